@@ -1,0 +1,127 @@
+package yamledit
+
+import (
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v4"
+)
+
+// blockEntries removes entries of a block map, and adds others after given ones.
+func (e *editor) blockEntries(n *yaml.Node, gone map[int]bool, added map[int][]Field, donor *yaml.Node) {
+	first := e.lineStart(e.start(n.Content[0]))
+	indent := e.indent(first)
+	for i := 0; i < len(n.Content); i += 2 {
+		if !gone[i] && added[i] == nil {
+			continue
+		}
+		lines, end := e.entries(added[i], indent, donor), e.childEnd(n, i+1)
+		if e.plain {
+			e.put(first, first, lines)
+			lines = ""
+		}
+		if gone[i] {
+			from, to := e.lineStart(e.start(n.Content[i])), e.nextLine(end)
+			e.put(from, to, e.comments(from, to, indent, n.Content[i:i+2]...)+lines)
+		} else {
+			e.linesAfter(end, lines)
+		}
+	}
+}
+
+// entries renders new entries of a block map.
+func (e *editor) entries(fields []Field, indent int, donor *yaml.Node) string {
+	var out strings.Builder
+	if e.given[donor] == nil && donor != nil {
+		e.given[donor] = keysOf(donor)
+	}
+	for _, f := range fields {
+		if i, ok := e.given[donor][f.Key]; ok && isBlock(donor) {
+			out.WriteString(e.donor.entry(donor, i, indent))
+		} else {
+			block(&out, f, indent, e.step)
+		}
+	}
+	return out.String()
+}
+
+// entry is the lines of a block map's entry, with the comments and blank lines
+// above it, moved to another indentation.
+func (s *source) entry(n *yaml.Node, i, indent int) string {
+	from := s.lineStart(s.start(n.Content[i]))
+	old := s.indent(from)
+	limit := 0
+	if i > 0 {
+		limit = s.nextLine(s.childEnd(n, i-1))
+	}
+	for from > limit {
+		above := strings.LastIndexByte(s.src[:from-1], '\n') + 1
+		line := strings.Trim(s.src[above:from], white)
+		if line != "" && line[0] != '#' {
+			break
+		}
+		if from = above; line == "" {
+			break
+		}
+	}
+	var out strings.Builder
+	for line := range strings.Lines(s.src[from:max(from, s.lineEnd(s.childEnd(n, i+1)))]) {
+		if line = strings.TrimRight(line, "\r\n"); line != "" {
+			cut := min(old, len(line)-len(strings.TrimLeft(line, " ")))
+			out.WriteString(strings.Repeat(" ", indent) + line[cut:])
+		}
+		out.WriteByte('\n')
+	}
+	return out.String()
+}
+
+// flowEntries is blockEntries for a map in braces.
+func (e *editor) flowEntries(n *yaml.Node, gone map[int]bool, added map[int][]Field) {
+	last := len(n.Content) - 2
+	for last >= 0 && gone[last] {
+		last -= 2
+	}
+	// A file written as JSON stays JSON.
+	quoted := len(n.Content) > 0 && n.Content[0].Style&yaml.DoubleQuotedStyle != 0
+	var fresh []string
+	for i := -2; i < len(n.Content); i += 2 {
+		for _, f := range added[i] {
+			fresh = append(fresh, scalar(f.Key, quoted)+": "+inline(f.Value, quoted))
+		}
+		if i < 0 || !gone[i] && (i != last || !gone[i+2]) {
+			continue
+		}
+		end := e.childEnd(n, i+1)
+		if gone[i] {
+			e.put(e.start(n.Content[i]), end, e.commentsWithin(e.start(n.Content[i]), end, n.Content[i:i+2]...))
+		}
+		if comma := e.skip(end); e.at(comma) == ',' {
+			e.put(comma, e.over(comma+1, " "), "")
+		}
+	}
+	if len(fresh) == 0 {
+		return
+	}
+	at := e.body(n) + 1
+	if last >= 0 {
+		at, fresh = e.childEnd(n, last+1), slices.Insert(fresh, 0, "")
+		if e.src[at-1] == ':' {
+			fresh[0] = " "
+		}
+	}
+	e.put(at, at, strings.Join(fresh, ", "))
+}
+
+// commentsWithin keeps the comments of a span that is about to be replaced
+// inside a flow collection or at the end of a line.
+func (e *editor) commentsWithin(from, to int, nodes ...*yaml.Node) string {
+	if !strings.Contains(e.src[from:to], "\n") {
+		return ""
+	}
+	indent := e.indent(from) + e.step
+	lines := e.comments(from, to, indent, nodes...)
+	if lines == "" {
+		return ""
+	}
+	return "\n" + lines + strings.Repeat(" ", indent)
+}
