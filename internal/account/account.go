@@ -1,0 +1,124 @@
+// Package account reads an account without leaving it, and is the only code
+// that writes one: confinement, the lock, atomic writes and the history.
+package account
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/sitedesk/sitedesk-account/internal/text"
+)
+
+// MaxFile is the size of the largest managed file.
+const MaxFile = 8 << 20
+
+// Options says how to treat a directory.
+type Options struct {
+	// Closed returns the top-level names that agents may not write, given the
+	// bytes of SCHEMA.md. It is asked only when a link is met.
+	Closed func(schema string) []string
+	// Platform is a directory, with links resolved, that links may be read into.
+	Platform string
+	// Plain marks a directory that is no account: it gets no state and no history.
+	Plain bool
+	// Limit replaces MaxFile.
+	Limit int64
+}
+
+// Dir is an open account. It is a plan.Source. One goroutine uses it at a time.
+type Dir struct {
+	path   string
+	fd     int // -1 while a new account is only planned
+	opts   Options
+	closed []string         // once a link has been met
+	format error            // why the state may not be written, once checked
+	stated *bool            // whether the format file exists, once checked
+	broken map[string]error // paths that the writer failed on in this run
+}
+
+// Open opens the directory at an absolute path, which may be a link.
+func Open(path string, opts Options) (*Dir, error) {
+	fd, err := openat(unix.AT_FDCWD, path, unix.O_DIRECTORY)
+	switch {
+	case errors.Is(err, unix.ENOENT):
+		return nil, &text.Error{File: path, Cause: "there is no such directory", Cure: "check the path; only provision creates an account", Err: err}
+	case errors.Is(err, unix.ENOTDIR):
+		return nil, &text.Error{File: path, Cause: "it is not a directory", Cure: "name the account's directory", Err: err}
+	case err != nil:
+		return nil, fault(path, "open", err)
+	}
+	return &Dir{path: path, fd: fd, opts: opts}, nil
+}
+
+// Absent is an account that does not exist yet: it reads as empty.
+func Absent(path string) *Dir { return &Dir{path: path, fd: -1} }
+
+// Close releases the directory and its lock.
+func (a *Dir) Close() {
+	if a.fd >= 0 {
+		_ = unix.Close(a.fd) // opened for reading, so nothing can be lost
+		a.fd = -1
+	}
+}
+
+// Vanished reports whether the directory is no longer at its path.
+func (a *Dir) Vanished() bool {
+	var held, named unix.Stat_t
+	if err := unix.Stat(a.path, &named); err != nil {
+		return errors.Is(err, unix.ENOENT) || errors.Is(err, unix.ENOTDIR)
+	}
+	return unix.Fstat(a.fd, &held) == nil && !sameFile(&held, &named)
+}
+
+// Locate splits the path of a file outside any account into the nearest
+// directory that exists and the rest, for opening as Plain. Links are followed,
+// so that a file kept in a dotfiles repository stays linked.
+func Locate(path string) (dir, rest string, err error) {
+	if dir, err = filepath.Abs(path); err != nil {
+		return "", "", err
+	}
+	for hops := 0; hops < maxLinks; {
+		resolved, err := filepath.EvalSymlinks(dir)
+		switch {
+		case err == nil && rest == "":
+			return filepath.Dir(resolved), filepath.Base(resolved), nil
+		case err == nil:
+			return resolved, rest, nil
+		case !errors.Is(err, fs.ErrNotExist):
+			return "", "", fault(path, "find", err)
+		}
+		target, err := os.Readlink(dir)
+		if err != nil {
+			dir, rest = filepath.Dir(dir), filepath.Join(filepath.Base(dir), rest)
+			continue
+		}
+		if hops++; !filepath.IsAbs(target) {
+			parent, err := filepath.EvalSymlinks(filepath.Dir(dir))
+			if err != nil {
+				return "", "", fault(path, "find", err)
+			}
+			target = filepath.Join(parent, target)
+		}
+		dir = target
+	}
+	return "", "", fault(path, "find", unix.ELOOP)
+}
+
+func sameFile(a, b *unix.Stat_t) bool { return a.Dev == b.Dev && a.Ino == b.Ino }
+
+// within returns the rest of an absolute path that is at or below dir.
+func within(dir, path string) (string, bool) {
+	rest, ok := strings.CutPrefix(path, strings.TrimSuffix(dir, "/"))
+	switch {
+	case !ok || dir == "":
+		return "", false
+	case rest == "" || rest == "/":
+		return ".", true
+	}
+	return rest[1:], rest[0] == '/'
+}

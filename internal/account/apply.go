@@ -1,0 +1,194 @@
+package account
+
+import (
+	"errors"
+	"path"
+	"slices"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/sitedesk/sitedesk-account/internal/plan"
+	"github.com/sitedesk/sitedesk-account/internal/text"
+)
+
+// Run is one call of a writing command, over however many accounts.
+type Run struct {
+	ID      string
+	Command string // as typed, such as "hooks install"
+	Time    time.Time
+	Group   *SyncGroup // nil syncs each file by itself
+}
+
+// maxRaces bounds how often a file that keeps changing is planned again.
+const maxRaces = 8
+
+// Apply writes the plan that replan returns, and asks again whenever a step
+// fails: a file that somebody changed is planned from its new content, and one
+// that cannot be written is refused to the next plan, whose planner knows what
+// depends on it. It returns the last plan, with the steps that were really
+// done. The caller holds the lock.
+func (a *Dir) Apply(run Run, replan func() plan.Plan) plan.Plan {
+	w := a.newWriter(run)
+	defer w.release()
+	a.broken = map[string]error{}
+	races := 0
+	for {
+		p := replan()
+		failed, err := w.attempt(p)
+		if err != nil && failed != "" && a.broken[failed] == nil {
+			if races++; !raced(err) || races > maxRaces {
+				a.broken[failed] = text.InFile(failed, fault(failed, "write", err))
+			}
+			w.release()
+			continue
+		}
+		if err = errors.Join(fault(failed, "write", err), w.finish()); err != nil {
+			p.Errors, p.Routing = append(p.Errors, err), nil
+		}
+		p.Steps = w.done
+		return p
+	}
+}
+
+// writer applies one run's plans to one account.
+type writer struct {
+	*Dir
+	run     Run
+	owner   owner
+	folders map[string]*folder
+	moved   map[string]bool // paths that a move of the current plan fills
+	done    []plan.Step
+	swept   bool
+	unsaved error // why steps that are done may not be on disk
+	record  recorder
+}
+
+func (a *Dir) newWriter(run Run) *writer {
+	return &writer{Dir: a, run: run, folders: map[string]*folder{}}
+}
+
+func (w *writer) release() {
+	for _, f := range w.folders {
+		f.close()
+	}
+	clear(w.folders)
+}
+
+// attempt returns the path of the step that failed, or "" if the failure is not
+// one step's and nothing more can be done.
+func (w *writer) attempt(p plan.Plan) (failed string, err error) {
+	top, err := w.folder(".", 0)
+	if err != nil {
+		return "", fault(w.path, "open", err)
+	}
+	w.owner = ownerOf(&top.stat)
+	if !w.swept && (len(p.Steps) > 0 || p.Litter) {
+		w.swept = true
+		w.sweep(p.Steps)
+	}
+	if len(p.Steps) == 0 {
+		return "", nil
+	}
+	own, err := w.recordSteps(p)
+	if err != nil {
+		return "", err
+	}
+	return w.write(own, p.Steps)
+}
+
+// write stages every step, then commits phase by phase, its own records first.
+func (w *writer) write(own, steps []plan.Step) (failed string, err error) {
+	all := make([]staged, 0, len(own)+len(steps))
+	w.moved = map[string]bool{}
+	for _, step := range slices.Concat(own, steps) {
+		all = append(all, staged{Step: step})
+		w.moved[step.Path] = w.moved[step.Path] || step.Op == plan.Move
+	}
+	defer func() {
+		for i := range all {
+			all[i].discard()
+		}
+	}()
+	blame := func(i int, err error) (string, error) {
+		if i < len(own) {
+			return "", text.InFile(all[i].Path, fault(all[i].Path, "write", err))
+		}
+		return all[i].Path, err
+	}
+	for i := range all {
+		if err := w.stage(&all[i]); err != nil {
+			return blame(i, err)
+		}
+	}
+	for i := range all {
+		s := &all[i]
+		if i == 0 || s.Phase != all[i-1].Phase || (i == len(own) && !plan.IsState(s.Path) && s.Op != plan.Mkdir) {
+			if err := w.sync(); err != nil {
+				return "", err
+			}
+		}
+		if err := w.commit(s); err != nil {
+			w.unsaved = errors.Join(w.unsaved, w.sync())
+			return blame(i, err)
+		}
+		if i < len(own) {
+			w.recorded(s.Step)
+		} else {
+			w.done = append(w.done, s.Step)
+		}
+	}
+	return "", w.sync()
+}
+
+// sync puts every changed directory on disk.
+func (w *writer) sync() error {
+	var flushed *volume
+	for _, f := range w.folders {
+		var err error
+		switch {
+		case !f.dirty:
+		case f.volume == nil:
+			err = f.file.Sync()
+		case f.volume != flushed:
+			flushed, err = f.volume, f.volume.sync(f.fd)
+		}
+		if err != nil {
+			return fault(path.Join(w.path, f.name), "sync", err)
+		}
+		f.dirty = false
+	}
+	return nil
+}
+
+// sweep clears what killed runs left. Under the lock, every temporary name is a
+// leftover. One that cannot be removed harms nothing and waits for a later run.
+func (w *writer) sweep(steps []plan.Step) {
+	var dirs []string
+	if !w.opts.Plain {
+		dirs = []string{
+			".", "agents", "agents/admin", "specialists", "specialists/agents", "specialists/agents-disabled",
+			".git", ".git/refs", ".claude", plan.StateDir, historyDir, plan.StateDir + "/withheld",
+		}
+	}
+	for _, s := range steps {
+		if to, err := w.destination(s.Path); err == nil && !slices.Contains(dirs, path.Dir(to)) {
+			dirs = append(dirs, path.Dir(to))
+		}
+	}
+	for _, dir := range dirs {
+		entries, _ := w.List(dir)
+		for _, e := range entries {
+			if !plan.IsTemp(e.Name) {
+				continue
+			}
+			if at, err := w.locate(path.Join(dir, e.Name), false, 0); err == nil {
+				flags := 0
+				if e.Type.IsDir() {
+					flags = unix.AT_REMOVEDIR
+				}
+				_ = unix.Unlinkat(at.dir.fd, at.name, flags)
+			}
+		}
+	}
+}

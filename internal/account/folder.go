@@ -1,0 +1,139 @@
+package account
+
+import (
+	"errors"
+	"io/fs"
+	"math/rand/v2"
+	"os"
+	"path"
+	"strconv"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/sitedesk/sitedesk-account/internal/plan"
+)
+
+// folder is an open directory of the account. All writing is relative to one,
+// so that renaming a directory or swapping in a link cannot redirect it.
+type folder struct {
+	name   string // from the account, free of links
+	file   *os.File
+	fd     int
+	stat   unix.Stat_t
+	root   *os.Root // for renameio, once a file is staged here
+	volume *volume
+	dirty  bool // it has changes that are not on disk yet
+}
+
+// folder opens a link-free directory. A missing one is made with this mode,
+// unless that is 0.
+func (w *writer) folder(name string, mode fs.FileMode) (*folder, error) {
+	if f := w.folders[name]; f != nil {
+		return f, nil
+	}
+	fd, err := openBeneath(w.fd, name, unix.O_DIRECTORY)
+	made := false
+	if errors.Is(err, unix.ENOENT) && mode != 0 && name != "." {
+		fd, err = w.mkdir(name, mode)
+		made = true
+	}
+	if err != nil {
+		return nil, err
+	}
+	f := &folder{name: name, file: os.NewFile(uintptr(fd), name), fd: fd, dirty: made}
+	if err := unix.Fstat(fd, &f.stat); err != nil {
+		f.close()
+		return nil, err
+	}
+	f.volume = w.run.Group.volume(fd, &f.stat)
+	w.folders[name] = f
+	return f, nil
+}
+
+// mkdir names a directory only once it has its owner: a later run would take
+// one that root left behind as it is.
+func (w *writer) mkdir(name string, mode fs.FileMode) (int, error) {
+	parent, err := w.folder(path.Dir(name), dirMode(path.Dir(name)))
+	if err != nil {
+		return -1, err
+	}
+	base := path.Base(name)
+	temp := base
+	if !w.owner.isOurs() {
+		temp = tempName()
+	}
+	if err := retry(func() error { return unix.Mkdirat(parent.fd, temp, uint32(mode)) }); err != nil {
+		return -1, err
+	}
+	parent.dirty = true
+	fd, err := openat(parent.fd, temp, unix.O_DIRECTORY|unix.O_NOFOLLOW)
+	if err == nil {
+		if err = w.owner.give(fd, uint32(mode), false); err == nil && temp != base {
+			err = renameToFree(parent.fd, temp, parent.fd, base)
+		}
+		if err == nil {
+			return fd, nil
+		}
+		_ = unix.Close(fd)
+	}
+	_ = unix.Unlinkat(parent.fd, temp, unix.AT_REMOVEDIR) // else the next sweep does it
+	return -1, err
+}
+
+func dirMode(name string) fs.FileMode {
+	if plan.IsState(name) {
+		return plan.PrivateDirMode
+	}
+	return plan.DirMode
+}
+
+func tempName() string { return plan.TempPrefix + strconv.FormatUint(rand.Uint64(), 10) }
+
+// rooted returns the folder as an os.Root. That can only be opened by name, so
+// it is checked to be the same directory.
+func (w *writer) rooted(f *folder) (*os.Root, error) {
+	if f.root != nil {
+		return f.root, nil
+	}
+	root, err := os.OpenRoot(w.path + "/" + f.name + "/.")
+	if err != nil {
+		return nil, err
+	}
+	named, err := root.Stat(".")
+	if err == nil {
+		var held fs.FileInfo
+		if held, err = f.file.Stat(); err == nil && !os.SameFile(named, held) {
+			err = errChanged
+		}
+	}
+	if err != nil {
+		root.Close()
+		return nil, err
+	}
+	f.root = root
+	return root, nil
+}
+
+func (f *folder) close() {
+	f.file.Close()
+	if f.root != nil {
+		f.root.Close()
+	}
+}
+
+// renameToFree never replaces anything. Where the file system cannot promise
+// that, it looks first.
+func renameToFree(fromDir int, from string, toDir int, to string) error {
+	err := retry(func() error { return renameExclusive(fromDir, from, toDir, to) })
+	if !errors.Is(err, unix.EINVAL) && !errors.Is(err, errors.ErrUnsupported) {
+		return err
+	}
+	var st unix.Stat_t
+	switch err := unix.Fstatat(toDir, to, &st, unix.AT_SYMLINK_NOFOLLOW); {
+	case err == nil:
+		return unix.EEXIST
+	case !errors.Is(err, unix.ENOENT):
+		return err
+	}
+	return unix.Renameat(fromDir, from, toDir, to)
+}

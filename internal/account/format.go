@@ -1,0 +1,104 @@
+package account
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"unicode/utf8"
+
+	"github.com/sitedesk/sitedesk-account/internal/jsonedit"
+	"github.com/sitedesk/sitedesk-account/internal/plan"
+	"github.com/sitedesk/sitedesk-account/internal/text"
+)
+
+// Format is the version of everything under plan.StateDir.
+const Format = 1
+
+const formatFile = plan.StateDir + "/state.json"
+
+// Versioned starts every record, so that each can be judged by itself.
+type Versioned struct {
+	Format int `json:"format"`
+}
+
+// ErrNewerFormat is wrapped by the refusal of state from a later release.
+var ErrNewerFormat = errors.New("newer state format")
+
+// Marshal is a record as it is stored.
+func Marshal(record any) string { return jsonedit.Marshal(record) + "\n" }
+
+// Unmarshal reads a stored record, which embeds Versioned. The cure says what
+// to do if it is damaged.
+func Unmarshal(name, raw string, record any, cure string) error {
+	damaged := func(err error) error {
+		fault := &text.Error{File: name, Cause: "this record is damaged: " + err.Error(), Cure: cure, Err: err}
+		if inner := new(text.Error); errors.As(err, &inner) {
+			fault.Line, fault.Cause = inner.Line, "this record is damaged: "+inner.Cause
+		}
+		return fault
+	}
+	doc, err := jsonedit.ParseObject(raw)
+	if err != nil {
+		return damaged(err)
+	}
+	switch format := jsonedit.Member(doc.Root(), "format").Int(); {
+	case format > Format:
+		cause := fmt.Sprintf("it has format %d, newer than this release's %d", format, Format)
+		return &text.Error{File: name, Cause: cause, Cure: "use the release that wrote it, or a later one", Err: ErrNewerFormat}
+	case format < 1:
+		return damaged(errors.New("it has no format version"))
+	}
+	if err := json.Unmarshal([]byte(doc.Text), record); err != nil {
+		return damaged(err)
+	}
+	return nil
+}
+
+func (a *Dir) checkFormat() error {
+	if a.opts.Plain {
+		return nil
+	}
+	if a.stated == nil {
+		file, err := a.Read(formatFile)
+		a.stated, a.format = new(err == nil), err
+		if err == nil {
+			a.format = Unmarshal(formatFile, file.Data, new(Versioned), "delete it and run again")
+		} else if errors.Is(err, fs.ErrNotExist) {
+			_, a.format = a.destination(formatFile)
+		}
+	}
+	return a.format
+}
+
+// Bytes is a user's text in a record. JSON strings cannot hold bytes that are
+// not UTF-8, so such text is stored as {"base64": "..."}.
+type Bytes string
+
+type encodedBytes struct {
+	Base64 []byte `json:"base64"`
+}
+
+// MarshalJSON implements json.Marshaler.
+func (b Bytes) MarshalJSON() ([]byte, error) {
+	if utf8.ValidString(string(b)) {
+		return []byte(jsonedit.Marshal(string(b))), nil
+	}
+	return json.Marshal(encodedBytes{[]byte(b)})
+}
+
+// UnmarshalJSON implements json.Unmarshaler.
+func (b *Bytes) UnmarshalJSON(data []byte) error {
+	if data[0] == '"' {
+		return json.Unmarshal(data, (*string)(b))
+	}
+	var encoded encodedBytes
+	if err := json.Unmarshal(data, &encoded); err != nil {
+		return err
+	}
+	if encoded.Base64 == nil {
+		return errors.New("a text is neither a string nor base64")
+	}
+	*b = Bytes(encoded.Base64)
+	return nil
+}

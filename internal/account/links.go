@@ -1,0 +1,178 @@
+package account
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/sitedesk/sitedesk-account/internal/plan"
+	"github.com/sitedesk/sitedesk-account/internal/text"
+)
+
+const maxLinks = 40
+
+// target is where a path leads.
+type target struct {
+	path    string   // free of links: from the account, or absolute if outside
+	outside bool     // it is not in the account
+	links   []string // the links on the way that stand in the account
+	foreign bool     // one of them belongs to a user other than root and us
+}
+
+// resolve follows links by hand, dangling and absolute ones too. Its answer is
+// only ever opened without following links, so a link that is swapped in
+// afterwards makes that open fail.
+func (a *Dir) resolve(name string) (target, error) {
+	if !validPath(name) {
+		return target{}, &text.Error{File: name, Cause: "it is not a path inside the account", Cure: "name a file below the account's directory"}
+	}
+	var st unix.Stat_t
+	if err := lstatBeneath(a.fd, name, &st); (err == nil && typeOf(&st) != fs.ModeSymlink) || errors.Is(err, unix.ENOENT) {
+		return target{path: name}, nil
+	}
+	home, err := filepath.EvalSymlinks(a.path)
+	if err != nil {
+		return target{}, err
+	}
+	var to target
+	at, todo := home, strings.Split(name, "/")
+	for hops := 0; len(todo) > 0; {
+		next := filepath.Join(at, todo[0])
+		todo = todo[1:]
+		err := unix.Lstat(next, &st)
+		if err != nil && !errors.Is(err, unix.ENOENT) {
+			return target{}, err
+		}
+		if err != nil || typeOf(&st) != fs.ModeSymlink {
+			at = next
+			continue
+		}
+		if hops++; hops > maxLinks {
+			return target{}, unix.ELOOP
+		}
+		link, err := os.Readlink(next)
+		if err != nil {
+			return target{}, err
+		}
+		if inside, ok := within(home, next); ok {
+			to.links = append(to.links, inside)
+			to.foreign = to.foreign || (st.Uid != 0 && int(st.Uid) != os.Geteuid())
+		}
+		if filepath.IsAbs(link) {
+			at = "/"
+		}
+		todo = append(strings.Split(link, "/"), todo...)
+	}
+	inside, ok := within(home, at)
+	if to.path, to.outside = inside, !ok; to.outside {
+		to.path = at
+	}
+	return to, nil
+}
+
+// lstatBeneath fails with ELOOP or ENOTDIR if a directory on the way is a link.
+func lstatBeneath(dir int, name string, st *unix.Stat_t) error {
+	parent, base := filepath.Split(name)
+	if parent != "" {
+		fd, err := openBeneath(dir, strings.TrimSuffix(parent, "/"), unix.O_DIRECTORY)
+		if err != nil {
+			return err
+		}
+		defer unix.Close(fd)
+		dir = fd
+	}
+	return retry(func() error { return unix.Fstatat(dir, base, st, unix.AT_SYMLINK_NOFOLLOW) })
+}
+
+// ErrLink is wrapped by the refusal of a link.
+var ErrLink = errors.New("link refused")
+
+// mayRead follows a link out of the account only into the platform directory,
+// or when no agent can have made it. Otherwise an agent could have root copy
+// any file on the machine into the account.
+func (a *Dir) mayRead(name string, to target) error {
+	if _, ok := within(a.opts.Platform, to.path); to.outside && ok {
+		return nil
+	}
+	if to.outside && !to.foreign && !slices.ContainsFunc(to.links, func(link string) bool { return !machinery(link) }) {
+		return nil
+	}
+	if name == plan.SchemaFile && !to.outside && !machinery(to.path) {
+		return nil // the rest of the rule is read from this very file
+	}
+	return a.mayWrite(name, to)
+}
+
+func (a *Dir) mayWrite(name string, to target) error {
+	refuse := func(where string) error {
+		cause := "it leads " + where + ", to " + text.Printable(to.path)
+		if len(to.links) > 0 && to.links[0] != name {
+			cause += ", through the link " + text.Printable(to.links[0])
+		} else {
+			cause = "it is a link and " + cause
+		}
+		return &text.Error{File: name, Cause: cause, Cure: "replace the link with a real file or directory", Err: ErrLink}
+	}
+	if to.outside {
+		return refuse("out of the account")
+	}
+	if len(to.links) > 0 && !a.opts.Plain && a.denied(to.path) &&
+		slices.ContainsFunc(to.links, func(link string) bool { return !machinery(link) && !a.denied(link) }) {
+		return refuse("from where agents may write into a denied entry")
+	}
+	return nil
+}
+
+// machinery holds for every account, also one that has no deny fence yet.
+func machinery(name string) bool {
+	top, _, _ := strings.Cut(name, "/")
+	for _, denied := range [...]string{plan.AccountFile, plan.SchemaFile, "secrets", ".claude", ".git"} {
+		if strings.EqualFold(top, denied) {
+			return true
+		}
+	}
+	return false
+}
+
+func (a *Dir) denied(name string) bool {
+	if machinery(name) {
+		return true
+	}
+	if a.closed == nil && a.opts.Closed != nil {
+		a.closed = []string{}
+		if schema, err := a.Read(plan.SchemaFile); err == nil {
+			a.closed = append(a.closed, a.opts.Closed(schema.Data)...)
+		}
+	}
+	top, _, _ := strings.Cut(name, "/")
+	return slices.Contains(a.closed, top)
+}
+
+// Writable says why the writer would refuse a path, so that a dry run refuses it too.
+func (a *Dir) Writable(name string) error {
+	if a.fd < 0 {
+		return nil
+	}
+	if err := a.broken[name]; err != nil {
+		return err
+	}
+	if err := a.checkFormat(); err != nil {
+		return err
+	}
+	_, err := a.destination(name)
+	return err
+}
+
+// destination is the link-free path that a write to name lands on.
+func (a *Dir) destination(name string) (string, error) {
+	to, err := a.resolve(name)
+	if err != nil {
+		return "", fault(name, "find", err)
+	}
+	return to.path, a.mayWrite(name, to)
+}

@@ -1,0 +1,86 @@
+package account
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/sitedesk/sitedesk-account/internal/text"
+)
+
+type owner struct{ uid, gid int }
+
+func ownerOf(st *unix.Stat_t) owner { return owner{int(st.Uid), int(st.Gid)} }
+
+func (o owner) isOurs() bool { return o == owner{os.Geteuid(), os.Getegid()} }
+
+// give sets the owner and mode of something just made. A replacement must get
+// its group too; something new may keep ours if we are no member of the other.
+func (o owner) give(fd int, mode uint32, replacing bool) error {
+	var st unix.Stat_t
+	if err := unix.Fstat(fd, &st); err != nil {
+		return err
+	}
+	if now := ownerOf(&st); now != o {
+		err := unix.Fchown(fd, o.uid, o.gid)
+		switch {
+		case err == nil:
+		case !errors.Is(err, unix.EPERM):
+			return err
+		case replacing || now.uid != o.uid:
+			return &text.Error{
+				Cause: fmt.Sprintf("it must belong to user %d and group %d, and this user cannot give it to them", o.uid, o.gid),
+				Cure:  "run as root or as that user", Err: err,
+			}
+		}
+	}
+	have := uint32(st.Mode) & modeBits //nolint:unconvert // 16 bits on macOS
+	if typeOf(&st) != 0 {
+		mode |= have & unix.S_ISGID // a shared directory hands its group down
+	}
+	if have == mode {
+		return nil
+	}
+	return unix.Fchmod(fd, mode)
+}
+
+const modeBits = 0o7777
+
+// copyAttributes carries extended attributes, and with them access lists, over
+// to a file's replacement. Security labels are the system's to give, so failing
+// to copy one is no error.
+func copyAttributes(from, to int) error {
+	names, err := sized(func(buf []byte) (int, error) { return unix.Flistxattr(from, buf) })
+	if errors.Is(err, errors.ErrUnsupported) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	for name := range strings.FieldsFuncSeq(string(names), func(r rune) bool { return r == 0 }) {
+		value, err := sized(func(buf []byte) (int, error) { return unix.Fgetxattr(from, name, buf) })
+		if err == nil {
+			err = unix.Fsetxattr(to, name, value, 0)
+		}
+		if err != nil && !strings.HasPrefix(name, "security.") && !strings.HasPrefix(name, "com.apple.") {
+			return err
+		}
+	}
+	return nil
+}
+
+// sized calls once for the size and once for the bytes.
+func sized(get func([]byte) (int, error)) ([]byte, error) {
+	size, err := get(nil)
+	if err != nil || size == 0 {
+		return nil, err
+	}
+	buf := make([]byte, size)
+	if size, err = get(buf); err != nil {
+		return nil, err
+	}
+	return buf[:size], nil
+}

@@ -1,0 +1,131 @@
+package account
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/sitedesk/sitedesk-account/internal/plan"
+)
+
+// keptRuns is how many records an account keeps, besides its last upgrade.
+const keptRuns = 20
+
+// recorder is the writer's knowledge of this run's history record.
+type recorder struct {
+	path    string
+	earlier []RecordName
+	written *plan.File // what is on disk under path
+	claims  int        // how many steps that lists
+	planned int        // how many the staged record lists
+	undoes  string
+	created bool
+}
+
+// recordSteps returns the writes that go before a plan's own: the format
+// version, and a record of all that this run has done and is about to do.
+func (w *writer) recordSteps(p plan.Plan) ([]plan.Step, error) {
+	if w.opts.Plain {
+		return nil, nil
+	}
+	if err := w.checkFormat(); err != nil {
+		return nil, err
+	}
+	if r := &w.record; r.path == "" {
+		entries, err := w.List(historyDir)
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return nil, err
+		}
+		r.earlier = recordNames(entries)
+		next := RecordName{Number: 1, Run: w.run.ID, Command: w.run.Command}
+		if n := len(r.earlier); n > 0 {
+			next.Number = r.earlier[n-1].Number + 1
+		}
+		r.path, r.undoes = next.path(), p.Undoes
+		r.created = w.lacks(plan.AccountFile) && w.lacks(plan.SchemaFile) &&
+			slices.ContainsFunc(p.Steps, func(s plan.Step) bool { return s.Path == plan.AccountFile })
+	}
+	var own []plan.Step
+	if !*w.stated {
+		own = append(own, stateStep(formatFile, nil, Marshal(Versioned{Format})))
+	}
+	return append(own, w.recordStep(slices.Concat(w.done, p.Steps))), nil
+}
+
+func (w *writer) lacks(name string) bool {
+	_, err := w.Type(name)
+	return errors.Is(err, fs.ErrNotExist)
+}
+
+func (w *writer) recordStep(steps []plan.Step) plan.Step {
+	r := &w.record
+	r.planned = len(steps)
+	record := Record{Versioned: Versioned{Format}, Run: w.run.ID, Time: w.run.Time, Command: w.run.Command, Undoes: r.undoes, Created: r.created}
+	for _, s := range steps {
+		record.Steps = append(record.Steps, storedStep{
+			Path: Bytes(s.Path), Op: s.Op, From: Bytes(s.From), Why: s.Why, Before: store(s.Before), After: store(s.After),
+		})
+	}
+	return stateStep(r.path, r.written, Marshal(record))
+}
+
+func store(f *plan.File) *storedFile {
+	if f == nil {
+		return nil
+	}
+	return &storedFile{Mode: fmt.Sprintf("%04o", uint32(f.Mode)), Data: Bytes(f.Data)}
+}
+
+func stateStep(name string, before *plan.File, data string) plan.Step {
+	step := plan.Step{
+		Change: plan.Change{Path: name, Op: plan.Create}, Phase: plan.Early,
+		Before: before, After: &plan.File{Data: data, Mode: plan.PrivateMode},
+	}
+	if before != nil {
+		step.Op = plan.Update
+	}
+	return step
+}
+
+// recorded notes that one of the writer's own steps is done.
+func (w *writer) recorded(s plan.Step) {
+	if s.Path == formatFile {
+		*w.stated = true
+	} else {
+		w.record.written, w.record.claims = s.After, w.record.planned
+	}
+}
+
+// finish cuts the record down to what was really done, and drops old records.
+// Neither can fail the run: undo passes over a step that never happened, and
+// the next run drops what this one could not.
+func (w *writer) finish() error {
+	r := &w.record
+	switch {
+	case r.written == nil:
+	case len(w.done) == 0:
+		w.drop(r.path)
+	case r.claims != len(w.done):
+		_, _ = w.write([]plan.Step{w.recordStep(w.done)}, nil)
+	default:
+		upgradeKept := w.run.Command == "upgrade"
+		for i, old := range slices.Backward(r.earlier) {
+			isLastUpgrade := old.Command == "upgrade" && !upgradeKept
+			upgradeKept = upgradeKept || isLastUpgrade
+			if len(r.earlier)-i >= keptRuns && !isLastUpgrade {
+				w.drop(old.path())
+			}
+		}
+	}
+	return w.unsaved
+}
+
+func (w *writer) drop(name string) {
+	if at, err := w.locate(name, false, 0); err == nil {
+		_ = unix.Unlinkat(at.dir.fd, path.Base(name), 0)
+	}
+}

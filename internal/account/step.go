@@ -1,0 +1,179 @@
+package account
+
+import (
+	"errors"
+	"io/fs"
+	"path"
+
+	"github.com/google/renameio/v2"
+	"golang.org/x/sys/unix"
+
+	"github.com/sitedesk/sitedesk-account/internal/plan"
+)
+
+// errChanged means that somebody wrote the file after it was planned from.
+var errChanged = errors.New("somebody else keeps changing it")
+
+// place is a name in an open directory.
+type place struct {
+	dir  *folder
+	name string
+}
+
+// staged is a step with its slow work done: only a rename or an unlink is left.
+type staged struct {
+	plan.Step
+	place
+	from place
+	temp string
+}
+
+// locate opens the directory of a path. With follow, a link in the last place
+// is followed too, and so stays a link.
+func (w *writer) locate(name string, follow bool, mode fs.FileMode) (place, error) {
+	dir, base := path.Dir(name), path.Base(name)
+	to, err := name, error(nil)
+	if follow {
+		to, err = w.destination(name)
+		dir, base = path.Dir(to), path.Base(to)
+	} else {
+		dir, err = w.destination(dir)
+	}
+	if err != nil {
+		return place{}, err
+	}
+	f, err := w.folder(dir, mode)
+	return place{f, base}, err
+}
+
+func (w *writer) stage(s *staged) (err error) {
+	switch s.Op {
+	case plan.Mkdir:
+		var to string
+		if to, err = w.destination(s.Path); err == nil {
+			_, err = w.folder(to, s.After.Mode)
+		}
+	case plan.Move:
+		if s.from, err = w.locate(s.From, false, 0); err == nil {
+			s.place, err = w.locate(s.Path, false, 0)
+		}
+	case plan.Rmdir, plan.Remove:
+		s.place, err = w.locate(s.Path, s.Op == plan.Remove, 0)
+	case plan.Create, plan.Update:
+		if s.place, err = w.locate(s.Path, true, dirMode(path.Dir(s.Path))); err == nil {
+			err = w.writeTemp(s)
+		}
+	}
+	return err
+}
+
+// writeTemp leaves the rename to commit. renameio's own would sync once more
+// between the last comparison and the rename, and so widen the window in which
+// another program's write is lost.
+func (w *writer) writeTemp(s *staged) error {
+	root, err := w.rooted(s.dir)
+	if err != nil {
+		return err
+	}
+	pending, err := renameio.NewPendingFile(plan.TempPrefix[1:], renameio.WithRoot(root))
+	if err != nil {
+		return err
+	}
+	s.temp = path.Base(pending.Name())
+	_, err = pending.WriteString(s.After.Data)
+	if err == nil {
+		err = w.dress(s, int(pending.Fd()))
+	}
+	if s.dir.volume != nil {
+		s.dir.dirty = true
+	} else if err == nil {
+		err = pending.Sync()
+	}
+	return errors.Join(err, pending.Close())
+}
+
+// dress gives a temporary file the owner, mode and attributes that it must have.
+func (w *writer) dress(s *staged, fd int) error {
+	mode := uint32(s.After.Mode)
+	if s.Before == nil {
+		return w.owner.give(fd, mode, false)
+	}
+	old, err := openat(s.dir.fd, s.name, unix.O_NOFOLLOW)
+	if errors.Is(err, unix.ENOENT) && w.moved[s.Path] {
+		return w.owner.give(fd, mode, false)
+	}
+	if err != nil {
+		return err
+	}
+	defer unix.Close(old)
+	var st unix.Stat_t
+	if err := unix.Fstat(old, &st); err != nil {
+		return err
+	}
+	if s.After.Mode == s.Before.Mode {
+		mode |= uint32(st.Mode) & modeBits &^ uint32(fs.ModePerm) //nolint:unconvert // 16 bits on macOS
+	}
+	if err := copyAttributes(old, fd); err != nil {
+		return err
+	}
+	return ownerOf(&st).give(fd, mode, true)
+}
+
+func (w *writer) commit(s *staged) (err error) {
+	switch s.Op {
+	case plan.Mkdir:
+		return nil
+	case plan.Create:
+		err = renameToFree(s.dir.fd, s.temp, s.dir.fd, s.name)
+	case plan.Update:
+		if err = w.unchanged(s); err == nil {
+			err = retry(func() error { return unix.Renameat(s.dir.fd, s.temp, s.dir.fd, s.name) })
+		}
+	case plan.Remove:
+		if err = w.unchanged(s); err == nil {
+			err = retry(func() error { return unix.Unlinkat(s.dir.fd, s.name, 0) })
+		}
+	case plan.Move:
+		s.from.dir.dirty = true
+		err = renameToFree(s.from.dir.fd, s.from.name, s.dir.fd, s.name)
+	case plan.Rmdir:
+		err = retry(func() error { return unix.Unlinkat(s.dir.fd, s.name, unix.AT_REMOVEDIR) })
+	}
+	if err == nil {
+		s.temp, s.dir.dirty = "", true
+	}
+	return err
+}
+
+// unchanged compares the file with what was planned from. Agents and the older
+// scripts take no lock, so this is all that protects their writes.
+func (w *writer) unchanged(s *staged) error {
+	fd, err := openat(s.dir.fd, s.name, unix.O_NOFOLLOW)
+	if err != nil {
+		return err
+	}
+	defer unix.Close(fd)
+	now, _, err := readAll(fd, s.Path, w.limit(s.Path))
+	if err == nil && now != *s.Before {
+		return errChanged
+	}
+	return err
+}
+
+// discard removes a temporary file that was not renamed. If that fails too,
+// the next writing run's sweep does it.
+func (s *staged) discard() {
+	if s.temp != "" {
+		_ = unix.Unlinkat(s.dir.fd, s.temp, 0)
+	}
+}
+
+// raced reports whether an error means that the account changed under the plan.
+func raced(err error) bool {
+	for _, sign := range [...]error{errChanged, unix.ENOENT, unix.EEXIST, unix.ENOTEMPTY, unix.ELOOP} {
+		if errors.Is(err, sign) {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,73 @@
+package account
+
+import (
+	"sync"
+
+	"golang.org/x/sys/unix"
+)
+
+// SyncGroup lets accounts that are written at the same time share their waits
+// for the disk: one flush of the file system serves all who asked before it
+// began. Where that is not possible, each file is synced by itself.
+type SyncGroup struct {
+	mu      sync.Mutex
+	volumes map[uint64]*volume
+}
+
+// volume is one file system.
+type volume struct {
+	flush func(fd int) error
+	turn  sync.Mutex // held while a flush runs
+	mu    sync.Mutex
+	next  *round // the flush that has not begun
+}
+
+type round struct {
+	done chan struct{}
+	err  error
+}
+
+// volume returns nil if files on this device must be synced one by one.
+func (g *SyncGroup) volume(fd int, st *unix.Stat_t) *volume {
+	if g == nil {
+		return nil
+	}
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	device := uint64(st.Dev) //nolint:unconvert // 32 bits on macOS
+	v, known := g.volumes[device]
+	if !known {
+		if flush := wholeSync(fd); flush != nil {
+			v = &volume{flush: flush}
+		}
+		if g.volumes == nil {
+			g.volumes = map[uint64]*volume{}
+		}
+		g.volumes[device] = v
+	}
+	return v
+}
+
+// sync returns once all that the caller has written is on disk. The kernel
+// reports a write error once to each descriptor that was open when it happened,
+// so fd must have been opened before the caller's writes.
+func (v *volume) sync(fd int) error {
+	v.mu.Lock()
+	r, leads := v.next, v.next == nil
+	if leads {
+		r = &round{done: make(chan struct{})}
+		v.next = r
+	}
+	v.mu.Unlock()
+	if leads {
+		v.turn.Lock()
+		v.mu.Lock()
+		v.next = nil
+		v.mu.Unlock()
+		r.err = v.flush(fd)
+		v.turn.Unlock()
+		close(r.done)
+	}
+	<-r.done
+	return r.err
+}

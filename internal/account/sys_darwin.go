@@ -1,0 +1,28 @@
+package account
+
+import (
+	"os"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/sitedesk/sitedesk-account/internal/plan"
+)
+
+func openBeneath(dir int, name string, flags int) (int, error) { return walkBeneath(dir, name, flags) }
+
+func listAndClose(fd int) ([]plan.Entry, error) {
+	dir := os.NewFile(uintptr(fd), "")
+	defer dir.Close()
+	found, err := dir.ReadDir(-1)
+	entries := make([]plan.Entry, len(found))
+	for i, e := range found {
+		entries[i] = plan.Entry{Name: e.Name(), Type: e.Type()}
+	}
+	return entries, err
+}
+
+func renameExclusive(fromDir int, from string, toDir int, to string) error {
+	return unix.RenameatxNp(fromDir, from, toDir, to, unix.RENAME_EXCL)
+}
+
+func wholeSync(int) func(int) error { return nil }

@@ -1,0 +1,120 @@
+package account
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"io/fs"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/sitedesk/sitedesk-account/internal/plan"
+)
+
+// noOpenat2 is set on kernels before 5.6 and in sandboxes that forbid the call.
+var noOpenat2 atomic.Bool
+
+// openBeneath opens a path below dir and fails with ELOOP or ENOTDIR at a link.
+func openBeneath(dir int, name string, flags int) (fd int, err error) {
+	if noOpenat2.Load() || strings.IndexByte(name, '/') < 0 {
+		return walkBeneath(dir, name, flags)
+	}
+	how := unix.OpenHow{Flags: uint64(readFlags | flags), Resolve: unix.RESOLVE_BENEATH | unix.RESOLVE_NO_SYMLINKS}
+	err = retry(func() error {
+		fd, err = unix.Openat2(dir, name, &how)
+		return err
+	})
+	if errors.Is(err, unix.ENOSYS) || errors.Is(err, unix.EPERM) {
+		noOpenat2.Store(true)
+		return walkBeneath(dir, name, flags)
+	}
+	return fd, err
+}
+
+var direntBuffers = sync.Pool{New: func() any { return new([32 << 10]byte) }}
+
+// listAndClose makes one string of each batch of entries and cuts the names
+// from it, where os.File would allocate twice an entry.
+func listAndClose(fd int) ([]plan.Entry, error) {
+	const lengthAt, typeAt, nameAt = 16, 18, 19 // in struct linux_dirent64
+	defer unix.Close(fd)
+	buf := direntBuffers.Get().(*[32 << 10]byte)
+	defer direntBuffers.Put(buf)
+	var entries []plan.Entry
+	for {
+		n, err := unix.Getdents(fd, buf[:])
+		if errors.Is(err, unix.EINTR) {
+			continue
+		}
+		if n <= 0 {
+			return entries, err
+		}
+		batch := string(buf[:n])
+		if entries == nil {
+			entries = make([]plan.Entry, 0, n/28)
+		}
+		for at := 0; at < n; at += int(binary.NativeEndian.Uint16(buf[at+lengthAt:])) {
+			start := at + nameAt
+			name := batch[start : start+bytes.IndexByte(buf[start:n], 0)]
+			if name != "." && name != ".." {
+				entries = append(entries, plan.Entry{Name: name, Type: direntType(fd, name, buf[at+typeAt])})
+			}
+		}
+	}
+}
+
+func direntType(dir int, name string, typ byte) fs.FileMode {
+	switch typ {
+	case unix.DT_REG:
+		return 0
+	case unix.DT_DIR:
+		return fs.ModeDir
+	}
+	var st unix.Stat_t
+	if typ == unix.DT_LNK || unix.Fstatat(dir, name, &st, unix.AT_SYMLINK_NOFOLLOW) != nil {
+		return fs.ModeSymlink // callers then ask Type, which reports any error
+	}
+	return typeOf(&st)
+}
+
+func renameExclusive(fromDir int, from string, toDir int, to string) error {
+	return unix.Renameat2(fromDir, from, toDir, to, unix.RENAME_NOREPLACE)
+}
+
+// wholeSync returns a call that makes a whole file system durable, or nil. It
+// needs a local file system, and Linux 5.8 for write errors to be reported.
+func wholeSync(fd int) func(fd int) error {
+	var fsys unix.Statfs_t
+	if !kernelReportsSyncErrors() || unix.Fstatfs(fd, &fsys) != nil {
+		return nil
+	}
+	switch uint32(fsys.Type) {
+	case unix.EXT4_SUPER_MAGIC, unix.XFS_SUPER_MAGIC, unix.BTRFS_SUPER_MAGIC:
+		return func(fd int) error {
+			// Without a journal, ext4 writes metadata after syncfs has flushed the
+			// device's cache. The fsync flushes it once more.
+			return errors.Join(unix.Syncfs(fd), unix.Fsync(fd))
+		}
+	}
+	return nil
+}
+
+func kernelReportsSyncErrors() bool {
+	var host unix.Utsname
+	if unix.Uname(&host) != nil {
+		return false
+	}
+	var version [2]int
+	part := 0
+	for _, c := range host.Release {
+		if c >= '0' && c <= '9' {
+			version[part] = version[part]*10 + int(c-'0')
+		} else if part++; part == len(version) {
+			break
+		}
+	}
+	return version[0] > 5 || (version[0] == 5 && version[1] >= 8)
+}

@@ -1,0 +1,108 @@
+package fleet
+
+import (
+	"path/filepath"
+	"strings"
+	"sync"
+
+	"github.com/hashicorp/go-multierror"
+
+	"github.com/sitedesk/sitedesk-account/internal/diff"
+	"github.com/sitedesk/sitedesk-account/internal/plan"
+)
+
+// newResult lets go of the files' bytes, so that a report holds little memory.
+func newResult(dir, run string, p plan.Plan, withDiff bool) plan.Result {
+	r := plan.Result{
+		Account: filepath.Base(dir), Dir: dir, Run: run, Outcome: plan.Unchanged,
+		Changes: plan.Changes(p.Steps), Findings: p.Findings, Facts: p.Facts, Note: p.Remark,
+	}
+	if r.Findings == nil {
+		r.Findings = []plan.Finding{}
+	}
+	if len(p.Steps) > 0 {
+		r.Outcome = plan.Changed
+	}
+	if withDiff {
+		r.Diff = diff.Steps(r.Account, p.Steps)
+	}
+	if r.Err = Join(p.Errors); r.Err != nil {
+		r.Outcome, r.Error = plan.Failed, r.Err.Error()
+	}
+	return r
+}
+
+// Join makes one error of several, one a line, or nil of none.
+func Join(errs []error) error {
+	if len(errs) == 0 {
+		return nil
+	}
+	all := multierror.Append(nil, errs...)
+	all.ErrorFormat = func(errs []error) string {
+		lines := make([]string, len(errs))
+		for i, err := range errs {
+			lines[i] = err.Error()
+		}
+		return strings.Join(lines, "\n")
+	}
+	return all.ErrorOrNil()
+}
+
+// outcome is a finished target. The zero value is a directory that is no account.
+type outcome[T any] struct {
+	plan.Result
+	value T
+}
+
+// order passes outcomes on in the order of their targets. Whoever finishes the
+// next one reports it, so a slow reader of the report slows the run down
+// instead of filling memory.
+type order[T any] struct {
+	mu       sync.Mutex
+	next     int
+	early    map[int]*outcome[T]
+	total    int
+	summary  plan.Summary
+	report   func(plan.Result, T)
+	progress func(done, total int)
+}
+
+func (o *order[T]) put(i int, done outcome[T]) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if i == o.next {
+		o.emit(&done)
+		for waiting := o.early[o.next]; waiting != nil; waiting = o.early[o.next] {
+			delete(o.early, o.next)
+			o.emit(waiting)
+		}
+	} else {
+		if o.early == nil {
+			o.early = map[int]*outcome[T]{}
+		}
+		o.early[i] = new(done)
+	}
+	if o.progress != nil {
+		o.progress(o.next+len(o.early), o.total)
+	}
+}
+
+func (o *order[T]) emit(done *outcome[T]) {
+	o.next++
+	switch done.Outcome {
+	case plan.Changed:
+		o.summary.Changed++
+	case plan.Unchanged:
+		o.summary.Unchanged++
+	case plan.Skipped:
+		o.summary.Skipped++
+	case plan.Failed:
+		o.summary.Failed++
+	default:
+		return
+	}
+	o.summary.Accounts++
+	if o.report != nil {
+		o.report(done.Result, done.value)
+	}
+}

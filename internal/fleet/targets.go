@@ -1,0 +1,171 @@
+package fleet
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/sitedesk/sitedesk-account/internal/account"
+	"github.com/sitedesk/sitedesk-account/internal/plan"
+	"github.com/sitedesk/sitedesk-account/internal/text"
+)
+
+// Targets are the directories of a run, in the order of its report.
+type Targets struct {
+	root      string   // empty when the accounts were named one by one
+	names     []string // in root, or absolute paths
+	aliases   map[string]string
+	nurseries []string
+	excluded  int
+}
+
+// Dirs names accounts one by one. Each runs once, in name order.
+func Dirs(dirs ...string) (Targets, error) {
+	var t Targets
+	for _, dir := range dirs {
+		if dir == "" {
+			return t, errors.New("the account's path is empty; name its directory")
+		}
+		abs, err := filepath.Abs(dir)
+		if err != nil {
+			return t, err
+		}
+		t.names = append(t.names, abs)
+	}
+	slices.SortFunc(t.names, func(a, b string) int {
+		return strings.Compare(filepath.Base(a)+"\x00"+a, filepath.Base(b)+"\x00"+b)
+	})
+	t.names = slices.Compact(t.names)
+	return t, nil
+}
+
+// CheckGlobs rejects a pattern for Root that is malformed.
+func CheckGlobs(globs []string) error {
+	for _, glob := range globs {
+		if _, err := filepath.Match(glob, ""); err != nil {
+			return fmt.Errorf("the pattern %q is malformed; close each [ and put a \\ before a literal one", glob)
+		}
+	}
+	return nil
+}
+
+// Root lists what may be an account under a root, less names that match a glob.
+// Whether a directory is one is seen when its turn comes, from files that are
+// read then anyway.
+func Root(root string, exclude []string) (Targets, error) {
+	if root == "" {
+		return Targets{}, errors.New("the root's path is empty; name the directory that holds the accounts")
+	}
+	abs, err := filepath.Abs(root)
+	if err = errors.Join(err, CheckGlobs(exclude)); err != nil {
+		return Targets{}, err
+	}
+	entries, err := listRoot(abs)
+	if err != nil {
+		return Targets{}, err
+	}
+	t := Targets{root: abs, names: make([]string, 0, len(entries))}
+	var links []string
+	for _, e := range entries {
+		switch {
+		case account.IsNursery(e.Name):
+			t.nurseries = append(t.nurseries, e.Name)
+		case e.Name[0] == '.' || (e.Type != fs.ModeDir && e.Type != fs.ModeSymlink):
+		case matches(exclude, e.Name):
+			t.excluded++
+		case e.Type == fs.ModeSymlink:
+			links = append(links, e.Name)
+		default:
+			t.names = append(t.names, e.Name)
+		}
+	}
+	slices.Sort(t.names)
+	t.addLinks(links)
+	return t, nil
+}
+
+func listRoot(root string) ([]plan.Entry, error) {
+	dir, err := account.Open(root, account.Options{Plain: true})
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, &text.Error{File: root, Cause: "there is no such directory", Cure: "name the directory that holds the accounts", Err: err}
+	}
+	if err != nil {
+		return nil, err
+	}
+	defer dir.Close()
+	return dir.List(".")
+}
+
+func matches(globs []string, name string) bool {
+	return slices.ContainsFunc(globs, func(glob string) bool {
+		ok, _ := filepath.Match(strings.TrimSuffix(glob, "/"), name) // CheckGlobs passed
+		return ok
+	})
+}
+
+// addLinks notes a second name for an account as an alias. Run under both, the
+// account would have its hooks renamed back and forth on every pass.
+func (t *Targets) addLinks(links []string) {
+	if len(links) == 0 {
+		return
+	}
+	slices.Sort(links)
+	root, _ := filepath.EvalSymlinks(t.root)
+	direct, first := t.names, map[string]string{}
+	t.aliases = map[string]string{}
+	for _, name := range links {
+		to, err := filepath.EvalSymlinks(filepath.Join(t.root, name))
+		if errors.Is(err, fs.ErrPermission) {
+			t.names = append(t.names, name) // to be reported as failed
+		}
+		if info, err := os.Stat(to); err != nil || !info.IsDir() {
+			continue
+		}
+		if _, listed := slices.BinarySearch(direct, filepath.Base(to)); listed && filepath.Dir(to) == root {
+			first[to] = filepath.Base(to)
+		}
+		if first[to] != "" {
+			t.aliases[name] = first[to]
+		} else {
+			first[to] = name
+		}
+		t.names = append(t.names, name)
+	}
+	slices.Sort(t.names)
+}
+
+// Len is the number of directories, of which some under a root may be no accounts.
+func (t Targets) Len() int { return len(t.names) }
+
+func (t Targets) path(i int) string {
+	if t.root == "" {
+		return t.names[i]
+	}
+	return strings.TrimSuffix(t.root, "/") + "/" + t.names[i]
+}
+
+// clearNurseries removes what killed provisions left. One that is still being
+// built is locked, and one that resists harms nothing.
+func (t Targets) clearNurseries(ctx context.Context) {
+	for _, name := range t.nurseries {
+		_ = account.ClearNursery(ctx, filepath.Join(t.root, name), 0)
+	}
+}
+
+func (t Targets) noAccounts() error {
+	fault := &text.Error{
+		File: t.root, Cause: "it holds no account (a directory with account.json or SCHEMA.md)",
+		Cure: "name the directory that holds the accounts, or create one with provision",
+	}
+	if t.excluded > 0 {
+		fault.Cause, fault.Cure = "it holds no account that --exclude leaves in", "narrow the pattern"
+	} else if _, err := os.Lstat(filepath.Join(t.root, plan.AccountFile)); err == nil {
+		fault.Cause, fault.Cure = "it is an account and holds no account", "name the directory above it"
+	}
+	return fault
+}

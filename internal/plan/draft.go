@@ -1,0 +1,160 @@
+package plan
+
+import (
+	"errors"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+)
+
+// Entry is a name in a directory. Type is 0 for a regular file, and a link is
+// not followed.
+type Entry struct {
+	Name string
+	Type fs.FileMode
+}
+
+// Source is an account as it is on disk. Paths are from the account, with
+// slashes. What is absent gives fs.ErrNotExist; other errors name their path.
+type Source interface {
+	Read(path string) (File, error)
+	List(dir string) ([]Entry, error)
+	// Type follows links, and gives 0 for a regular file.
+	Type(path string) (fs.FileMode, error)
+	// Writable says why a file or directory may not be written there.
+	Writable(path string) error
+}
+
+// Draft is an account as it would be after the steps planned so far. Planners
+// read and write through it, so that each sees the work of those before it.
+// A file is read once: what a step replaces is what its planner saw.
+type Draft struct {
+	Plan
+	Dir string // absolute, with links as they were given
+
+	src   Source
+	files map[string]view
+}
+
+// view is what the draft knows of one path.
+type view struct {
+	File
+	err     error
+	exists  bool
+	dir     bool
+	planned bool
+	typ     fs.FileMode // of a moved entry
+	step    int         // 1 + the index of a step that later writes fold into
+}
+
+// NewDraft starts a plan for the account at dir.
+func NewDraft(dir string, src Source) *Draft {
+	return &Draft{Dir: dir, src: src, files: map[string]view{}}
+}
+
+// Reset starts over for another account, keeping the draft's memory.
+func (d *Draft) Reset(dir string, src Source) {
+	clear(d.files)
+	d.Plan, d.Dir, d.src = Plan{}, dir, src
+}
+
+// Name is the name of the account's directory.
+func (d *Draft) Name() string { return path.Base(d.Dir) }
+
+// Note reports a finding about a path; line is 0 where there is none.
+func (d *Draft) Note(kind Kind, path string, line int, message string) {
+	d.Findings = append(d.Findings, Finding{kind, path, line, message})
+}
+
+// Fail makes the account count as failed, unless err is nil. Planning goes on.
+func (d *Draft) Fail(err error) {
+	if err != nil && !slices.ContainsFunc(d.Errors, func(e error) bool { return e.Error() == err.Error() }) {
+		d.Errors = append(d.Errors, err)
+	}
+}
+
+func (d *Draft) view(name string) view {
+	v, ok := d.files[name]
+	if !ok {
+		v.File, v.err = d.src.Read(name)
+		if v.exists = !errors.Is(v.err, fs.ErrNotExist); !v.exists {
+			v.err = nil
+		}
+		d.files[name] = v
+	}
+	return v
+}
+
+// Read returns a file's bytes. One that is there but cannot be read exists and
+// has an error.
+func (d *Draft) Read(name string) (data string, exists bool, err error) {
+	v := d.view(name)
+	return v.Data, v.exists, v.err
+}
+
+// File is Read with the mode; nil means absent.
+func (d *Draft) File(name string) (*File, error) {
+	v := d.view(name)
+	if !v.exists || v.err != nil {
+		return nil, v.err
+	}
+	return &File{v.Data, v.Mode}, nil
+}
+
+// Type says what is at a path, following links: 0 is a regular file.
+func (d *Draft) Type(name string) (typ fs.FileMode, exists bool, err error) {
+	if v := d.files[name]; v.planned {
+		if v.dir {
+			typ = fs.ModeDir
+		}
+		return typ, v.exists, nil
+	}
+	typ, err = d.src.Type(name)
+	if errors.Is(err, fs.ErrNotExist) {
+		return 0, false, nil
+	}
+	return typ, true, err
+}
+
+// IsAccount reports whether the directory holds account.json or SCHEMA.md.
+func (d *Draft) IsAccount() bool {
+	return d.view(AccountFile).exists || d.view(SchemaFile).exists
+}
+
+// List returns a directory's entries in no particular order, without the
+// writer's temporary files. "." is the account, and an absent directory is empty.
+func (d *Draft) List(dir string) ([]Entry, error) {
+	entries, err := d.src.List(dir)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	entries = slices.DeleteFunc(entries, func(e Entry) bool {
+		if e.Name[0] == '.' && IsTemp(e.Name) {
+			d.Litter = true
+			return true
+		}
+		return len(d.Steps) > 0 && d.files[join(dir, e.Name)].planned
+	})
+	if len(d.Steps) == 0 {
+		return entries, nil
+	}
+	onDisk := len(entries)
+	for name, v := range d.files {
+		if v.planned && v.exists && path.Dir(name) == dir {
+			if v.dir {
+				v.typ = fs.ModeDir
+			}
+			entries = append(entries, Entry{path.Base(name), v.typ})
+		}
+	}
+	slices.SortFunc(entries[onDisk:], func(a, b Entry) int { return strings.Compare(a.Name, b.Name) })
+	return entries, nil
+}
+
+func join(dir, name string) string {
+	if dir == "." {
+		return name
+	}
+	return dir + "/" + name
+}

@@ -1,0 +1,35 @@
+package plan
+
+// Kind names a sort of finding.
+type Kind string
+
+// The kinds of finding.
+const (
+	Stray             Kind = "stray"
+	AgentParity       Kind = "agent-parity"
+	StoreUnreadable   Kind = "store-unreadable"
+	NoAllowedFence    Kind = "no-allowed-fence"
+	GuardUnregistered Kind = "guard-unregistered"
+	NameMismatch      Kind = "name-mismatch"
+	PluginMissing     Kind = "plugin-missing"
+	LegacyRegions     Kind = "legacy-regions"
+	LegacyUnreadable  Kind = "legacy-unreadable"
+	Conflict          Kind = "conflict"
+	Dropped           Kind = "dropped"
+)
+
+// Kinds lists every kind of finding.
+func Kinds() []Kind {
+	return []Kind{
+		Stray, AgentParity, StoreUnreadable, NoAllowedFence, GuardUnregistered, NameMismatch,
+		PluginMissing, LegacyRegions, LegacyUnreadable, Conflict, Dropped,
+	}
+}
+
+// Finding is something that is reported and never acted on.
+type Finding struct {
+	Kind    Kind   `json:"kind"`
+	Path    string `json:"path"`
+	Line    int    `json:"line,omitempty"`
+	Message string `json:"message"`
+}

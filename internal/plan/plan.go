@@ -1,0 +1,103 @@
+// Package plan holds the value that every writing command builds: what would
+// change in one account, and what was noticed there. It does no I/O of its own.
+package plan
+
+import (
+	"io/fs"
+	"slices"
+	"strings"
+)
+
+// Paths in an account that several packages need.
+const (
+	SchemaFile  = "SCHEMA.md"
+	AccountFile = "account.json"
+	StateDir    = ".claude/sitedesk"
+)
+
+// TempPrefix starts the name of everything that the writer has not yet
+// renamed into place. Digits follow.
+const TempPrefix = ".sitedesk-tmp-"
+
+// IsTemp reports whether a name is one of the writer's temporary ones.
+func IsTemp(name string) bool {
+	digits, ok := strings.CutPrefix(name, TempPrefix)
+	return ok && digits != "" && strings.Trim(digits, "0123456789") == ""
+}
+
+// IsState reports whether a path is the tool's own state.
+func IsState(path string) bool {
+	rest, ok := strings.CutPrefix(path, StateDir)
+	return ok && (rest == "" || rest[0] == '/')
+}
+
+// Op is what a change does to its path.
+type Op string
+
+// The operations.
+const (
+	Create Op = "create"
+	Update Op = "update"
+	Remove Op = "remove"
+	Move   Op = "move"
+	Mkdir  Op = "mkdir"
+	Rmdir  Op = "rmdir"
+)
+
+// Change is one thing that a run does to an account.
+type Change struct {
+	Path string   `json:"path"` // from the account, with slashes
+	Op   Op       `json:"op"`
+	From string   `json:"from,omitempty"` // where a moved file was
+	Why  []string `json:"why,omitempty"`  // one word for each job that asked for it
+}
+
+// File is a file's content, as saved, and its permission bits.
+type File struct {
+	Data string
+	Mode fs.FileMode
+}
+
+// Phase orders steps: each phase is on disk before the next begins.
+type Phase int8
+
+// Early is for a record that must outlive what it saves, Late for one that
+// must not claim what has not happened yet.
+const (
+	Early Phase = iota - 1
+	Main
+	Late
+)
+
+// Step is a change with the bytes on both sides; nil means absent. For a
+// directory only the mode is set. A move has After if the file could be read.
+type Step struct {
+	Change
+	Before, After *File
+	Phase         Phase
+}
+
+// Plan is everything that one run decides about one account.
+type Plan struct {
+	Steps    []Step
+	Findings []Finding
+	Errors   []error // each left its own file alone and stopped no other step
+	Facts
+	Litter bool   // a listing showed temporary files of an earlier run
+	Undoes string // the run that this plan takes back, if any
+	Remark string // becomes the Note of the result
+}
+
+// Changes lists the steps for people and programs. The tool's own records show
+// only when nothing else changes, so that a write is never silent.
+func Changes(steps []Step) []Change {
+	own := func(s Step) bool { return IsState(s.Path) }
+	onlyOwn := !slices.ContainsFunc(steps, func(s Step) bool { return !own(s) })
+	changes := make([]Change, 0, len(steps))
+	for _, s := range steps {
+		if onlyOwn || !own(s) {
+			changes = append(changes, s.Change)
+		}
+	}
+	return changes
+}

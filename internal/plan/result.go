@@ -1,0 +1,55 @@
+package plan
+
+// Outcome is how a run ended for one account.
+type Outcome string
+
+// The outcomes. In a dry run, Changed means that the account would change.
+const (
+	Unchanged Outcome = "unchanged"
+	Changed   Outcome = "changed"
+	Skipped   Outcome = "skipped"
+	Failed    Outcome = "failed"
+)
+
+// Routing counts an account's routing lines after a run.
+type Routing struct {
+	Specialists     int      `json:"specialists"` // live and not withheld: Appended + Existing
+	Appended        int      `json:"appended"`
+	Existing        int      `json:"existing"`
+	Kept            int      `json:"kept"`     // lines in the file
+	Withheld        []string `json:"withheld"` // the disabled store's names, sorted
+	StoreUnreadable bool     `json:"storeUnreadable,omitempty"`
+}
+
+// Facts is what a run learned about an account besides changes and findings.
+type Facts struct {
+	Routing *Routing `json:"routing,omitempty"` // nil if the lines were not reconciled
+	Fenced  bool     `json:"fenced,omitempty"`  // its deny fence has rows
+	Guarded bool     `json:"guarded,omitempty"` // this tool's hooks are registered
+}
+
+// Result is what a run did to one account, or in a dry run would do.
+type Result struct {
+	Account  string    `json:"account"` // the directory's name
+	Outcome  Outcome   `json:"outcome"`
+	Changes  []Change  `json:"changes"`
+	Findings []Finding `json:"findings"`
+	Error    string    `json:"error,omitempty"` // Err as text
+	Note     string    `json:"note,omitempty"`  // why it was skipped, wholly or in part
+	Diff     string    `json:"diff,omitempty"`
+	Facts
+
+	Dir string `json:"-"` // absolute, with links as they were given
+	Run string `json:"-"` // the id that history and undo know the run by
+	Err error  `json:"-"` // not nil exactly when Outcome is Failed
+}
+
+// Summary counts the accounts of a run by outcome.
+type Summary struct {
+	Run       string `json:"-"`
+	Accounts  int    `json:"accounts"`
+	Changed   int    `json:"changed"`
+	Unchanged int    `json:"unchanged"`
+	Skipped   int    `json:"skipped"`
+	Failed    int    `json:"failed"`
+}

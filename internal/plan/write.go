@@ -1,0 +1,172 @@
+package plan
+
+import (
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+)
+
+// Modes of what is created, whatever the umask.
+const (
+	FileMode       fs.FileMode = 0o644
+	DirMode        fs.FileMode = 0o755
+	PrivateMode    fs.FileMode = 0o600
+	PrivateDirMode fs.FileMode = 0o700
+)
+
+// Put is a file to write.
+type Put struct {
+	Path  string
+	Data  string
+	Why   string      // one word for the report
+	Mode  fs.FileMode // 0 keeps the file's mode; a new file then gets FileMode
+	Phase Phase
+}
+
+// Writable says why Write would refuse a path, for a planner with several
+// writes that only make sense together.
+func (d *Draft) Writable(name string) error {
+	if err := d.view(name).err; err != nil {
+		return err
+	}
+	return d.src.Writable(name)
+}
+
+// Write plans a file's content and any missing directory above it. Writing what
+// is already there plans nothing. After an error nothing is planned, and the
+// caller decides whether that fails the account.
+func (d *Draft) Write(put Put) error {
+	v := d.view(put.Path)
+	after := File{put.Data, put.Mode}
+	switch {
+	case put.Mode != 0:
+	case v.exists:
+		after.Mode = v.Mode
+	case IsState(put.Path):
+		after.Mode = PrivateMode
+	default:
+		after.Mode = FileMode
+	}
+	if v.exists && v.err == nil && v.File == after {
+		return nil
+	}
+	if err := d.Writable(put.Path); err != nil {
+		return err
+	}
+	if v.step == 0 {
+		step := Step{Change: Change{Path: put.Path, Op: Create}, Phase: put.Phase}
+		if v.exists {
+			step.Op, step.Before = Update, &File{v.Data, v.Mode}
+		} else if err := d.parents(put.Path, put.Why); err != nil {
+			return err
+		}
+		d.Steps = append(d.Steps, step)
+		v.step = len(d.Steps)
+	}
+	step := &d.Steps[v.step-1]
+	step.After = &after
+	if !slices.Contains(step.Why, put.Why) {
+		step.Why = append(step.Why, put.Why)
+	}
+	d.files[put.Path] = view{File: after, exists: true, planned: true, step: v.step}
+	return nil
+}
+
+// Remove plans the removal of a file, if it is there.
+func (d *Draft) Remove(name, why string, phase Phase) error {
+	v := d.view(name)
+	if !v.exists {
+		return nil
+	}
+	if err := d.Writable(name); err != nil {
+		return err
+	}
+	d.add(Step{Change: Change{Path: name, Op: Remove}, Before: &File{v.Data, v.Mode}, Phase: phase}, why)
+	d.files[name] = view{planned: true}
+	return nil
+}
+
+// Move plans a rename to a free name. A link moves as a link.
+func (d *Draft) Move(from, to, why string) error {
+	for _, name := range [...]string{path.Dir(from), path.Dir(to), to} {
+		if err := d.src.Writable(name); err != nil {
+			return err
+		}
+	}
+	if d.view(to).exists {
+		return fmt.Errorf("%q: it is in the way of %q; move it elsewhere and run again", to, from)
+	}
+	if err := d.parents(to, why); err != nil {
+		return err
+	}
+	v := d.view(from)
+	step := Step{Change: Change{Path: to, Op: Move, From: from}}
+	if v.err == nil {
+		step.After = &File{v.Data, v.Mode}
+	}
+	d.add(step, why)
+	d.files[from] = view{planned: true}
+	d.files[to] = view{File: v.File, err: v.err, exists: true, planned: true}
+	return nil
+}
+
+// Mkdir plans a directory and those above it, unless it is there.
+func (d *Draft) Mkdir(name string, mode fs.FileMode, why string) error {
+	typ, exists, err := d.Type(name)
+	switch {
+	case err != nil:
+		return err
+	case exists && typ != fs.ModeDir:
+		return fmt.Errorf("%q: it must be a directory; move it away and run again", name)
+	case exists:
+		return nil
+	}
+	if err := d.src.Writable(name); err != nil {
+		return err
+	}
+	if err := d.parents(name, why); err != nil {
+		return err
+	}
+	d.add(Step{Change: Change{Path: name, Op: Mkdir}, After: &File{Mode: mode}, Phase: Early}, why)
+	d.files[name] = view{exists: true, dir: true, planned: true}
+	return nil
+}
+
+// Rmdir plans the removal of a directory, if the plan leaves it empty.
+func (d *Draft) Rmdir(name string, mode fs.FileMode, why string) error {
+	if typ, exists, err := d.Type(name); !exists || typ != fs.ModeDir {
+		return err
+	}
+	if entries, err := d.List(name); err != nil || len(entries) > 0 {
+		return err
+	}
+	if err := d.src.Writable(name); err != nil {
+		return err
+	}
+	d.add(Step{Change: Change{Path: name, Op: Rmdir}, Before: &File{Mode: mode}}, why)
+	d.files[name] = view{planned: true}
+	return nil
+}
+
+// parents leaves the state directories to the writer: no report lists them and
+// no undo removes them.
+func (d *Draft) parents(name, why string) error {
+	if dir := path.Dir(name); dir != "." && !IsState(dir) {
+		return d.Mkdir(dir, DirMode, why)
+	}
+	return nil
+}
+
+func (d *Draft) add(step Step, why string) {
+	step.Why = []string{why}
+	d.Steps = append(d.Steps, step)
+}
+
+// Finish returns the plan with its steps in the order of writing, less those
+// that later writes brought back to where they began.
+func (d *Draft) Finish() Plan {
+	d.Steps = slices.DeleteFunc(d.Steps, func(s Step) bool { return s.Op == Update && *s.Before == *s.After })
+	slices.SortStableFunc(d.Steps, func(a, b Step) int { return int(a.Phase - b.Phase) })
+	return d.Plan
+}
