@@ -11,6 +11,8 @@ import (
 type line struct {
 	text    string
 	end     string // empty on a last line that has none
+	no      int    // from 1, in the file that it was read from
+	level   uint8  // of a heading, else 0
 	arrived bool   // from the template, so it takes the line end of its new file
 }
 
@@ -20,7 +22,8 @@ type span struct{ from, to int }
 func (s span) len() int               { return s.to - s.from }
 func (s span) of(lines []line) []line { return lines[s.from:s.to] }
 
-func (l line) blank() bool { return text.Blank(l.text) }
+func (l line) blank() bool   { return text.Blank(l.text) }
+func (l line) heading() bool { return l.level > 0 }
 
 func cutLine(s string) (l line, rest string) {
 	body, rest, _ := strings.Cut(s, "\n")
@@ -30,12 +33,32 @@ func cutLine(s string) (l line, rest string) {
 
 func split(s string) []line {
 	lines := make([]line, 0, strings.Count(s, "\n")+1)
-	for s != "" {
-		var l line
-		l, s = cutLine(s)
+	for sc := text.Scan(s); sc.Next(); {
+		l, _ := cutLine(s[sc.Start:sc.End])
+		l.no = sc.No
+		if title := strings.TrimLeft(l.text, "#"); sc.Kind == text.Prose && strings.HasPrefix(title, " ") && len(l.text)-len(title) <= 6 {
+			l.level = uint8(len(l.text) - len(title)) //nolint:gosec // at most 6
+		}
 		lines = append(lines, l)
 	}
 	return lines
+}
+
+// arriving returns a copy of lines of the template, marked as such.
+func arriving(lines []line) []line {
+	out := slices.Clone(lines)
+	for i := range out {
+		out[i].arrived = true
+	}
+	return out
+}
+
+// aboveBlanks moves an index up over the blank lines before it.
+func aboveBlanks(lines []line, i int) int {
+	for i > 0 && lines[i-1].blank() {
+		i--
+	}
+	return i
 }
 
 // join writes lines out. One that arrived, or that is no longer the last, ends

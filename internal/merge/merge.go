@@ -50,6 +50,10 @@ type Conflict struct {
 // Text merges a file line by line. An error about base or theirs names that
 // text as its file; one about ours names none.
 func Text(base, ours, theirs string, side Side) (Result, error) {
+	return untilSteady(base, ours, func(base, ours string) (Result, error) { return mergeText(base, ours, theirs, side) })
+}
+
+func mergeText(base, ours, theirs string, side Side) (Result, error) {
 	b, o, t, err := readAll(base, ours, theirs, readProse)
 	if err != nil {
 		return Result{}, err
@@ -62,13 +66,13 @@ func Text(base, ours, theirs string, side Side) (Result, error) {
 	}
 	var out outcome
 	if base == "" {
-		out = settle([]piece{{ours: split(o.text), theirs: split(t.text), verdict: disputed}}, side)
+		out = disputeAll(nil, split(o.text), split(t.text), side)
 	} else {
 		out = mergeLines(split(b.text), split(o.text), split(t.text), side)
 	}
 	result := Result{Text: o.encoding.Encode(join(out.lines, text.EOL(o.text, 0))), Base: theirs}
 	for _, d := range out.disputes {
-		result.Conflicts = append(result.Conflicts, newConflict(d.at, d.of(out.lines), d.theirs, len(out.lines)))
+		result.Conflicts = append(result.Conflicts, newConflict(d.at, d.at.of(out.lines), d.theirs, len(out.lines)))
 	}
 	if len(result.Conflicts) > 0 {
 		result.Base = ""

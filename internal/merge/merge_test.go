@@ -11,12 +11,12 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/text"
 )
 
-// words makes a file with one line for each word; _ is a blank line.
+// words makes a file with one line for each word; _ is a blank line, and # starts a heading.
 func words(s string) string {
 	if s == "" {
 		return ""
 	}
-	return strings.NewReplacer(" ", "\n", "_", "").Replace(s) + "\n"
+	return strings.NewReplacer(" ", "\n", "_", "", "#", "# ").Replace(s) + "\n"
 }
 
 func TestText(t *testing.T) {
@@ -30,6 +30,7 @@ func TestText(t *testing.T) {
 		{name: "apart", base: "a b c", ours: "O b c", theirs: "a b T", report: "O b T"},
 		{name: "successive lines", base: "a b c", ours: "O b c", theirs: "a T c", report: "O T c"},
 		{name: "same edit", base: "a b c d e", ours: "X b O d e", theirs: "X b c d T", report: "X b O d T"},
+		{name: "a closing section", base: "a b", ours: "a b _ #O o", theirs: "a b c _ #T t", report: "a b c _ #T t _ #O o"},
 		{name: "one of two repeats removed", base: "a _ _ b c", ours: "a _ _ b O", theirs: "a _ b c", report: "a _ b O"},
 		{
 			name: "same line", base: "a b c d e", ours: "a b O P d e", theirs: "N a b T d U",
@@ -135,7 +136,7 @@ func TestConflictMarkersAreRefused(t *testing.T) {
 	}
 }
 
-func merges() map[string]mergeFunc { return map[string]mergeFunc{"Text": Text} }
+func merges() map[string]mergeFunc { return map[string]mergeFunc{"Text": Text, "Schema": Schema} }
 
 // manyEdits is a file of n paragraphs, of which each side rewrites and moves one in ten.
 func manyEdits(n int) (base, ours, theirs, want string) {

@@ -13,16 +13,18 @@ type dispute struct {
 	theirs []line
 }
 
-func (d dispute) of(lines []line) []line { return d.at.of(lines) }
-
 // settle joins the pieces, and decides the disputed ones as side says.
 func settle(pieces []piece, side Side) outcome {
-	var out outcome
+	size := 0
+	for _, p := range pieces {
+		size += max(len(p.ours), len(p.theirs))
+	}
+	out := outcome{lines: make([]line, 0, size), base: make([]line, 0, size)}
 	for _, p := range pieces {
 		if p.verdict == disputed && side == Report {
 			out.base = append(out.base, p.base...)
 		} else {
-			out.base = append(out.base, p.theirs...)
+			out.base = append(out.base, arriving(p.theirs)...)
 		}
 		if p.verdict != disputed {
 			out.take(p, side)
@@ -38,10 +40,7 @@ func settle(pieces []piece, side Side) outcome {
 
 func (out *outcome) take(p piece, side Side) {
 	if p.verdict == takeTheirs || p.verdict == disputed && side == Theirs {
-		for _, l := range p.theirs {
-			l.arrived = true
-			out.lines = append(out.lines, l)
-		}
+		out.lines = append(out.lines, arriving(p.theirs)...)
 		return
 	}
 	from := len(out.lines)
@@ -55,4 +54,17 @@ func (out *outcome) take(p piece, side Side) {
 func newConflict(at span, ours, theirs []line, total int) Conflict {
 	first := max(1, min(at.from+1, total))
 	return Conflict{First: first, Last: max(first, at.to), Ours: texts(ours), Theirs: texts(theirs)}
+}
+
+// untilSteady repeats a merge that both changed the file and left conflicts, so
+// that those it reports are the ones the next run finds, at their final lines.
+func untilSteady(base, ours string, merge func(base, ours string) (Result, error)) (Result, error) {
+	const rounds = 4
+	for round := 1; ; round++ {
+		result, err := merge(base, ours)
+		if err != nil || len(result.Conflicts) == 0 || result.Text == ours && result.Base == base || round == rounds {
+			return result, err
+		}
+		base, ours = result.Base, result.Text
+	}
 }

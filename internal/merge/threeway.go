@@ -17,6 +17,47 @@ const (
 	disputed
 )
 
+func (p piece) judge() verdict {
+	switch {
+	case equal(p.theirs, p.base) || equal(p.theirs, p.ours):
+		return keepOurs
+	case equal(p.ours, p.base):
+		return takeTheirs
+	}
+	return disputed
+}
+
+// ownSections counts the lines at the end of ours that are sections under the
+// operator's own headings. Those are a place of their own: what the template
+// changes or adds at the same spot goes above them.
+func (p piece) ownSections() int {
+	known := headings(slices.Concat(p.base, p.theirs))
+	from := len(p.ours)
+	for i, l := range slices.Backward(p.ours) {
+		if _, ok := known[l.text]; ok {
+			break
+		}
+		if l.heading() {
+			from = i
+		}
+	}
+	if from == len(p.ours) {
+		return 0
+	}
+	for cut, least := from, aboveBlanks(p.ours, from); cut >= least; cut-- {
+		// The heading may be an old one reworded, unless all the rest is accounted for.
+		if rest := p.ours[:cut]; equal(rest, p.base) || equal(rest, p.theirs) {
+			return len(p.ours) - cut
+		}
+	}
+	return 0
+}
+
+// disputeAll is the merge that takes nothing for granted: whatever differs is a conflict.
+func disputeAll(base, ours, theirs []line, side Side) outcome {
+	return settle([]piece{{base, ours, theirs, disputed}}, side)
+}
+
 // mergeLines merges three texts.
 //
 // A run that was interrupted leaves a merged file beside the old base, and
@@ -76,14 +117,14 @@ func align(base, ours, theirs []line, mine, template []hunk, bold bool) []piece 
 		at, m, n := nextCluster(mine, template, apart)
 		emit(at.from-b, at.from-b, at.from-b, keepOurs)
 		no, nt := at.len()+growth(mine[:m]), at.len()+growth(template[:n])
-		switch {
-		case n == 0 || equal(ours[o:o+no], theirs[t:t+nt]):
-			emit(at.len(), no, nt, keepOurs)
-		case m == 0:
-			emit(at.len(), no, nt, takeTheirs)
-		default:
-			emit(at.len(), no, nt, disputed)
+		p := piece{base: at.of(base), ours: ours[o : o+no], theirs: theirs[t : t+nt]}
+		own := 0
+		if p.judge() == disputed {
+			own = p.ownSections()
+			p.ours = p.ours[:no-own]
 		}
+		emit(at.len(), no-own, nt, p.judge())
+		emit(0, own, 0, keepOurs)
 		mine, template = mine[m:], template[n:]
 	}
 	emit(len(base)-b, len(ours)-o, len(theirs)-t, keepOurs)
