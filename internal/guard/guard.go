@@ -1,0 +1,146 @@
+// Package guard answers one question: may an agent write this path?
+package guard
+
+import (
+	"os"
+	"path"
+	"strings"
+
+	"github.com/sitedesk/sitedesk-account/internal/shell"
+)
+
+// Place says where an agent works.
+type Place struct {
+	// Account is the directory that the hook names. Without one, or when it has
+	// been renamed, the account is looked for from Session and then from Dir.
+	Account string
+	Session string // where the harness was started, if that is known
+	Dir     string // where relative paths start; empty means at the account
+	Home    string // $HOME
+	Agent   string // $MOSAIC_AGENT_NAME
+}
+
+// AgentVariable names the fleet agent whose home is guarded.
+const AgentVariable = "MOSAIC_AGENT_NAME"
+
+// Guard judges the writes of one tool call. It remembers what it has seen of
+// the disk, so it must not outlive the call.
+type Guard struct {
+	place    Place
+	disk     disk
+	dir      string
+	own      *account // nil outside any account
+	roots    []string // each spelling of the directory that holds the account
+	siblings map[string]*account
+	home     *home // nil for an agent that is not of the fleet
+}
+
+// New finds the account and the agent's home.
+func New(p Place) (*Guard, error) {
+	g := &Guard{place: p}
+	var err error
+	if p.Agent != "" {
+		dir, err := AgentHome(p.Home, p.Agent)
+		if err != nil {
+			return nil, err
+		}
+		g.home = &home{dir, g.disk.real(dir)}
+	}
+	if p.Dir != "" {
+		if g.dir, err = absolute(p.Dir); err != nil {
+			return nil, err
+		}
+	}
+	if err := g.findAccount(); err != nil {
+		return nil, err
+	}
+	switch {
+	case g.dir != "":
+	case g.own != nil:
+		g.dir = g.own.dir
+	default:
+		g.dir, err = os.Getwd()
+	}
+	return g, err
+}
+
+// Account is the directory whose rules apply, or "".
+func (g *Guard) Account() string {
+	if g.own == nil {
+		return ""
+	}
+	return g.own.dir
+}
+
+// File judges a file tool's write.
+func (g *Guard) File(name string) Verdict {
+	w := shell.Write{Path: g.abs(name)}
+	if strings.HasSuffix(name, "/") {
+		w.Op = shell.Place
+	}
+	return g.judge(w, (*Guard).fileRules)
+}
+
+// Delete judges a file tool's removal. Clearing a stray away is always welcome.
+func (g *Guard) Delete(name string) Verdict {
+	return g.judge(shell.Write{Path: g.abs(name), Op: shell.Remove, NoFollow: true}, (*Guard).fileRules)
+}
+
+// rules judge a write at rel, which is "" for the account's own directory.
+type rules func(g *Guard, a *account, rel string, w shell.Write) Verdict
+
+// judge tries each name that the write goes by. Any of them can block it.
+func (g *Guard) judge(w shell.Write, byAccount rules) Verdict {
+	if g.own == nil && g.home == nil {
+		return Verdict{Path: path.Clean(w.Path), Rule: "no directory at or above here holds a SCHEMA.md"}
+	}
+	var first Verdict
+	names := g.disk.spellings(w.Path, !w.NoFollow)
+	for i, name := range names {
+		v := g.judgeInAccounts(name, w, byAccount)
+		if !v.Blocked() && g.home != nil {
+			if inHome, ok := g.judgeInHome(name, w); ok && (inHome.Blocked() || v.Schema == "") {
+				v = inHome
+			}
+		}
+		if v.Blocked() {
+			if i > 0 {
+				v.via = names[0]
+			}
+			return v
+		}
+		if i == 0 || first.Schema == "" && v.Schema != "" {
+			first = v
+		}
+	}
+	return first
+}
+
+func (g *Guard) abs(name string) string {
+	if strings.HasPrefix(name, "/") {
+		return name
+	}
+	return g.dir + "/" + name
+}
+
+func absolute(name string) (string, error) {
+	if path.IsAbs(name) {
+		return path.Clean(name), nil
+	}
+	wd, err := os.Getwd()
+	return path.Join(wd, name), err
+}
+
+// below returns a clean path's part under dir, which is "" for dir itself.
+func below(dir, name string) (string, bool) {
+	rest, ok := strings.CutPrefix(name, strings.TrimSuffix(dir, "/"))
+	if !ok || rest != "" && rest[0] != '/' {
+		return "", false
+	}
+	return strings.TrimPrefix(rest, "/"), true
+}
+
+func firstSegment(rel string) string {
+	first, _, _ := strings.Cut(rel, "/")
+	return first
+}

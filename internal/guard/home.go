@@ -1,0 +1,53 @@
+package guard
+
+import (
+	"errors"
+	"path"
+	"strconv"
+	"strings"
+
+	"github.com/sitedesk/sitedesk-account/internal/shell"
+	"github.com/sitedesk/sitedesk-account/internal/text"
+)
+
+const fleetDir = "/.mosaic/fleet/agents/"
+
+type home struct{ dir, real string }
+
+// AgentHome is a fleet agent's home, given $HOME, which a launcher may have
+// pointed at that home already.
+func AgentHome(userHome, agent string) (string, error) {
+	if agent == "" || agent == "." || agent == ".." || strings.Contains(agent, "/") || text.HasControl(agent) {
+		return "", errors.New(AgentVariable + " is " + strconv.Quote(agent) + ", which is not one path segment")
+	}
+	if !path.IsAbs(userHome) {
+		return "", errors.New("HOME is not an absolute path, so the home of agent " + agent + " cannot be found")
+	}
+	userHome = path.Clean(userHome)
+	for _, dir := range [...]string{userHome, new(disk).real(userHome)} {
+		if agents := path.Dir(dir) + "/"; strings.HasSuffix(agents, fleetDir) {
+			return agents + agent, nil
+		}
+	}
+	return path.Join(userHome, fleetDir, agent), nil
+}
+
+// judgeInHome applies the home rule, if the path lies in the agent's home.
+func (g *Guard) judgeInHome(name string, w shell.Write) (Verdict, bool) {
+	rel, ok := below(g.home.dir, name)
+	if !ok {
+		rel, ok = below(g.home.real, name)
+	}
+	if !ok || rel == "" {
+		return Verdict{}, false
+	}
+	v := Verdict{Path: rel, Rule: "it creates nothing in the root of the agent's home"}
+	first, rest, _ := strings.Cut(rel, "/")
+	subfolder := first == "scratch" || first == "work" || first == "notes"
+	asFolder := rest != "" || w.Inside || w.Op == shell.Place
+	if w.Op == shell.Modify || w.Op == shell.Remove || subfolder && asFolder || g.disk.has(g.home.real+"/"+first) {
+		return v, true
+	}
+	return v.block(HomeRoot, 0, "nothing new may be created in the root of your home, which is kept for SOUL.md and README.md",
+		"Write "+g.home.dir+"/scratch/"+rel+" instead: scratch/ is for temporary files, work/ for work to keep, notes/ for notes."), true
+}

@@ -1,0 +1,204 @@
+package guard
+
+import (
+	"errors"
+	"hash/fnv"
+	"io"
+	"os"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/sitedesk/sitedesk-account/internal/plan"
+	"github.com/sitedesk/sitedesk-account/internal/schema"
+	"github.com/sitedesk/sitedesk-account/internal/text"
+)
+
+// A snapshot is this line and then each top-level name, all ended by NUL.
+const snapshotFormat = "sitedesk-snapshot 1"
+
+// Snapshot notes the account's top-level names before the command with this id.
+func (g *Guard) Snapshot(id string) error {
+	if g.own == nil {
+		return nil
+	}
+	names, err := listNames(g.own.dir)
+	if err != nil {
+		return text.InFile(g.own.dir, err)
+	}
+	content := []byte(snapshotFormat + "\x00" + strings.Join(names, "\x00") + "\x00")
+	err = errors.New("every temporary directory lies inside the account")
+	for dir := range g.snapshotDirs {
+		if err = private(dir); absent(err) {
+			_ = syscall.Mkdir(dir, 0o700) // another call may make it first
+			err = private(dir)
+		}
+		if err == nil {
+			err = writeFile(dir+"/"+g.snapshotName(id), content)
+		}
+		if err == nil {
+			return nil
+		}
+		err = text.InFile(dir, err)
+	}
+	return err
+}
+
+// Strays is what a command left at the top level that does not belong there.
+type Strays struct {
+	names []string
+	open  string
+}
+
+// StraysSince compares the top level with the snapshot for this id, and uses
+// the snapshot up.
+func (g *Guard) StraysSince(id string) (Strays, error) {
+	before := g.takeSnapshot(id)
+	if before == nil {
+		return Strays{}, nil
+	}
+	names, err := listNames(g.own.dir)
+	if err != nil {
+		return Strays{}, text.InFile(g.own.dir, err)
+	}
+	slices.Sort(before)
+	names = slices.DeleteFunc(names, func(name string) bool {
+		_, was := slices.BinarySearch(before, name)
+		return was || plan.IsTemp(name)
+	})
+	if len(names) == 0 {
+		return Strays{}, nil
+	}
+	doc, err := g.own.rules(&g.disk)
+	if err != nil || len(doc.Rows(schema.Allowed)) == 0 {
+		return Strays{}, err
+	}
+	for _, kind := range [...]schema.FenceKind{schema.Allowed, schema.Declared, schema.Denied} {
+		names = slices.DeleteFunc(names, doc.Lookup(kind))
+	}
+	slices.Sort(names)
+	return Strays{names, openNames(doc)}, nil
+}
+
+// Message is what the agent is shown, or "" when there are no strays.
+func (s Strays) Message() string {
+	if len(s.names) == 0 {
+		return ""
+	}
+	var out strings.Builder
+	for _, name := range s.names {
+		reason := TopLevel
+		if nameFault(name) != "" {
+			reason = BadName
+		}
+		out.WriteString("[fs-guard-bash] stray path=" + text.Printable(name) + " reason=" + string(reason) + "\n")
+	}
+	out.WriteString("The command ran, and left the above at the top level of the account, where it may not stay. Remove it, or move it under one of these: " +
+		text.Printable(s.open) + ".\n")
+	return out.String()
+}
+
+func (g *Guard) takeSnapshot(id string) []string {
+	if g.own == nil {
+		return nil
+	}
+	name := g.snapshotName(id)
+	for dir := range g.snapshotDirs {
+		if private(dir) != nil {
+			continue
+		}
+		content, err := readFile(dir + "/" + name)
+		if err != nil {
+			continue
+		}
+		_ = syscall.Unlink(dir + "/" + name) // the sweep gets what this misses
+		if strings.HasSuffix(name, "00") {
+			sweep(dir)
+		}
+		if names, ok := strings.CutPrefix(content, snapshotFormat+"\x00"); ok && strings.HasSuffix(names, "\x00") {
+			return strings.Split(names, "\x00")
+		}
+	}
+	return nil
+}
+
+// sweep removes the snapshots of commands that never reported back, as when
+// the user refused them. One call in 256 does it.
+func sweep(dir string) {
+	names, _ := listNames(dir)
+	for _, name := range names {
+		if info, err := os.Lstat(dir + "/" + name); err == nil && time.Since(info.ModTime()) > 24*time.Hour {
+			_ = syscall.Unlink(dir + "/" + name)
+		}
+	}
+}
+
+func (g *Guard) snapshotName(id string) string {
+	h := fnv.New64a()
+	_, _ = io.WriteString(h, g.own.real+"\x00"+id)
+	return strconv.FormatUint(h.Sum64(), 16)
+}
+
+// snapshotDirs yields the places for snapshots, best first, so that one full
+// or missing directory does not stop every command.
+func (g *Guard) snapshotDirs(yield func(string) bool) {
+	for _, tmp := range [...]string{os.Getenv("TMPDIR"), "/tmp", "/var/tmp"} {
+		if !path.IsAbs(tmp) {
+			continue
+		}
+		tmp = g.disk.real(tmp)
+		if _, inside := below(g.own.real, tmp); inside || g.home != nil && tmp == g.home.real {
+			continue
+		}
+		if !yield(tmp + "/sitedesk-guard-" + strconv.Itoa(os.Geteuid())) {
+			return
+		}
+	}
+}
+
+// private checks that no other user can have put a link or a snapshot in dir.
+func private(dir string) error {
+	var st syscall.Stat_t
+	if err := syscall.Lstat(dir, &st); err != nil {
+		return err
+	}
+	if st.Mode&syscall.S_IFMT != syscall.S_IFDIR || st.Mode&0o077 != 0 || int(st.Uid) != os.Geteuid() {
+		return errors.New("it is not a directory that only this user can enter")
+	}
+	return nil
+}
+
+func writeFile(name string, content []byte) error {
+	fd, err := syscall.Open(name, syscall.O_WRONLY|syscall.O_CREAT|syscall.O_TRUNC|syscall.O_NOFOLLOW|syscall.O_CLOEXEC, 0o600)
+	if err != nil {
+		return err
+	}
+	n, err := syscall.Write(fd, content)
+	if err == nil && n < len(content) {
+		err = io.ErrShortWrite
+	}
+	if err = errors.Join(err, syscall.Close(fd)); err != nil {
+		_ = syscall.Unlink(name)
+	}
+	return err
+}
+
+func listNames(dir string) ([]string, error) {
+	fd, err := syscall.Open(dir, syscall.O_RDONLY|syscall.O_DIRECTORY|syscall.O_CLOEXEC, 0)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = syscall.Close(fd) }()
+	names := make([]string, 0, 32)
+	var buf [2048]byte
+	for {
+		n, err := syscall.ReadDirent(fd, buf[:])
+		if err != nil || n == 0 {
+			return names, err
+		}
+		_, _, names = syscall.ParseDirent(buf[:n], -1, names)
+	}
+}

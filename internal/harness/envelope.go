@@ -1,0 +1,225 @@
+package harness
+
+import (
+	"errors"
+	"net/url"
+	"path"
+	"strings"
+
+	"github.com/sitedesk/sitedesk-account/internal/jsonedit"
+	"github.com/sitedesk/sitedesk-account/internal/text"
+)
+
+// Call is a harness's tool call, reduced to what the guard asks about.
+type Call struct {
+	ID      string // the same before and after a command
+	Dir     string // where relative paths start; may be empty
+	Session string // where the agent works, when Dir can be somewhere else
+	Writes  []string
+	Deletes []string
+	Command string
+	// Awaited is set for a command whose end the harness reports.
+	Awaited bool
+}
+
+// Empty reports a call that writes nothing.
+func (c Call) Empty() bool {
+	return len(c.Writes) == 0 && len(c.Deletes) == 0 && c.Command == "" && !c.Awaited
+}
+
+type envelope struct {
+	tool, id, session, cwd string
+	input                  jsonedit.Value
+}
+
+func parseEnvelope(raw string) (envelope, error) {
+	var e envelope
+	doc, err := jsonedit.ParseObject(raw)
+	if err != nil {
+		var fault *text.Error
+		if errors.As(err, &fault) {
+			err = errors.New(fault.Cause) // the cure is for a person with an editor
+		}
+		return e, text.InFile("the hook's input", err)
+	}
+	if doc.Text == "" {
+		return e, errors.New("the hook's input is empty")
+	}
+	for key, value := range jsonedit.Children(doc.Root()) {
+		switch key.Str {
+		case "tool_name":
+			e.tool = value.Str
+		case "tool_use_id":
+			e.id = value.Str
+		case "session_id":
+			e.session = value.Str
+		case "cwd":
+			e.cwd = value.Str
+		case "tool_input":
+			e.input = value
+		}
+	}
+	return e, nil
+}
+
+// field returns a string that the tool cannot work without.
+func (e envelope) field(name string) (string, error) {
+	v := jsonedit.Member(e.input, name)
+	if v.Str == "" && (name != "command" || v.Raw != `""`) {
+		return "", errors.New("the " + e.tool + " call has no text in tool_input." + name)
+	}
+	return v.Str, nil
+}
+
+func (e envelope) call(h Harness, getwd func() (string, error)) Call {
+	c := Call{ID: e.session + "\x00" + e.id, Dir: e.cwd}
+	switch h {
+	case Codex:
+		// Its cwd is the command's workdir. The hook itself starts in the session's.
+		c.Session, _ = getwd()
+	case OpenCode:
+		c.Session = e.cwd
+	}
+	return c
+}
+
+// Process is what a hook inherits from its harness.
+type Process struct {
+	Home  string
+	Getwd func() (string, error)
+}
+
+// After reads the envelope that follows a command.
+func (h Harness) After(raw string, p Process) (Call, error) {
+	e, err := parseEnvelope(raw)
+	return e.call(h, p.Getwd), err
+}
+
+// Before reads the envelope that precedes a tool call. Paths come out as the
+// harness would resolve them.
+func (h Harness) Before(raw string, p Process) (Call, error) {
+	e, err := parseEnvelope(raw)
+	if err != nil {
+		return Call{}, err
+	}
+	if e.tool == "" {
+		return Call{}, errors.New("the hook's input has no tool_name")
+	}
+	c := e.call(h, p.Getwd)
+	kind, key := h.tool(e.tool)
+	// Monitor can watch a socket instead of running a command.
+	if kind == harmless || kind == backgroundTool && !jsonedit.Member(e.input, key).Exists() {
+		return c, nil
+	}
+	value, err := e.field(key)
+	if err != nil {
+		return c, err
+	}
+	switch kind {
+	case fileTool:
+		value, err = h.resolve(value, p.Home)
+		c.Writes = []string{value}
+	case patchTool:
+		c.Writes, c.Deletes, err = patchPaths(value)
+	default:
+		c.Command, c.Awaited = value, kind == shellTool
+		if dir := jsonedit.Member(e.input, "workdir").Str; h == OpenCode && dir != "" {
+			if c.Dir = path.Join(e.cwd, dir); path.IsAbs(dir) {
+				c.Dir = dir
+			}
+		}
+	}
+	return c, err
+}
+
+type toolKind uint8
+
+const (
+	harmless toolKind = iota
+	fileTool
+	patchTool
+	shellTool
+	backgroundTool // starts a shell command and returns at once
+)
+
+// tool says what a tool does, and under which key its input has the subject.
+func (h Harness) tool(name string) (toolKind, string) {
+	switch string(h) + " " + name {
+	case "claude Write", "claude Edit", "claude MultiEdit":
+		return fileTool, "file_path"
+	case "claude NotebookEdit":
+		return fileTool, "notebook_path"
+	case "claude Monitor":
+		return backgroundTool, "command"
+	case "claude Bash", "codex Bash", "opencode bash", "pi bash":
+		return shellTool, "command"
+	case "codex apply_patch":
+		return patchTool, "command"
+	case "opencode write", "opencode edit", "opencode multiedit":
+		return fileTool, "filePath"
+	case "opencode apply_patch", "opencode patch":
+		return patchTool, "patchText"
+	case "pi write", "pi edit":
+		return fileTool, "path"
+	}
+	return harmless, ""
+}
+
+// resolve applies a harness's own reading of a file tool's path.
+func (h Harness) resolve(name, home string) (string, error) {
+	if h == Pi {
+		name = strings.TrimPrefix(plainSpaces(name), "@")
+		if strings.HasPrefix(name, "file://") {
+			u, err := url.Parse(name)
+			if err != nil {
+				return "", err
+			}
+			return u.Path, nil
+		}
+	}
+	if (h == Claude || h == Pi) && home != "" && (name == "~" || strings.HasPrefix(name, "~/")) {
+		name = home + name[1:]
+	}
+	return name, nil
+}
+
+// plainSpaces replaces the Unicode spaces that pi does.
+func plainSpaces(s string) string {
+	return strings.Map(func(r rune) rune {
+		if r == 0xa0 || r >= 0x2000 && r <= 0x200a || r == 0x202f || r == 0x205f || r == 0x3000 {
+			return ' '
+		}
+		return r
+	}, s)
+}
+
+// patchPaths lists the files of a patch in the format that Codex and OpenCode share.
+func patchPaths(patch string) (writes, deletes []string, err error) {
+	updating := false
+	for line := range strings.Lines(patch) {
+		// A header may be indented, but in an update that makes it a line of context.
+		if !updating {
+			line = strings.TrimSpace(line)
+		}
+		header, ok := strings.CutPrefix(line, "*** ")
+		if !ok {
+			continue
+		}
+		verb, name, _ := strings.Cut(header, ":")
+		name = strings.TrimSpace(name)
+		switch {
+		case name == "":
+		case verb == "Add File" || verb == "Update File":
+			writes, updating = append(writes, name), verb == "Update File"
+		case verb == "Delete File":
+			deletes, updating = append(deletes, name), false
+		case verb == "Move to" && updating:
+			deletes = append(deletes, writes[len(writes)-1])
+			writes[len(writes)-1] = name
+		}
+	}
+	if len(writes)+len(deletes) == 0 {
+		err = errors.New("the patch names no file")
+	}
+	return writes, deletes, err
+}

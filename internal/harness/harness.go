@@ -1,0 +1,108 @@
+// Package harness connects the guard to the programs that run agents: it reads
+// their tool calls, registers the hooks, and says whether those would run.
+package harness
+
+import (
+	"errors"
+	"strconv"
+)
+
+// Harness is a program that runs agents.
+type Harness string
+
+// The harnesses.
+const (
+	Claude   Harness = "claude"
+	Codex    Harness = "codex"
+	OpenCode Harness = "opencode"
+	Pi       Harness = "pi"
+)
+
+// All lists the harnesses.
+func All() []Harness { return []Harness{Claude, Codex, OpenCode, Pi} }
+
+// Named returns the harness of this name.
+func Named(name string) (Harness, error) {
+	for _, h := range All() {
+		if string(h) == name {
+			return h, nil
+		}
+	}
+	return "", errors.New("there is no harness " + strconv.Quote(name) + "; use claude, codex, opencode or pi")
+}
+
+// Capability is one of the three things that hooks do.
+type Capability string
+
+// The capabilities.
+const (
+	FileTools   Capability = "file tools"
+	ShellBefore Capability = "shell before"
+	ShellAfter  Capability = "shell after"
+)
+
+// Capabilities lists them in the order of a report.
+func Capabilities() []Capability { return []Capability{FileTools, ShellBefore, ShellAfter} }
+
+// State says whether a hook would run.
+type State string
+
+// The states.
+const (
+	Enforced      State = "enforced"
+	Legacy        State = "legacy" // only the older scripts are registered
+	NotInstalled  State = "not installed"
+	AwaitingTrust State = "awaiting trust"
+	Absent        State = "absent" // the harness, as it is set up, runs no such hook
+)
+
+// Row is the state of one capability under one harness.
+type Row struct {
+	Harness    Harness    `json:"harness"`
+	Capability Capability `json:"capability"`
+	State      State      `json:"state"`
+	Detail     string     `json:"detail,omitempty"` // what is wrong, and the cure
+}
+
+// Overall is the first row that is not enforced, or else the first row.
+func Overall(rows []Row) Row {
+	for _, r := range rows {
+		if r.State != Enforced {
+			return r
+		}
+	}
+	return rows[0]
+}
+
+// allRows gives every capability the same state.
+func allRows(h Harness, state State, detail string) []Row {
+	var rows []Row
+	for _, c := range Capabilities() {
+		rows = append(rows, Row{h, c, state, detail})
+	}
+	return rows
+}
+
+// switchOff overrides the rows whose hooks are registered.
+func switchOff(rows []Row, why string) []Row {
+	for i, r := range rows {
+		if why != "" && r.State != NotInstalled {
+			rows[i].State, rows[i].Detail = Absent, why
+		}
+	}
+	return rows
+}
+
+// Options says how to register the hooks.
+type Options struct {
+	// GuardBin, from CheckProgram, is run in place of the copy. Without it, a
+	// program that an earlier install named stays for as long as it exists.
+	GuardBin string
+	// ReplaceLegacy removes the entries of the older fs-schema-guard scripts.
+	ReplaceLegacy bool
+	// Trust records Codex's trust in this tool's own entries.
+	Trust bool
+}
+
+// why is the word that a report gives for these changes.
+const why = "hooks"

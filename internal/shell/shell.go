@@ -1,0 +1,141 @@
+// Package shell works out what a shell command plainly writes, without running
+// it. What cannot be known beforehand is left out.
+package shell
+
+import (
+	"errors"
+	"io"
+	"path"
+	"runtime"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// Op is what a command does to a path.
+type Op uint8
+
+// The operations.
+const (
+	WriteFile Op = iota // creates or overwrites a file
+	Place               // creates or replaces something that may be a folder
+	Modify              // changes what exists, and creates nothing
+	Remove
+)
+
+// Write is one path that a command changes.
+type Write struct {
+	Path     string // absolute, and not cleaned: ".." after a link is the kernel's to resolve
+	Op       Op
+	NoFollow bool // a link at the end is itself changed, not what it points to
+	Tree     bool // all that lies below Path is changed too
+	Inside   bool // Path is a folder, and the name written below it is not known
+}
+
+// Effects is what a command is seen to do.
+type Effects struct {
+	Writes []Write
+	// Runs holds the arguments of each call of the watched program.
+	Runs [][]string
+}
+
+// Setting is where a command starts.
+type Setting struct {
+	Dir     string
+	Env     map[string]string // the variables whose values are known
+	Watched string            // a program name, for Effects.Runs
+}
+
+// ErrTooDeep is returned for a command that nests past any reasonable depth.
+var ErrTooDeep = errors.New("the command nests too deeply to be checked")
+
+// Limits that keep the time linear in the command's length.
+const (
+	maxFrames = 20_000 // of the stack, in the parser
+	maxDepth  = 5_000  // of statements, in the walk
+	// spareWork is spent on what multiplies: loop turns, function calls,
+	// scripts in variables and folders listed. Past it those count as unknown.
+	spareWork = 1 << 20
+)
+
+// Analyse reads a Bash command. A shell runs the lines before a syntax error,
+// so those count and the error is the shell's to report.
+func Analyse(command string, in Setting) (Effects, error) {
+	w := walker{Setting: in, work: spareWork + 2*len(command)}
+	w.vars.set("PWD", in.Dir)
+	w.script(command)
+	return w.effects, w.err
+}
+
+func (w *walker) script(source string) {
+	if !w.spend(len(source)) {
+		return
+	}
+	// A here-document's body is filled in only after its statement is yielded.
+	var stmts []*syntax.Stmt
+	for stmt, err := range syntax.NewParser().StmtsSeq(&shallowReader{rest: source}) {
+		if errors.Is(err, ErrTooDeep) {
+			w.err = ErrTooDeep
+		}
+		if err != nil {
+			break
+		}
+		stmts = append(stmts, stmt)
+	}
+	w.stmts(stmts)
+}
+
+func (w *walker) spend(work int) bool {
+	w.work -= work
+	return w.work >= 0
+}
+
+// shallowReader stops the parser, which recurses without limit, before it
+// exhausts the stack.
+type shallowReader struct {
+	rest    string
+	started bool
+}
+
+func (r *shallowReader) Read(p []byte) (int, error) {
+	if r.rest == "" {
+		return 0, io.EOF
+	}
+	var pc [1]uintptr
+	if r.started && runtime.Callers(maxFrames, pc[:]) > 0 {
+		return 0, ErrTooDeep
+	}
+	n := copy(p, r.rest)
+	r.rest, r.started = r.rest[n:], true
+	return n, nil
+}
+
+// record notes a write to a path as the command spelled it.
+func (w *walker) record(name string, write Write) {
+	if name == "" {
+		return
+	}
+	write.Path = w.abs(name)
+	if known, _, partly := strings.Cut(write.Path, unknown); partly {
+		if known == "" {
+			return
+		}
+		write = Write{Path: known[:strings.LastIndexByte(known, '/')+1], Op: write.Op, Inside: true}
+	}
+	if !isStream(write.Path) {
+		w.effects.Writes = append(w.effects.Writes, write)
+	}
+}
+
+// abs is a name from the current directory. Either may hold unknown parts.
+func (w *walker) abs(name string) string {
+	if strings.HasPrefix(name, "/") || strings.HasPrefix(name, unknown) {
+		return name
+	}
+	return w.get("PWD") + "/" + name
+}
+
+// isStream reports a device, or a name that leads elsewhere for each process.
+func isStream(p string) bool {
+	return path.Dir(p) == "/dev" || strings.HasPrefix(p, "/dev/fd/") || strings.HasPrefix(p, "/proc/self/")
+}
