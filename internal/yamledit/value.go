@@ -98,6 +98,14 @@ func (v *Value) Get(path ...string) *Value {
 	return v
 }
 
+// Line is the line of a map's key, or 0 if it has no such key.
+func (v *Value) Line(key string) int {
+	if i := v.find(key); i >= 0 {
+		return v.Fields[i].Line
+	}
+	return 0
+}
+
 // With returns a copy of v that has x at a path; a nil x removes the key.
 // Whatever stands on the way and is not a map gives way to one.
 func (v *Value) With(path []string, x *Value) *Value {
