@@ -9,6 +9,7 @@ import (
 
 	"github.com/sitedesk/sitedesk-account/internal/diff"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
+	"github.com/sitedesk/sitedesk-account/internal/text"
 )
 
 // newResult lets go of the files' bytes, so that a report holds little memory.
@@ -25,6 +26,9 @@ func newResult(dir, run string, p plan.Plan, withDiff bool) plan.Result {
 	}
 	if withDiff {
 		r.Diff = diff.Steps(r.Account, p.Steps)
+	}
+	for i, err := range p.Errors {
+		p.Errors[i] = text.InDir(dir, err)
 	}
 	if r.Err = Join(p.Errors); r.Err != nil {
 		r.Outcome, r.Error = plan.Failed, r.Err.Error()

@@ -4,6 +4,7 @@ package text
 
 import (
 	"errors"
+	"path/filepath"
 	"strconv"
 )
 
@@ -52,4 +53,15 @@ func InFile(file string, err error) error {
 	named := *fault
 	named.File = file
 	return &named
+}
+
+// InDir makes the file of an error absolute, if it is a path from dir.
+func InDir(dir string, err error) error {
+	fault, ok := err.(*Error) //nolint:errorlint // a wrapper has its text already
+	if !ok || fault.File == "" || filepath.IsAbs(fault.File) {
+		return err
+	}
+	placed := *fault
+	placed.File = filepath.Join(dir, fault.File)
+	return &placed
 }

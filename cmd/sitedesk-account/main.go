@@ -1,0 +1,30 @@
+// Command sitedesk-account creates the account directories that AI agents work
+// in, keeps them in line with a platform's templates, and guards their writes.
+package main
+
+import (
+	"context"
+	"os"
+	"os/signal"
+	"syscall"
+)
+
+func main() {
+	os.Exit(execute(os.Args[1:]))
+}
+
+// execute runs one command line and returns its exit code.
+func execute(args []string) int {
+	// A signal lets the accounts in hand finish; a second one ends the process.
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop)
+	// A reader that goes away must not stop a run between two accounts' writes.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+
+	ui := newConsole(os.Stdout, os.Stderr)
+	root := newRoot(ui)
+	root.SetArgs(args)
+	cmd, err := root.ExecuteContextC(ctx)
+	return ui.finish(cmd, args, err)
+}
