@@ -151,8 +151,8 @@ func (g *Guard) judgeInAccounts(name string, w shell.Write, byAccount rules) Ver
 		if sibling == nil {
 			continue
 		}
-		if sibling.real == g.own.real {
-			return byAccount(g, g.own, rel, w)
+		if within, ok := below(g.own.real, sibling.real); ok {
+			return byAccount(g, g.own, path.Join(within, rel), w)
 		}
 		switch client, err := g.own.isClient(); {
 		case err != nil:

@@ -37,6 +37,9 @@ func (g *Guard) Command(command string) Verdict {
 			return v
 		}
 	}
+	if v := g.Files(effects.Patched); v.Blocked() {
+		return v
+	}
 	for _, args := range effects.Runs {
 		if v := g.judgeOwnCommand(args); v.Blocked() {
 			return v

@@ -72,18 +72,19 @@ func (g *Guard) Account() string {
 	return g.own.dir
 }
 
-// File judges a file tool's write.
-func (g *Guard) File(name string) Verdict {
-	w := shell.Write{Path: g.abs(name)}
-	if strings.HasSuffix(name, "/") {
-		w.Op = shell.Place
+// Files judges a file tool's writes, whose paths may be relative. It gives the
+// first block, or else the last verdict.
+func (g *Guard) Files(writes []shell.Write) (v Verdict) {
+	for _, w := range writes {
+		if strings.HasSuffix(w.Path, "/") && w.Op == shell.WriteFile {
+			w.Op = shell.Place
+		}
+		w.Path = g.abs(w.Path)
+		if v = g.judge(w, (*Guard).fileRules); v.Blocked() {
+			break
+		}
 	}
-	return g.judge(w, (*Guard).fileRules)
-}
-
-// Delete judges a file tool's removal. Clearing a stray away is always welcome.
-func (g *Guard) Delete(name string) Verdict {
-	return g.judge(shell.Write{Path: g.abs(name), Op: shell.Remove, NoFollow: true}, (*Guard).fileRules)
+	return v
 }
 
 // rules judge a write at rel, which is "" for the account's own directory.

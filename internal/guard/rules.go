@@ -22,6 +22,7 @@ func (g *Guard) fileRules(a *account, rel string, w shell.Write) Verdict {
 	if rel == "" {
 		return v.allow(0, "it is the account's own directory")
 	}
+	// Clearing a stray away is always welcome.
 	first, creates := firstSegment(rel), w.Op != shell.Remove
 	allowed, isAllowed := doc.Find(schema.Allowed, first)
 	declared, isDeclared := doc.Find(schema.Declared, first)

@@ -32,6 +32,7 @@ func (c hookCall) command(after bool) string {
 	return quote(c.program) + " guard" + sub + harness + account + failClosed
 }
 
+// quote always quotes, so that the command of a plain path has the same shape as any other.
 func quote(s string) string { return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'" }
 
 // parseCommand knows this tool's own commands by program name and subcommand.

@@ -5,27 +5,24 @@ import (
 	"net/url"
 	"path"
 	"strings"
+	"syscall"
 
 	"github.com/sitedesk/sitedesk-account/internal/jsonedit"
+	"github.com/sitedesk/sitedesk-account/internal/shell"
 	"github.com/sitedesk/sitedesk-account/internal/text"
 )
 
-// Call is a harness's tool call, reduced to what the guard asks about.
-type Call struct {
-	ID      string // the same before and after a command
-	Dir     string // where relative paths start; may be empty
-	Session string // where the agent works, when Dir can be somewhere else
-	Writes  []string
-	Deletes []string
-	Command string
-	// Awaited is set for a command whose end the harness reports.
-	Awaited bool
+// call is a harness's tool call, reduced to what the guard asks about.
+type call struct {
+	id      string // the same before and after a command
+	dir     string // where relative paths start; may be empty
+	session string // where the agent works, when dir can be somewhere else
+	files   []shell.Write
+	command string
+	awaited bool // the harness reports the command's end
 }
 
-// Empty reports a call that writes nothing.
-func (c Call) Empty() bool {
-	return len(c.Writes) == 0 && len(c.Deletes) == 0 && c.Command == "" && !c.Awaited
-}
+func (c call) empty() bool { return len(c.files) == 0 && c.command == "" && !c.awaited }
 
 type envelope struct {
 	tool, id, session, cwd string
@@ -71,41 +68,25 @@ func (e envelope) field(name string) (string, error) {
 	return v.Str, nil
 }
 
-func (e envelope) call(h Harness, getwd func() (string, error)) Call {
-	c := Call{ID: e.session + "\x00" + e.id, Dir: e.cwd}
+func (e envelope) call(h Harness) call {
+	c := call{id: e.session + "\x00" + e.id, dir: e.cwd}
 	switch h {
 	case Codex:
 		// Its cwd is the command's workdir. The hook itself starts in the session's.
-		c.Session, _ = getwd()
+		c.session, _ = syscall.Getwd()
 	case OpenCode:
-		c.Session = e.cwd
+		c.session = e.cwd
 	}
 	return c
 }
 
-// Process is what a hook inherits from its harness.
-type Process struct {
-	Home  string
-	Getwd func() (string, error)
-}
-
-// After reads the envelope that follows a command.
-func (h Harness) After(raw string, p Process) (Call, error) {
-	e, err := parseEnvelope(raw)
-	return e.call(h, p.Getwd), err
-}
-
-// Before reads the envelope that precedes a tool call. Paths come out as the
+// before reads the envelope that precedes a tool call. Paths come out as the
 // harness would resolve them.
-func (h Harness) Before(raw string, p Process) (Call, error) {
-	e, err := parseEnvelope(raw)
-	if err != nil {
-		return Call{}, err
-	}
+func (h Harness) before(e envelope, home string) (call, error) {
 	if e.tool == "" {
-		return Call{}, errors.New("the hook's input has no tool_name")
+		return call{}, errors.New("the hook's input has no tool_name")
 	}
-	c := e.call(h, p.Getwd)
+	c := e.call(h)
 	kind, key := h.tool(e.tool)
 	// Monitor can watch a socket instead of running a command.
 	if kind == harmless || kind == backgroundTool && !jsonedit.Member(e.input, key).Exists() {
@@ -117,15 +98,17 @@ func (h Harness) Before(raw string, p Process) (Call, error) {
 	}
 	switch kind {
 	case fileTool:
-		value, err = h.resolve(value, p.Home)
-		c.Writes = []string{value}
+		value, err = h.resolve(value, home)
+		c.files = []shell.Write{{Path: value}}
 	case patchTool:
-		c.Writes, c.Deletes, err = patchPaths(value)
+		if c.files = shell.Patch(value); c.files == nil {
+			err = errors.New("the patch names no file")
+		}
 	default:
-		c.Command, c.Awaited = value, kind == shellTool
+		c.command, c.awaited = value, kind == shellTool
 		if dir := jsonedit.Member(e.input, "workdir").Str; h == OpenCode && dir != "" {
-			if c.Dir = path.Join(e.cwd, dir); path.IsAbs(dir) {
-				c.Dir = dir
+			if c.dir = path.Join(e.cwd, dir); path.IsAbs(dir) {
+				c.dir = dir
 			}
 		}
 	}
@@ -191,35 +174,4 @@ func plainSpaces(s string) string {
 		}
 		return r
 	}, s)
-}
-
-// patchPaths lists the files of a patch in the format that Codex and OpenCode share.
-func patchPaths(patch string) (writes, deletes []string, err error) {
-	updating := false
-	for line := range strings.Lines(patch) {
-		// A header may be indented, but in an update that makes it a line of context.
-		if !updating {
-			line = strings.TrimSpace(line)
-		}
-		header, ok := strings.CutPrefix(line, "*** ")
-		if !ok {
-			continue
-		}
-		verb, name, _ := strings.Cut(header, ":")
-		name = strings.TrimSpace(name)
-		switch {
-		case name == "":
-		case verb == "Add File" || verb == "Update File":
-			writes, updating = append(writes, name), verb == "Update File"
-		case verb == "Delete File":
-			deletes, updating = append(deletes, name), false
-		case verb == "Move to" && updating:
-			deletes = append(deletes, writes[len(writes)-1])
-			writes[len(writes)-1] = name
-		}
-	}
-	if len(writes)+len(deletes) == 0 {
-		err = errors.New("the patch names no file")
-	}
-	return writes, deletes, err
 }

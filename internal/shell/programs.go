@@ -41,6 +41,8 @@ func (w *walker) handler(program string) handler {
 		return (*walker).eachOperand
 	case "chmod", "chown", "chgrp":
 		return (*walker).changeMode
+	case "apply_patch", "applypatch":
+		return (*walker).applyPatch
 	case "dd":
 		return (*walker).dd
 	case "sed", "gsed":

@@ -35,6 +35,8 @@ type Write struct {
 // Effects is what a command is seen to do.
 type Effects struct {
 	Writes []Write
+	// Patched is what apply_patch changes: a file tool, even when a command starts it.
+	Patched []Write
 	// Runs holds the arguments of each call of the watched program.
 	Runs [][]string
 }
@@ -46,8 +48,8 @@ type Setting struct {
 	Watched string            // a program name, for Effects.Runs
 }
 
-// ErrTooDeep is returned for a command that nests past any reasonable depth.
-var ErrTooDeep = errors.New("the command nests too deeply to be checked")
+// errTooDeep is returned for a command that nests past any reasonable depth.
+var errTooDeep = errors.New("the command nests too deeply to be checked")
 
 // Limits that keep the time linear in the command's length.
 const (
@@ -74,8 +76,8 @@ func (w *walker) script(source string) {
 	// A here-document's body is filled in only after its statement is yielded.
 	var stmts []*syntax.Stmt
 	for stmt, err := range syntax.NewParser().StmtsSeq(&shallowReader{rest: source}) {
-		if errors.Is(err, ErrTooDeep) {
-			w.err = ErrTooDeep
+		if errors.Is(err, errTooDeep) {
+			w.err = errTooDeep
 		}
 		if err != nil {
 			break
@@ -103,7 +105,7 @@ func (r *shallowReader) Read(p []byte) (int, error) {
 	}
 	var pc [1]uintptr
 	if r.started && runtime.Callers(maxFrames, pc[:]) > 0 {
-		return 0, ErrTooDeep
+		return 0, errTooDeep
 	}
 	n := copy(p, r.rest)
 	r.rest, r.started = r.rest[n:], true

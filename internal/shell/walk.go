@@ -28,7 +28,7 @@ func (w *walker) stmts(list []*syntax.Stmt) {
 
 func (w *walker) stmt(s *syntax.Stmt) {
 	if w.depth >= maxDepth {
-		w.err = ErrTooDeep
+		w.err = errTooDeep
 	}
 	if s == nil || w.err != nil {
 		return

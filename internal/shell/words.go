@@ -4,6 +4,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -144,6 +145,44 @@ func plain(word *syntax.Word) (string, bool) {
 	return s, s != "" && !strings.ContainsAny(s, `~*?[{\`)
 }
 
+// masked replaces each part that computes with a value by unknown, unless that
+// value is known: ${name:1} must not cut the mark off and look like "".
+func (w *walker) masked(word *syntax.Word) *syntax.Word {
+	parts := slices.Clone(word.Parts)
+	for i, part := range parts {
+		switch part := part.(type) {
+		case *syntax.DblQuoted:
+			quoted := *part
+			quoted.Parts = w.masked(&syntax.Word{Parts: part.Parts}).Parts
+			parts[i] = &quoted
+		case *syntax.ArithmExp:
+			parts[i] = &syntax.Lit{Value: unknown}
+		case *syntax.ParamExp:
+			if !w.computable(part) {
+				parts[i] = &syntax.Lit{Value: unknown}
+			}
+		}
+	}
+	return &syntax.Word{Parts: parts}
+}
+
+// computable allows a plain variable, and a known one with a default or with a
+// fixed prefix or suffix taken off.
+func (w *walker) computable(p *syntax.ParamExp) bool {
+	if p.Param == nil || p.Excl || p.Length || p.Index != nil || p.Slice != nil || p.Repl != nil {
+		return false
+	}
+	if p.Exp == nil {
+		return true
+	}
+	switch p.Exp.Op {
+	case syntax.DefaultUnset, syntax.DefaultUnsetOrNull, syntax.ErrorUnset, syntax.ErrorUnsetOrNull,
+		syntax.RemSmallPrefix, syntax.RemLargePrefix, syntax.RemSmallSuffix, syntax.RemLargeSuffix:
+		return known(w.get(p.Param.Value)) && (p.Exp.Word == nil || p.Exp.Word.Lit() != "")
+	}
+	return false
+}
+
 // fields expands a word as a command's argument.
 func (w *walker) fields(word *syntax.Word) []string {
 	if s, ok := plain(word); ok {
@@ -152,7 +191,7 @@ func (w *walker) fields(word *syntax.Word) []string {
 	if w.work < 0 {
 		return []string{w.literal(word)}
 	}
-	fields, err := expand.Fields(w.config(), word)
+	fields, err := expand.Fields(w.config(), w.masked(word))
 	if err != nil {
 		return []string{unknown}
 	}
@@ -168,7 +207,7 @@ func (w *walker) literal(word *syntax.Word) string {
 	if s, ok := plain(word); ok {
 		return s
 	}
-	s, err := expand.Literal(w.config(), word)
+	s, err := expand.Literal(w.config(), w.masked(word))
 	if err != nil {
 		return unknown
 	}
@@ -185,7 +224,7 @@ func (w *walker) input(stmt *syntax.Stmt) string {
 		case r.Word.Lit() == "" || strings.Contains(r.Word.Lit(), `\`): // a quoted delimiter
 			return r.Hdoc.Lit()
 		default:
-			if s, err := expand.Document(w.config(), r.Hdoc); err == nil {
+			if s, err := expand.Document(w.config(), w.masked(r.Hdoc)); err == nil {
 				return s
 			}
 		}

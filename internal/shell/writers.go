@@ -47,6 +47,11 @@ func (w *walker) willBeDir(name string) { w.vars.set(dirKey(w.abs(name)), "made"
 
 func dirKey(dir string) string { return "folder " + path.Clean(dir) }
 
+func spelledAsDir(name string) bool {
+	last := name[strings.LastIndexByte(name, '/')+1:]
+	return name != "" && (last == "" || last == "." || last == "..")
+}
+
 // transfer follows cp, mv, ln and install.
 func (w *walker) transfer(args []string, _ *syntax.Stmt) {
 	program := path.Base(args[0])
@@ -71,7 +76,7 @@ func (w *walker) transfer(args []string, _ *syntax.Stmt) {
 		sources, dest = sources[:last], sources[last]
 		follow := program != "ln" || !o.has("n", "no-dereference")
 		into = !o.has("T", "no-target-directory") &&
-			(last > 1 || strings.HasSuffix(dest, "/") || w.isDir(dest, follow) || w.get(dirKey(w.abs(dest))) != unknown)
+			(last > 1 || spelledAsDir(dest) || w.isDir(dest, follow) || w.get(dirKey(w.abs(dest))) != unknown)
 	}
 	if program == "mv" {
 		w.recordAll(sources, Write{Op: Remove, NoFollow: true, Tree: true})

@@ -1,0 +1,112 @@
+package guard
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+)
+
+func TestCommands(t *testing.T) {
+	w := newWorld(t)
+	w.write("client/.git/HEAD", "")
+	w.commands(w.in("client"), cases{
+		"echo x >> SCHEMA.md": AccountMachinery, "cd output && sed -i s/a/b/ ../account.json": AccountMachinery,
+		"mv .git output/": AccountMachinery, "cp /x/SCHEMA.md .": AccountMachinery, `touch ".claude/$X"`: AccountMachinery,
+		"rm -rf .": AccountMachinery, "rm -rf ..": AccountMachinery, "rm -f *.md": AccountMachinery, "chmod -R 777 .": AccountMachinery,
+		"echo > secrets/../SCHEMA.md": AccountMachinery,
+
+		"echo token > secrets/x.env": allowed, "chmod 600 secrets/*": allowed, "cp SCHEMA.md output/": allowed, "cat SCHEMA.md > output/x": allowed,
+		"git add SCHEMA.md && git commit": allowed, "mkdir -p .git": allowed, "cd output && rm -rf * .git SCHEMA.md": allowed,
+		"touch stray board.json projects/a/b/c": allowed, `rm -rf "./$X"`: allowed, "cp -r /x/y .": allowed,
+
+		"echo > ../other/secrets/x": OtherAccount, "rm -rf ../other": OtherAccount, "rm ../.sitedesk/" + Program: OtherAccount,
+		"cp ../other/output/old.txt output/": allowed,
+
+		"apply_patch <<'E'\n*** Add File: secrets/x\nE": AccountMachinery, "apply_patch <<'E'\n*** Add File: output/x\nE": allowed,
+		strings.Repeat("( ", 50_000): BadInput,
+	})
+	w.commands(w.in("house"), cases{"touch ../other/output/x": allowed, "touch ../other/SCHEMA.md": AccountMachinery, "rm -r ../other": AccountMachinery})
+}
+
+func TestThisToolsOwnCommands(t *testing.T) {
+	w := newWorld(t)
+	for _, args := range []string{
+		"provision .", "reconcile --all ..", "upgrade ..", "agents-md .", "disable . x", "enable . status", "undo .", "hooks install .",
+		"reconcile --dry-run=false .", "disable . -- --help",
+	} {
+		w.commands(w.in("client"), cases{Program + " " + args: AccountMachinery, "npx " + Program + " " + args: AccountMachinery})
+		w.commands(w.in("house"), cases{Program + " " + args: allowed})
+	}
+	for _, args := range []string{
+		"", "status .", "settings set . mode enable", "history .", "hooks status .", "guard check undo", "help undo",
+		"reconcile --check .", "upgrade .. --diff", "undo --dry-run .", "undo -h",
+	} {
+		w.commands(w.in("client"), cases{Program + " " + args: allowed})
+	}
+}
+
+func (w world) strays(id string) string {
+	w.Helper()
+	s, err := w.guard(w.in("client")).StraysSince(id)
+	w.must(err)
+	return s.Message()
+}
+
+func TestStrays(t *testing.T) {
+	w := newWorld(t)
+	w.write("client/older", "")
+	w.must(w.guard(w.in("client")).Snapshot("first"))
+	w.write("client/a.txt", "")
+	w.must(w.guard(w.in("client")).Snapshot("second"))
+	for _, name := range []string{"b\nc", "projects/x", "board.json", "unlisted", ".claude/x"} {
+		w.write("client/"+name, "")
+	}
+	const a, b = "[fs-guard-bash] stray path=a.txt reason=top-level\n", `[fs-guard-bash] stray path=b\nc reason=bad-name` + "\n"
+	for id, want := range map[string]string{"first": a + b, "second": b} {
+		if got := w.strays(id); !strings.HasPrefix(got, want+"The command ran") {
+			t.Errorf("%s: got %q, want %q", id, got, want)
+		}
+		if got := w.strays(id); got != "" {
+			t.Errorf("with no snapshot: got %q", got)
+		}
+	}
+	w.must(w.guard(w.in("client")).Snapshot("third"))
+	w.write("client/SCHEMA.md", deniedFence)
+	w.write("client/d", "")
+	if got := w.strays("third"); got != "" {
+		t.Errorf("with no allowed fence: got %q", got)
+	}
+}
+
+func TestSnapshotsStayPrivateAndOutsideTheAccount(t *testing.T) {
+	w := newWorld(t)
+	g := w.guard(w.in("client"))
+	var dirs []string
+	for dir := range g.snapshotDirs {
+		dirs = append(dirs, dir)
+	}
+	w.must(os.Symlink(w.path("client/output"), dirs[0]))
+	w.must(g.Snapshot("planted"))
+	t.Setenv("TMPDIR", w.path("client/output"))
+	w.must(g.Snapshot("inside"))
+	if names, _ := listNames(w.path("client/output")); len(names) != 1 {
+		t.Errorf("output holds %q", names)
+	}
+	w.write("client/stray", "")
+	if w.strays("planted") == "" || w.strays("inside") == "" {
+		t.Error("a snapshot was lost")
+	}
+}
+
+func TestSweepTakesOnlyOldSnapshots(t *testing.T) {
+	w := newWorld(t)
+	w.write("snapshots/old", "")
+	w.write("snapshots/new", "")
+	w.must(os.Chtimes(w.path("snapshots/old"), time.Time{}, time.Now().Add(-48*time.Hour)))
+	sweep(w.path("snapshots"))
+	if left, _ := filepath.Glob(w.path("snapshots/*")); len(left) != 1 || filepath.Base(left[0]) != "new" {
+		t.Errorf("left %q", left)
+	}
+}
