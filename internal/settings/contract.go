@@ -40,10 +40,11 @@ type cell struct {
 // row is a key row of the contract.
 type row struct {
 	text.Line
-	key    string
-	class  Class // any letter; only a valid one classifies
-	cells  []cell
-	reason string
+	key     string
+	class   Class // any letter; only a valid one classifies
+	cells   []cell
+	reason  string
+	heading string // the last one above it
 }
 
 // count is a declared count: of a class, or of all keys if class is empty.
@@ -73,6 +74,7 @@ func parseContract(src string) (*contract, error) {
 	c := &contract{src: src, first: map[string]*row{}, below: map[string]*row{}}
 	comment := 0 // the line of an open HTML comment
 	var table []count
+	var heading string
 	sc := text.Scan(src)
 	for sc.Next() {
 		if sc.Kind != text.Prose {
@@ -95,7 +97,11 @@ func parseContract(src string) (*contract, error) {
 			if !text.Blank(sc.Text) {
 				table = nil
 			}
+			if strings.HasPrefix(sc.Text, "#") {
+				heading = sc.Text
+			}
 		} else if r := keyRow(sc.Line, cells); r != nil {
+			r.heading = heading
 			c.add(r)
 		} else if n, ok := countRow(sc.Line, cells); ok {
 			// Any table may have a total; ours follows the classes' counts.

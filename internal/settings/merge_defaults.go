@@ -11,6 +11,7 @@ import (
 // changes on adjacent lines both survive, and a new key arrives with its comments
 // even when there is no base. Only a value is ever a conflict: where both sides
 // changed a comment, the operator's stays, unless side is merge.Theirs.
+// The template's other comments arrive once no conflict is left.
 func MergeDefaults(base, ours, theirs string, side merge.Side) (merge.Result, error) {
 	return mergeDefaults(base, ours, theirs, side, nil)
 }
@@ -34,10 +35,7 @@ func mergeDefaults(base, ours, theirs string, side merge.Side, pins []pin) (merg
 	if err != nil {
 		return merge.Result{}, err
 	}
-	if base != "" || side == merge.Theirs {
-		merged = withComments(b.Doc, merged, t.Doc, side)
-	}
-	result := merge.Result{Text: o.enc.Encode(merged.Source), Base: theirs}
+	result := merge.Result{Base: theirs}
 	record := t.Root
 	for _, path := range m.disputed {
 		if !yamledit.Equal(merged.Root.Get(path...), t.Root.Get(path...)) {
@@ -45,12 +43,15 @@ func mergeDefaults(base, ours, theirs string, side merge.Side, pins []pin) (merg
 			record = record.With(path, b.Root.Get(path...))
 		}
 	}
-	if len(result.Conflicts) == 0 {
+	if len(result.Conflicts) == 0 && (base != "" || side == merge.Theirs) && !merge.Same(base, theirs) {
+		merged = withComments(b.Doc, merged, t.Doc, side)
+	}
+	if result.Text = o.enc.Encode(merged.Source); len(result.Conflicts) == 0 {
 		return result, nil
 	}
 	slices.SortStableFunc(result.Conflicts, byLine)
 	result.Base = base // if no record can be made, the old one reports the same conflicts
-	if next, err := t.Rewrite(record, b.Doc); base != "" && err == nil && next.Source != "" && yamledit.Equal(next.Root, record) {
+	if next, err := b.Rewrite(record, t.Doc); base != "" && err == nil && next.Source != "" && yamledit.Equal(next.Root, record) {
 		result.Base = next.Source
 	}
 	return result, nil

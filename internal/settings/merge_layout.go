@@ -14,37 +14,60 @@ type runs struct {
 	*contract
 	rowsOf map[string][]*row
 	nameOf map[*row]string
+	under  map[string][]string // the runs under each heading
 }
 
-// runs names each run after the run, in the first of the others that has one
-// left, with which it shares most keys.
+// runs names each run after the same table in the first of the others that has
+// it: the only one under its heading, else the one that shares most keys.
 func (c *contract) runs(prefix string, others ...runs) runs {
-	out := runs{c, map[string][]*row{}, map[*row]string{}}
-	for rest := c.rows; len(rest) > 0; {
-		n := 1
-		for n < len(rest) && rest[n].No == rest[n-1].No+1 {
-			n++
+	out := runs{c, map[string][]*row{}, map[*row]string{}, map[string][]string{}}
+	var todo [][]*row
+	for i, from := 1, 0; i <= len(c.rows); i++ {
+		if i == len(c.rows) || c.rows[i].No != c.rows[i-1].No+1 {
+			todo, from = append(todo, c.rows[from:i]), i
 		}
-		name, shared, most := prefix+strconv.Itoa(rest[0].No), map[string]int{}, 0
+	}
+	for _, match := range []func(runs, []*row, runs) string{runs.byHeading, runs.byKeys} {
 		for _, other := range others {
-			for _, r := range rest[:n] {
-				if match := other.nameOf[other.first[r.key]]; match != "" && out.rowsOf[match] == nil {
-					if shared[match]++; shared[match] > most {
-						name, most = match, shared[match]
-					}
-				}
-			}
-			if most > 0 {
-				break
-			}
+			todo = slices.DeleteFunc(todo, func(rows []*row) bool { return out.name(rows, match(out, rows, other)) })
 		}
-		out.rowsOf[name] = rest[:n]
-		for _, r := range rest[:n] {
-			out.nameOf[r] = name
-		}
-		rest = rest[n:]
+	}
+	for _, rows := range todo {
+		out.name(rows, prefix+strconv.Itoa(rows[0].No))
 	}
 	return out
+}
+
+// name reports whether the name was free to give.
+func (r runs) name(rows []*row, name string) bool {
+	if name == "" || r.rowsOf[name] != nil {
+		return false
+	}
+	r.rowsOf[name] = rows
+	r.under[rows[0].heading] = append(r.under[rows[0].heading], name)
+	for _, row := range rows {
+		r.nameOf[row] = name
+	}
+	return true
+}
+
+func (runs) byHeading(rows []*row, other runs) string {
+	if same := other.under[rows[0].heading]; len(same) == 1 {
+		return same[0]
+	}
+	return ""
+}
+
+func (r runs) byKeys(rows []*row, other runs) (name string) {
+	shared := map[string]int{}
+	for _, row := range rows {
+		if match := other.nameOf[other.first[row.key]]; match != "" && r.rowsOf[match] == nil {
+			if shared[match]++; shared[match] > shared[name] {
+				name = match
+			}
+		}
+	}
+	return name
 }
 
 // fold is the contract with each run as its name, and these counts.
@@ -92,7 +115,7 @@ func place(prose, mark string, ours, theirs runs, verdicts map[string]verdict) l
 	l := layout{prose, map[string]*slot{}}
 	var last *slot
 	for sc := text.Scan(prose); sc.Next(); {
-		if strings.HasPrefix(sc.Text, mark) && l.runs[sc.Text] == nil {
+		if strings.HasPrefix(sc.Text, mark) {
 			last = &slot{run: sc.Text}
 			l.runs[sc.Text] = last
 		}
@@ -158,7 +181,6 @@ func (l layout) unfold() (string, func(folded int) int) {
 			no++
 			continue
 		}
-		l.runs[sc.Text] = &slot{} // a section that both sides added can come out twice; its rows must not
 		eol := text.EOL(l.prose, sc.End)
 		for todo := []*slot{run}; len(todo) > 0; {
 			s := todo[len(todo)-1]

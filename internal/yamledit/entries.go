@@ -36,23 +36,40 @@ func (e *editor) entries(fields []Field, indent int, donor *yaml.Node) string {
 		e.given[donor] = keysOf(donor)
 	}
 	for _, f := range fields {
-		if i, ok := e.given[donor][f.Key]; ok && isBlock(donor) {
-			out.WriteString(e.donor.entry(donor, i, indent))
-		} else {
+		switch i, ok := e.given[donor][f.Key]; {
+		case !ok || !isBlock(donor):
 			block(&out, f, indent, e.step)
+		case hasMore(donor.Content[i+1], f.Value):
+			out.WriteString(strings.Repeat(" ", indent) + scalar(f.Key, false) + ":\n")
+			out.WriteString(e.entries(f.Value.Fields, indent+e.step, donor.Content[i+1]))
+		default:
+			out.WriteString(e.donor.entry(donor, i, indent, e.src))
 		}
 	}
 	return out.String()
 }
 
+// hasMore reports whether the map at n has a key, at any depth, that want lacks.
+func hasMore(n *yaml.Node, want *Value) bool {
+	for key, i := range keysOf(n) {
+		if child := want.Get(key); len(want.Fields) > 0 && (child == nil || hasMore(n.Content[i+1], child)) {
+			return true
+		}
+	}
+	return false
+}
+
 // entry is the lines of a block map's entry, with the comments and blank lines
-// above it, moved to another indentation.
-func (s *source) entry(n *yaml.Node, i, indent int) string {
+// above it, moved to another indentation. The head comment of the file that it
+// goes into is not brought again.
+func (s *source) entry(n *yaml.Node, i, indent int, into string) string {
 	from := s.lineStart(s.start(n.Content[i]))
 	old := s.indent(from)
 	limit := 0
 	if i > 0 {
 		limit = s.nextLine(s.childEnd(n, i-1))
+	} else if old == 0 {
+		limit = s.sharedHead(into)
 	}
 	for from > limit {
 		above := strings.LastIndexByte(s.src[:from-1], '\n') + 1
@@ -73,6 +90,17 @@ func (s *source) entry(n *yaml.Node, i, indent int) string {
 		out.WriteByte('\n')
 	}
 	return out.String()
+}
+
+// sharedHead is the end of the comments that both texts start with.
+func (s *source) sharedHead(other string) (end int) {
+	for line := range strings.Lines(other) {
+		if line[0] != '#' || strings.TrimRight(line, white) != strings.TrimRight(s.src[end:s.lineEnd(end)], white) {
+			break
+		}
+		end = s.nextLine(end)
+	}
+	return end
 }
 
 // flowEntries is blockEntries for a map in braces.

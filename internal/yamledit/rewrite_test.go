@@ -115,6 +115,22 @@ func TestRewriteCopiesFromDonor(t *testing.T) {
 	}
 }
 
+func TestRewriteDoesNotCopyTheHeadComment(t *testing.T) {
+	donor := mustParse(t, "# Head\n# about a\na: 1\nb: 2\n")
+	got, err := mustParse(t, "# Head\r\nb: 2\r\n").Rewrite(donor.Root, donor)
+	if want := "# Head\r\nb: 2\r\n# about a\r\na: 1\r\n"; err != nil || got.Source != want {
+		t.Errorf("got %+v, %v; want %q", got, err, want)
+	}
+}
+
+func TestRewriteCopiesPartOfAGroup(t *testing.T) {
+	donor := mustParse(t, "z: 1\ng:\n  a: 1\n  # about b\n  b: 2\n")
+	got, err := mustParse(t, "# about z\nz: 1\n").Rewrite(donor.Root.With([]string{"g", "a"}, nil), donor)
+	if want := "# about z\nz: 1\ng:\n  # about b\n  b: 2\n"; err != nil || got.Source != want {
+		t.Errorf("got %+v, %v; want %q", got, err, want)
+	}
+}
+
 func FuzzRewrite(f *testing.F) {
 	for _, c := range splices {
 		f.Add(c.src, c.key, c.value)
