@@ -1,0 +1,75 @@
+//go:build dist
+
+package dist
+
+import (
+	"bufio"
+	"io"
+	"os"
+	"syscall"
+	"testing"
+)
+
+const launcher = "node_modules/.bin/" + program
+
+// standIn puts a script in the native binary's place, to see what reaches it.
+func (u user) standIn(script string) {
+	u.write("node_modules/"+thisMachine().npmPackage()+"/bin/"+program, "#!/bin/sh\n"+script+"\n")
+}
+
+func TestLauncherPassesArgumentsStreamsAndExitCode(t *testing.T) {
+	u := newNodeProject(t)
+	u.standIn(`printf '[%s]' "$@"; cat >&2; exit 5`)
+	got := u.try("in\x00put", u.path(launcher), "--", "", "two words", `$HOME"'*`, "--inspect", "é")
+	if want := (ending{5, `[--][][two words][$HOME"'*][--inspect][é]`, "in\x00put"}); got != want {
+		t.Errorf("got %+v, want %+v", got, want)
+	}
+}
+
+func TestLauncherPassesSignalsIn(t *testing.T) {
+	u := newNodeProject(t)
+	for name, signal := range map[string]os.Signal{"INT": syscall.SIGINT, "TERM": syscall.SIGTERM, "HUP": syscall.SIGHUP} {
+		u.standIn(`trap 'echo finished; exit 7' ` + name + `; echo ready; for i in $(seq 100); do sleep 0.1; done`)
+		cmd := u.command(u.path(launcher))
+		pipe, err := cmd.StdoutPipe()
+		must(t, err)
+		must(t, cmd.Start())
+		stdout := bufio.NewReader(pipe)
+		_, err = stdout.ReadString('\n')
+		must(t, err)
+		must(t, cmd.Process.Signal(signal))
+		rest, err := io.ReadAll(stdout)
+		must(t, err)
+		if err := cmd.Wait(); cmd.ProcessState.ExitCode() != 7 || string(rest) != "finished\n" {
+			t.Errorf("SIG%s: the launcher ended with %v after %q", name, err, rest)
+		}
+	}
+}
+
+func TestLauncherDiesOfTheSameSignal(t *testing.T) {
+	u := newNodeProject(t)
+	for name, want := range map[string]string{"TERM": "signal: terminated", "KILL": "signal: killed", "PIPE": "exit status 141"} {
+		u.standIn("kill -" + name + " $$")
+		if err := u.command(u.path(launcher)).Run(); err == nil || err.Error() != want {
+			t.Errorf("SIG%s: got %v, want %s", name, err, want)
+		}
+	}
+}
+
+func TestLauncherWithoutItsBinary(t *testing.T) {
+	u := newNodeProject(t, "--omit=optional")
+	native := thisMachine().npmPackage()
+	fails := func(cause string) {
+		t.Helper()
+		for command, want := range map[string]int{"status": 1, "guard": 2} {
+			end := u.try("", u.path(launcher), command)
+			contains(t, end.stderr, cause, "install "+native+"@"+version)
+			if end.code != want {
+				t.Errorf("%s: exit %d, want %d", command, end.code, want)
+			}
+		}
+	}
+	fails("is not installed")
+	u.write("node_modules/"+native+"/package.json", `{"version": "0.0.0-other"}`)
+	fails("has version 0.0.0-other")
+}
