@@ -93,20 +93,7 @@ func (o *order[T]) put(i int, done outcome[T]) {
 
 func (o *order[T]) emit(done *outcome[T]) {
 	o.next++
-	switch done.Outcome {
-	case plan.Changed:
-		o.summary.Changed++
-	case plan.Unchanged:
-		o.summary.Unchanged++
-	case plan.Skipped:
-		o.summary.Skipped++
-	case plan.Failed:
-		o.summary.Failed++
-	default:
-		return
-	}
-	o.summary.Accounts++
-	if o.report != nil {
+	if o.summary.Count(done.Outcome) && o.report != nil {
 		o.report(done.Result, done.value)
 	}
 }

@@ -53,3 +53,21 @@ type Summary struct {
 	Skipped   int    `json:"skipped"`
 	Failed    int    `json:"failed"`
 }
+
+// Count adds an account. Without an outcome it was none, and Count reports false.
+func (s *Summary) Count(o Outcome) bool {
+	switch o {
+	case Changed:
+		s.Changed++
+	case Unchanged:
+		s.Unchanged++
+	case Skipped:
+		s.Skipped++
+	case Failed:
+		s.Failed++
+	default:
+		return false
+	}
+	s.Accounts++
+	return true
+}
