@@ -10,6 +10,7 @@ import (
 )
 
 func main() {
+	answerHook(os.Args[1:])
 	os.Exit(execute(os.Args[1:]))
 }
 

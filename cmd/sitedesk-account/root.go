@@ -48,6 +48,9 @@ Exit codes:
 	)
 	for _, build := range []func(*console) *cobra.Command{
 		// One line a command.
+		newGuard,
+		newHooks,
+		newRun,
 	} {
 		root.AddCommand(build(ui))
 	}

@@ -23,6 +23,11 @@ type Place struct {
 // AgentVariable names the fleet agent whose home is guarded.
 const AgentVariable = "MOSAIC_AGENT_NAME"
 
+// PlaceFromEnvironment starts a Place with what the process has inherited.
+func PlaceFromEnvironment(account string) Place {
+	return Place{Account: account, Home: os.Getenv("HOME"), Agent: os.Getenv(AgentVariable)}
+}
+
 // Guard judges the writes of one tool call. It remembers what it has seen of
 // the disk, so it must not outlive the call.
 type Guard struct {
@@ -64,13 +69,8 @@ func New(p Place) (*Guard, error) {
 	return g, err
 }
 
-// Account is the directory whose rules apply, or "".
-func (g *Guard) Account() string {
-	if g.own == nil {
-		return ""
-	}
-	return g.own.dir
-}
+// InAccount reports whether an account's rules apply.
+func (g *Guard) InAccount() bool { return g.own != nil }
 
 // Files judges a file tool's writes, whose paths may be relative. It gives the
 // first block, or else the last verdict.

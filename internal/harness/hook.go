@@ -3,7 +3,6 @@ package harness
 import (
 	"errors"
 	"fmt"
-	"os"
 	"strings"
 
 	"github.com/sitedesk/sitedesk-account/internal/guard"
@@ -74,7 +73,7 @@ func (k Hook) judge(raw string) (string, error) {
 	if _, err := Named(string(k.Harness)); err != nil {
 		return "", err
 	}
-	place := guard.Place{Account: k.Account, Home: os.Getenv("HOME"), Agent: os.Getenv(guard.AgentVariable)}
+	place := guard.PlaceFromEnvironment(k.Account)
 	e, err := parseEnvelope(raw)
 	if err != nil {
 		return "", err
