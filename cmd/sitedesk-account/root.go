@@ -51,6 +51,7 @@ Exit codes:
 		newGuard,
 		newHooks,
 		newRun,
+		newSettings,
 	} {
 		root.AddCommand(build(ui))
 	}

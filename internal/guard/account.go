@@ -75,6 +75,9 @@ func (g *Guard) findAccount() error {
 	return nil
 }
 
+// AccountAt is the account that holds an absolute directory, or "".
+func AccountAt(dir string) string { return new(Guard).outermost(dir) }
+
 func (g *Guard) accountDir() (string, error) {
 	if g.place.Account != "" {
 		dir, err := absolute(g.place.Account)

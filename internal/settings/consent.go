@@ -29,11 +29,11 @@ type Consent struct {
 	Time   time.Time       `json:"time"`
 }
 
-const recordVersion = 1
+const recordFormat = 1
 
 // record is every answer given, oldest first.
 type record struct {
-	Version  int       `json:"version"`
+	Format   int       `json:"format"`
 	Consents []Consent `json:"consents"`
 }
 
@@ -45,19 +45,19 @@ func ConsentPath(values string) string {
 func (f File) record() (record, error) {
 	src, _, err := f.optional().decode()
 	if err != nil || strings.TrimSpace(src) == "" {
-		return record{Version: recordVersion}, err
+		return record{Format: recordFormat}, err
 	}
 	var r record
 	err = json.Unmarshal([]byte(src), &r)
-	if r.Version > recordVersion {
+	if r.Format > recordFormat {
 		return record{}, &text.Error{
 			File:  f.Name,
-			Cause: fmt.Sprintf("its format is version %d, and this program knows version %d", r.Version, recordVersion),
-			Cure:  "use a newer sitedesk-account",
+			Cause: fmt.Sprintf("it has format %d, newer than this release's %d", r.Format, recordFormat),
+			Cure:  "use the release that wrote it, or a later one",
 		}
 	}
-	if err == nil && r.Version < 1 {
-		err = errors.New("it has no version")
+	if err == nil && r.Format < 1 {
+		err = errors.New("it has no format version")
 	}
 	if err == nil && slices.ContainsFunc(r.Consents, func(c Consent) bool { return c.Answer != Yes && c.Answer != No }) {
 		err = errors.New("an answer is neither yes nor no")

@@ -61,6 +61,7 @@ type contract struct {
 	rows    []*row          // in file order, bad and repeated ones included
 	first   map[string]*row // the row that counts for each key
 	below   map[string]*row // the strictest row under each ancestor
+	slips   []*row          // rows of a key table that are no key rows, such as one with class **C**
 	counts  []count
 	longest int // key, in bytes
 }
@@ -75,6 +76,8 @@ func parseContract(src string) (*contract, error) {
 	comment := 0 // the line of an open HTML comment
 	var table []count
 	var heading string
+	var slips []*row // of the table in hand
+	keyed := false   // that table has a key row
 	sc := text.Scan(src)
 	for sc.Next() {
 		if sc.Kind != text.Prose {
@@ -94,6 +97,7 @@ func parseContract(src string) (*contract, error) {
 		}
 		cells := splitCells(sc.Text)
 		if len(cells) < 2 {
+			slips, keyed = nil, false
 			if !text.Blank(sc.Text) {
 				table = nil
 			}
@@ -101,7 +105,7 @@ func parseContract(src string) (*contract, error) {
 				heading = sc.Text
 			}
 		} else if r := keyRow(sc.Line, cells); r != nil {
-			r.heading = heading
+			r.heading, keyed = heading, keyed || r.class.valid()
 			c.add(r)
 		} else if n, ok := countRow(sc.Line, cells); ok {
 			// Any table may have a total; ours follows the classes' counts.
@@ -112,7 +116,12 @@ func parseContract(src string) (*contract, error) {
 				table = nil
 			}
 		} else if strings.Trim(cells[0].text, ":-") == "" {
-			table = nil
+			table, slips = nil, nil // a rule: the line above was a header
+		} else if key := strings.Trim(cells[0].text, "`*"); strings.Contains(cells[0].text, "`") || Class(cells[1].text).valid() {
+			slips = append(slips, &row{Line: sc.Line, key: key, class: Class(cells[1].text)})
+		}
+		if keyed {
+			c.slips, slips = append(c.slips, slips...), nil
 		}
 	}
 	if comment > 0 {

@@ -107,6 +107,9 @@ func (l *linter) rows(c *contract) {
 			seen[r.key] = r.No
 		}
 	}
+	for _, r := range c.slips {
+		l.report(badClass, l.Contract, r.No, nil, "this row classifies nothing; start it with a key in backticks and a bare A, B or C, as in | `%s` | C |", r.key)
+	}
 	tally := c.tally()
 	for _, n := range c.counts {
 		if actual := tally[n.class]; actual != n.declared {
@@ -125,6 +128,9 @@ func (l *linter) pair(c *contract, defaults *yamledit.Value) {
 		if path := strings.Split(r.key, "."); !listed[r.key] && defaults.Get(path...) == nil {
 			l.report(noDefault, l.Contract, r.No, path, "`%s` has no default; add it to %s, or delete the row", r.key, l.Defaults.Name)
 		}
+		listed[r.key] = true
+	}
+	for _, r := range c.slips {
 		listed[r.key] = true
 	}
 	leaves(defaults, nil, func(path []string, f yamledit.Field) {

@@ -71,6 +71,18 @@ func TestLintReportsEveryDefect(t *testing.T) {
 	}
 }
 
+// Such a row leaves its key to an ancestor, which may be open.
+func TestLintReportsRowsThatOnlyLookLikeKeyRows(t *testing.T) {
+	contract := "| `x` | a prose table |\n\n| `Key` | Class |\n|---|---|\n| `ui.a` | **C** |\n| `ui` | A |\n| **Section** | |\n| ui.b | C |\n| `ui.c` | |\n| `d` | C, guarded |\n"
+	var got []string
+	for _, d := range Lint(contract, "ui: {a: 1, b: 1, c: 1}\nd: 1\n") {
+		got = append(got, fmt.Sprint(d.Line, " ", d.Kind))
+	}
+	if want := "5 bad-class, 8 bad-class, 9 bad-class, 10 bad-class"; strings.Join(got, ", ") != want {
+		t.Errorf("got %q, want %s", got, want)
+	}
+}
+
 func TestLintGoesOnPastBrokenDefaults(t *testing.T) {
 	got := Lint(table("a X"), "a: 1\nb: 'x\n")
 	if len(got) != 2 || got[0].Kind != badClass || got[1].Kind != Unreadable || got[1].Line != 2 {

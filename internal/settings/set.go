@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/sitedesk/sitedesk-account/internal/plan"
 	"github.com/sitedesk/sitedesk-account/internal/text"
 	"github.com/sitedesk/sitedesk-account/internal/yamledit"
 )
@@ -25,6 +26,20 @@ type Decision struct {
 	Values   string          // the new settings file
 	Also     []string        // keys that share the value through an anchor
 	Warnings []error
+}
+
+// Plan adds the decision's writes for the settings file at a path of the draft.
+// No value is planned unless its consent can be recorded first.
+func (d Decision) Plan(draft *plan.Draft, values string) error {
+	if d.Consents != "" {
+		if err := draft.Write(plan.Put{Path: ConsentPath(values), Data: d.Consents, Why: "consent", Phase: plan.Early}); err != nil {
+			return err
+		}
+	}
+	if d.Values == "" {
+		return nil
+	}
+	return draft.Write(plan.Put{Path: values, Data: d.Values, Why: "settings"})
 }
 
 // GuardedError refuses a change that only a person may make.

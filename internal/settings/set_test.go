@@ -170,7 +170,7 @@ func TestConsentIsAskedOnce(t *testing.T) {
 			t.Fatalf("step %d: %q, file %q, %d records", i, got, f.Values.Raw, n)
 		}
 	}
-	want := `{"version":1,"consents":[{"key":"ui.track","value":true,"answer":"no","time":"2026-01-02T03:04:05Z"},`
+	want := `{"format":1,"consents":[{"key":"ui.track","value":true,"answer":"no","time":"2026-01-02T03:04:05Z"},`
 	if got := strings.Join(strings.Fields(f.Consents.Raw), ""); !strings.HasPrefix(got, want) {
 		t.Error(got)
 	}
@@ -178,10 +178,10 @@ func TestConsentIsAskedOnce(t *testing.T) {
 
 func TestUnreadableConsentRecordIsNeverOverwritten(t *testing.T) {
 	for raw, want := range map[string]string{
-		`{"version": 2, "consents": {}}`:                 "version 2",
-		"{\n\"version\": 1,,":                            "r.json:2: not a consent record",
-		`{"consents": []}`:                               "no version",
-		`{"version": 1, "consents": [{"key": "notes"}]}`: "neither yes nor no",
+		`{"format": 2, "consents": {}}`:                 "format 2, newer",
+		"{\n\"format\": 1,,":                            "r.json:2: not a consent record",
+		`{"consents": []}`:                              "no format version",
+		`{"format": 1, "consents": [{"key": "notes"}]}`: "neither yes nor no",
 	} {
 		f := sample("")
 		f.Consents = File{Name: "r.json", Raw: raw}
