@@ -56,7 +56,7 @@ func TestDebInstallsOffAndKeepsItsSettings(t *testing.T) {
 	u.write("system/var/lib/dpkg/status", "")
 	dpkg := func(args ...string) {
 		t.Helper()
-		u.with("PATH="+os.Getenv("PATH")+":/usr/sbin:/sbin").run(append([]string{"dpkg", "--root", u.path("system"),
+		u.with("PATH=" + os.Getenv("PATH") + ":/usr/sbin:/sbin").run(append([]string{"dpkg", "--root", u.path("system"),
 			"--log", u.path("dpkg.log"), "--force-not-root", "--force-script-chrootless"}, args...)...)
 	}
 	isEnabled := func() bool {

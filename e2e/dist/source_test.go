@@ -18,7 +18,7 @@ func newGoUser(t *testing.T) user {
 
 func TestGoInstallInAClone(t *testing.T) {
 	u := newGoUser(t)
-	u.builder("GOBIN="+u.path("bin")).in(u.path("clone")).run("go", "install", "./cmd/"+program)
+	u.builder("GOBIN="+u.path("bin")).in(u.path("clone")).follow("docs/install.md", "go install")
 	u.doTheJob(u.path("bin/" + program))
 }
 

@@ -1,0 +1,71 @@
+//go:build dist
+
+package dist
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+// block is the one shell block of a page that holds the given text.
+func block(t *testing.T, page, text string) string {
+	t.Helper()
+	for _, block := range codeBlocks(t, page, "sh") {
+		if strings.Contains(block, text) {
+			return block
+		}
+	}
+	t.Fatalf("%s shows no command with %q", page, text)
+	return ""
+}
+
+func (u user) follow(page, text string) string {
+	u.Helper()
+	return u.run("bash", "-euc", block(u.T, page, text))
+}
+
+func TestManualInstallsABinary(t *testing.T) {
+	if thisMachine() != (machine{"linux", "amd64", "x64"}) {
+		t.Skip("the page shows Linux on amd64")
+	}
+	u := newUser(t)
+	u.with("HOME="+u.dir).in(checkout).follow("docs/install.md", "sha256sum")
+	contains(t, u.run(u.path(".local/bin/"+program), "--version"), version)
+}
+
+func TestManualVendorsTheTarballs(t *testing.T) {
+	u := newNpmUser(t).with("npm_config_offline=true")
+	contains(t, u.with("HOME="+u.dir).in(checkout).follow("docs/install.md", "npm install"), "reconcile")
+
+	project := u.in(u.path("admin"))
+	must(t, os.RemoveAll(project.path("node_modules")))
+	project.run("npm", "ci")
+	contains(t, project.run(project.path(launcher), "--version"), version)
+	for _, m := range machines {
+		contains(t, read(t, project.path("package-lock.json")), "file:vendor/"+filepath.Base(tarball(m.npmPackage())))
+	}
+}
+
+func TestManualInstaller(t *testing.T) {
+	u := newNodeProject(t)
+	contains(t, u.follow("docs/callers.md", "npx"), "\n+"+denyFence, "undo --all")
+	must(t, os.RemoveAll(u.path("node_modules")))
+	u.guards("sh", "-c", u.hook(olderAccount))
+}
+
+func TestManualAdminRoute(t *testing.T) {
+	u := newNodeProject(t)
+	u.write("route.mjs", codeBlocks(t, "docs/callers.md", "js")[0])
+	got := u.run("node", "--input-type=module", "--eval", `
+		import { setSpecialist } from "./route.mjs";
+		const id = "1a2b3c4d-no-fence";
+		for (const request of [[id, "estimator", false], [id, "estimator", true], [id, "nobody", false], ["..", "x", true]]) {
+			const { code, body } = await setSpecialist("accounts", ...request);
+			console.log(code, body.routingReconciled, body.withheld?.length);
+		}`)
+	if want := "200 true 1\n200 true 0\n422 undefined undefined\n400 undefined undefined\n"; got != want {
+		t.Errorf("got:\n%swant:\n%s", got, want)
+	}
+}
