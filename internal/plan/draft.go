@@ -152,6 +152,15 @@ func (d *Draft) List(dir string) ([]Entry, error) {
 	return entries, nil
 }
 
+// Entry is Type without following a link in the last place.
+func (d *Draft) Entry(name string) (entry Entry, exists bool, err error) {
+	entries, err := d.List(path.Dir(name))
+	if i := slices.IndexFunc(entries, func(e Entry) bool { return e.Name == path.Base(name) }); i >= 0 {
+		return entries[i], true, nil
+	}
+	return Entry{}, false, err
+}
+
 func join(dir, name string) string {
 	if dir == "." {
 		return name

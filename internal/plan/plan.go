@@ -70,7 +70,7 @@ const (
 )
 
 // Step is a change with the bytes on both sides; nil means absent. For a
-// directory only the mode is set. A move has After if the file could be read.
+// directory only the mode is set. A move has After if it is of a readable file.
 type Step struct {
 	Change
 	Before, After *File

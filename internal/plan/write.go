@@ -1,10 +1,11 @@
 package plan
 
 import (
-	"fmt"
 	"io/fs"
 	"path"
 	"slices"
+
+	"github.com/sitedesk/sitedesk-account/internal/text"
 )
 
 // Modes of what is created, whatever the umask.
@@ -94,20 +95,26 @@ func (d *Draft) Move(from, to, why string) error {
 			return err
 		}
 	}
-	if d.view(to).exists {
-		return fmt.Errorf("%q: it is in the way of %q; move it elsewhere and run again", to, from)
+	if _, taken, err := d.Entry(to); err != nil {
+		return err
+	} else if taken {
+		return &text.Error{File: to, Cause: "it is in the way of " + text.Printable(from), Cure: "move it elsewhere and run again"}
+	}
+	entry, _, err := d.Entry(from)
+	if err != nil {
+		return err
 	}
 	if err := d.parents(to, why); err != nil {
 		return err
 	}
 	v := d.view(from)
 	step := Step{Change: Change{Path: to, Op: Move, From: from}}
-	if v.err == nil {
+	if v.exists && v.err == nil && entry.Type == 0 {
 		step.After = &File{v.Data, v.Mode}
 	}
 	d.add(step, why)
 	d.files[from] = view{planned: true}
-	d.files[to] = view{File: v.File, err: v.err, exists: true, planned: true}
+	d.files[to] = view{File: v.File, err: v.err, exists: true, planned: true, typ: entry.Type}
 	return nil
 }
 
@@ -118,7 +125,7 @@ func (d *Draft) Mkdir(name string, mode fs.FileMode, why string) error {
 	case err != nil:
 		return err
 	case exists && typ != fs.ModeDir:
-		return fmt.Errorf("%q: it must be a directory; move it away and run again", name)
+		return &text.Error{File: name, Cause: "it must be a directory", Cure: "move it away and run again"}
 	case exists:
 		return nil
 	}
