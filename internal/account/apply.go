@@ -2,6 +2,7 @@ package account
 
 import (
 	"errors"
+	"os"
 	"path"
 	"slices"
 	"time"
@@ -83,6 +84,9 @@ func (w *writer) attempt(p plan.Plan) (failed string, err error) {
 		return "", fault(w.path, "open", err)
 	}
 	w.owner = ownerOf(&top.stat)
+	if w.opts.Plain && os.Geteuid() != 0 {
+		w.owner.uid = os.Geteuid() // a shared folder such as /tmp is nobody's account
+	}
 	if !w.swept && (len(p.Steps) > 0 || p.Litter) {
 		w.swept = true
 		w.sweep(p.Steps)
@@ -168,7 +172,7 @@ func (w *writer) sweep(steps []plan.Step) {
 	if !w.opts.Plain {
 		dirs = []string{
 			".", "agents", "agents/admin", "specialists", "specialists/agents", "specialists/agents-disabled",
-			".git", ".git/refs", ".claude", plan.StateDir, historyDir, plan.StateDir + "/withheld",
+			".git", ".git/info", ".git/refs", ".claude", plan.StateDir, historyDir, plan.StateDir + "/withheld",
 		}
 	}
 	for _, s := range steps {

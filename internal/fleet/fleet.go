@@ -104,7 +104,7 @@ func One[T any](ctx context.Context, dir string, opts Options, planner Planner[T
 		_, err = Run(ctx, targets, opts, planner, func(r plan.Result, v T) { result, value = r, v })
 	}
 	if err != nil {
-		result = newResult(dir, "", plan.Plan{Errors: []error{err}}, false)
+		result = Failure(dir, err)
 	}
 	return result, value
 }

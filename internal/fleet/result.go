@@ -36,6 +36,11 @@ func newResult(dir, run string, p plan.Plan, withDiff bool) plan.Result {
 	return r
 }
 
+// Failure is the result for a directory that was not reached.
+func Failure(dir string, err error) plan.Result {
+	return newResult(dir, "", plan.Plan{Errors: []error{err}}, false)
+}
+
 // Join makes one error of several, one a line, or nil of none.
 func Join(errs []error) error {
 	if len(errs) == 0 {

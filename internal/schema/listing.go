@@ -57,8 +57,13 @@ func NewListing(kind RegionKind, entries []Entry) *Listing {
 	return &Listing{entries, out.String()}
 }
 
-// Entries returns what the listing was made from.
-func (l *Listing) Entries() []Entry { return l.entries }
+// Entries returns what the listing was made from; a nil one has none.
+func (l *Listing) Entries() []Entry {
+	if l == nil {
+		return nil
+	}
+	return l.entries
+}
 
 // Listed reads back what a region lists now.
 func (d *Doc) Listed(kind RegionKind) []Entry {

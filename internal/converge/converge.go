@@ -1,0 +1,53 @@
+// Package converge plans what every reconcile does to an account: the deny
+// fence, the regions, the routing lines, the hook entries and the findings.
+package converge
+
+import (
+	"github.com/sitedesk/sitedesk-account/internal/plan"
+	"github.com/sitedesk/sitedesk-account/internal/platform"
+	"github.com/sitedesk/sitedesk-account/internal/refresh"
+	"github.com/sitedesk/sitedesk-account/internal/roster"
+)
+
+// Planner converges accounts on one platform. It is safe for concurrent use.
+type Planner struct {
+	platform *platform.Platform
+	listings listingCache
+}
+
+// New returns a planner for one run.
+func New(p *platform.Platform) *Planner { return &Planner{platform: p} }
+
+// Plan reconciles an account. hooks plans its hook entries, and refreshed is
+// what an upgrade did just before, if any.
+func (c *Planner) Plan(d *plan.Draft, refreshed refresh.Done, hooks func(*plan.Draft)) {
+	if !refreshed.Schema {
+		refreshed.Schema = refresh.RestoreSchema(d, c.platform)
+	}
+	doc := c.planSchema(d, refreshed.Schema)
+	for _, err := range (roster.Routing{Template: c.platform.Admin(), Pruned: refreshed.Pruned}).Plan(d) {
+		d.Fail(err)
+	}
+	hooks(d)
+	if !refreshed.Compared {
+		refresh.NoteConflicts(d)
+	}
+	if doc != nil {
+		inspect(d, doc)
+		docs.Put(doc)
+	}
+}
+
+// Inspect reports the findings about SCHEMA.md, the plugins and the templates,
+// for an account as it is. It plans nothing.
+func (c *Planner) Inspect(d *plan.Draft) {
+	profile, err := ReadProfile(d)
+	d.Fail(err)
+	c.notePlugins(d, profile)
+	refresh.NoteConflicts(d)
+	if doc := readSchema(d); doc != nil {
+		d.Fail(checkSchema(doc))
+		inspect(d, doc)
+		docs.Put(doc)
+	}
+}

@@ -1,0 +1,52 @@
+package converge
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/sitedesk/sitedesk-account/internal/plan"
+	"github.com/sitedesk/sitedesk-account/internal/roster"
+	"github.com/sitedesk/sitedesk-account/internal/schema"
+)
+
+// notePlugins needs a platform directory: without one, nothing is known to be missing.
+func (c *Planner) notePlugins(d *plan.Draft, profile *Profile) {
+	if profile == nil || c.platform.Dir() == "" {
+		return
+	}
+	for _, name := range profile.plugins {
+		if c.platform.Plugin(name) == nil {
+			d.Note(plan.PluginMissing, plan.AccountFile, 0, fmt.Sprintf("it enables the plugin %q, which the platform lacks; the plugin's rows stay", name))
+		}
+	}
+}
+
+// inspect reports on the fences, and on the top level against them.
+func inspect(d *plan.Draft, doc *schema.Doc) {
+	d.Fenced = len(doc.Rows(schema.Denied)) > 0
+	if i := slices.IndexFunc(doc.Fences, func(f schema.Fence) bool { return f.Kind == schema.Declared && !f.InRegion }); i >= 0 {
+		d.Note(plan.LegacyRegions, plan.SchemaFile, doc.Fences[i].Line,
+			"this declared-files fence stands outside the sitedesk markers; its rows count, so switch the older merge off and delete it")
+	}
+	if kind, line := doc.Inexact(); line > 0 {
+		d.Note(plan.LegacyUnreadable, plan.SchemaFile, line,
+			"the older scripts would misread the "+kind.String()+" fence; write it unindented, in UTF-8 with LF, and with one TAB between columns")
+	}
+	entries, err := d.List(".")
+	d.Fail(err)
+	if len(doc.Rows(schema.Allowed)) == 0 {
+		d.Note(plan.NoAllowedFence, plan.SchemaFile, 0, "it has no allowed-top-level fence with rows, so any top-level name may be made; add one, or run upgrade")
+		return
+	}
+	allowed, declared := doc.Lookup(schema.Allowed), doc.Lookup(schema.Declared)
+	var strays []string
+	for _, e := range entries {
+		if !allowed(e.Name) && e.Name != roster.StoreFile && !declared(e.Name) {
+			strays = append(strays, e.Name)
+		}
+	}
+	slices.Sort(strays)
+	for _, name := range strays {
+		d.Note(plan.Stray, name, 0, "it is not in the allowed fence; move it, or add its name there")
+	}
+}

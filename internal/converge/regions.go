@@ -1,0 +1,162 @@
+package converge
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/sitedesk/sitedesk-account/internal/plan"
+	"github.com/sitedesk/sitedesk-account/internal/platform"
+	"github.com/sitedesk/sitedesk-account/internal/schema"
+	"github.com/sitedesk/sitedesk-account/internal/text"
+)
+
+var pluginRegions = [...]schema.RegionKind{schema.OwnedDirs, schema.DeclaredFiles}
+
+// want says what each region should list. Rows leave only on the word of both a
+// readable account.json and their plugin's owned.json.
+func (c *Planner) want(doc *schema.Doc, profile *Profile, templated bool) (schema.Listings, error) {
+	var want schema.Listings
+	informed := c.platform.DeclaresPlugins()
+	if informed || (templated && c.platform.Dir() == "") {
+		want = c.listings.of(c.platform, profile)
+		switch silent := c.undeclared(profile); {
+		case profile == nil || !informed:
+			keepRows(&want, doc, func(string) bool { return true })
+		case len(silent) > 0:
+			keepRows(&want, doc, func(plugin string) bool { return silent[plugin] })
+		}
+	}
+	if profile != nil {
+		want[schema.Buckets] = schema.NewListing(schema.Buckets, profile.buckets)
+	}
+	return want, checkClaims(doc, want)
+}
+
+// undeclared is the account's plugins for which the platform has no owned.json.
+func (c *Planner) undeclared(profile *Profile) (silent map[string]bool) {
+	add := func(name string) {
+		if p := c.platform.Plugin(name); p == nil || !p.Declares {
+			if silent == nil {
+				silent = map[string]bool{}
+			}
+			silent[name] = true
+		}
+	}
+	if profile == nil {
+		return nil
+	}
+	for _, name := range profile.plugins {
+		add(name)
+	}
+	if profile.allPlugins {
+		for _, p := range c.platform.Plugins() {
+			add(p.Name)
+		}
+	}
+	return silent
+}
+
+// keepRows adds the rows of some plugins that the file lists now.
+func keepRows(want *schema.Listings, doc *schema.Doc, keep func(plugin string) bool) {
+	wanted := map[string]bool{}
+	for _, kind := range pluginRegions {
+		for _, e := range want[kind].Entries() {
+			wanted[e.Name] = true
+		}
+	}
+	for _, kind := range pluginRegions {
+		entries := slices.Clone(want[kind].Entries())
+		for _, e := range doc.Listed(kind) {
+			if keep(e.Plugin) && !wanted[e.Name] && schema.CheckName(e.Name) == "" {
+				entries, wanted[e.Name] = append(entries, e), true
+			}
+		}
+		slices.SortStableFunc(entries, func(a, b schema.Entry) int { return strings.Compare(a.Plugin, b.Plugin) })
+		want[kind] = schema.NewListing(kind, entries)
+	}
+}
+
+// listingCache renders the plugin regions once for each set of plugins.
+type listingCache struct {
+	mu    sync.RWMutex
+	bySet map[string]schema.Listings
+}
+
+func (cache *listingCache) of(p *platform.Platform, profile *Profile) schema.Listings {
+	const mostSets = 1024
+	set := make([]byte, 0, 64)
+	for _, plugin := range p.Plugins() {
+		on := byte(0)
+		if plugin.Always || (profile != nil && (profile.allPlugins || slices.Contains(profile.plugins, plugin.Name))) {
+			on = 1
+		}
+		set = append(set, on)
+	}
+	cache.mu.RLock()
+	listings, ok := cache.bySet[string(set)]
+	cache.mu.RUnlock()
+	if ok {
+		return listings
+	}
+	var dirs, files []schema.Entry
+	for i, plugin := range p.Plugins() {
+		if set[i] == 1 {
+			dirs, files = append(dirs, plugin.Dirs...), append(files, plugin.Files...)
+		}
+	}
+	listings[schema.OwnedDirs] = schema.NewListing(schema.OwnedDirs, dirs)
+	listings[schema.DeclaredFiles] = schema.NewListing(schema.DeclaredFiles, files)
+	cache.mu.Lock()
+	defer cache.mu.Unlock()
+	if cache.bySet == nil || len(cache.bySet) >= mostSets {
+		cache.bySet = map[string]schema.Listings{}
+	}
+	cache.bySet[string(set)] = listings
+	return listings
+}
+
+// checkClaims refuses a name with two owners, or one that the account denies.
+// The platform's plugins were checked against each other when it was loaded.
+func checkClaims(doc *schema.Doc, want schema.Listings) error {
+	denied := doc.Lookup(schema.Denied)
+	for _, listing := range want {
+		for _, e := range listing.Entries() {
+			if denied(e.Name) {
+				row, _ := doc.Find(schema.Denied, e.Name)
+				cause := fmt.Sprintf("%q is denied here, but %s claims it", e.Name, owner(e))
+				return &text.Error{File: plan.SchemaFile, Line: row.Line, Cause: cause, Cure: "take it out of one of the two"}
+			}
+		}
+	}
+	buckets := want[schema.Buckets].Entries()
+	if len(buckets) == 0 {
+		return nil
+	}
+	owners := make(map[string]schema.Entry, 8)
+	for _, kind := range pluginRegions {
+		entries := want[kind].Entries()
+		if want[kind] == nil {
+			entries = doc.Listed(kind)
+		}
+		for _, e := range entries {
+			owners[e.Name] = e
+		}
+	}
+	for _, e := range buckets {
+		if other, taken := owners[e.Name]; taken {
+			cause := fmt.Sprintf("%q is claimed by both %s and %s", e.Name, owner(e), owner(other))
+			return &text.Error{File: plan.AccountFile, Cause: cause, Cure: "give the bucket another name"}
+		}
+		owners[e.Name] = e
+	}
+	return nil
+}
+
+func owner(e schema.Entry) string {
+	if e.Plugin == "" {
+		return "a bucket in " + plan.AccountFile
+	}
+	return fmt.Sprintf("the plugin %q", e.Plugin)
+}

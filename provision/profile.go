@@ -1,0 +1,70 @@
+package provision
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"unicode/utf8"
+
+	"github.com/sitedesk/sitedesk-account/internal/jsonedit"
+	"github.com/sitedesk/sitedesk-account/internal/plan"
+	"github.com/sitedesk/sitedesk-account/internal/text"
+)
+
+// Role says whose account it is.
+type Role string
+
+// The roles. An agent of a client may not write in any other account.
+const (
+	House  Role = "house"
+	Client Role = "client"
+)
+
+// Profile is what to set in account.json. A zero field leaves its key alone.
+type Profile struct {
+	Role Role // a new account is a Client
+	Tier string
+	// Plugins replaces enabledPlugins, unless it is nil. An account without
+	// that key has all the platform's plugins.
+	Plugins []string
+}
+
+func (p Profile) check() error {
+	if p.Role != "" && p.Role != House && p.Role != Client {
+		return fmt.Errorf("%q is no role; give %s or %s", p.Role, House, Client)
+	}
+	if slices.ContainsFunc(p.Plugins, func(name string) bool { return name == "" || !utf8.ValidString(name) }) {
+		return fmt.Errorf("the plugins %q are not all names; give each as its folder is named", p.Plugins)
+	}
+	return nil
+}
+
+// plan splices into account.json, whose other keys and layout stay.
+func (p Profile) plan(d *plan.Draft) error {
+	raw, _, err := d.Read(plan.AccountFile)
+	if err != nil {
+		return err
+	}
+	doc, err := jsonedit.ParseObject(raw)
+	if err != nil {
+		return text.InFile(plan.AccountFile, err)
+	}
+	set := func(key, value string) {
+		if value != "" && jsonedit.Member(doc.Root(), key).Str != value {
+			doc = doc.Set(doc.Root(), key, jsonedit.Marshal(value))
+		}
+	}
+	if !doc.Root().Exists() {
+		set("accountId", d.Name())
+		p.Role = cmp.Or(p.Role, Client)
+	}
+	set("role", string(p.Role))
+	set("tier", p.Tier)
+	const key = "enabledPlugins"
+	now := jsonedit.Member(doc.Root(), key)
+	same := now.IsArray() && slices.EqualFunc(now.Array(), p.Plugins, func(v jsonedit.Value, name string) bool { return v.Str == name })
+	if p.Plugins != nil && !same {
+		doc = doc.Set(doc.Root(), key, jsonedit.Marshal(p.Plugins))
+	}
+	return d.Write(plan.Put{Path: plan.AccountFile, Data: doc.Raw(), Why: "profile"})
+}

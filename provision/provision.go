@@ -1,0 +1,118 @@
+// Package provision creates accounts from a platform's templates, and brings
+// newer templates to existing ones without losing an operator's edits.
+package provision
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	"github.com/sitedesk/sitedesk-account/internal/account"
+	"github.com/sitedesk/sitedesk-account/internal/converge"
+	"github.com/sitedesk/sitedesk-account/internal/fleet"
+	"github.com/sitedesk/sitedesk-account/internal/harness"
+	"github.com/sitedesk/sitedesk-account/internal/merge"
+	"github.com/sitedesk/sitedesk-account/internal/plan"
+	"github.com/sitedesk/sitedesk-account/internal/platform"
+	"github.com/sitedesk/sitedesk-account/internal/refresh"
+	"github.com/sitedesk/sitedesk-account/reconcile"
+	"github.com/sitedesk/sitedesk-account/templates"
+)
+
+// Options says how to bring the templates in, besides how to run the reconcile
+// that follows. Hooks are installed if there is a program for them to run:
+// Program, GuardBin, or a copy that is beside the accounts already. Otherwise
+// the account has a guard-unregistered finding.
+type Options struct {
+	reconcile.Options
+
+	// Base is the directory of the platform that the older scripts made the
+	// accounts from. It stands in where no last-written template is recorded.
+	Base string
+	// Where the operator and the template changed the same place, the
+	// operator's text stays and is reported as a conflict. Overwrite takes the
+	// template's text instead; KeepEdits keeps the operator's for good.
+	Overwrite, KeepEdits bool
+	// Prune removes unedited specialists that the platform has dropped.
+	Prune bool
+	// GuardBin is a program for the hooks to run in place of a copy of Program.
+	GuardBin string
+}
+
+// Account creates the account at dir, or completes and upgrades it, and then
+// reconciles it. A new account appears whole or not at all. If the account
+// fails, the error is the result's.
+func Account(ctx context.Context, dir string, profile Profile, opts Options) (reconcile.Result, error) {
+	targets, err := fleet.Dirs(dir)
+	if err = errors.Join(err, profile.check()); err != nil {
+		return reconcile.Result{}, err
+	}
+	var result reconcile.Result
+	report := opts.Report
+	opts.Report = func(r reconcile.Result) {
+		if result = r; report != nil {
+			report(r)
+		}
+	}
+	_, err = opts.run(ctx, targets, &profile)
+	return result, cmp.Or(err, result.Err)
+}
+
+// Upgrade brings the templates and the hooks to every account under a root, and
+// reconciles each. It reports as reconcile.Root does.
+func Upgrade(ctx context.Context, root string, opts Options) (reconcile.Summary, error) {
+	targets, err := fleet.Root(root, opts.Exclude)
+	if err != nil {
+		return reconcile.Summary{}, err
+	}
+	return opts.run(ctx, targets, nil)
+}
+
+// run provisions with a profile, and upgrades without.
+func (o Options) run(ctx context.Context, targets fleet.Targets, profile *Profile) (reconcile.Summary, error) {
+	fresh, err := o.refresh()
+	if err != nil {
+		return reconcile.Summary{}, err
+	}
+	hooks := converge.Hooks{Source: o.Program, Install: &harness.Options{}}
+	if o.GuardBin != "" {
+		if hooks.Install.GuardBin, err = harness.CheckProgram(o.GuardBin); err != nil {
+			return reconcile.Summary{}, err
+		}
+	}
+	run := fleet.Options{
+		Command: "upgrade", DryRun: o.DryRun, Diff: o.Diff, Jobs: o.Jobs, LockTimeout: o.LockTimeout,
+		Progress: o.Progress, Account: account.Options{Platform: fresh.Platform.Dir()},
+	}
+	if profile != nil {
+		run.Command, run.AnyDir, run.Create, fresh.Complete = "provision", true, true, true
+	}
+	planner := converge.New(fresh.Platform)
+	return hooks.Run(ctx, targets, run, func(d *plan.Draft, hooks func(*plan.Draft)) {
+		if profile != nil {
+			if err := refuseRoot(d); err != nil {
+				d.Fail(err)
+				return
+			}
+			d.Fail(profile.plan(d))
+			d.Fail(planFolders(d))
+		}
+		planner.Plan(d, fresh.Plan(d), hooks)
+	}, o.Report)
+}
+
+func (o Options) refresh() (r refresh.Options, err error) {
+	r = refresh.Options{Platform: (*platform.Platform)(cmp.Or(o.Platform, templates.Defaults())), Prune: o.Prune}
+	switch {
+	case o.Overwrite && o.KeepEdits:
+		return r, errors.New("conflicts cannot be both overwritten and kept; choose one")
+	case o.Overwrite:
+		r.Side = merge.Theirs
+	case o.KeepEdits:
+		r.Side = merge.Ours
+	}
+	if o.Base != "" {
+		r.Base, err = platform.LoadBase(o.Base)
+	}
+	return r, err
+}

@@ -1,0 +1,95 @@
+// Package reconcile brings existing accounts in line: it backfills the deny
+// fence, merges the regions, reconciles routing lines, repairs the guard's hook
+// entries and reports findings. It never rewrites prose or installs specialists.
+package reconcile
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"time"
+
+	"github.com/sitedesk/sitedesk-account/internal/account"
+	"github.com/sitedesk/sitedesk-account/internal/converge"
+	"github.com/sitedesk/sitedesk-account/internal/fleet"
+	"github.com/sitedesk/sitedesk-account/internal/plan"
+	"github.com/sitedesk/sitedesk-account/internal/platform"
+	"github.com/sitedesk/sitedesk-account/internal/refresh"
+	"github.com/sitedesk/sitedesk-account/internal/roster"
+	"github.com/sitedesk/sitedesk-account/templates"
+)
+
+// Options says how to run. The zero value writes, with the embedded defaults.
+type Options struct {
+	Platform *templates.Platform // nil is templates.Defaults
+	DryRun   bool                // plan, report, and write nothing
+	Diff     bool                // fill Result.Diff; implies DryRun
+
+	// Program is the path of a sitedesk-account binary. The guard that hooks
+	// run is a copy of it, kept beside the accounts.
+	Program string
+
+	Exclude     []string      // globs of directory names that Root leaves out
+	Jobs        int           // accounts in hand at once; 0 chooses
+	LockTimeout time.Duration // 0 is five seconds; below 0 does not wait
+
+	// Report is called with each account's result, in name order and never
+	// twice at once. Progress is called as directories are finished.
+	Report   func(Result)
+	Progress func(done, total int)
+}
+
+// Root reconciles every account under a root. An account that fails stops no
+// other: it is reported and counted, and the error is only for the run as a
+// whole. Cancelling ctx lets the accounts in hand finish.
+func Root(ctx context.Context, root string, opts Options) (Summary, error) {
+	targets, err := fleet.Root(root, opts.Exclude)
+	if err != nil {
+		return Summary{}, err
+	}
+	return opts.run(ctx, targets)
+}
+
+// Accounts is Root for directories that are named one by one.
+func Accounts(ctx context.Context, dirs []string, opts Options) (Summary, error) {
+	if len(dirs) == 0 {
+		return Summary{}, errors.New("no account was named")
+	}
+	targets, err := fleet.Dirs(dirs...)
+	if err != nil {
+		return Summary{}, err
+	}
+	return opts.run(ctx, targets)
+}
+
+// RoutingLines reconciles only the routing lines of one directory, which needs
+// no SCHEMA.md or account.json. The error is the result's.
+func RoutingLines(ctx context.Context, dir string, opts Options) (Result, error) {
+	from, run := opts.resolve("agents-md")
+	run.AnyDir = true
+	result, _ := fleet.One(ctx, dir, run, fleet.Plain(func(d *plan.Draft) {
+		for _, err := range (roster.Routing{Template: from.Admin()}).Plan(d) {
+			d.Fail(err)
+		}
+	}))
+	if opts.Report != nil {
+		opts.Report(result)
+	}
+	return result, result.Err
+}
+
+func (o Options) run(ctx context.Context, targets fleet.Targets) (Summary, error) {
+	from, run := o.resolve("reconcile")
+	planner, hooks := converge.New(from), converge.Hooks{Source: o.Program}
+	return hooks.Run(ctx, targets, run, func(d *plan.Draft, hooks func(*plan.Draft)) {
+		planner.Plan(d, refresh.Done{}, hooks)
+	}, o.Report)
+}
+
+func (o Options) resolve(command string) (*platform.Platform, fleet.Options) {
+	from := (*platform.Platform)(cmp.Or(o.Platform, templates.Defaults()))
+	return from, fleet.Options{
+		Command: command, DryRun: o.DryRun, Diff: o.Diff, Jobs: o.Jobs, LockTimeout: o.LockTimeout,
+		Progress: o.Progress, Account: account.Options{Platform: from.Dir()},
+	}
+}

@@ -1,0 +1,143 @@
+package registry
+
+import (
+	"context"
+	"slices"
+
+	"github.com/sitedesk/sitedesk-account/internal/account"
+	"github.com/sitedesk/sitedesk-account/internal/converge"
+	"github.com/sitedesk/sitedesk-account/internal/fleet"
+	"github.com/sitedesk/sitedesk-account/internal/harness"
+	"github.com/sitedesk/sitedesk-account/internal/plan"
+	"github.com/sitedesk/sitedesk-account/internal/roster"
+	"github.com/sitedesk/sitedesk-account/internal/text"
+	"github.com/sitedesk/sitedesk-account/templates"
+)
+
+// State is what a routing line leads to.
+type State string
+
+// The states.
+const (
+	OK       State = "ok"
+	Disabled State = "disabled (operator)"
+	Missing  State = "missing file"
+	Degraded State = "degraded — chrome not running"
+)
+
+// browserUser is the specialist that needs Chrome.
+const browserUser = "personal-assistant"
+
+// Specialist is one routing line.
+type Specialist struct {
+	Name   string `json:"name"`
+	Status State  `json:"status"`
+}
+
+// Report is the state of one account.
+type Report struct {
+	Account     string         `json:"account"`    // the directory's name
+	Registered  int            `json:"registered"` // routing lines
+	Missing     int            `json:"missing"`
+	Disabled    int            `json:"disabled"`
+	Specialists []Specialist   `json:"specialists"` // in file order
+	Withheld    []string       `json:"withheld"`    // names in the store that have no line
+	Findings    []plan.Finding `json:"findings"`    // each a reconcile.Finding
+	Fenced      bool           `json:"fenced"`      // its deny fence has rows
+	// Guard is "enforced" if Claude Code would run the hooks, and else what
+	// hooks status says. GuardDetail then gives the cause and the cure.
+	Guard       string `json:"guard"`
+	GuardDetail string `json:"guardDetail,omitempty"`
+	Error       string `json:"error,omitempty"` // what could not be read; the rest holds
+}
+
+// StatusOptions says what to look at.
+type StatusOptions struct {
+	Platform   *templates.Platform // with one from a directory, missing plugins are findings
+	ChromeDown bool                // a live personal-assistant is Degraded
+
+	// For StatusAll, as in reconcile.Options.
+	Exclude  []string
+	Jobs     int
+	Progress func(done, total int)
+}
+
+// Status reads one account and writes nothing. With an error, the report has
+// what could still be read.
+func Status(ctx context.Context, dir string, opts StatusOptions) (Report, error) {
+	run, survey := opts.prepare()
+	run.AnyDir = true
+	result, report := fleet.One(ctx, dir, run, survey)
+	return report.with(result), result.Err
+}
+
+// StatusAll calls report for each account under a root, in name order. The
+// error is for the root as a whole.
+func StatusAll(ctx context.Context, root string, opts StatusOptions, report func(Report)) error {
+	targets, err := fleet.Root(root, opts.Exclude)
+	if err != nil {
+		return err
+	}
+	run, survey := opts.prepare()
+	_, err = fleet.Run(ctx, targets, run, survey, func(result plan.Result, r Report) {
+		if result.Outcome != plan.Skipped {
+			report(r.with(result))
+		}
+	})
+	return err
+}
+
+func (o StatusOptions) prepare() (fleet.Options, fleet.Planner[Report]) {
+	from := resolve(o.Platform)
+	planner := converge.New(from)
+	run := fleet.Options{DryRun: true, Jobs: o.Jobs, Progress: o.Progress, Account: account.Options{Platform: from.Dir()}}
+	return run, func(d *plan.Draft) Report {
+		if !d.IsAccount() && !roster.Present(d) {
+			d.Fail(&text.Error{File: d.Dir, Cause: "it is not an account and has no specialists", Cure: "use --all for a root of accounts"})
+			return Report{}
+		}
+		r := o.specialists(d)
+		planner.Inspect(d)
+		guard := harness.Overall(harness.Status(d))
+		r.Guard, r.GuardDetail = string(guard.State), guard.Detail
+		if guard.State != harness.Enforced {
+			d.Note(plan.GuardUnregistered, ".claude/settings.json", 0, "the write guard is not enforced: "+guard.Detail)
+		}
+		return r
+	}
+}
+
+func (o StatusOptions) specialists(d *plan.Draft) (r Report) {
+	all, routed := roster.Survey(d)
+	for _, name := range routed {
+		state := Missing
+		switch live := all.Live.Has(name); {
+		case live && o.ChromeDown && name == browserUser:
+			state = Degraded
+		case live:
+			state = OK
+		case all.Store.Names.Has(name):
+			state = Disabled
+			r.Disabled++
+		default:
+			r.Missing++
+		}
+		r.Specialists = append(r.Specialists, Specialist{name, state})
+	}
+	r.Registered = len(routed)
+	slices.Sort(routed)
+	r.Withheld = slices.DeleteFunc(all.Store.Names, roster.Names(routed).Has)
+	return r
+}
+
+// with adds the run's part, and makes every list one that JSON shows as [].
+func (r Report) with(result plan.Result) Report {
+	r.Account, r.Findings, r.Fenced, r.Error = result.Account, result.Findings, result.Fenced, result.Error
+	if r.Specialists == nil {
+		r.Specialists = []Specialist{}
+	}
+	if r.Withheld == nil {
+		r.Withheld = []string{}
+	}
+	return r
+}
