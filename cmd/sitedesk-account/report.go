@@ -57,6 +57,15 @@ func (r *report) close(summary plan.Summary, err error) error {
 	return err
 }
 
+// closeOne is close for a run on one account, whose failure is in the log already.
+func (r *report) closeOne(result plan.Result, err error) error {
+	summary := plan.Summary{Run: result.Run}
+	if summary.Count(result.Outcome); result.Err != nil {
+		err = nil
+	}
+	return r.close(summary, err)
+}
+
 // say prints a sentence of the result, but not into a diff or a JSON document.
 func (r *report) say(format string, args ...any) {
 	if r.flags.json || r.flags.diff {

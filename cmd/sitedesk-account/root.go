@@ -19,6 +19,7 @@ const (
 )
 
 func newRoot(ui *console) *cobra.Command {
+	cobra.EnableCommandSorting = false
 	root := &cobra.Command{
 		Use:   programName,
 		Short: "Create agents' account directories, keep them in line, and guard their writes",
@@ -47,7 +48,8 @@ Exit codes:
 		&cobra.Group{ID: groupAgents, Title: "What agents may do:"},
 	)
 	for _, build := range []func(*console) *cobra.Command{
-		// One line a command.
+		newProvision, newReconcile, newUpgrade, newHistory, newUndo,
+		newStatus, newDisable, newEnable, newAgentsMD,
 		newGuard,
 		newHooks,
 		newRun,
