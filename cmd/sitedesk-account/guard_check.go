@@ -8,8 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/sitedesk/sitedesk-account/internal/effect"
 	"github.com/sitedesk/sitedesk-account/internal/guard"
-	"github.com/sitedesk/sitedesk-account/internal/shell"
+	"github.com/sitedesk/sitedesk-account/internal/hook"
 	"github.com/sitedesk/sitedesk-account/internal/text"
 )
 
@@ -69,7 +70,7 @@ func guardCheck(ui *console, account string, paths []string, asJSON bool) error 
 		}
 	}
 	if slices.ContainsFunc(checked, func(c checkedPath) bool { return !c.Allowed }) {
-		return &exitError{code: exitBlocked}
+		return &exitError{code: hook.Blocked}
 	}
 	return nil
 }
@@ -89,7 +90,7 @@ func verdictFor(account, name string) (guard.Verdict, error) {
 	if err != nil {
 		return guard.Verdict{}, err
 	}
-	return g.Files([]shell.Write{{Path: name}}), nil
+	return g.Files([]effect.Write{{Path: name}}), nil
 }
 
 func (ui *console) printChecked(c checkedPath) {

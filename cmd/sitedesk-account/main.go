@@ -9,8 +9,8 @@ import (
 	"syscall"
 )
 
+// main is not reached when the program runs as a hook: see internal/startup/filehook.
 func main() {
-	answerHook(os.Args[1:])
 	os.Exit(execute(os.Args[1:]))
 }
 

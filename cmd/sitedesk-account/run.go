@@ -13,6 +13,7 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/fleet"
 	"github.com/sitedesk/sitedesk-account/internal/guard"
 	"github.com/sitedesk/sitedesk-account/internal/harness"
+	"github.com/sitedesk/sitedesk-account/internal/hook"
 )
 
 func newRun(ui *console) *cobra.Command {
@@ -44,7 +45,7 @@ func runAgent(ctx context.Context, ui *console, argv []string) error {
 	}
 	home, err := guard.AgentHome(place.Home, place.Agent)
 	if err != nil {
-		return &exitError{exitBlocked, err}
+		return &exitError{hook.Blocked, err}
 	}
 	if h, err := harness.Named(filepath.Base(argv[0])); err == nil {
 		if row := hookState(ctx, h); row.State != harness.Enforced {

@@ -10,11 +10,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sitedesk/sitedesk-account/internal/account"
+	"github.com/sitedesk/sitedesk-account/internal/effect"
 	"github.com/sitedesk/sitedesk-account/internal/fleet"
 	"github.com/sitedesk/sitedesk-account/internal/guard"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 	"github.com/sitedesk/sitedesk-account/internal/settings"
-	"github.com/sitedesk/sitedesk-account/internal/shell"
 	"github.com/sitedesk/sitedesk-account/internal/text"
 	"github.com/sitedesk/sitedesk-account/internal/yamledit"
 )
@@ -122,7 +122,7 @@ func (p settingsPlace) openToAgents() error {
 	refusal := &text.Error{File: p.shown(), Cure: "leave out --file to change the account's own settings"}
 	if ext := filepath.Ext(p.inside); ext != ".yml" && ext != ".yaml" || p.inside == ownDefaults {
 		refusal.Cause = "it is not a settings file"
-	} else if v := g.Files([]shell.Write{{Path: p.inside}, {Path: settings.ConsentPath(p.inside)}}); v.Blocked() {
+	} else if v := g.Files([]effect.Write{{Path: p.inside}, {Path: settings.ConsentPath(p.inside)}}); v.Blocked() {
 		refusal.Cause = v.Why()
 	} else {
 		return nil

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sitedesk/sitedesk-account/internal/effect"
 	"github.com/sitedesk/sitedesk-account/internal/jsonedit"
 	"github.com/sitedesk/sitedesk-account/internal/schema"
-	"github.com/sitedesk/sitedesk-account/internal/shell"
 	"github.com/sitedesk/sitedesk-account/internal/text"
 )
 
@@ -126,7 +126,7 @@ func (g *Guard) topSchema(dir string) string {
 }
 
 // judgeInAccounts finds the account that a clean path lies in, and asks its rules.
-func (g *Guard) judgeInAccounts(name string, w shell.Write, byAccount rules) Verdict {
+func (g *Guard) judgeInAccounts(name string, w effect.Write, byAccount rules) Verdict {
 	outside := Verdict{Path: name, Rule: "it is outside the account"}
 	if g.own == nil {
 		return outside

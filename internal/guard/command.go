@@ -5,8 +5,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/sitedesk/sitedesk-account/internal/effect"
 	"github.com/sitedesk/sitedesk-account/internal/schema"
-	"github.com/sitedesk/sitedesk-account/internal/shell"
 )
 
 // Program is this tool's name.
@@ -17,7 +17,7 @@ const Program = "sitedesk-account"
 const shellExempt = "secrets"
 
 // Command judges what a shell command plainly does.
-func (g *Guard) Command(command string) Verdict {
+func (g *Guard) Command(command string, analyse effect.Analyser) Verdict {
 	if g.own == nil && g.home == nil {
 		return Verdict{}
 	}
@@ -28,7 +28,7 @@ func (g *Guard) Command(command string) Verdict {
 	if g.place.Agent != "" {
 		env[AgentVariable] = g.place.Agent
 	}
-	effects, err := shell.Analyse(command, shell.Setting{Dir: g.dir, Env: env, Watched: Program})
+	effects, err := analyse(command, effect.Setting{Dir: g.dir, Env: env, Watched: Program})
 	if err != nil {
 		return Failure(err)
 	}
@@ -50,7 +50,7 @@ func (g *Guard) Command(command string) Verdict {
 
 // shellRules keep a command from the deny fence. New top-level names are left
 // to the check after it, which sees what really appeared.
-func (g *Guard) shellRules(a *account, rel string, w shell.Write) Verdict {
+func (g *Guard) shellRules(a *account, rel string, w effect.Write) Verdict {
 	v := a.verdict(rel)
 	if rel == "" && !w.Tree {
 		return v

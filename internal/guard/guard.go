@@ -6,7 +6,7 @@ import (
 	"path"
 	"strings"
 
-	"github.com/sitedesk/sitedesk-account/internal/shell"
+	"github.com/sitedesk/sitedesk-account/internal/effect"
 )
 
 // Place says where an agent works.
@@ -74,10 +74,10 @@ func (g *Guard) InAccount() bool { return g.own != nil }
 
 // Files judges a file tool's writes, whose paths may be relative. It gives the
 // first block, or else the last verdict.
-func (g *Guard) Files(writes []shell.Write) (v Verdict) {
+func (g *Guard) Files(writes []effect.Write) (v Verdict) {
 	for _, w := range writes {
-		if strings.HasSuffix(w.Path, "/") && w.Op == shell.WriteFile {
-			w.Op = shell.Place
+		if strings.HasSuffix(w.Path, "/") && w.Op == effect.WriteFile {
+			w.Op = effect.Place
 		}
 		w.Path = g.abs(w.Path)
 		if v = g.judge(w, (*Guard).fileRules); v.Blocked() {
@@ -88,10 +88,10 @@ func (g *Guard) Files(writes []shell.Write) (v Verdict) {
 }
 
 // rules judge a write at rel, which is "" for the account's own directory.
-type rules func(g *Guard, a *account, rel string, w shell.Write) Verdict
+type rules func(g *Guard, a *account, rel string, w effect.Write) Verdict
 
 // judge tries each name that the write goes by. Any of them can block it.
-func (g *Guard) judge(w shell.Write, byAccount rules) Verdict {
+func (g *Guard) judge(w effect.Write, byAccount rules) Verdict {
 	if g.own == nil && g.home == nil {
 		return Verdict{Path: path.Clean(w.Path), Rule: "no directory at or above here holds a SCHEMA.md"}
 	}

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/sitedesk/sitedesk-account/internal/shell"
+	"github.com/sitedesk/sitedesk-account/internal/effect"
 	"github.com/sitedesk/sitedesk-account/internal/text"
 )
 
@@ -33,7 +33,7 @@ func AgentHome(userHome, agent string) (string, error) {
 }
 
 // judgeInHome applies the home rule, if the path lies in the agent's home.
-func (g *Guard) judgeInHome(name string, w shell.Write) (Verdict, bool) {
+func (g *Guard) judgeInHome(name string, w effect.Write) (Verdict, bool) {
 	rel, ok := below(g.home.dir, name)
 	if !ok {
 		rel, ok = below(g.home.real, name)
@@ -44,8 +44,8 @@ func (g *Guard) judgeInHome(name string, w shell.Write) (Verdict, bool) {
 	v := Verdict{Path: rel, Rule: "it creates nothing in the root of the agent's home"}
 	first, rest, _ := strings.Cut(rel, "/")
 	subfolder := first == "scratch" || first == "work" || first == "notes"
-	asFolder := rest != "" || w.Inside || w.Op == shell.Place
-	if w.Op == shell.Modify || w.Op == shell.Remove || subfolder && asFolder || g.disk.has(g.home.real+"/"+first) {
+	asFolder := rest != "" || w.Inside || w.Op == effect.Place
+	if w.Op == effect.Modify || w.Op == effect.Remove || subfolder && asFolder || g.disk.has(g.home.real+"/"+first) {
 		return v, true
 	}
 	return v.block(HomeRoot, 0, "nothing new may be created in the root of your home, which is kept for SOUL.md and README.md",

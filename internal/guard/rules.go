@@ -7,13 +7,13 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/sitedesk/sitedesk-account/internal/effect"
 	"github.com/sitedesk/sitedesk-account/internal/schema"
-	"github.com/sitedesk/sitedesk-account/internal/shell"
 	"github.com/sitedesk/sitedesk-account/internal/text"
 )
 
 // fileRules are the five account rules, in their order.
-func (g *Guard) fileRules(a *account, rel string, w shell.Write) Verdict {
+func (g *Guard) fileRules(a *account, rel string, w effect.Write) Verdict {
 	v := a.verdict(rel)
 	doc, err := a.rules(&g.disk)
 	if err != nil {
@@ -23,7 +23,7 @@ func (g *Guard) fileRules(a *account, rel string, w shell.Write) Verdict {
 		return v.allow(0, "it is the account's own directory")
 	}
 	// Clearing a stray away is always welcome.
-	first, creates := firstSegment(rel), w.Op != shell.Remove
+	first, creates := firstSegment(rel), w.Op != effect.Remove
 	allowed, isAllowed := doc.Find(schema.Allowed, first)
 	declared, isDeclared := doc.Find(schema.Declared, first)
 	if rows := doc.Rows(schema.Allowed); creates && !isAllowed && !isDeclared && len(rows) > 0 {

@@ -6,7 +6,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/sitedesk/sitedesk-account/internal/shell"
+	"github.com/sitedesk/sitedesk-account/internal/effect"
 )
 
 func TestAccountRulesInTheirOrder(t *testing.T) {
@@ -140,7 +140,7 @@ func TestFindingTheAccount(t *testing.T) {
 func TestAPatchMayClearAStrayButNotMachinery(t *testing.T) {
 	w := newWorld(t)
 	for name, want := range (cases{"stray.txt": allowed, "SCHEMA.md": AccountMachinery, "board.json": DeclaredFile}) {
-		if v := w.guard(w.in("client")).Files([]shell.Write{{Path: name, Op: shell.Remove}, {Path: "output/x"}}); v.Reason != want {
+		if v := w.guard(w.in("client")).Files([]effect.Write{{Path: name, Op: effect.Remove}, {Path: "output/x"}}); v.Reason != want {
 			t.Errorf("%s: got %q", name, v.Reason)
 		}
 	}

@@ -17,7 +17,9 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/text"
 )
 
-// A snapshot is this line and then each top-level name, all ended by NUL.
+// A snapshot is this line and then each top-level name, all ended by NUL, and
+// one more NUL. What follows is left from an older one: truncating a file would
+// make ext4 write it to disk at once.
 const snapshotFormat = "sitedesk-snapshot 1"
 
 // Snapshot notes the account's top-level names before the command with this id.
@@ -29,7 +31,7 @@ func (g *Guard) Snapshot(id string) error {
 	if err != nil {
 		return text.InFile(g.own.dir, err)
 	}
-	content := []byte(snapshotFormat + "\x00" + strings.Join(names, "\x00") + "\x00")
+	content := []byte(strings.Join(append([]string{snapshotFormat}, names...), "\x00") + "\x00\x00")
 	err = errors.New("every temporary directory lies inside the account")
 	for dir := range g.snapshotDirs {
 		if err = private(dir); absent(err) {
@@ -118,8 +120,9 @@ func (g *Guard) takeSnapshot(id string) []string {
 		if strings.HasSuffix(name, "00") {
 			sweep(dir)
 		}
-		if names, ok := strings.CutPrefix(content, snapshotFormat+"\x00"); ok && strings.HasSuffix(names, "\x00") {
-			return strings.Split(names, "\x00")
+		content, _, whole := strings.Cut(content, "\x00\x00")
+		if names := strings.Split(content, "\x00"); whole && names[0] == snapshotFormat {
+			return names[1:]
 		}
 	}
 	return nil
@@ -172,7 +175,7 @@ func private(dir string) error {
 }
 
 func writeFile(name string, content []byte) error {
-	fd, err := syscall.Open(name, syscall.O_WRONLY|syscall.O_CREAT|syscall.O_TRUNC|syscall.O_NOFOLLOW|syscall.O_CLOEXEC, 0o600)
+	fd, err := syscall.Open(name, syscall.O_WRONLY|syscall.O_CREAT|syscall.O_NOFOLLOW|syscall.O_CLOEXEC, 0o600)
 	if err != nil {
 		return err
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/sitedesk/sitedesk-account/internal/effect"
 	"github.com/sitedesk/sitedesk-account/internal/shell"
 )
 
@@ -74,7 +75,7 @@ func (w world) guard(p Place) *Guard {
 
 func (w world) file(p Place, name string) Verdict {
 	w.Helper()
-	return w.guard(p).Files([]shell.Write{{Path: name}})
+	return w.guard(p).Files([]effect.Write{{Path: name}})
 }
 
 const allowed Reason = ""
@@ -93,7 +94,7 @@ func (w world) files(p Place, all cases) {
 func (w world) commands(p Place, all cases) {
 	w.Helper()
 	for command, want := range all {
-		if v := w.guard(p).Command(command); v.Reason != want {
+		if v := w.guard(p).Command(command, shell.Analyse); v.Reason != want {
 			w.Errorf("%s: got %q (%s), want %q", command, v.Reason, v.Why(), want)
 		}
 	}

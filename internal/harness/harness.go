@@ -1,35 +1,25 @@
-// Package harness connects the guard to the programs that run agents: it reads
-// their tool calls, registers the hooks, and says whether those would run.
+// Package harness connects the guard to the programs that run agents: it
+// registers the hooks, and says whether those would run.
 package harness
 
-import (
-	"errors"
-	"strconv"
-)
+import "github.com/sitedesk/sitedesk-account/internal/hook"
 
 // Harness is a program that runs agents.
 type Harness string
 
 // The harnesses.
 const (
-	Claude   Harness = "claude"
-	Codex    Harness = "codex"
-	OpenCode Harness = "opencode"
-	Pi       Harness = "pi"
+	Claude   Harness = hook.Claude
+	Codex    Harness = hook.Codex
+	OpenCode Harness = hook.OpenCode
+	Pi       Harness = hook.Pi
 )
 
 // All lists the harnesses.
 func All() []Harness { return []Harness{Claude, Codex, OpenCode, Pi} }
 
 // Named returns the harness of this name.
-func Named(name string) (Harness, error) {
-	for _, h := range All() {
-		if string(h) == name {
-			return h, nil
-		}
-	}
-	return "", errors.New("there is no harness " + strconv.Quote(name) + "; use claude, codex, opencode or pi")
-}
+func Named(name string) (Harness, error) { return Harness(name), hook.CheckHarness(name) }
 
 // Capability is one of the three things that hooks do.
 type Capability string

@@ -10,43 +10,9 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/sitedesk/sitedesk-account/internal/effect"
 )
-
-// Op is what a command does to a path.
-type Op uint8
-
-// The operations.
-const (
-	WriteFile Op = iota // creates or overwrites a file
-	Place               // creates or replaces something that may be a folder
-	Modify              // changes what exists, and creates nothing
-	Remove
-)
-
-// Write is one path that a command changes.
-type Write struct {
-	Path     string // absolute, and not cleaned: ".." after a link is the kernel's to resolve
-	Op       Op
-	NoFollow bool // a link at the end is itself changed, not what it points to
-	Tree     bool // all that lies below Path is changed too
-	Inside   bool // Path is a folder, and the name written below it is not known
-}
-
-// Effects is what a command is seen to do.
-type Effects struct {
-	Writes []Write
-	// Patched is what apply_patch changes: a file tool, even when a command starts it.
-	Patched []Write
-	// Runs holds the arguments of each call of the watched program.
-	Runs [][]string
-}
-
-// Setting is where a command starts.
-type Setting struct {
-	Dir     string
-	Env     map[string]string // the variables whose values are known
-	Watched string            // a program name, for Effects.Runs
-}
 
 // errTooDeep is returned for a command that nests past any reasonable depth.
 var errTooDeep = errors.New("the command nests too deeply to be checked")
@@ -62,7 +28,7 @@ const (
 
 // Analyse reads a Bash command. A shell runs the lines before a syntax error,
 // so those count and the error is the shell's to report.
-func Analyse(command string, in Setting) (Effects, error) {
+func Analyse(command string, in effect.Setting) (effect.Command, error) {
 	w := walker{Setting: in, work: spareWork + 2*len(command)}
 	w.vars.set("PWD", in.Dir)
 	w.script(command)
@@ -113,7 +79,7 @@ func (r *shallowReader) Read(p []byte) (int, error) {
 }
 
 // record notes a write to a path as the command spelled it.
-func (w *walker) record(name string, write Write) {
+func (w *walker) record(name string, write effect.Write) {
 	if name == "" {
 		return
 	}
@@ -122,7 +88,7 @@ func (w *walker) record(name string, write Write) {
 		if known == "" {
 			return
 		}
-		write = Write{Path: known[:strings.LastIndexByte(known, '/')+1], Op: write.Op, Inside: true}
+		write = effect.Write{Path: known[:strings.LastIndexByte(known, '/')+1], Op: write.Op, Inside: true}
 	}
 	if !isStream(write.Path) {
 		w.effects.Writes = append(w.effects.Writes, write)

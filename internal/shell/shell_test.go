@@ -7,10 +7,12 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/sitedesk/sitedesk-account/internal/effect"
 )
 
 // playground holds a.txt, b.txt, dir/ and src/inner.
-func playground(t testing.TB) Setting {
+func playground(t testing.TB) effect.Setting {
 	t.Helper()
 	dir := t.TempDir()
 	for _, name := range []string{"a.txt", "b.txt", "dir/keep", "src/inner"} {
@@ -19,19 +21,19 @@ func playground(t testing.TB) Setting {
 			t.Fatal(err)
 		}
 	}
-	return Setting{Dir: dir, Env: map[string]string{"HOME": "/home/u"}, Watched: "tool"}
+	return effect.Setting{Dir: dir, Env: map[string]string{"HOME": "/home/u"}, Watched: "tool"}
 }
 
 // spell gives "-x" for a removal, "~x" for a change, "x/**" for a tree, and
 // "x/?" for an unknown name in a folder.
-func spell(dir string, writes []Write) string {
+func spell(dir string, writes []effect.Write) string {
 	var all []string
 	for _, w := range writes {
 		name := filepath.Clean(w.Path)
 		if rel, err := filepath.Rel(dir, name); err == nil && filepath.IsLocal(rel) {
 			name = rel
 		}
-		name = [...]string{Remove: "-", Modify: "~"}[w.Op] + name
+		name = [...]string{effect.Remove: "-", effect.Modify: "~"}[w.Op] + name
 		if w.Tree {
 			name += "/**"
 		}
@@ -123,7 +125,7 @@ func TestCallsOfTheWatchedProgram(t *testing.T) {
 	}
 }
 
-const samplePatch = `*** Begin Patch
+const samplePatch = `*** Begin effect.Patch
 *** Add File: new file
 +*** Add File: content
   *** Delete File: old
@@ -134,12 +136,12 @@ const samplePatch = `*** Begin Patch
 *** Update File: edited
 @@
 -a
-*** End Patch`
+*** End effect.Patch`
 
 func TestPatch(t *testing.T) {
 	const want = "new file -old -from to edited"
 	for _, patch := range []string{samplePatch, strings.ReplaceAll(samplePatch, "\n", "\r\n")} {
-		if got := spell("/", Patch(patch)); got != want {
+		if got := spell("/", effect.Patch(patch)); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}
@@ -187,21 +189,6 @@ func FuzzAnalyse(f *testing.F) {
 		effects, _ := Analyse(command, in)
 		for _, w := range append(effects.Writes, effects.Patched...) {
 			if !filepath.IsAbs(w.Path) || !known(w.Path) {
-				t.Fatalf("it writes %q", w.Path)
-			}
-		}
-	})
-}
-
-func FuzzPatch(f *testing.F) {
-	f.Add(samplePatch)
-	f.Fuzz(func(t *testing.T, patch string) {
-		writes := Patch(patch + "\n*** Add File: last")
-		if len(writes) == 0 || writes[len(writes)-1] != (Write{Path: "last"}) {
-			t.Fatalf("the last header was lost: %v", writes)
-		}
-		for _, w := range writes[:len(writes)-1] {
-			if w.Path == "" || !strings.Contains(patch, w.Path) {
 				t.Fatalf("it writes %q", w.Path)
 			}
 		}

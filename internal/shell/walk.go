@@ -5,18 +5,20 @@ import (
 
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/sitedesk/sitedesk-account/internal/effect"
 )
 
 // walker follows a command in the order that a shell would run it.
 type walker struct {
-	Setting
+	effect.Setting
 	vars      variables
 	functions map[string]*syntax.Stmt
 	expansion *expand.Config
 	work      int
 	depth     int
 	calls     int // functions and inner scripts under way
-	effects   Effects
+	effects   effect.Command
 	err       error
 }
 
@@ -58,7 +60,7 @@ func (w *walker) redirect(r *syntax.Redirect) {
 		return
 	}
 	if names := w.fields(r.Word); len(names) == 1 {
-		w.record(names[0], Write{})
+		w.record(names[0], effect.Write{})
 	}
 }
 

@@ -6,9 +6,11 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/sitedesk/sitedesk-account/internal/effect"
 )
 
-func (w *walker) recordAll(names []string, write Write) {
+func (w *walker) recordAll(names []string, write effect.Write) {
 	for _, name := range names {
 		w.record(name, write)
 	}
@@ -17,18 +19,18 @@ func (w *walker) recordAll(names []string, write Write) {
 // eachOperand follows the programs that do one thing to each name they get.
 func (w *walker) eachOperand(args []string, _ *syntax.Stmt) {
 	var o options
-	var write Write
+	var write effect.Write
 	switch path.Base(args[0]) {
 	case "tee":
 		o = parseOptions(args, "", "")
 	case "touch", "truncate":
 		o = parseOptions(args, "rdts", "reference date time size")
 		if o.has("c", "no-create") {
-			write.Op = Modify
+			write.Op = effect.Modify
 		}
 	case "mkdir":
 		o = parseOptions(args, "m", "mode")
-		write = Write{Op: Place, NoFollow: true}
+		write = effect.Write{Op: effect.Place, NoFollow: true}
 		if o.has("p", "parents") {
 			o.operands = slices.DeleteFunc(o.operands, func(name string) bool { return w.isDir(name, true) })
 		}
@@ -37,7 +39,7 @@ func (w *walker) eachOperand(args []string, _ *syntax.Stmt) {
 		}
 	default:
 		o = parseOptions(args, "", "")
-		write = Write{Op: Remove, NoFollow: true, Tree: o.has("r", "R", "recursive")}
+		write = effect.Write{Op: effect.Remove, NoFollow: true, Tree: o.has("r", "R", "recursive")}
 	}
 	w.recordAll(o.operands, write)
 }
@@ -61,7 +63,7 @@ func (w *walker) transfer(args []string, _ *syntax.Stmt) {
 	}
 	o := parseOptions(args, short, "target-directory suffix mode owner group")
 	if program == "install" && o.has("d", "directory") {
-		w.recordAll(o.operands, Write{Op: Place})
+		w.recordAll(o.operands, effect.Write{Op: effect.Place})
 		return
 	}
 	sources, dest := o.operands, o.value("t", "target-directory")
@@ -79,10 +81,10 @@ func (w *walker) transfer(args []string, _ *syntax.Stmt) {
 			(last > 1 || spelledAsDir(dest) || w.isDir(dest, follow) || w.get(dirKey(w.abs(dest))) != unknown)
 	}
 	if program == "mv" {
-		w.recordAll(sources, Write{Op: Remove, NoFollow: true, Tree: true})
+		w.recordAll(sources, effect.Write{Op: effect.Remove, NoFollow: true, Tree: true})
 	}
 	// Only cp writes through a link that it finds in its way.
-	write := Write{Op: Place, NoFollow: program != "cp" || o.has("remove-destination")}
+	write := effect.Write{Op: effect.Place, NoFollow: program != "cp" || o.has("remove-destination")}
 	for _, source := range sources {
 		to := dest
 		switch {
@@ -101,7 +103,7 @@ func (w *walker) transfer(args []string, _ *syntax.Stmt) {
 
 // merge follows a recursive copy onto a folder that exists: what it writes
 // there has the names that are in the source.
-func (w *walker) merge(source, dest string, write Write) {
+func (w *walker) merge(source, dest string, write effect.Write) {
 	entries, err := w.readDir(w.abs(source))
 	if err != nil {
 		w.record(dest+"/"+unknown, write)
@@ -119,7 +121,7 @@ func (w *walker) changeMode(args []string, _ *syntax.Stmt) {
 	if len(files) > 0 && !modeIsOption && !o.has("reference") {
 		files = files[1:]
 	}
-	w.recordAll(files, Write{Op: Modify, NoFollow: o.has("h", "no-dereference"), Tree: o.has("R", "recursive")})
+	w.recordAll(files, effect.Write{Op: effect.Modify, NoFollow: o.has("h", "no-dereference"), Tree: o.has("R", "recursive")})
 }
 
 func (w *walker) dd(args []string, _ *syntax.Stmt) {
@@ -129,7 +131,7 @@ func (w *walker) dd(args []string, _ *syntax.Stmt) {
 			if rest, ok := strings.CutPrefix(name, "~/"); ok {
 				name = w.get("HOME") + "/" + rest
 			}
-			w.record(name, Write{})
+			w.record(name, effect.Write{})
 		}
 	}
 }
@@ -163,10 +165,10 @@ func (w *walker) perl(args []string, _ *syntax.Stmt) {
 
 // editInPlace follows an editor that renames a new file over each old one.
 func (w *walker) editInPlace(files []string, backupSuffix string, follow bool) {
-	w.recordAll(files, Write{Op: Modify, NoFollow: !follow})
+	w.recordAll(files, effect.Write{Op: effect.Modify, NoFollow: !follow})
 	if backupSuffix != "" && !strings.ContainsAny(backupSuffix, "*/") {
 		for _, name := range files {
-			w.record(name+backupSuffix, Write{NoFollow: true})
+			w.record(name+backupSuffix, effect.Write{NoFollow: true})
 		}
 	}
 }
@@ -185,9 +187,22 @@ func (w *walker) download(args []string, _ *syntax.Stmt) {
 		switch {
 		case name == "-":
 		case dir != "":
-			w.record(dir+"/"+name, Write{})
+			w.record(dir+"/"+name, effect.Write{})
 		default:
-			w.record(name, Write{})
+			w.record(name, effect.Write{})
+		}
+	}
+}
+
+// applyPatch follows Codex's patch tool, which it also offers as a command.
+func (w *walker) applyPatch(args []string, s *syntax.Stmt) {
+	patch := w.input(s)
+	if len(args) > 1 {
+		patch = args[1]
+	}
+	for _, write := range effect.Patch(patch) {
+		if write.Path = w.abs(write.Path); known(write.Path) {
+			w.effects.Patched = append(w.effects.Patched, write)
 		}
 	}
 }

@@ -4,7 +4,7 @@ package text
 
 import (
 	"errors"
-	"path/filepath"
+	"path"
 	"strconv"
 )
 
@@ -58,10 +58,10 @@ func InFile(file string, err error) error {
 // InDir makes the file of an error absolute, if it is a path from dir.
 func InDir(dir string, err error) error {
 	fault, ok := err.(*Error) //nolint:errorlint // a wrapper has its text already
-	if !ok || fault.File == "" || filepath.IsAbs(fault.File) {
+	if !ok || fault.File == "" || path.IsAbs(fault.File) {
 		return err
 	}
 	placed := *fault
-	placed.File = filepath.Join(dir, fault.File)
+	placed.File = path.Join(dir, fault.File)
 	return &placed
 }

@@ -1,10 +1,6 @@
-package shell
+package effect
 
-import (
-	"strings"
-
-	"mvdan.cc/sh/v3/syntax"
-)
+import "strings"
 
 // Patch lists what a patch changes, in the format that Codex and OpenCode
 // share. The paths are as the patch spells them.
@@ -34,17 +30,4 @@ func Patch(patch string) []Write {
 		}
 	}
 	return writes
-}
-
-// applyPatch follows Codex's patch tool, which it also offers as a command.
-func (w *walker) applyPatch(args []string, s *syntax.Stmt) {
-	patch := w.input(s)
-	if len(args) > 1 {
-		patch = args[1]
-	}
-	for _, write := range Patch(patch) {
-		if write.Path = w.abs(write.Path); known(write.Path) {
-			w.effects.Patched = append(w.effects.Patched, write)
-		}
-	}
 }

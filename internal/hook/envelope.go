@@ -1,14 +1,14 @@
-package harness
+package hook
 
 import (
 	"errors"
-	"net/url"
 	"path"
+	"strconv"
 	"strings"
 	"syscall"
 
+	"github.com/sitedesk/sitedesk-account/internal/effect"
 	"github.com/sitedesk/sitedesk-account/internal/jsonedit"
-	"github.com/sitedesk/sitedesk-account/internal/shell"
 	"github.com/sitedesk/sitedesk-account/internal/text"
 )
 
@@ -17,7 +17,7 @@ type call struct {
 	id      string // the same before and after a command
 	dir     string // where relative paths start; may be empty
 	session string // where the agent works, when dir can be somewhere else
-	files   []shell.Write
+	files   []effect.Write
 	command string
 	awaited bool // the harness reports the command's end
 }
@@ -68,7 +68,7 @@ func (e envelope) field(name string) (string, error) {
 	return v.Str, nil
 }
 
-func (e envelope) call(h Harness) call {
+func (e envelope) call(h string) call {
 	c := call{id: e.session + "\x00" + e.id, dir: e.cwd}
 	switch h {
 	case Codex:
@@ -82,12 +82,12 @@ func (e envelope) call(h Harness) call {
 
 // before reads the envelope that precedes a tool call. Paths come out as the
 // harness would resolve them.
-func (h Harness) before(e envelope, home string) (call, error) {
+func (e envelope) before(h, home string) (call, error) {
 	if e.tool == "" {
 		return call{}, errors.New("the hook's input has no tool_name")
 	}
 	c := e.call(h)
-	kind, key := h.tool(e.tool)
+	kind, key := kindOf(h, e.tool)
 	// Monitor can watch a socket instead of running a command.
 	if kind == harmless || kind == backgroundTool && !jsonedit.Member(e.input, key).Exists() {
 		return c, nil
@@ -98,10 +98,10 @@ func (h Harness) before(e envelope, home string) (call, error) {
 	}
 	switch kind {
 	case fileTool:
-		value, err = h.resolve(value, home)
-		c.files = []shell.Write{{Path: value}}
+		value, err = resolve(h, value, home)
+		c.files = []effect.Write{{Path: value}}
 	case patchTool:
-		if c.files = shell.Patch(value); c.files == nil {
+		if c.files = effect.Patch(value); c.files == nil {
 			err = errors.New("the patch names no file")
 		}
 	default:
@@ -125,9 +125,9 @@ const (
 	backgroundTool // starts a shell command and returns at once
 )
 
-// tool says what a tool does, and under which key its input has the subject.
-func (h Harness) tool(name string) (toolKind, string) {
-	switch string(h) + " " + name {
+// kindOf says what a tool does, and under which key its input has the subject.
+func kindOf(h, tool string) (toolKind, string) {
+	switch h + " " + tool {
 	case "claude Write", "claude Edit", "claude MultiEdit":
 		return fileTool, "file_path"
 	case "claude NotebookEdit":
@@ -149,21 +149,38 @@ func (h Harness) tool(name string) (toolKind, string) {
 }
 
 // resolve applies a harness's own reading of a file tool's path.
-func (h Harness) resolve(name, home string) (string, error) {
+func resolve(h, name, home string) (string, error) {
 	if h == Pi {
 		name = strings.TrimPrefix(plainSpaces(name), "@")
-		if strings.HasPrefix(name, "file://") {
-			u, err := url.Parse(name)
-			if err != nil {
-				return "", err
-			}
-			return u.Path, nil
+		if rest, ok := strings.CutPrefix(name, "file://"); ok {
+			return urlPath(rest)
 		}
 	}
 	if (h == Claude || h == Pi) && home != "" && (name == "~" || strings.HasPrefix(name, "~/")) {
 		name = home + name[1:]
 	}
 	return name, nil
+}
+
+// urlPath decodes what follows "file://". Package net/url is initialised too
+// late for a hook.
+func urlPath(rest string) (string, error) {
+	if end := strings.IndexAny(rest, "?#"); end >= 0 {
+		rest = rest[:end]
+	}
+	parts := strings.Split(strings.ReplaceAll(strings.TrimPrefix(rest, "localhost"), `\`, "/"), "%")
+	if !path.IsAbs(parts[0]) {
+		return "", errors.New("the file URL has no path on this machine")
+	}
+	decoded := []byte(parts[0])
+	for _, part := range parts[1:] {
+		b, err := strconv.ParseUint(part[:min(2, len(part))], 16, 8)
+		if err != nil || len(part) < 2 {
+			return "", errors.New("the file URL has a % without two hex digits")
+		}
+		decoded = append(append(decoded, byte(b)), part[2:]...)
+	}
+	return string(decoded), nil
 }
 
 // plainSpaces replaces the Unicode spaces that pi does.
