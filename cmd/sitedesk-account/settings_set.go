@@ -77,19 +77,22 @@ func (p settingsPlace) set(ctx context.Context, req settings.Request, opts fleet
 		return setResult{}, err
 	}
 	opts.AnyDir, opts.Account.Plain = p.inside == "", p.inside == ""
-	result, done := fleet.One(ctx, dir, opts, func(d *plan.Draft) (done setResult) {
+	var done setResult
+	var seen settings.Files
+	done.Result, _ = fleet.One(ctx, dir, opts, fleet.Plain(func(d *plan.Draft) {
 		var files settings.Files
 		if p.inside != "" {
 			files = p.pair(d)
 		} else {
 			files = settingsPlace{account: p.account, contract: p.contract, defaults: p.defaults}.read()
 		}
-		files.Values, files.Consents = readValues(d, name, p.shown())
-		done.Decision, done.refusal = files.Set(req)
+		// The plan is made again under the lock, nearly always from the same bytes.
+		if files.Values, files.Consents = readValues(d, name, p.shown()); files != seen {
+			seen = files
+			done.Decision, done.refusal = files.Set(req)
+		}
 		d.Fail(done.Plan(d, name))
-		return done
-	})
-	done.Result = result
+	}))
 	return done, nil
 }
 

@@ -88,7 +88,7 @@ func closedLeaves(src string) (map[string]string, error) {
 		}
 		under := func(p string) bool { return strings.HasPrefix(path+"/", p+"/") }
 		open := under("/a") && !under("/a/c") && !under("/a/b/c") && !under("/a/b.c") || under("/b/a")
-		emptyGroup := (path == "" || path == "/b") && (v == nil || m != nil || v == "")
+		emptyGroup := path == "" || path == "/b" && (v == nil || m != nil || v == "")
 		if len(m) == 0 && !open && !emptyGroup {
 			out[path] = fmt.Sprintf("%#v", v)
 		}
@@ -130,4 +130,37 @@ func TestNoSequenceOfSetsChangesAGuardedLeaf(t *testing.T) {
 	if written == 0 || carried == 0 {
 		t.Error("the generator no longer reaches both outcomes")
 	}
+}
+
+// FuzzSet holds any file, key and value to the same oracle.
+func FuzzSet(f *testing.F) {
+	f.Add("a: {b: &n 1}\nc: *n\n", "a.b", "2")
+	f.Add("b: &m\n  # about a\n  a: |\n    x\nc: {<<: *m}\n", "b.a", "{c: 1}")
+	f.Add("", "a.x", "1\nc: 2")
+	f.Add(" ", "a", " ")
+	f.Fuzz(func(t *testing.T, src, key, value string) {
+		want, unreadable := closedLeaves(src)
+		f := Files{Contract: File{Raw: tangleContract}, Values: File{Raw: src}}
+		if f.apply(key, value, "") != nil || unreadable != nil {
+			return
+		}
+		if got, err := closedLeaves(f.Values.Raw); err == nil && !maps.Equal(got, want) {
+			t.Fatalf("%q has %v, not %v", f.Values.Raw, got, want)
+		}
+	})
+}
+
+func FuzzConsentRecord(f *testing.F) {
+	f.Add(`{"format": 1, "consents": [{"key": "ui.track", "value": 1, "answer": "no", "time": "2026-01-02T03:04:05Z"}]}`)
+	f.Fuzz(func(t *testing.T, raw string) {
+		f := sample("")
+		f.Consents = File{Raw: raw}
+		if f.apply("ui.track", "true", Yes) != nil {
+			if f.Consents.Raw != raw || f.Values.Raw != "" {
+				t.Fatal("a refusal wrote")
+			}
+		} else if err := f.apply("ui.track", "false", ""); err != nil {
+			t.Fatalf("asked twice: %v", err)
+		}
+	})
 }

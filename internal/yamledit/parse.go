@@ -66,7 +66,7 @@ func parse(src string) (*Doc, error) {
 		return nil, err
 	}
 	d := &Doc{Source: src, Root: &Value{}}
-	if d.top, err = compose(masked); err != nil || d.top == nil {
+	if d.top, err = composeQuickly(masked); err != nil || d.top == nil {
 		return d, err
 	}
 	r := resolver{doc: d, masked: masked != src, anchors: map[*yaml.Node]sized{}}

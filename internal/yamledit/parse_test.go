@@ -1,12 +1,17 @@
 package yamledit
 
 import (
+	"encoding/json"
+	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
 	"go.yaml.in/yaml/v4"
 	"pgregory.net/rapid"
+
+	"github.com/sitedesk/sitedesk-account/internal/text"
 )
 
 func laughs(levels int, leaf string) string {
@@ -111,6 +116,41 @@ func TestAnyStringReadsBackAsItself(t *testing.T) {
 			}
 		}
 	}
+}
+
+func sameNodes(a, b *yaml.Node) bool {
+	if a == nil || b == nil {
+		return a == b
+	}
+	return a.Kind == b.Kind && a.Tag == b.Tag && a.Value == b.Value && a.Anchor == b.Anchor && a.Style == b.Style &&
+		(isEmpty(a) || a.Line == b.Line && a.Column == b.Column) && slices.EqualFunc(a.Content, b.Content, sameNodes)
+}
+
+// FuzzParse expects a fault to have a line, and the shortcut past comments to change nothing.
+func FuzzParse(f *testing.F) {
+	for _, c := range splices {
+		f.Add(c.src)
+	}
+	for _, src := range []string{"a: |\n  # text\n# comment\n", "a: 'x\n  # y'\nb: 'z'\n", "a: \"x\n  # y\"\nb: 1 # \"\n", "# comment\ra: 1\nb: 2\n"} {
+		f.Add(src)
+	}
+	f.Fuzz(func(t *testing.T, src string) {
+		d, err := Parse(src)
+		var fault *text.Error
+		if err != nil && (!errors.As(err, &fault) || fault.Line == 0 || text.HasControl(err.Error())) {
+			t.Fatalf("%q", err)
+		}
+		if err != nil {
+			return
+		}
+		masked, _ := mask(src)
+		if top, err := compose(masked); err != nil || !sameNodes(top, d.top) {
+			t.Fatalf("read as %v; in full: %v", d.Root, err)
+		}
+		if raw, _ := d.Root.MarshalJSON(); !json.Valid(raw) {
+			t.Fatalf("%s", raw)
+		}
+	})
 }
 
 // BenchmarkParse shows linear time: MB/s should hold as the input grows.
