@@ -49,7 +49,7 @@ as it is, and any other value as one line of YAML.`,
 		Args:              exactArgs(1, "one key"),
 		ValidArgsFunction: where.completeKey,
 		RunE: func(_ *cobra.Command, args []string) error {
-			view, err := ui.viewSettings(where)
+			view, err := ui.viewSettings(where, args[0])
 			if err != nil {
 				return err
 			}
@@ -91,7 +91,7 @@ func newSettingsList(ui *console) *cobra.Command {
 		Example: `  sitedesk-account settings list --account /srv/accounts/acme`,
 		Args:    cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			view, err := ui.viewSettings(where)
+			view, err := ui.viewSettings(where, "")
 			if err != nil {
 				return err
 			}
@@ -122,13 +122,13 @@ func newSettingsList(ui *console) *cobra.Command {
 	return cmd
 }
 
-func (ui *console) viewSettings(where settingsFlags) (*settings.View, error) {
+func (ui *console) viewSettings(where settingsFlags, key string) (*settings.View, error) {
 	place, err := where.place()
 	if err != nil {
 		return nil, err
 	}
 	ui.warnOfSettings(place.ignored)
-	view, err := place.read().View()
+	view, err := place.read().View(key)
 	if err == nil {
 		ui.warnOfSettings(view.Warnings)
 	}
@@ -143,7 +143,7 @@ func (ui *console) warnOfSettings(warnings []error) {
 
 func (f *settingsFlags) completeKey(_ *cobra.Command, args []string, _ string) (keys []string, _ cobra.ShellCompDirective) {
 	if place, err := f.place(); err == nil && len(args) == 0 {
-		if view, err := place.read().View(); err == nil {
+		if view, err := place.read().View(""); err == nil {
 			for _, s := range view.List() {
 				keys = append(keys, cobra.CompletionWithDesc(text.Printable(s.Key), s.Reason))
 			}

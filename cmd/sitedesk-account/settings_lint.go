@@ -36,6 +36,9 @@ by default, and a file that does not parse.`,
 				return err
 			}
 			defects := files.Lint()
+			if view, err := files.View(""); err == nil && len(defects) == 0 {
+				ui.warnOfSettings(view.Warnings)
+			}
 			if asJSON {
 				ui.printJSON(struct {
 					Defects []settings.Defect `json:"defects"`

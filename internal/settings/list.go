@@ -31,8 +31,8 @@ type View struct {
 }
 
 // View needs the defaults and the settings file. Without a contract, every key
-// shows as guarded.
-func (f Files) View() (*View, error) {
+// shows as guarded. The warnings are those about one key, or all for "".
+func (f Files) View(key string) (*View, error) {
 	defaults, err := f.Defaults.document()
 	if err != nil {
 		return nil, err
@@ -48,7 +48,7 @@ func (f Files) View() (*View, error) {
 	if v.ledger, err = f.Consents.ledger(); err != nil {
 		v.Warnings = append(v.Warnings, err)
 	}
-	v.Warnings = append(v.Warnings, flatKeys(f.Values.Name, v.contract, values.Root)...)
+	v.Warnings = append(v.Warnings, f.misses(key, v.contract, defaults.Root, values.Root)...)
 	v.values = v.stated(nil, values.Root)
 	return v, nil
 }
@@ -130,18 +130,4 @@ func (v *View) List() []Setting {
 	}
 	slices.SortStableFunc(all, func(a, b Setting) int { return strings.Compare(a.Key, b.Key) })
 	return all
-}
-
-// flatKeys warns of each "a.b: 1" that was meant as the setting a.b and is not.
-func flatKeys(file string, c *contract, values *yamledit.Value) (warnings []error) {
-	leaves(values, nil, func(path []string, f yamledit.Field) {
-		if dotted(path) && c.first[join(path)] != nil {
-			warnings = append(warnings, &text.Error{
-				File: file, Line: f.Line,
-				Cause: "`" + text.Printable(join(path)) + "` has a dot inside one YAML key, so it does not set that setting",
-				Cure:  "write it as nested keys",
-			})
-		}
-	})
-	return warnings
 }

@@ -107,7 +107,6 @@ func (f Files) Set(req Request) (Decision, error) {
 	if err != nil {
 		return d, err
 	}
-	d.Warnings = flatKeys(f.Values.Name, c, before.Root)
 	// The wish is classed before the splice, which may fail on it, and the result after.
 	want := before.Root.With(path, d.Value)
 	if err := c.refuse(req.Key, c.changes(before.Root, want)); err != nil {
@@ -124,8 +123,9 @@ func (f Files) Set(req Request) (Decision, error) {
 	if err := f.consented(&d, req, r, changes); err != nil {
 		return d, err
 	}
+	d.Warnings = f.misses(req.Key, c, defaults.Root, after.Root)
 	for _, ch := range changes {
-		if !strings.HasPrefix(ch.key+".", req.Key+".") && !strings.HasPrefix(req.Key, ch.key+".") {
+		if !related(ch.key, req.Key) {
 			d.Also = append(d.Also, ch.key)
 		}
 	}

@@ -224,7 +224,7 @@ func TestCheck(t *testing.T) {
 }
 
 func TestValueInForce(t *testing.T) {
-	v, err := sample("ui: {tone: '', size: ~, lock: '', extra: 1}\nnotes: ''\nspend.cap: 9\n").View()
+	v, err := sample("ui: {tone: '', size: ~, lock: '', extra: 1}\nnotes: ''\nspend.cap: 9\n").View("")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -239,5 +239,21 @@ func TestValueInForce(t *testing.T) {
 	}
 	if len(v.Warnings) != 1 || !strings.HasPrefix(v.Warnings[0].Error(), "v.yml:3: `spend.cap` has a dot") {
 		t.Error(v.Warnings)
+	}
+}
+
+func TestLinesThatMissTheirSettingAreWarnedOf(t *testing.T) {
+	f := sample("spend:\n  cap: '15'\n  cpa: 1\n\u00a0\u00a0label: x\nui: {ratio: 1, own: 1, size: ~}\nnotes: off\n")
+	all := []string{
+		`v.yml:2: spend.cap takes a whole number, not "15"`,
+		`v.yml:3: "spend.cpa" is no known setting; check its spelling and indentation`,
+		`v.yml:4: "\u00a0\u00a0label" is no known setting; check its spelling and indentation`,
+		`v.yml:6: notes takes a map, such as {a: 1}, not "off"`,
+	}
+	for key, want := range map[string][]string{"": all, "spend": all[:2], "notes.text": all[3:], "ui": nil} {
+		v, err := f.View(key)
+		if err != nil || !slices.EqualFunc(v.Warnings, want, func(w error, s string) bool { return w.Error() == s }) {
+			t.Errorf("%q: %q, %v", key, v.Warnings, err)
+		}
 	}
 }

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"go.yaml.in/yaml/v4"
 	"go.yaml.in/yaml/v4/plugin/loaderlimits"
@@ -123,7 +125,32 @@ func syntaxError(src string, fault *yaml.LoadError) error {
 		}
 		cause += fmt.Sprintf(" (%s from line %d)", fault.ContextMsg, from)
 	}
-	return &text.Error{Line: line, Cause: cause, Cure: "check the quotes and brackets there, and indent with spaces only", Err: fault}
+	// The parser often stops a line below the slip.
+	for sc := text.Scan(src); sc.Next() && sc.No <= line; {
+		if what, cure := slipIn(sc.Text); what != "" && sc.No >= line-1 {
+			return &text.Error{Line: sc.No, Cause: "not valid YAML: " + what, Cure: cure, Err: fault}
+		}
+	}
+	return &text.Error{Line: line, Cause: cause, Cure: "check the quotes, brackets and indentation there", Err: fault}
+}
+
+// slipIn names what pasting or an editor did to a line, which the parser's words would hide.
+func slipIn(line string) (what, cure string) {
+	rest := strings.TrimLeft(line, " ")
+	_, value, _ := strings.Cut(rest, ":")
+	first, _ := utf8.DecodeRuneInString(rest)
+	afterColon, _ := utf8.DecodeRuneInString(value)
+	odd := func(r rune) bool { return r != ' ' && unicode.Is(unicode.Zs, r) }
+	switch {
+	case first == '#':
+	case first == '\t':
+		return "this line is indented with a TAB", "indent with spaces only"
+	case strings.HasPrefix(rest, "```"):
+		return "this is a Markdown code fence", "delete it and its closing line"
+	case odd(first), odd(afterColon):
+		return "this line has a no-break or wide space where an ordinary one belongs", "type that space again"
+	}
+	return "", ""
 }
 
 func tooDeep(line int) error {
