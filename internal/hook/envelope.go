@@ -8,6 +8,7 @@ import (
 	"syscall"
 
 	"github.com/sitedesk/sitedesk-account/internal/effect"
+	"github.com/sitedesk/sitedesk-account/internal/guard"
 	"github.com/sitedesk/sitedesk-account/internal/jsonedit"
 	"github.com/sitedesk/sitedesk-account/internal/text"
 )
@@ -18,8 +19,8 @@ type call struct {
 	dir     string // where relative paths start; may be empty
 	session string // where the agent works, when dir can be somewhere else
 	files   []effect.Write
-	command string
-	awaited bool // the harness reports the command's end
+	command string // empty if it plainly writes nothing
+	awaited bool   // the harness reports the command's end
 }
 
 func (c call) empty() bool { return len(c.files) == 0 && c.command == "" && !c.awaited }
@@ -105,7 +106,9 @@ func (e envelope) before(h, home string) (call, error) {
 			err = errors.New("the patch names no file")
 		}
 	default:
-		c.command, c.awaited = value, kind == shellTool
+		if c.awaited = kind == shellTool; !effect.Inert(value, guard.Program) {
+			c.command = value
+		}
 		if dir := jsonedit.Member(e.input, "workdir").Str; h == OpenCode && dir != "" {
 			if c.dir = path.Join(e.cwd, dir); path.IsAbs(dir) {
 				c.dir = dir

@@ -20,7 +20,8 @@ func (w *walker) run(args []string, s *syntax.Stmt) {
 	}
 }
 
-// handler returns nil for a program that is not followed.
+// handler returns nil for a program that is not followed. A writer must also be
+// named in effect.Inert.
 func (w *walker) handler(program string) handler {
 	switch name := path.Base(program); name {
 	case "cd", "pushd", "popd":

@@ -183,10 +183,20 @@ func TestCommandsThatMultiplyEndAndAreStillRead(t *testing.T) {
 func FuzzAnalyse(f *testing.F) {
 	for _, c := range commands {
 		f.Add(c[0])
+		for part := range strings.SplitSeq(c[0], ";") {
+			f.Add(part)
+		}
+	}
+	for _, command := range []string{"chgrp g f", "gsed -i p f", "env -Srm\tf", `r"m" f`, "ls 2>&1x", "npx tool@1", "apply_patch '*** Add File: f'"} {
+		f.Add(command)
 	}
 	in := playground(f)
 	f.Fuzz(func(t *testing.T, command string) {
 		effects, _ := Analyse(command, in)
+		// A pattern that matches a writer's name is no slip.
+		if effect.Inert(command, in.Watched) && !strings.ContainsAny(command, "*?[") && len(effects.Writes)+len(effects.Patched)+len(effects.Runs) > 0 {
+			t.Fatalf("it counts as inert, but does %v", effects)
+		}
 		for _, w := range append(effects.Writes, effects.Patched...) {
 			if !filepath.IsAbs(w.Path) || !known(w.Path) {
 				t.Fatalf("it writes %q", w.Path)
