@@ -4,10 +4,12 @@ package dist
 
 import (
 	"bufio"
+	"fmt"
 	"io"
 	"os"
 	"syscall"
 	"testing"
+	"time"
 )
 
 const launcher = "node_modules/.bin/" + program
@@ -72,4 +74,30 @@ func TestLauncherWithoutItsBinary(t *testing.T) {
 	fails("is not installed")
 	u.write("node_modules/"+native+"/package.json", `{"version": "0.0.0-other"}`)
 	fails("has version 0.0.0-other")
+}
+
+// A terminal signals npx, the launcher and the binary alike, and the first two pass their copies on.
+func TestCtrlCThroughTheLauncherStillReports(t *testing.T) {
+	u := newNodeProject(t)
+	for i := range 300 {
+		must(t, os.CopyFS(u.path(fmt.Sprint("accounts/copy-", i)), os.DirFS(u.path(olderAccount))))
+	}
+	cmd := u.command(u.path(launcher), "reconcile", "--all", "accounts", "--platform", "platform", "--diff", "--json")
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	pipe, err := cmd.StdoutPipe()
+	must(t, err)
+	must(t, cmd.Start())
+	stdout := bufio.NewReader(pipe)
+	_, err = stdout.Peek(1) // the rest overfills the pipe, which keeps the run going
+	must(t, err)
+	must(t, syscall.Kill(-cmd.Process.Pid, syscall.SIGINT))
+	time.Sleep(50 * time.Millisecond) // signals that arrive together count as one anyway
+	must(t, cmd.Process.Signal(syscall.SIGINT))
+	time.Sleep(50 * time.Millisecond)
+	report, err := io.ReadAll(stdout)
+	must(t, err)
+	if err := cmd.Wait(); cmd.ProcessState.ExitCode() != 1 {
+		t.Fatalf("it ended with %v", err)
+	}
+	contains(t, decode[struct{ Error string }](t, string(report)).Error, "interrupted")
 }

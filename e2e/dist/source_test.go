@@ -4,6 +4,7 @@ package dist
 
 import (
 	"net/url"
+	"strings"
 	"testing"
 )
 
@@ -25,7 +26,7 @@ func TestGoInstallInAClone(t *testing.T) {
 func TestGoProgramOutsideTheModule(t *testing.T) {
 	const module = "github.com/sitedesk/" + program
 	u := newGoUser(t)
-	u.write("host/main.go", codeBlocks(t, "docs/callers.md", "go")[0])
+	u.write("host/main.go", strings.Replace(codeBlocks(t, "docs/callers.md", "go")[0], "/usr/bin/"+program, thisMachine().binary(), 1))
 	host := u.builder().in(u.path("host"))
 	host.run("go", "mod", "init", "example.com/host")
 	host.run("go", "mod", "edit", "-require", module+"@v0.0.0", "-replace", module+"=../clone")
@@ -34,5 +35,5 @@ func TestGoProgramOutsideTheModule(t *testing.T) {
 
 	contains(t, u.run(u.path("host/host")), "1a2b3c4d-no-fence changed\n", "0a0b0c0d-new unchanged\n")
 	contains(t, read(t, u.path(newAccount+"/agents/admin/AGENTS.md")), "- **specialists:bookkeeper**:")
-	u.guards(thisMachine().binary(), "guard", "--account", olderAccount)
+	u.guards("sh", "-c", u.hook(newAccount))
 }

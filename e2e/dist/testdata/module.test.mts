@@ -43,14 +43,15 @@ test("require gives the same module as import", () => {
 test("disable and enable, as status sees them", async () => {
   const account = freshAccount();
   const log: string[] = [];
-  const off: Switched = { account: older, slug: "copywriter", disabled: true, routingReconciled: true };
-  assert.deepEqual(await disable(account, "copywriter", { log: (line) => log.push(line) }), off);
+  const off = { account: older, slug: "copywriter", disabled: true, routingReconciled: true };
+  const gist = ({ account, slug, disabled, routingReconciled }: Switched) => ({ account, slug, disabled, routingReconciled });
+  assert.deepEqual(gist(await disable(account, "copywriter", { log: (line) => log.push(line) })), off);
   assert.ok(log.includes("  [agents-md] op=specialist-lines account=1a2b3c4d kept=2 withheld=copywriter"), log.join("\n"));
   assert.deepEqual((await status(account)).withheld, ["copywriter"]);
 
   await enable(account, "copywriter", { dryRun: true });
   assert.deepEqual((await status(account)).withheld, ["copywriter"]);
-  assert.deepEqual(await enable(account, "copywriter", { platform: "platform" }), { ...off, disabled: false });
+  assert.deepEqual(gist(await enable(account, "copywriter", { platform: "platform" })), { ...off, disabled: false });
   assert.deepEqual((await status(account)).withheld, []);
 });
 
@@ -61,7 +62,13 @@ test("status has the declared shape", async () => {
     { name: "copywriter", status: "disabled (operator)" },
     { name: "surveyor", status: "missing file" },
   ];
-  assert.deepEqual(got, { registered: 3, missing: 1, disabled: 1, specialists, withheld: [], findings: [] } satisfies Status);
+  const { findings, guardDetail, ...rest } = got;
+  const want: typeof rest = {
+    account: "5e6f7a8b-stale-line", registered: 3, missing: 1, disabled: 1, specialists, withheld: [], fenced: false, guard: "not installed",
+  };
+  assert.deepEqual(rest, want);
+  assert.deepEqual(findings.map((finding) => finding.kind), ["guard-unregistered"]);
+  assert.match(guardDetail ?? "", /hooks install/);
 });
 
 test("status passes chrome on, and disable resetStore", async () => {
@@ -84,7 +91,10 @@ test("routing lines that fail are a partial result", async () => {
   const account = freshAccount();
   fs.rmSync(`${account}/${lines}`);
   fs.mkdirSync(`${account}/${lines}`);
-  assert.equal((await disable(account, "copywriter")).routingReconciled, false);
+  const got = await disable(account, "copywriter");
+  assert.equal(got.routingReconciled, false);
+  assert.match(got.routingError ?? "", /AGENTS\.md/);
+  onlyDeclared(got, { account: 1, slug: 1, disabled: 1, routingReconciled: 1, routingError: 1, run: 1, changes: 1, findings: 1, error: 1 });
 });
 
 test("an unknown name rejects with the command's own words", async () => {
@@ -130,10 +140,12 @@ test("the settings gate names guarded changes, and rejects what it cannot read",
   fs.writeFileSync("contract.md", contract);
   fs.writeFileSync("old.yml", "tone: plain\n");
   fs.writeFileSync("tone.yml", "tone: warm\n");
-  fs.writeFileSync("-spend.yml", "tone: warm\nspend: {cap: 9}\n");
+  fs.writeFileSync("-", "tone: warm\nspend: {cap: 9}\n");
   fs.writeFileSync("broken.yml", "tone: [");
   assert.deepEqual(await checkSettings("old.yml", "tone.yml", { account }), { guarded: [] });
-  assert.deepEqual(await checkSettings("old.yml", "-spend.yml", { contract: "contract.md" }), { guarded: ["spend.cap"] });
+  assert.deepEqual(await checkSettings("old.yml", "-", { contract: "contract.md" }), { guarded: ["spend.cap"] });
+  assert.deepEqual(await checkSettings(`${account}/.claude/agent-settings.yml`, { text: "spend:\n  cap: 1\n" }), { guarded: ["spend.cap"] });
+  assert.equal((await failure(checkSettings("old.yml", { text: "#".repeat(32 << 20) }, { account }))).exitCode, 1);
   assert.match((await failure(checkSettings("old.yml", "broken.yml", { account }))).message, /broken\.yml/);
 });
 
@@ -163,6 +175,8 @@ test("a program that is missing or prints no JSON rejects", async () => {
 test("wrong arguments reject before anything runs", async () => {
   // @ts-expect-error: a name is a string
   await assert.rejects(disable("x", undefined), TypeError);
+  // @ts-expect-error: an absent text must not pass as an empty file
+  await assert.rejects(checkSettings("x", {}), TypeError);
   await assert.rejects(status(""), TypeError);
   await assert.rejects(status("x", { timeout: 0 }), RangeError);
 });

@@ -44,7 +44,13 @@ const longestTimeout = 2 ** 31 - 1 - grace;
 const answers = [0, 3];
 
 /** Runs one command and returns its JSON. No value or operand can turn into a flag. */
-export function call<T>(command: string[], flags: Flags, operands: readonly string[], options: CallOptions): Promise<T> {
+export function call<T>(
+  command: string[],
+  flags: Flags,
+  operands: readonly string[],
+  options: CallOptions,
+  input = "",
+): Promise<T> {
   return new Promise((resolve, reject) => {
     const { timeout = defaultTimeout, binary = binaryPath(), log } = options;
     if (!Number.isInteger(timeout) || timeout <= 0 || timeout > longestTimeout) {
@@ -74,7 +80,8 @@ export function call<T>(command: string[], flags: Flags, operands: readonly stri
       reject(new SitedeskError(message, { exitCode, timedOut, stderr, result }, error ? { cause: error } : {}));
     });
     const timer = setTimeout(() => (timedOut = child.kill("SIGTERM")), timeout);
-    child.stdin?.end();
+    // A command that ends without reading its input has an error of its own to give.
+    child.stdin?.on("error", () => {}).end(input);
   });
 }
 

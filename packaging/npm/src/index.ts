@@ -21,7 +21,9 @@ export interface SwitchOptions extends WriteOptions {
 }
 
 export interface StatusOptions extends CallOptions {
-  /** "down", or the DevTools address to probe for the personal assistant. */
+  /** The platform directory; by default SITEDESK_PLATFORM. */
+  platform?: string;
+  /** "up", "down", or the DevTools address to probe for the personal assistant. */
   chrome?: string;
 }
 
@@ -37,8 +39,12 @@ export interface RootOptions extends CallOptions {
   exclude?: readonly string[];
 }
 
-/** Whose contract classes the settings. */
-export type SettingsOptions = CallOptions & ({ account: string; contract?: never } | { contract: string; account?: never });
+export interface SettingsOptions extends CallOptions {
+  /** The account whose contract classes the settings; by default the one that holds the files. */
+  account?: string;
+  /** The contract, for files outside any account. */
+  contract?: string;
+}
 
 function writeFlags({ dryRun, lockTimeout }: WriteOptions) {
   return { "dry-run": dryRun, "lock-timeout": lockTimeout === undefined ? undefined : `${lockTimeout}ms` };
@@ -64,7 +70,7 @@ export function enable(account: string, name: string, options: SwitchOptions = {
 
 /** The state of each specialist of an account. */
 export function status(account: string, options: StatusOptions = {}): Promise<Status> {
-  return call(["status"], { chrome: options.chrome }, [account], options);
+  return call(["status"], { platform: options.platform, chrome: options.chrome }, [account], options);
 }
 
 /** Reconciles an account's routing lines and nothing else. */
@@ -82,7 +88,17 @@ export function reconcileAll(root: string, options: ReconcileOptions & RootOptio
   return call(["reconcile"], { ...reconcileFlags(options), all: true, exclude: options.exclude }, [root], options);
 }
 
-/** The gate for a settings page: which guarded settings differ between two settings files. */
-export function checkSettings(oldFile: string, newFile: string, options: SettingsOptions): Promise<SettingsVerdict> {
-  return call(["settings", "check"], { account: options.account, contract: options.contract }, [oldFile, newFile], options);
+/**
+ * The gate for a settings page: which guarded settings differ between the saved file and an edit,
+ * given as a file or as text. A saved file that does not exist counts as empty.
+ */
+export async function checkSettings(
+  saved: string,
+  edited: string | { text: string },
+  { account, contract, ...options }: SettingsOptions = {},
+): Promise<SettingsVerdict> {
+  const file = (name: string) => (name === "-" ? "./-" : name); // to the command, "-" is standard input
+  const [operand, input] = typeof edited === "string" ? [file(edited), ""] : ["-", edited.text];
+  if (typeof input !== "string") throw new TypeError("settings check: the edit must be a path or { text }");
+  return call(["settings", "check"], { account, contract }, [file(saved), operand], options, input);
 }

@@ -74,6 +74,13 @@ export interface Switched {
   disabled: boolean;
   /** False if the specialist was switched but its routing line could not be. */
   routingReconciled: boolean;
+  /** Why not. */
+  routingError?: string;
+  run?: string;
+  changes: Change[];
+  findings: Finding[];
+  /** Only in the `result` of an error. */
+  error?: string;
 }
 
 export interface Specialist {
@@ -82,6 +89,8 @@ export interface Specialist {
 }
 
 export interface Status {
+  /** The directory's name. */
+  account: string;
   registered: number;
   missing: number;
   disabled: number;
@@ -89,6 +98,14 @@ export interface Status {
   /** Names in the disabled store that have no routing line. */
   withheld: string[];
   findings: Finding[];
+  /** Its deny fence has rows. */
+  fenced: boolean;
+  /** Whether Claude Code would run the guard. */
+  guard: "enforced" | "legacy" | "not installed" | "awaiting trust" | "absent";
+  /** If not, the cause and the cure. */
+  guardDetail?: string;
+  /** Only in the `result` of an error. */
+  error?: string;
 }
 
 export interface SettingsVerdict {
