@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
+	"time"
 )
 
 // main is not reached when the program runs as a hook: see internal/startup/filehook.
@@ -16,10 +17,11 @@ func main() {
 
 // execute runs one command line and returns its exit code.
 func execute(args []string) int {
-	// A signal lets the accounts in hand finish; a second one ends the process.
+	// A signal lets the accounts in hand finish; a later one ends the process.
+	// Not at once: under npx, one Ctrl-C arrives again from each parent.
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	context.AfterFunc(ctx, stop)
+	context.AfterFunc(ctx, func() { time.AfterFunc(time.Second, stop) })
 	// A reader that goes away must not stop a run between two accounts' writes.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 
