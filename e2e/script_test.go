@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -23,6 +24,7 @@ import (
 //	json                 expect that standard output was one JSON document
 //	runid VAR            set VAR to the run id in the last JSON document
 //	mode PERM FILE       expect octal permissions
+//	replace FILE OLD NEW  edit a file; NEW may hold \n and \t
 func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir:                 "testdata/script",
@@ -49,6 +51,7 @@ func TestScripts(t *testing.T) {
 			"json":      command(0, func(ts *testscript.TestScript, _ []string) { lastRun(ts) }),
 			"runid":     command(1, func(ts *testscript.TestScript, args []string) { ts.Setenv(args[0], lastRun(ts)) }),
 			"mode":      command(2, mode),
+			"replace":   command(3, replace),
 		},
 	})
 }
@@ -113,4 +116,13 @@ func mode(ts *testscript.TestScript, args []string) {
 	if got := strconv.FormatUint(uint64(info.Mode().Perm()), 8); got != args[0] {
 		ts.Fatalf("%s has mode %s, want %s", args[1], got, args[0])
 	}
+}
+
+func replace(ts *testscript.TestScript, args []string) {
+	before, after, found := strings.Cut(ts.ReadFile(args[0]), args[1])
+	if !found {
+		ts.Fatalf("%s does not hold %q", args[0], args[1])
+	}
+	edited := before + strings.NewReplacer(`\n`, "\n", `\t`, "\t").Replace(args[2]) + after
+	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(edited), 0o644))
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -33,10 +34,14 @@ func (m *metrics) count(r plan.Result) {
 	if r.Outcome == plan.Skipped {
 		return
 	}
-	if !r.Fenced {
+	// A preview's facts are those of an account that it has not written.
+	pending := func(why string) bool {
+		return m.preview && slices.ContainsFunc(r.Changes, func(c plan.Change) bool { return slices.Contains(c.Why, why) })
+	}
+	if !r.Fenced || pending("deny-fence") || pending("template") {
 		m.unfenced++
 	}
-	if !r.Guarded {
+	if !r.Guarded || pending("hooks") {
 		m.unguarded++
 	}
 }

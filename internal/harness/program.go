@@ -69,8 +69,13 @@ func programFault(program string) string {
 // RefreshCopy makes the copy in a root the same as the program at source. It
 // reports whether that took a write, or in a dry run would.
 func RefreshCopy(ctx context.Context, root, source string, dryRun bool) (bool, error) {
-	if _, err := os.Stat(root); dryRun && errors.Is(err, fs.ErrNotExist) {
-		return true, nil
+	if _, err := os.Stat(root); errors.Is(err, fs.ErrNotExist) {
+		// The root of a first account.
+		dir, rest, err := account.Locate(CopyIn(root))
+		if err != nil {
+			return false, err
+		}
+		return copyProgram(ctx, dir, rest, source, dryRun)
 	}
 	return copyProgram(ctx, root, copyInRoot, source, dryRun)
 }
