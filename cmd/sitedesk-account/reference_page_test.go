@@ -4,11 +4,11 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"regexp"
 	"strings"
 	"testing"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 )
 
 var writeReference = flag.Bool("write-reference", false, "write docs/commands.md instead of checking it")
@@ -21,9 +21,28 @@ func TestReferencePage(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	if got, err := os.ReadFile(name); err != nil || string(got) != want {
-		t.Errorf("docs/commands.md is not what the commands' help gives; run make docs (read error: %v)", err)
+	if got, err := os.ReadFile(name); err != nil {
+		t.Fatal(err)
+	} else if string(got) != want {
+		t.Error("docs/commands.md is not what the commands' help gives; run make docs")
 	}
+}
+
+func TestReferencePageKeepsHelpAsText(t *testing.T) {
+	got := markdownHelp.description(&cobra.Command{Long: "Takes <root>/*.md, as_is:\n  a  <b>\n\n  c\n- not a list"})
+	want := "\nTakes \\<root\\>/\\*.md, as\\_is:\n\n```text\na  <b>\n\nc\n```\n\n\\- not a list\n"
+	if got != want {
+		t.Errorf("got:\n%s\nwant:\n%s", got, want)
+	}
+}
+
+var markdownMarks = regexp.MustCompile("(?m)[][\\\\`*_<>|~]|^[-+#]")
+
+func asMarkdown(s string) string { return markdownMarks.ReplaceAllString(s, `\$0`) }
+
+var markdownHelp = helpFormat{
+	prose:    func(s string) string { return "\n" + asMarkdown(s) + "\n" },
+	verbatim: func(s string) string { return "\n```text\n" + s + "\n```\n" },
 }
 
 func referencePage(commands []*cobra.Command) string {
@@ -32,41 +51,23 @@ func referencePage(commands []*cobra.Command) string {
 	page.WriteString("# Commands\n\n`make docs` writes this page from the commands' own help. " +
 		"`sitedesk-account completion --help` sets up completion in a shell.\n\n| Command | Does |\n|---|---|\n")
 	for _, cmd := range commands[1:] {
-		fmt.Fprintf(&page, "| [`%s`](#%s) | %s |\n", title(cmd), strings.ReplaceAll(title(cmd), " ", "-"), escapeMarkdown(cmd.Short))
+		fmt.Fprintf(&page, "| [`%s`](#%s) | %s |\n", title(cmd), strings.ReplaceAll(title(cmd), " ", "-"), asMarkdown(cmd.Short))
 	}
 	for _, cmd := range commands {
 		fmt.Fprintf(&page, "\n## %s\n", title(cmd))
 		if cmd.Runnable() {
-			fmt.Fprintf(&page, "\n%s\n", codeBlock(cmd.UseLine()))
+			page.WriteString(markdownHelp.block(cmd.UseLine()))
 		}
-		fmt.Fprintf(&page, "\n%s\n", description(cmd))
-		if rows := flagRows(cmd); rows != "" {
-			fmt.Fprintf(&page, "\n| Flag | Meaning |\n|---|---|\n%s", rows)
+		page.WriteString(markdownHelp.description(cmd))
+		for i, f := range flagEntries(cmd) {
+			if i == 0 {
+				page.WriteString("\n| Flag | Meaning |\n|---|---|\n")
+			}
+			fmt.Fprintf(&page, "| `%s` | %s |\n", strings.ReplaceAll(f.form, "|", `\|`), asMarkdown(f.meaning))
 		}
 		if cmd.Example != "" {
-			fmt.Fprintf(&page, "\nFor example:\n\n%s\n", codeBlock(cmd.Example))
+			page.WriteString("\nFor example:\n" + markdownHelp.block(cmd.Example))
 		}
 	}
 	return page.String()
-}
-
-func flagRows(cmd *cobra.Command) string {
-	var rows strings.Builder
-	row := func(f *pflag.Flag) {
-		if f.Hidden {
-			return
-		}
-		value, usage := pflag.UnquoteUsage(f)
-		name := strings.TrimSpace("--" + f.Name + " " + strings.ReplaceAll(value, "|", `\|`))
-		if f.Shorthand != "" {
-			name = "-" + f.Shorthand + ", " + name
-		}
-		if f.DefValue != "" && f.DefValue != "false" && f.DefValue != "0" && f.DefValue != "[]" {
-			usage += " (default " + f.DefValue + ")"
-		}
-		fmt.Fprintf(&rows, "| `%s` | %s |\n", name, escapeMarkdown(usage))
-	}
-	cmd.LocalFlags().VisitAll(row)
-	cmd.InheritedFlags().VisitAll(row)
-	return rows.String()
 }

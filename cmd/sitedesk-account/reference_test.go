@@ -1,21 +1,16 @@
 package main
 
+// The manual's command page, the man pages and the completions are made by tests,
+// so that none of this code is in the binary that runs before every agent write.
+
 import (
 	"os"
 	"regexp"
 	"strings"
-	"testing"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 )
-
-func TestReferenceKeepsHelpAsText(t *testing.T) {
-	got := helpMarkdown("Takes <root>/*.md, as_is:\n  a  <b>\n\n  c\n- not a list")
-	want := "Takes \\<root\\>/\\*.md, as\\_is:\n\n```text\na  <b>\n\nc\n```\n\n\\- not a list"
-	if got != want {
-		t.Errorf("got:\n%s\nwant:\n%s", got, want)
-	}
-}
 
 // referenceCommands lists the root and every command that the help shows.
 func referenceCommands() (all []*cobra.Command) {
@@ -34,34 +29,57 @@ func referenceCommands() (all []*cobra.Command) {
 	return all
 }
 
-func description(cmd *cobra.Command) string {
-	if cmd.Long == "" {
-		return escapeMarkdown(cmd.Short) + "."
+type helpEntry struct{ form, meaning string }
+
+// flagEntries gives a command's flags as its help shows them.
+func flagEntries(cmd *cobra.Command) (entries []helpEntry) {
+	add := func(f *pflag.Flag) {
+		if f.Hidden {
+			return
+		}
+		value, meaning := pflag.UnquoteUsage(f)
+		form := strings.TrimSpace("--" + f.Name + " " + value)
+		if f.Shorthand != "" {
+			form = "-" + f.Shorthand + ", " + form
+		}
+		if f.DefValue != "" && f.DefValue != "false" && f.DefValue != "0" && f.DefValue != "[]" {
+			meaning += " (default " + f.DefValue + ")"
+		}
+		entries = append(entries, helpEntry{form, meaning})
 	}
-	return helpMarkdown(cmd.Long)
+	cmd.LocalFlags().VisitAll(add)
+	cmd.InheritedFlags().VisitAll(add)
+	return entries
 }
+
+// helpFormat turns plain help into a markup language.
+type helpFormat struct{ prose, verbatim func(string) string }
 
 var (
 	indentedLines = regexp.MustCompile(`(?m)^  .*(\n+  .*)*`)
-	indent        = regexp.MustCompile(`(?m)^  `)
-	markup        = regexp.MustCompile("(?m)[][\\\\`*_<>|~]|^[-+#]")
+	helpIndent    = regexp.MustCompile(`(?m)^  `)
 )
 
-// helpMarkdown keeps plain help as it reads in a terminal: indented lines are laid out by hand.
-func helpMarkdown(help string) string {
-	var parts []string
-	blocks := indentedLines.FindAllString(help, -1)
-	for i, prose := range indentedLines.Split(help, -1) {
-		if prose = strings.TrimSpace(prose); prose != "" {
-			parts = append(parts, escapeMarkdown(prose))
-		}
-		if i < len(blocks) {
-			parts = append(parts, codeBlock(blocks[i]))
-		}
-	}
-	return strings.Join(parts, "\n\n")
+func (f helpFormat) block(text string) string {
+	return f.verbatim(helpIndent.ReplaceAllString(text, ""))
 }
 
-func escapeMarkdown(s string) string { return markup.ReplaceAllString(s, `\$0`) }
-
-func codeBlock(s string) string { return "```text\n" + indent.ReplaceAllString(s, "") + "\n```" }
+// description keeps the layout of indented lines, and lets the rest flow.
+func (f helpFormat) description(cmd *cobra.Command) string {
+	if cmd.Long == "" {
+		return f.prose(cmd.Short + ".")
+	}
+	var out strings.Builder
+	blocks := indentedLines.FindAllString(cmd.Long, -1)
+	for i, between := range indentedLines.Split(cmd.Long, -1) {
+		for paragraph := range strings.SplitSeq(strings.TrimSpace(between), "\n\n") {
+			if paragraph != "" {
+				out.WriteString(f.prose(paragraph))
+			}
+		}
+		if i < len(blocks) {
+			out.WriteString(f.block(blocks[i]))
+		}
+	}
+	return out.String()
+}

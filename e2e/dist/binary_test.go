@@ -51,7 +51,7 @@ func TestBinariesAreStaticAndStamped(t *testing.T) {
 				t.Errorf("it does not hold the version %s", version)
 			}
 			if strings.Contains(info.String(), "blackfriday") {
-				t.Error("it links the man page generator, whose start-up cost every guard call would pay")
+				t.Error("it links cobra/doc, whose start-up cost every guard call would pay")
 			}
 			if m.goos != "linux" {
 				return // on macOS every program loads the system's library

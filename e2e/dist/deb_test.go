@@ -97,7 +97,7 @@ func TestDebManPages(t *testing.T) {
 		shown[strings.TrimSuffix(filepath.Base(page), ".1.gz")] = end.stdout
 	}
 	contains(t, shown[program], program+"-reconcile(1)", version)
-	contains(t, shown[program+"-reconcile"], "--fail-on", "EXAMPLE")
+	contains(t, shown[program+"-reconcile"], "--fail-on KIND", "EXAMPLES")
 	contains(t, shown[program+"-settings-set"], "--consent")
 }
 
