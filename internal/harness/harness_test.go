@@ -172,7 +172,7 @@ func TestUserHooks(t *testing.T) {
 }
 
 func TestTheCopy(t *testing.T) {
-	root, source := t.TempDir(), t.TempDir()+"/program"
+	root, source := t.TempDir()+"/new/root", t.TempDir()+"/program"
 	step := func(do func() (bool, error), changed bool, content string) {
 		t.Helper()
 		if got, err := do(); got != changed || err != nil || read(t, CopyIn(root)) != content {

@@ -70,12 +70,7 @@ func programFault(program string) string {
 // reports whether that took a write, or in a dry run would.
 func RefreshCopy(ctx context.Context, root, source string, dryRun bool) (bool, error) {
 	if _, err := os.Stat(root); errors.Is(err, fs.ErrNotExist) {
-		// The root of a first account.
-		dir, rest, err := account.Locate(CopyIn(root))
-		if err != nil {
-			return false, err
-		}
-		return copyProgram(ctx, dir, rest, source, dryRun)
+		return copyAnywhere(ctx, CopyIn(root), source, dryRun) // for a root's first account
 	}
 	return copyProgram(ctx, root, copyInRoot, source, dryRun)
 }
@@ -95,6 +90,11 @@ func RefreshHomeCopy(ctx context.Context, source string, dryRun bool) (bool, err
 	if err != nil {
 		return false, err
 	}
+	return copyAnywhere(ctx, program, source, dryRun)
+}
+
+// copyAnywhere also makes the directories above the copy.
+func copyAnywhere(ctx context.Context, program, source string, dryRun bool) (bool, error) {
 	dir, rest, err := account.Locate(program)
 	if err != nil {
 		return false, err
