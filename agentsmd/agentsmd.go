@@ -9,6 +9,7 @@ package agentsmd
 
 import (
 	"strings"
+	"sync"
 
 	"github.com/sitedesk/sitedesk-account/internal/text"
 )
@@ -30,6 +31,8 @@ type File struct {
 
 	text     string
 	encoding text.Encoding
+	counted  sync.Once
+	bothEnds bool
 }
 
 // Parse reads a file. It refuses, with the line, one that is ambiguous: a code

@@ -16,6 +16,7 @@ type Entry struct {
 	Above  string // the nearest line above that is not blank
 	Gap    int    // the blank lines between the two
 	Next   string // the name in the following routing line
+	Mixed  bool   // the file had both LF and CRLF, so Text keeps its own
 }
 
 // NewEntry is the line for a specialist whose name passes CheckName.
@@ -30,7 +31,7 @@ func NewEntry(name, description string) Entry {
 // Entry returns Lines[i] with its place, so that Edit can put it back.
 func (f *File) Entry(i int) Entry {
 	line := f.Lines[i]
-	e := Entry{Text: f.text[line.start:line.end], Number: line.Number}
+	e := Entry{Text: f.text[line.start:line.end], Number: line.Number, Mixed: f.mixed()}
 	for end := line.start; end > 0; e.Gap++ {
 		start := strings.LastIndexByte(f.text[:end-1], '\n') + 1
 		if above := strings.TrimRight(f.text[start:end], "\r\n"); !text.Blank(above) {
@@ -58,14 +59,17 @@ func (f *File) Edit(remove []int, add []Entry) string {
 		home = f.Lines[n-1].end
 	}
 	var places *placeIndex
-	inserts, ends := map[int][]string{}, f.lineEnds()
+	inserts := map[int][]string{}
 	for _, e := range add {
 		at, lines := home, text.WithEOL(e.Text, text.EOL(f.text, home))
 		if e.Number > 0 {
 			if places == nil {
 				places = f.indexPlaces()
 			}
-			at, lines = places.find(e, home), ends.adapt(e.Text)
+			// The file may have been converted while the line was out.
+			if at = places.find(e, home); e.Mixed || f.mixed() || !strings.Contains(f.text, "\n") {
+				lines = e.Text
+			}
 		} else if len(f.Lines) == 0 && len(inserts[at]) == 0 {
 			inserts[at] = append(inserts[at], f.gapAtEnd())
 		}
@@ -98,23 +102,11 @@ func (f *File) gapAtEnd() string {
 	return text.EOL(f.text, len(f.text))
 }
 
-// lineEnds is the one line end that a whole file uses, or "" if it has no one.
-type lineEnds string
-
-func (f *File) lineEnds() lineEnds {
-	switch all, crlf := strings.Count(f.text, "\n"), strings.Count(f.text, "\r\n"); {
-	case all > 0 && crlf == 0:
-		return "\n"
-	case all > 0 && crlf == all:
-		return "\r\n"
-	}
-	return ""
-}
-
-// adapt follows a file that was converted while its lines were out.
-func (ends lineEnds) adapt(lines string) string {
-	if ends == "" {
-		return lines
-	}
-	return text.WithEOL(lines, string(ends))
+// mixed reports whether the file has both LF and CRLF.
+func (f *File) mixed() bool {
+	f.counted.Do(func() {
+		crlf := strings.Count(f.text, "\r\n")
+		f.bothEnds = crlf > 0 && crlf < strings.Count(f.text, "\n")
+	})
+	return f.bothEnds
 }

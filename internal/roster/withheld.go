@@ -24,6 +24,7 @@ type withheldLine struct {
 	Above  account.Bytes `json:"above,omitempty"`
 	Gap    int           `json:"gap,omitempty"`
 	Next   string        `json:"next,omitempty"`
+	Mixed  bool          `json:"mixedLineEnds,omitempty"`
 }
 
 func withheldPath(name string) string { return plan.StateDir + "/withheld/" + name + ".json" }
@@ -46,7 +47,7 @@ func savedLines(d *plan.Draft, name string) ([]agentsmd.Entry, error) {
 		if file, err := agentsmd.Parse(string(l.Text)); err != nil || len(file.Lines) != 1 || file.Lines[0].Name != name {
 			return nil, &text.Error{File: path, Cause: "this record is damaged: it holds no routing line for " + text.Printable(name), Cure: cure}
 		}
-		entries = append(entries, agentsmd.Entry{Text: string(l.Text), Number: l.Number, Above: string(l.Above), Gap: l.Gap, Next: l.Next})
+		entries = append(entries, agentsmd.Entry{Text: string(l.Text), Number: l.Number, Above: string(l.Above), Gap: l.Gap, Next: l.Next, Mixed: l.Mixed})
 	}
 	return entries, nil
 }
@@ -56,7 +57,7 @@ func saveLines(d *plan.Draft, file *agentsmd.File, indexes []int, fresh string) 
 	byName := map[string][]withheldLine{}
 	for _, i := range indexes {
 		e, name := file.Entry(i), file.Lines[i].Name
-		byName[name] = append(byName[name], withheldLine{account.Bytes(e.Text), e.Number, account.Bytes(e.Above), e.Gap, e.Next})
+		byName[name] = append(byName[name], withheldLine{account.Bytes(e.Text), e.Number, account.Bytes(e.Above), e.Gap, e.Next, e.Mixed})
 	}
 	for _, name := range slices.Sorted(maps.Keys(byName)) {
 		lines := byName[name]
