@@ -1,12 +1,20 @@
 GO ?= go
 GOLANGCI_LINT ?= golangci-lint
 BIN := bin/sitedesk-account
-TAGS := harnesses,dist,bench
+TAGS := harnesses,dist
 
-.PHONY: build test lint clean
+.PHONY: build demo test lint bench clean
 
 build:
 	CGO_ENABLED=0 $(GO) build -trimpath -ldflags='-s -w' -o $(BIN) ./cmd/sitedesk-account
+
+# The main job, on copies of the sample accounts in a scratch folder.
+demo:
+	@$(MAKE) -s --no-print-directory build
+	@scratch=$$(mktemp -d) && trap 'rm -rf "$$scratch"' EXIT && \
+	cp -R e2e/testdata/accounts e2e/testdata/platform "$$scratch" && cd "$$scratch" && \
+	"$(CURDIR)/$(BIN)" reconcile --all accounts --platform platform 2>&1 && \
+	echo && "$(CURDIR)/$(BIN)" history accounts/5e6f7a8b-stale-line --diff
 
 # The e2e tests build the binary themselves, which Go's test cache cannot see.
 test:
@@ -17,6 +25,9 @@ lint:
 	$(GO) vet -tags $(TAGS) ./...
 	GOOS=darwin $(GO) vet ./...
 	$(GOLANGCI_LINT) run --build-tags $(TAGS) ./...
+
+bench:
+	$(GO) run ./e2e/bench $(BENCH_FLAGS)
 
 clean:
 	rm -rf bin dist

@@ -1,0 +1,54 @@
+//go:build linux
+
+package main
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"time"
+)
+
+// execute runs a program, insists on its exit code, and returns how long it took.
+func execute(cmd *exec.Cmd, code int) time.Duration {
+	if cmd.Stderr == nil && code == 0 {
+		cmd.Stderr = os.Stderr
+	}
+	start := time.Now()
+	err := cmd.Run()
+	took := time.Since(start)
+	if cmd.ProcessState == nil || cmd.ProcessState.ExitCode() != code {
+		panic(fmt.Sprintf("%s: want exit %d, got %v", cmd, code, err))
+	}
+	return took
+}
+
+// series is one program's times, in milliseconds, turn by turn.
+type series []float64
+
+// takeTurns times each contender once a round, after one round to warm up. The
+// order rotates, so that none always follows the same other.
+func takeTurns(rounds int, contenders ...func() time.Duration) []series {
+	all := make([]series, len(contenders))
+	for round := range rounds + 1 {
+		for turn := range contenders {
+			i := (round + turn) % len(contenders)
+			if took := contenders[i](); round > 0 {
+				all[i] = append(all[i], took.Seconds()*1000)
+			}
+		}
+	}
+	return all
+}
+
+func (s series) median() float64 { return slices.Sorted(slices.Values(s))[len(s)/2] }
+
+// over compares turn by turn, which cancels a machine's slow drifts.
+func (s series) over(floor series) float64 {
+	ratios := make(series, len(s))
+	for i := range s {
+		ratios[i] = s[i] / floor[i]
+	}
+	return ratios.median()
+}
