@@ -41,14 +41,15 @@ func (w *walker) script(source string) {
 	}
 	// A here-document's body is filled in only after its statement is yielded.
 	var stmts []*syntax.Stmt
+	failed := false
+	// No break: the parser yields an error twice, whatever the loop says.
 	for stmt, err := range syntax.NewParser().StmtsSeq(&shallowReader{rest: source}) {
 		if errors.Is(err, errTooDeep) {
 			w.err = errTooDeep
 		}
-		if err != nil {
-			break
+		if failed = failed || err != nil; !failed {
+			stmts = append(stmts, stmt)
 		}
-		stmts = append(stmts, stmt)
 	}
 	w.stmts(stmts)
 }

@@ -97,6 +97,7 @@ var commands = [][2]string{
 	{`rm *.txt {f,g}`, "-a.txt -b.txt -f -g"},
 	{`f() { rm "$1"; f "$1"; } ; g() { rm "$1"; }; g x`, "-x"},
 	{"rm f\nrm (", "-f"},
+	{"rm f\nls )", "-f"},
 
 	// What cannot be known.
 	{`rm $X "$(ls)" "$X/f" $X/*; $X f; cd "$X" && rm g`, ""},
@@ -106,6 +107,8 @@ var commands = [][2]string{
 	{`n=f; if a; then n=g; fi; rm $n`, ""},
 	{`if a; then cd dir; fi; rm f`, ""},
 	{`cd dir || rm f`, ""},
+	{`for n in *; do [ "$n" = x ] && rm "$n"; done; for n in f g; do case $n in f) continue; esac; rm $n h; done`, "-h"},
+	{`for n in f g; do [[ $n == f ]] || rm $n; done; for n in h i; do [ -f $n ] && [ $X ] && rm $n; done`, "-h -i"},
 }
 
 func TestWhatACommandWrites(t *testing.T) {
@@ -167,6 +170,7 @@ func TestCommandsThatMultiplyEndAndAreStillRead(t *testing.T) {
 	for _, command := range []string{
 		strings.Repeat("for a in 1 2 3 4 5 6 7 8 9; do ", 30) + ":" + strings.Repeat("; done", 30),
 		"a=x" + strings.Repeat("; a=$a$a", 100),
+		"(" + strings.Repeat("cd a; pushd .; ", 5000) + ")",
 		"f() { f; f; f; f; f; f; f; f; }; f",
 		`a='eval "$a;$a;$a;$a"'; eval "$a"`,
 		"command " + strings.Repeat("{a,b}", 60),

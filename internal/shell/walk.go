@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/expand"
@@ -185,6 +186,9 @@ func (w *walker) forClause(c *syntax.ForClause) {
 	if loop.InPos.IsValid() && !c.Select {
 		values = w.arguments(loop.Items)
 	}
+	if w.spend(size(c)) && picksAmong(c, loop.Name.Value) {
+		values = []string{unknown}
+	}
 	w.vars.maybe(func() {
 		for i, value := range values {
 			if i > 0 && !w.spend(size(c)) {
@@ -194,6 +198,34 @@ func (w *walker) forClause(c *syntax.ForClause) {
 			w.stmts(c.Do)
 		}
 	})
+}
+
+// picksAmong reports a loop that tests its variable, so that a writer in it may
+// get only some of the values. Asking whether a file exists leaves none out.
+func picksAmong(c *syntax.ForClause, variable string) (picks bool) {
+	mention := func(n syntax.Node) bool {
+		p, ok := n.(*syntax.ParamExp)
+		picks = picks || ok && p.Param != nil && p.Param.Value == variable
+		return !picks
+	}
+	syntax.Walk(c, func(n syntax.Node) bool {
+		switch n := n.(type) {
+		case *syntax.CaseClause:
+			syntax.Walk(n.Word, mention)
+		case *syntax.TestClause:
+			syntax.Walk(n, mention)
+			return false
+		case *syntax.CallExpr:
+			if len(n.Args) > 1 && slices.Contains([]string{"[", "test", "grep"}, n.Args[0].Lit()) {
+				if flag := n.Args[1].Lit(); len(n.Args) > 4 || flag != "-e" && flag != "-f" {
+					syntax.Walk(n, mention)
+				}
+				return false
+			}
+		}
+		return !picks
+	})
+	return picks
 }
 
 func size(n syntax.Node) int { return int(n.End().Offset() - n.Pos().Offset()) }

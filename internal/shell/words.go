@@ -30,7 +30,7 @@ type assignment struct {
 }
 
 func (v *variables) set(name, value string) {
-	const longest = 1 << 16 // a=$a$a doubles
+	const longest = 4096 // of a path; a=$a$a doubles, and each cd adds
 	if len(value) > longest {
 		value = unknown
 	}
