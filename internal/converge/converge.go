@@ -29,9 +29,7 @@ func (c *Planner) Plan(d *plan.Draft, refreshed refresh.Done, hooks func(*plan.D
 		d.Fail(err)
 	}
 	hooks(d)
-	if !refreshed.Compared {
-		refresh.NoteConflicts(d)
-	}
+	refreshed.Settle(d)
 	if doc != nil {
 		inspect(d, doc)
 		docs.Put(doc)

@@ -79,15 +79,31 @@ func (c openConflict) note(d *plan.Draft) {
 	}
 }
 
-// saveConflicts records and reports what this upgrade left open.
-func saveConflicts(d *plan.Draft, open map[string]openConflict) error {
+// saveConflicts records and reports what this upgrade left open, at the lines
+// where it stands once fences and regions are in place.
+func saveConflicts(d *plan.Draft, found map[string]openConflict) error {
+	open := map[string]openConflict{}
+	for _, key := range slices.Sorted(maps.Keys(found)) {
+		if c, err := found[key].current(d, key); err == nil && len(c.Places) > 0 {
+			c.note(d)
+			open[key] = c
+		}
+	}
 	if len(open) == 0 {
 		return d.Remove(conflictsFile, why, plan.Late)
 	}
-	for _, key := range slices.Sorted(maps.Keys(open)) {
-		open[key].note(d)
-	}
 	return d.Write(plan.Put{Path: conflictsFile, Data: account.Marshal(conflictsRecord{currentFormat, open}), Why: why, Phase: plan.Late})
+}
+
+// current compares again if the file has changed. Whoever reads that file
+// reports its faults.
+func (c openConflict) current(d *plan.Draft, key string) (openConflict, error) {
+	ours, _, err := d.Read(c.Path)
+	if err != nil || digest(ours) == c.Digest {
+		return c, err
+	}
+	result, err := merger(key)(string(c.Base), ours, string(c.Template), merge.Report)
+	return newConflict(c.Path, string(c.Template), result), err
 }
 
 // NoteConflicts reports the last upgrade's conflicts that the files still have.
@@ -113,13 +129,7 @@ func NoteConflicts(d *plan.Draft) {
 			continue
 		}
 		c.Path = paths[i]
-		ours, _, err := d.Read(c.Path)
-		if err == nil && digest(ours) != c.Digest {
-			var result merge.Result
-			result, err = merger(key)(string(c.Base), ours, string(c.Template), merge.Report)
-			c = newConflict(c.Path, "", result)
-		}
-		if err == nil { // whoever reads that file reports its faults
+		if c, err := c.current(d, key); err == nil {
 			c.note(d)
 		}
 	}

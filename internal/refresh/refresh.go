@@ -32,9 +32,9 @@ type Options struct {
 
 // Done is what the reconcile that follows needs to know.
 type Done struct {
-	Schema   bool // SCHEMA.md was compared with the template
-	Compared bool // so was everything else, and conflicts have been reported
-	Pruned   roster.Names
+	Schema bool // SCHEMA.md was compared with the template
+	Pruned roster.Names
+	pass   *pass // nil unless everything was compared
 }
 
 // pass is the refresh of one account.
@@ -72,9 +72,24 @@ func (o Options) Plan(d *plan.Draft) (done Done) {
 	p.file(plan.SchemaFile, plan.SchemaFile, o.Base.Schema, o.Platform.Texts().Schema)
 	pruned := p.specialists()
 	p.settings()
+	return Done{Schema: true, Pruned: pruned, pass: &p}
+}
+
+// Settle reports the conflicts that are left, and after an upgrade saves its
+// records. It comes last, when the files and the routing lines are final.
+func (done Done) Settle(d *plan.Draft) {
+	p := done.pass
+	if p == nil {
+		NoteConflicts(d)
+		return
+	}
+	if d.Routing != nil { // else the next prune must still know whose lines to take
+		for _, name := range done.Pruned {
+			p.written.set(specialistKey(name), "")
+		}
+	}
 	d.Fail(p.written.save(d))
 	d.Fail(saveConflicts(d, p.open))
-	return Done{Schema: true, Compared: true, Pruned: pruned}
 }
 
 // bare reports whether nothing shows that other scripts made the account.

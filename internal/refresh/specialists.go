@@ -97,11 +97,7 @@ func (p *pass) dropped(name, path string) bool {
 		return false
 	}
 	if !exists {
-		// The record stays until a prune, which may have been cut short before the line.
-		if p.Prune {
-			p.written.set(key, "")
-		}
-		return p.Prune
+		return p.Prune // an earlier one may have been cut short before the line
 	}
 	p.written.set(key, base)
 	ours, _, err := p.d.Read(path)
@@ -112,10 +108,8 @@ func (p *pass) dropped(name, path string) bool {
 		p.d.Note(plan.Dropped, path, 0, "the platform no longer has this specialist; --prune removes it")
 	default:
 		err := p.d.Remove(path, "prune", plan.Main)
-		if p.d.Fail(err); err == nil {
-			p.written.set(key, "")
-			return true
-		}
+		p.d.Fail(err)
+		return err == nil
 	}
 	return false
 }
