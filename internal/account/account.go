@@ -39,6 +39,7 @@ type Dir struct {
 	format error            // why the state may not be written, once checked
 	stated *bool            // whether the format file exists, once checked
 	broken map[string]error // paths that the writer failed on in this run
+	doubt  error            // see Doubt
 }
 
 // Open opens the directory at an absolute path, which may be a link.

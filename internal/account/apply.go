@@ -1,7 +1,6 @@
 package account
 
 import (
-	"errors"
 	"os"
 	"path"
 	"slices"
@@ -44,8 +43,10 @@ func (a *Dir) Apply(run Run, replan func() plan.Plan) plan.Plan {
 			w.release()
 			continue
 		}
-		if err = errors.Join(fault(failed, "write", err), w.finish()); err != nil {
-			p.Errors, p.Routing = append(p.Errors, err), nil
+		for _, err := range [...]error{fault(failed, "write", err), w.finish()} {
+			if err != nil {
+				p.Errors, p.Routing = append(p.Errors, err), nil
+			}
 		}
 		p.Steps = w.done
 		return p
@@ -58,7 +59,8 @@ type writer struct {
 	run     Run
 	owner   owner
 	folders map[string]*folder
-	moved   map[string]bool // paths that a move of the current plan fills
+	moved   map[string]place // where the current plan's moves come from, by target
+	made    []string         // the directories that the current plan has made
 	done    []plan.Step
 	swept   bool
 	unsaved error // why steps that are done may not be on disk
@@ -104,17 +106,12 @@ func (w *writer) attempt(p plan.Plan) (failed string, err error) {
 // write stages every step, then commits phase by phase, its own records first.
 func (w *writer) write(own, steps []plan.Step) (failed string, err error) {
 	all := make([]staged, 0, len(own)+len(steps))
-	w.moved = map[string]bool{}
+	w.moved, w.made = map[string]place{}, nil
 	for _, step := range slices.Concat(own, steps) {
 		all = append(all, staged{Step: step})
-		w.moved[step.Path] = w.moved[step.Path] || step.Op == plan.Move
 	}
-	defer func() {
-		for i := range all {
-			all[i].discard()
-		}
-	}()
 	blame := func(i int, err error) (string, error) {
+		w.retreat(all)
 		if i < len(own) {
 			return "", text.InFile(all[i].Path, fault(all[i].Path, "write", err))
 		}
@@ -129,20 +126,42 @@ func (w *writer) write(own, steps []plan.Step) (failed string, err error) {
 		s := &all[i]
 		if i == 0 || s.Phase != all[i-1].Phase || (i == len(own) && !plan.IsState(s.Path) && s.Op != plan.Mkdir) {
 			if err := w.sync(); err != nil {
+				w.retreat(all)
 				return "", err
 			}
 		}
 		if err := w.commit(s); err != nil {
-			w.unsaved = errors.Join(w.unsaved, w.sync())
 			return blame(i, err)
 		}
-		if i < len(own) {
+		if s.committed = true; i < len(own) {
 			w.recorded(s.Step)
 		} else {
 			w.done = append(w.done, s.Step)
 		}
 	}
 	return "", w.sync()
+}
+
+// retreat clears up after a plan that stopped half-way, and puts what is done
+// on disk. A directory that was made for steps that never happened goes too,
+// since no record would list it.
+func (w *writer) retreat(all []staged) {
+	for i := range all {
+		all[i].discard()
+	}
+	for _, name := range slices.Backward(w.made) {
+		if slices.ContainsFunc(all, func(s staged) bool { return s.Op == plan.Mkdir && s.committed && s.dir.name == name }) {
+			continue
+		}
+		if parent := w.folders[path.Dir(name)]; unix.Unlinkat(parent.fd, path.Base(name), unix.AT_REMOVEDIR) == nil {
+			w.folders[name].close()
+			delete(w.folders, name)
+			parent.dirty = true
+		}
+	}
+	if err := w.sync(); w.unsaved == nil {
+		w.unsaved = err
+	}
 }
 
 // sync puts every changed directory on disk.
@@ -155,7 +174,7 @@ func (w *writer) sync() error {
 		case f.volume == nil:
 			err = f.file.Sync()
 		case f.volume != flushed:
-			flushed, err = f.volume, f.volume.sync(f.fd)
+			flushed, err = f.volume, f.volume.sync()
 		}
 		if err != nil {
 			return fault(path.Join(w.path, f.name), "sync", err)

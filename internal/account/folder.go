@@ -41,17 +41,18 @@ func (w *writer) folder(name string, mode fs.FileMode) (*folder, error) {
 		return nil, err
 	}
 	f := &folder{name: name, file: os.NewFile(uintptr(fd), name), fd: fd, dirty: made}
+	if w.folders[name] = f; made {
+		w.made = append(w.made, name)
+	}
 	if err := unix.Fstat(fd, &f.stat); err != nil {
-		f.close()
 		return nil, err
 	}
 	f.volume = w.run.Group.volume(fd, &f.stat)
-	w.folders[name] = f
 	return f, nil
 }
 
-// mkdir names a directory only once it has its owner: a later run would take
-// one that root left behind as it is.
+// mkdir names a directory only once it has its owner and a mode that the umask
+// has not narrowed: a later run would take one that a kill left behind as it is.
 func (w *writer) mkdir(name string, mode fs.FileMode) (int, error) {
 	parent, err := w.folder(path.Dir(name), dirMode(path.Dir(name)))
 	if err != nil {
@@ -59,7 +60,7 @@ func (w *writer) mkdir(name string, mode fs.FileMode) (int, error) {
 	}
 	base := path.Base(name)
 	temp := base
-	if !w.owner.isOurs() {
+	if !w.owner.isOurs() || mode != plan.PrivateDirMode {
 		temp = tempName()
 	}
 	if err := retry(func() error { return unix.Mkdirat(parent.fd, temp, uint32(mode)) }); err != nil {

@@ -172,7 +172,7 @@ func (a *Dir) Writable(name string) error {
 func (a *Dir) destination(name string) (string, error) {
 	to, err := a.resolve(name)
 	if err != nil {
-		return "", fault(name, "find", err)
+		return "", a.noteDoubt(fault(name, "find", err))
 	}
 	return to.path, a.mayWrite(name, to)
 }

@@ -60,6 +60,9 @@ func copyAttributes(from, to int) error {
 	if err != nil {
 		return err
 	}
+	if err := dropInheritedAccess(to); err != nil {
+		return err
+	}
 	for name := range strings.FieldsFuncSeq(string(names), func(r rune) bool { return r == 0 }) {
 		value, err := sized(func(buf []byte) (int, error) { return unix.Fgetxattr(from, name, buf) })
 		if err == nil {

@@ -15,11 +15,14 @@ import (
 func (a *Dir) Read(name string) (plan.File, error) {
 	fd, err := a.open(name, 0, false)
 	if err != nil {
-		return plan.File{}, readFault(name, err)
+		return plan.File{}, a.readFault(name, err)
 	}
 	defer unix.Close(fd)
 	file, _, err := readAll(fd, name, a.limit(name))
-	return file, err
+	if err != nil {
+		return file, a.noteDoubt(err)
+	}
+	return file, nil
 }
 
 // ReadFile reads a regular file that is in no account, within MaxFile.
@@ -38,11 +41,11 @@ func ReadFile(path string) (string, error) {
 func (a *Dir) List(dir string) ([]plan.Entry, error) {
 	fd, err := a.open(dir, unix.O_DIRECTORY, true)
 	if err != nil {
-		return nil, readFault(dir, err)
+		return nil, a.readFault(dir, err)
 	}
 	entries, err := listAndClose(fd)
 	if err != nil {
-		return nil, readFault(dir, err)
+		return nil, a.readFault(dir, err)
 	}
 	return entries, nil
 }
@@ -54,7 +57,7 @@ func (a *Dir) Type(name string) (fs.FileMode, error) {
 	}
 	var st unix.Stat_t
 	if err := retry(func() error { return unix.Fstatat(a.fd, name, &st, 0) }); err != nil {
-		return 0, readFault(name, err)
+		return 0, a.readFault(name, err)
 	}
 	return typeOf(&st), nil
 }

@@ -1,6 +1,7 @@
 package account
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -53,7 +54,8 @@ func (w *writer) recordSteps(p plan.Plan) ([]plan.Step, error) {
 	if !*w.stated {
 		own = append(own, stateStep(formatFile, nil, Marshal(Versioned{Format})))
 	}
-	return append(own, w.recordStep(slices.Concat(w.done, p.Steps))), nil
+	record := w.recordStep(slices.Concat(w.done, p.Steps))
+	return append(own, record), cmp.Or(w.Doubt(), w.Fits(record.Path, len(record.After.Data)))
 }
 
 func (w *writer) lacks(name string) bool {

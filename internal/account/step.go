@@ -26,6 +26,8 @@ type staged struct {
 	place
 	from place
 	temp string
+
+	committed bool
 }
 
 // locate opens the directory of a path. With follow, a link in the last place
@@ -51,11 +53,12 @@ func (w *writer) stage(s *staged) (err error) {
 	case plan.Mkdir:
 		var to string
 		if to, err = w.destination(s.Path); err == nil {
-			_, err = w.folder(to, s.After.Mode)
+			s.dir, err = w.folder(to, s.After.Mode)
 		}
 	case plan.Move:
 		if s.from, err = w.locate(s.From, false, 0); err == nil {
 			s.place, err = w.locate(s.Path, false, 0)
+			w.moved[s.Path] = s.from
 		}
 	case plan.Rmdir, plan.Remove:
 		s.place, err = w.locate(s.Path, s.Op == plan.Remove, 0)
@@ -98,10 +101,11 @@ func (w *writer) dress(s *staged, fd int) error {
 	if s.Before == nil {
 		return w.owner.give(fd, mode, false)
 	}
-	old, err := openat(s.dir.fd, s.name, unix.O_NOFOLLOW)
-	if errors.Is(err, unix.ENOENT) && w.moved[s.Path] {
-		return w.owner.give(fd, mode, false)
+	now, moved := w.moved[s.Path]
+	if !moved {
+		now = s.place
 	}
+	old, err := openat(now.dir.fd, now.name, unix.O_NOFOLLOW)
 	if err != nil {
 		return err
 	}

@@ -2,6 +2,7 @@ package account
 
 import (
 	"sync"
+	"sync/atomic"
 
 	"golang.org/x/sys/unix"
 )
@@ -17,9 +18,14 @@ type SyncGroup struct {
 // volume is one file system.
 type volume struct {
 	flush func(fd int) error
-	turn  sync.Mutex // held while a flush runs
-	mu    sync.Mutex
-	next  *round // the flush that has not begun
+	// The kernel reports a write error once to each descriptor that was open
+	// when it happened, and does not say whose data it was. So one descriptor
+	// serves the whole run, and its first error fails every flush after it.
+	fd     int
+	failed atomic.Pointer[error]
+	turn   sync.Mutex // held while a flush runs
+	mu     sync.Mutex
+	next   *round // the flush that has not begun
 }
 
 type round struct {
@@ -38,20 +44,32 @@ func (g *SyncGroup) volume(fd int, st *unix.Stat_t) *volume {
 	v, known := g.volumes[device]
 	if !known {
 		if flush := wholeSync(fd); flush != nil {
-			v = &volume{flush: flush}
+			if own, err := openat(fd, ".", unix.O_DIRECTORY); err == nil {
+				v = &volume{flush: flush, fd: own}
+			}
 		}
 		if g.volumes == nil {
 			g.volumes = map[uint64]*volume{}
 		}
 		g.volumes[device] = v
 	}
+	if v == nil || v.failed.Load() != nil {
+		return nil
+	}
 	return v
 }
 
-// sync returns once all that the caller has written is on disk. The kernel
-// reports a write error once to each descriptor that was open when it happened,
-// so fd must have been opened before the caller's writes.
-func (v *volume) sync(fd int) error {
+// Close ends a group whose writers are done.
+func (g *SyncGroup) Close() {
+	for _, v := range g.volumes {
+		if v != nil {
+			_ = unix.Close(v.fd) // opened for reading
+		}
+	}
+}
+
+// sync returns once all that the caller has written is on disk.
+func (v *volume) sync() error {
 	v.mu.Lock()
 	r, leads := v.next, v.next == nil
 	if leads {
@@ -64,7 +82,11 @@ func (v *volume) sync(fd int) error {
 		v.mu.Lock()
 		v.next = nil
 		v.mu.Unlock()
-		r.err = v.flush(fd)
+		if earlier := v.failed.Load(); earlier != nil {
+			r.err = *earlier
+		} else if r.err = v.flush(v.fd); r.err != nil {
+			v.failed.Store(&r.err)
+		}
 		v.turn.Unlock()
 		close(r.done)
 	}

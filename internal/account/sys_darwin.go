@@ -26,3 +26,5 @@ func renameExclusive(fromDir int, from string, toDir int, to string) error {
 }
 
 func wholeSync(int) func(int) error { return nil }
+
+func dropInheritedAccess(int) error { return nil }

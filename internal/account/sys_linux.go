@@ -84,6 +84,16 @@ func renameExclusive(fromDir int, from string, toDir int, to string) error {
 	return unix.Renameat2(fromDir, from, toDir, to, unix.RENAME_NOREPLACE)
 }
 
+// dropInheritedAccess takes away the access list that a new file gets from its
+// directory, which would open a replacement to users that the old file kept out.
+func dropInheritedAccess(fd int) error {
+	err := unix.Fremovexattr(fd, "system.posix_acl_access")
+	if errors.Is(err, unix.ENODATA) || errors.Is(err, errors.ErrUnsupported) {
+		return nil
+	}
+	return err
+}
+
 // wholeSync returns a call that makes a whole file system durable, or nil. It
 // needs a local file system, and Linux 5.8 for write errors to be reported.
 func wholeSync(fd int) func(fd int) error {

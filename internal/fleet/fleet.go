@@ -84,6 +84,7 @@ func Run[T any](ctx context.Context, targets Targets, opts Options, planner Plan
 		p.work.Go(func() { p.read(ctx) })
 	}
 	p.work.Wait()
+	p.group.Close()
 
 	summary := p.order.summary
 	switch left := targets.Len() - p.order.next; {

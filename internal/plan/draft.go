@@ -24,6 +24,11 @@ type Source interface {
 	Type(path string) (fs.FileMode, error)
 	// Writable says why a file or directory may not be written there.
 	Writable(path string) error
+	// Fits refuses a size that Read would refuse at this path.
+	Fits(path string, size int) error
+	// Doubt returns, once, a failure since the last call that said nothing about
+	// its file, such as an I/O error.
+	Doubt() error
 }
 
 // Draft is an account as it would be after the steps planned so far. Planners
@@ -69,7 +74,11 @@ func (d *Draft) Note(kind Kind, path string, line int, message string) {
 
 // Fail makes the account count as failed, unless err is nil. Planning goes on.
 func (d *Draft) Fail(err error) {
-	if err != nil && !slices.ContainsFunc(d.Errors, func(e error) bool { return e.Error() == err.Error() }) {
+	if joined, ok := err.(interface{ Unwrap() []error }); ok {
+		for _, err := range joined.Unwrap() {
+			d.Fail(err)
+		}
+	} else if err != nil && !slices.ContainsFunc(d.Errors, func(e error) bool { return e.Error() == err.Error() }) {
 		d.Errors = append(d.Errors, err)
 	}
 }

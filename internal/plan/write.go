@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"io/fs"
 	"path"
 	"slices"
@@ -52,7 +53,7 @@ func (d *Draft) Write(put Put) error {
 	if v.exists && v.err == nil && v.File == after {
 		return nil
 	}
-	if err := d.Writable(put.Path); err != nil {
+	if err := cmp.Or(d.Writable(put.Path), d.src.Fits(put.Path, len(put.Data))); err != nil {
 		return err
 	}
 	if v.step == 0 {
@@ -171,8 +172,13 @@ func (d *Draft) add(step Step, why string) {
 }
 
 // Finish returns the plan with its steps in the order of writing, less those
-// that later writes brought back to where they began.
+// that later writes brought back to where they began. A plan that was made
+// while the disk was failing has none: any of its planners may have been misled.
 func (d *Draft) Finish() Plan {
+	if err := d.src.Doubt(); err != nil {
+		d.Fail(err)
+		d.Steps, d.Routing, d.Remark = nil, nil, ""
+	}
 	d.Steps = slices.DeleteFunc(d.Steps, func(s Step) bool { return s.Op == Update && *s.Before == *s.After })
 	slices.SortStableFunc(d.Steps, func(a, b Step) int { return int(a.Phase - b.Phase) })
 	return d.Plan
