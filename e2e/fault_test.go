@@ -1,0 +1,122 @@
+//go:build linux && amd64
+
+package e2e
+
+import (
+	"flag"
+	"testing"
+
+	"golang.org/x/sys/unix"
+)
+
+var everyCall = flag.Bool("every-call", false, "disturb each call that only reads, too, and not a sample of them")
+
+// oneIn picks every nth of the calls that it is asked about, or with -every-call all.
+func oneIn(n int) func(*sysCall) bool {
+	seen := 0
+	return func(*sysCall) bool {
+		seen++
+		return *everyCall || seen%n == 0
+	}
+}
+
+// trace runs the scene's command, lets disturb step in at each call, and
+// returns the faults of its syncing too.
+func (r *rehearsal) trace(disturb func(n int, c *sysCall) unix.Errno) (got outcome, unsynced string) {
+	disk, n := newDiskModel(), -1
+	tr := tracer{below: r.dir, leave: disk.leave, enter: func(c *sysCall) unix.Errno {
+		disk.enter(c)
+		n++
+		return disturb(n, c)
+	}}
+	got = tr.run(r.t, r.command(r.args...))
+	return got, disk.verdict(got.code)
+}
+
+// atEachCall disturbs one run at each of the calls that pick chooses, from that
+// call on, and asks judge what is wrong afterwards.
+func (r *rehearsal) atEachCall(pick func(*sysCall) bool, disturb func(first bool, c *sysCall) unix.Errno, judge func(at *sysCall, got outcome) string) {
+	var steps []int
+	got, unsynced := r.trace(func(n int, c *sysCall) unix.Errno {
+		if pick(c) {
+			steps = append(steps, n)
+		}
+		return 0
+	})
+	if got.code != 0 || unsynced != "" || len(steps) == 0 {
+		r.t.Fatalf("undisturbed, with %d calls: %s\n%v", len(steps), unsynced, got)
+	}
+	faults := 0
+	for i, step := range steps {
+		if testing.Short() && i%7 != 0 {
+			continue
+		}
+		r.rewind()
+		var at *sysCall
+		got, unsynced := r.trace(func(n int, c *sysCall) unix.Errno {
+			if n == step {
+				at = c
+			}
+			if n < step {
+				return 0
+			}
+			return disturb(n == step, c)
+		})
+		if at == nil {
+			r.t.Fatalf("call %d was never made: %v", step, got)
+		}
+		if wrong := unsynced + judge(at, got); wrong != "" {
+			r.t.Errorf("at call %d, %v: %s\n%v", step, at, wrong, got)
+			if faults++; faults == 5 {
+				r.t.FailNow()
+			}
+		}
+	}
+	r.t.Logf("%d calls", len(steps))
+}
+
+func (r *rehearsal) judgeRecovery(_ *sysCall, got outcome) string { return r.recovers(got) }
+
+func changesDisk(c *sysCall) bool { return c.changes }
+
+func TestFailureAtEveryCall(t *testing.T) {
+	t.Parallel()
+	eachScene(t, func(_ *testing.T, r *rehearsal) {
+		// Closing can only fail for a file that was written.
+		sampled := oneIn(11)
+		mayFail := func(c *sysCall) bool {
+			return c.changes || c.name == "fsync" || c.name == "flock" || ((c.name != "close" || isTemporary(c.path)) && sampled(c))
+		}
+		r.atEachCall(mayFail, func(first bool, _ *sysCall) unix.Errno {
+			if first {
+				return unix.EIO
+			}
+			return 0
+		}, r.judgeRecovery)
+	})
+}
+
+func TestDiskFillsAtEveryCall(t *testing.T) {
+	t.Parallel()
+	eachScene(t, func(_ *testing.T, r *rehearsal) {
+		needsSpace := func(c *sysCall) bool { return c.name == "write" || c.name == "mkdir" || c.name == "rename" }
+		sampled := oneIn(3)
+		r.atEachCall(func(c *sysCall) bool { return needsSpace(c) && sampled(c) }, func(_ bool, c *sysCall) unix.Errno {
+			if needsSpace(c) {
+				return unix.ENOSPC
+			}
+			return 0
+		}, r.judgeRecovery)
+	})
+}
+
+// A kill before a call that changes nothing leaves what one before the next change does.
+func TestKillAtEveryCall(t *testing.T) {
+	t.Parallel()
+	eachScene(t, func(t *testing.T, r *rehearsal) {
+		r.atEachCall(changesDisk, func(_ bool, c *sysCall) unix.Errno {
+			_ = unix.Kill(c.pid, unix.SIGKILL)
+			return unix.EINTR
+		}, r.judgeRecovery)
+	})
+}

@@ -1,0 +1,210 @@
+package e2e
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// writeScene is a writing command with work to do in one account. prepare
+// returns its arguments.
+type writeScene struct {
+	name    string
+	prepare func(s *sandbox) []string
+}
+
+const templateSpecialists = "platform/templates/specialists/agents/"
+
+var writeScenes = []writeScene{
+	{"provision new", func(s *sandbox) []string {
+		s.discard(staleLine)
+		return withTemplates("provision", "accounts/fresh")
+	}},
+	{"provision existing", func(*sandbox) []string { return withTemplates("provision", staleLine, "--tier", "pro") }},
+	{"reconcile", func(*sandbox) []string { return []string{"reconcile", "--all", "accounts", "--platform", "platform"} }},
+	{"disable", func(s *sandbox) []string {
+		s.write(staleLine+"/specialists/agents-disabled/bookkeeper.md", "an older copy\n")
+		return []string{"disable", staleLine, "bookkeeper", "--json"}
+	}},
+	{"enable", func(s *sandbox) []string {
+		s.ok("disable", staleLine, "bookkeeper")
+		return []string{"enable", staleLine, "bookkeeper", "--json"}
+	}},
+	{"upgrade", secondRelease},
+	{"undo", func(s *sandbox) []string {
+		var report struct{ Run string }
+		must(s.t, json.Unmarshal([]byte(s.ok(append(secondRelease(s), "--json")...).stdout), &report))
+		return []string{"undo", "--all", "accounts", "--run", report.Run}
+	}},
+}
+
+// withTemplates spares each run the copy of the binary.
+func withTemplates(args ...string) []string {
+	return append(args, "--platform", "platform", "--guard-bin", binary)
+}
+
+// secondRelease leads up to an upgrade that merges, replaces, adds, parks and prunes.
+func secondRelease(s *sandbox) []string {
+	s.ok(withTemplates("upgrade", "accounts", "--overwrite")...)
+	s.swap(staleLine+"/SCHEMA.md", "# Account layout", "# Our layout")
+	s.write(staleLine+"/"+storePath, `{"disabled":["copywriter.md","bookkeeper.md"]}`+"\n")
+	s.swap("platform/templates/account-schema/SCHEMA.md", ".git\tonly git writes here\n", ".git\tonly git writes here\nlogs\tthe platform writes them\n")
+	s.swap(templateSpecialists+"bookkeeper.md", "Report back", "Answer")
+	s.swap(templateSpecialists+"copywriter.md", "Report back", "Answer")
+	s.write(templateSpecialists+"welder.md", "---\nname: welder\ndescription: Joins metal.\n---\n")
+	s.discard(templateSpecialists + "surveyor.md")
+	return withTemplates("upgrade", "accounts", "--prune")
+}
+
+// rehearsal is a scene with what its command does when nothing is in its way.
+type rehearsal struct {
+	*sandbox
+	args          []string
+	before, after image
+	recovered     map[string]bool
+}
+
+// rehearse keeps one account and a small platform: each file more is the same calls again.
+func (scene writeScene) rehearse(s *sandbox) *rehearsal {
+	s.t.Helper()
+	s.discard(noFence, brokenStore, "platform/plugins/billing", "platform/plugins/calendar")
+	entries, err := os.ReadDir(s.path(templateSpecialists))
+	must(s.t, err)
+	for _, e := range entries {
+		if !slices.Contains([]string{"bookkeeper.md", "copywriter.md", "surveyor.md"}, e.Name()) {
+			s.discard(templateSpecialists + e.Name())
+		}
+	}
+	r := &rehearsal{sandbox: s, args: scene.prepare(s), recovered: map[string]bool{}}
+	s.giveTo(tenantID, "accounts")
+	r.before = s.image("accounts")
+	s.ok(r.args...)
+	r.after = s.image("accounts").without(inHistory)
+	if maps.Equal(r.before.without(ownState), r.after.without(ownState)) {
+		s.t.Fatal("the scene changes nothing")
+	}
+	r.rewind()
+	return r
+}
+
+func (r *rehearsal) rewind() { r.restore("accounts", r.before) }
+
+// eachScene runs a test for every writing command.
+func eachScene(t *testing.T, test func(t *testing.T, r *rehearsal)) {
+	for _, scene := range writeScenes {
+		t.Run(scene.name, func(t *testing.T) {
+			t.Parallel()
+			test(t, scene.rehearse(memorySandbox(t)))
+		})
+	}
+}
+
+// recovers judges a run that was disturbed, and the run after it. It returns
+// what is wrong, or "".
+func (r *rehearsal) recovers(got outcome) string {
+	now := r.image("accounts")
+	succeeded := got.code == 0 && !strings.Contains(strings.ReplaceAll(got.stdout, " ", ""), `"routingReconciled":false`)
+	switch torn := r.torn(now, got.code < 0); {
+	case torn != "":
+		return torn
+	case got.code > 1:
+		return "it crashed"
+	case got.code >= 0 && !succeeded && !strings.Contains(got.stderr, r.dir):
+		return "it failed and names no file"
+	case succeeded:
+		if missed := r.after.differences(now.without(inHistory).without(isTemporary)); missed != "" {
+			return "it reported success, but:\n" + missed
+		}
+	}
+	// The next run would do with the same files what it did before.
+	state := now.anonymous()
+	if r.recovered[state] {
+		return ""
+	}
+	r.recovered[state] = true
+	if again := capture(r.t, r.command(r.args...)); again.code != 0 {
+		return fmt.Sprint("the next run failed: ", again)
+	}
+	want, final := r.after, r.image("accounts")
+	for name := range final {
+		if isTemporary(name) {
+			return "the next run left " + name
+		}
+	}
+	if final = final.without(inHistory); got.code >= 0 {
+		want, final = want.withSortedRouting(), final.withSortedRouting()
+	}
+	if missed := want.differences(final); missed != "" {
+		return "the next run did not converge:\n" + missed
+	}
+	return ""
+}
+
+// torn describes a file that is neither old nor new. A run that goes on after a
+// failure leaves the file that failed out of its records and routing lines.
+func (r *rehearsal) torn(now image, killed bool) string {
+	names := maps.Clone(now)
+	maps.Copy(names, r.before)
+	for name := range names {
+		e, exists := now[name]
+		switch {
+		case isTemporary(name), e == r.before[name], e == r.after[name]:
+		case !exists && now.holds(r.before[name]): // between two moves
+		case strings.Contains(name, "/specialists/") && (r.before.holds(e) || r.after.holds(e)): // moved and rewritten: one is done
+		case (inHistory(name) || (ownState(name) && !killed)) && json.Valid([]byte(e.data)):
+		case !killed && exists && strings.HasSuffix(name, routingPath) && linesFrom(e.data, r.before[name].data, r.after[name].data):
+		default:
+			return "neither old nor new:\n" + image{name: r.after[name]}.differences(image{name: e})
+		}
+	}
+	return ""
+}
+
+func (im image) holds(e imageEntry) bool { return slices.Contains(slices.Collect(maps.Values(im)), e) }
+
+// linesFrom reports whether a text has every line that both versions have, and none that neither has.
+func linesFrom(text, older, newer string) bool {
+	for line := range strings.Lines(text + older) {
+		inOlder, inNewer := strings.Contains(older, line), strings.Contains(newer, line)
+		if (!inOlder && !inNewer) || (inOlder && inNewer && !strings.Contains(text, line)) {
+			return false
+		}
+	}
+	return true
+}
+
+// withSortedRouting forgets where routing lines stand or stood, which differs
+// for a specialist that arrives or leaves a run late.
+func (im image) withSortedRouting() image {
+	im = maps.Clone(im)
+	for name, e := range im {
+		if filepath.Base(name) == "AGENTS.md" {
+			e.data = strings.TrimLeft(strings.Join(slices.Sorted(strings.Lines(e.data)), ""), "\n")
+		} else if strings.Contains(name, "/withheld/") {
+			e.data, _, _ = strings.Cut(e.data, `"line":`)
+		}
+		im[name] = e
+	}
+	return im
+}
+
+var randomParts = regexp.MustCompile(`tmp-\d+|\d{8}-\d{6}-\w{6}`)
+
+// anonymous describes an image without what differs between two like runs.
+func (im image) anonymous() string {
+	var entries []string
+	for name, e := range im {
+		if isTemporary(name) || inHistory(name) {
+			e = imageEntry{mode: e.mode.Type()}
+		}
+		entries = append(entries, fmt.Sprint(randomParts.ReplaceAllString(name, ""), e))
+	}
+	slices.Sort(entries)
+	return strings.Join(entries, "\n")
+}

@@ -1,0 +1,14 @@
+FUZZTIME ?= 1m
+
+.PHONY: test-faults fuzz
+
+# make test fails every call that writes, and a sample of those that read. This fails them all.
+test-faults:
+	$(GO) test -count=1 -timeout 30m ./e2e -run 'AtEveryCall' -every-call
+
+fuzz:
+	@set -e; for package in $$($(GO) list ./...); do \
+		for target in $$($(GO) test -list '^Fuzz' $$package | grep '^Fuzz'); do \
+			$(GO) test -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) $$package; \
+		done; \
+	done
