@@ -15,9 +15,9 @@ func toolCall(tool, key, value string) string {
 	return fmt.Sprintf(`{"hook_event_name": "PreToolUse", "tool_name": %q, "tool_input": %s}`, tool, data)
 }
 
-// guardCommand is the hook of an account, with an envelope to read.
-func (s *sandbox) guardCommand(account, envelope string) *exec.Cmd {
-	cmd := s.command("guard", "--account", account)
+// guardCommand is the hook of the sample account with no deny fence, with an envelope to read.
+func (s *sandbox) guardCommand(envelope string) *exec.Cmd {
+	cmd := s.command("guard", "--account", noFence)
 	cmd.Stdin = strings.NewReader(envelope)
 	cmd.Env = append(cmd.Env, "TMPDIR="+s.dir)
 	return cmd
@@ -30,7 +30,7 @@ func TestGuardBlocksTheFiveNamesOnlyAfterReconcile(t *testing.T) {
 		for _, top := range []string{"account.json", "SCHEMA.md", "secrets", ".claude", ".git"} {
 			for _, name := range []string{top, top + "/a/b.txt"} {
 				for tool, key := range map[string]string{"Write": "file_path", "Edit": "file_path", "MultiEdit": "file_path", "NotebookEdit": "notebook_path"} {
-					if got := capture(t, s.guardCommand(noFence, toolCall(tool, key, name))); !check(name, got) {
+					if got := capture(t, s.guardCommand(toolCall(tool, key, name))); !check(name, got) {
 						t.Errorf("%s %s: %v", tool, name, got)
 					}
 				}
@@ -48,10 +48,10 @@ func TestGuardEnvelopeLimit(t *testing.T) {
 	s := newSandbox(t)
 	const head, tail = `{"tool_name": "Write", "tool_input": {"content": "`, `", "file_path": "output/x"}}`
 	envelope := head + strings.Repeat("x", 64<<20-len(head)-len(tail)) + tail
-	if got := capture(t, s.guardCommand(noFence, envelope)); got.code != 0 {
+	if got := capture(t, s.guardCommand(envelope)); got.code != 0 {
 		t.Errorf("at the limit: %v", got)
 	}
-	if got := capture(t, s.guardCommand(noFence, envelope+"\n")); got.code != 2 || !strings.Contains(got.stderr, "limit of 64 MiB") {
+	if got := capture(t, s.guardCommand(envelope+"\n")); got.code != 2 || !strings.Contains(got.stderr, "limit of 64 MiB") {
 		t.Errorf("past the limit: %v", got)
 	}
 }
@@ -61,7 +61,7 @@ func TestGuardBlocksWhenNobodyReadsItsMessage(t *testing.T) {
 	must(t, err)
 	defer w.Close()
 	must(t, r.Close())
-	cmd := newSandbox(t).guardCommand(noFence, toolCall("Write", "file_path", "stray"))
+	cmd := newSandbox(t).guardCommand(toolCall("Write", "file_path", "stray"))
 	cmd.Stderr = w
 	if err := cmd.Run(); cmd.ProcessState.ExitCode() != 2 {
 		t.Errorf("got %v", err)
@@ -76,7 +76,7 @@ func TestGuardAnswersBeforeUnusedLibrariesStart(t *testing.T) {
 		toolCall("Bash", "command", "ls -l"):         "init regexp",
 		toolCall("Bash", "command", "ls > output/x"): "init github.com/spf13/",
 	} {
-		cmd := s.guardCommand(noFence, envelope)
+		cmd := s.guardCommand(envelope)
 		cmd.Env = append(cmd.Env, "GODEBUG=inittrace=1")
 		if got := capture(t, cmd); got.code != 0 || !strings.Contains(got.stderr, "init os ") || strings.Contains(got.stderr, unused) {
 			t.Errorf("%s: want no %q, got %v", envelope, unused, got)

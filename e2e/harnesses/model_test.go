@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -71,7 +72,7 @@ func (m *model) next(req request) (*call, string) {
 	}
 	if made := len(m.told); made > 0 {
 		// All that follows the last call is the harness's answer to it.
-		items := append(req.Messages, req.Input...)
+		items := slices.Concat(req.Messages, req.Input)
 		for i, item := range items {
 			if strings.Contains(string(item), callID(made-1)) {
 				m.told[made-1] = texts(items[i+1:])

@@ -16,7 +16,7 @@ import (
 const (
 	schemaFile   = "SCHEMA.md"
 	identityFile = "account.json"
-	// SharedDir, in a root, holds the program that guards its accounts.
+	// SharedDir is where a root keeps the program that guards its accounts.
 	SharedDir = ".sitedesk"
 )
 
