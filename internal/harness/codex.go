@@ -18,8 +18,8 @@ import (
 // Codex runs a hook only if config.toml holds a digest of it, under a key made
 // of the hooks file's path and the hook's position there.
 
-// TrustStep is what an operator does so that Codex runs the hooks.
-const TrustStep = "review the hooks with /hooks in Codex, or run hooks install with --trust"
+// trustStep is what an operator does so that Codex runs the hooks.
+const trustStep = "review the hooks with /hooks in Codex, or run hooks install with --trust"
 
 func codexConfigBeside(hooks string) string { return filepath.Join(filepath.Dir(hooks), "config.toml") }
 
@@ -171,7 +171,7 @@ func codexStatus(f hooksFile, want func(entry) hookCall, cure string) []Row {
 		case record["enabled"] == false:
 			return Absent, configPath + " switches this hook off; switch it on with /hooks in Codex"
 		case record[digestKey] != trustDigest(e):
-			return AwaitingTrust, TrustStep
+			return AwaitingTrust, trustStep
 		}
 		return Enforced, ""
 	}, cure)

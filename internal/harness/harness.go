@@ -31,8 +31,8 @@ const (
 	ShellAfter  Capability = "shell after"
 )
 
-// Capabilities lists them in the order of a report.
-func Capabilities() []Capability { return []Capability{FileTools, ShellBefore, ShellAfter} }
+// capabilities lists them in the order of a report.
+func capabilities() []Capability { return []Capability{FileTools, ShellBefore, ShellAfter} }
 
 // State says whether a hook would run.
 type State string
@@ -67,7 +67,7 @@ func Overall(rows []Row) Row {
 // allRows gives every capability the same state.
 func allRows(h Harness, state State, detail string) []Row {
 	var rows []Row
-	for _, c := range Capabilities() {
+	for _, c := range capabilities() {
 		rows = append(rows, Row{h, c, state, detail})
 	}
 	return rows
