@@ -87,12 +87,12 @@ func TestServiceTakesEverySetting(t *testing.T) {
 	}
 }
 
-func TestServiceHasThePowerToKeepOwners(t *testing.T) {
+func TestServiceHasThePowerToKeepOwnersAndModes(t *testing.T) {
 	u := newDebUser(t)
 	if os.Geteuid() != 0 {
 		t.Skip("only root can give files away")
 	}
-	const customer = 4242
+	const customer, mode = 4242, 0o660 | fs.ModeSetgid
 	each := func(visit func(name string, info fs.FileInfo) error) {
 		must(t, filepath.Walk(u.path(olderAccount), func(name string, info fs.FileInfo, err error) error {
 			must(t, err)
@@ -101,6 +101,7 @@ func TestServiceHasThePowerToKeepOwners(t *testing.T) {
 	}
 	each(func(name string, _ fs.FileInfo) error { return os.Chown(name, customer, customer) })
 	must(t, os.Chmod(u.path(olderAccount), 0o770|fs.ModeSetgid))
+	must(t, os.Chmod(u.path(olderAccount+"/SCHEMA.md"), mode))
 
 	u.startService(map[string]string{"SITEDESK_ROOT": u.path("accounts")})
 	contains(t, read(t, u.path(olderAccount+"/SCHEMA.md")), denyFence)
@@ -110,10 +111,10 @@ func TestServiceHasThePowerToKeepOwners(t *testing.T) {
 		}
 		return nil
 	})
-	state, err := os.Stat(u.path(olderAccount + "/.claude"))
+	schema, err := os.Stat(u.path(olderAccount + "/SCHEMA.md"))
 	must(t, err)
-	if state.Mode()&fs.ModeSetgid == 0 {
-		t.Errorf("a new folder has mode %v, and no longer hands its group down", state.Mode())
+	if schema.Mode() != mode {
+		t.Errorf("the mode %v became %v", mode, schema.Mode())
 	}
 }
 

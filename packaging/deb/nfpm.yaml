@@ -22,7 +22,6 @@ contents:
     file_info: {mode: 0o755}
   - src: ${DEB_SHARE}
     dst: /usr/share
-    type: tree
     expand: true
   - src: packaging/deb/sitedesk-account.service
     dst: /usr/lib/systemd/system/sitedesk-account.service
