@@ -47,5 +47,7 @@ func (c *Planner) Inspect(d *plan.Draft) {
 		d.Fail(checkSchema(doc))
 		inspect(d, doc)
 		docs.Put(doc)
+	} else if _, exists, _ := d.Read(plan.SchemaFile); !exists {
+		d.Note(plan.NoAllowedFence, plan.SchemaFile, 0, "it is missing, so the guard allows every write; run reconcile with --platform")
 	}
 }
