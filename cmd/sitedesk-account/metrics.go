@@ -1,12 +1,14 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/google/renameio/v2"
@@ -64,7 +66,10 @@ func (m *metrics) write(path string, s plan.Summary, succeeded bool) error {
 	}
 	data := m.text(s, now, succeeded, success)
 	if err := renameio.WriteFile(path, []byte(data), plan.FileMode, renameio.WithTempDir(filepath.Dir(path))); err != nil {
-		return &text.Error{File: path, Cause: "cannot write the metrics: " + text.Printable(err.Error()), Cure: "check that its directory exists and may be written", Err: err}
+		if errno := syscall.Errno(0); errors.As(err, &errno) {
+			err = errno // without the temporary file's name
+		}
+		return &text.Error{File: path, Cause: "cannot write the metrics: " + err.Error(), Cure: "check that its directory exists and may be written", Err: err}
 	}
 	return nil
 }

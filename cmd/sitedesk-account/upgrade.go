@@ -1,8 +1,12 @@
 package main
 
 import (
+	"os"
+	"strings"
+
 	"github.com/spf13/cobra"
 
+	"github.com/sitedesk/sitedesk-account/internal/harness"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 	"github.com/sitedesk/sitedesk-account/internal/text"
 	"github.com/sitedesk/sitedesk-account/provision"
@@ -96,7 +100,18 @@ func (c *upgradeCommand) run(cmd *cobra.Command, args []string) error {
 	err = rep.close(summary, err)
 	tally.print(rep)
 	if tally.wrote && !c.templates.write.preview() {
-		rep.say("To take this run back: %s undo --all %s --run %s", programName, text.Printable(text.ShellQuote(args[0])), summary.Run)
+		rep.say("To take this run back: %s undo --all %s --run %s", shellWord(lastingName(args[0])), shellWord(args[0]), summary.Run)
 	}
 	return err
+}
+
+func shellWord(s string) string { return text.Printable(text.ShellQuote(s)) }
+
+// lastingName is how to call this program later. Under npx it is on PATH only
+// for this run, but its copy in the root stays.
+func lastingName(root string) string {
+	if _, err := os.Stat(harness.CopyIn(root)); err == nil && strings.Contains(ownProgram(), "/node_modules/") {
+		return harness.CopyIn(root)
+	}
+	return programName
 }
