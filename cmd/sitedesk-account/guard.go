@@ -29,6 +29,7 @@ tells the agent why. Any failure of the guard itself blocks too.
 		Long: `A harness runs this after each shell command. It exits 2, with a line for each
 top-level name that appeared during the command and is neither allowed nor
 declared. It deletes nothing.`,
+		Example: `  sitedesk-account guard bash-post --account /srv/accounts/acme < envelope.json`,
 	}))
 	return cmd
 }

@@ -13,6 +13,7 @@ func newHooks(ui *console) *cobra.Command {
 		Use:     "hooks",
 		GroupID: groupAgents,
 		Short:   "Register the guard with the agents' harnesses, and see whether it would run",
+		Example: `  sitedesk-account hooks status --all /srv/accounts`,
 		Args:    cobra.NoArgs,
 		RunE:    func(*cobra.Command, []string) error { return usagef("name a subcommand: install or status") },
 	}

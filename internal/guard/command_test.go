@@ -37,6 +37,10 @@ func TestThisToolsOwnCommands(t *testing.T) {
 		"reconcile --dry-run=false .", "disable . -- --help",
 	} {
 		w.commands(w.in("client"), cases{Program + " " + args: AccountMachinery, "npx " + Program + " " + args: AccountMachinery})
+		w.commands(w.in("client"), cases{
+			Program + " run --home -- " + Program + " " + args:                AccountMachinery,
+			"bash +e -o pipefail +o noglob -c '" + Program + " " + args + "'": AccountMachinery,
+		})
 		w.commands(w.in("house"), cases{Program + " " + args: allowed})
 	}
 	for _, args := range []string{

@@ -3,6 +3,7 @@ package shell
 import (
 	"os"
 	"path"
+	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -55,10 +56,19 @@ func (w *walker) handler(program string) handler {
 	default:
 		// npx takes name@version.
 		if name, _, _ = strings.Cut(name, "@"); name == w.Watched {
-			return func(w *walker, args []string, _ *syntax.Stmt) { w.effects.Runs = append(w.effects.Runs, args[1:]) }
+			return (*walker).watched
 		}
 		return nil
 	}
+}
+
+// watched notes a call of this tool, whose "run" is a wrapper too.
+func (w *walker) watched(args []string, s *syntax.Stmt) {
+	if len(args) > 1 && args[1] == "run" {
+		w.wrapper(args[1:], s)
+		return
+	}
+	w.effects.Runs = append(w.effects.Runs, args[1:])
 }
 
 // changeDir takes a cd to succeed: its folder may be made a moment earlier.
@@ -118,6 +128,16 @@ func (w *walker) eval(args []string, _ *syntax.Stmt) {
 
 // shell follows "sh -c SCRIPT" and a script in a here-document.
 func (w *walker) shell(args []string, s *syntax.Stmt) {
+	// A shell also takes +e and +o NAME. Of these, only +n differs from its - form here.
+	args = slices.Clone(args)
+	for i := 1; i < len(args) && len(args[i]) > 1 && (args[i][0] == '+' || args[i][0] == '-'); i++ {
+		if args[i][0] == '+' {
+			args[i] = "-e" + strings.ReplaceAll(args[i][1:], "n", "")
+		}
+		if args[i][1] != '-' && strings.ContainsAny(args[i][len(args[i])-1:], "oO") {
+			i++
+		}
+	}
 	o := parseOptions(args, "+oO", "rcfile init-file")
 	var source string
 	var params []string
