@@ -10,6 +10,7 @@ package agentsmd
 import (
 	"strings"
 	"sync"
+	"unicode"
 
 	"github.com/sitedesk/sitedesk-account/internal/text"
 )
@@ -78,11 +79,11 @@ func routed(line string) (name string, exact bool) {
 	rest, exact := strings.CutPrefix(line, linePrefix)
 	closer := lineSuffix
 	if !exact {
-		if len(line) < len(linePrefix) || strings.IndexByte("-*+", line[0]) < 0 || !indented(line[1:]) {
+		if len(line) < len(linePrefix) || strings.IndexByte("-*+", line[0]) < 0 || !spaced(line[1:]) {
 			return "", false
 		}
 		var ok bool
-		line = strings.TrimLeft(line[1:], " \t")
+		line = strings.TrimLeftFunc(line[1:], unicode.IsSpace)
 		if rest, ok = strings.CutPrefix(line, "**specialists:"); !ok {
 			if rest, ok = strings.CutPrefix(line, "__specialists:"); !ok {
 				return "", false
@@ -99,6 +100,9 @@ func routed(line string) (name string, exact bool) {
 	}
 	return name, exact
 }
+
+// spaced takes a no-break space too, which text pasted from a page brings along.
+func spaced(s string) bool { return strings.IndexFunc(s, unicode.IsSpace) == 0 }
 
 func indented(line string) bool { return line != "" && (line[0] == ' ' || line[0] == '\t') }
 

@@ -19,6 +19,7 @@ func TestParseFindsRoutingLines(t *testing.T) {
 	for src, want := range map[string]string{
 		"- **specialists:a**: x\r\n- **specialists:b c**:":          "a|b c",
 		"* **specialists:a**: x\n+   **specialists:b**: y\n":        "a?|b?",
+		"-\u00a0**specialists:a**:\u00a0x\n":                        "a?",
 		"- __specialists:a__: x\n- **specialists:b\\_c**: y\n":      "a?|b_c?",
 		"\ufeff- **specialists:a**: x\n- **specialists:b**: y\n":    "a?|b",
 		"```\n- **specialists:a**: x\n```\n- **specialists:b**:\n":  "b",
