@@ -1,0 +1,170 @@
+package account
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/sitedesk/sitedesk-account/internal/plan"
+)
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// sample makes an account of files, and of links where the content starts with "->".
+func sample(t *testing.T, files map[string]string) *Dir {
+	t.Helper()
+	dir, err := filepath.EvalSymlinks(t.TempDir())
+	check(t, err)
+	dir = filepath.Join(dir, "account")
+	check(t, os.Mkdir(dir, 0o755))
+	for name, data := range files {
+		path := filepath.Join(dir, name)
+		check(t, os.MkdirAll(filepath.Dir(path), 0o755))
+		if to, isLink := strings.CutPrefix(data, "->"); isLink {
+			check(t, os.Symlink(to, path))
+		} else {
+			check(t, os.WriteFile(path, []byte(data), 0o644))
+		}
+	}
+	a, err := Open(dir, Options{Closed: strings.Fields})
+	check(t, err)
+	t.Cleanup(a.Close)
+	return a
+}
+
+func (a *Dir) run(run Run, planner func(d *plan.Draft) error) plan.Plan {
+	return a.Apply(run, func() plan.Plan {
+		d := plan.NewDraft(a.path, a)
+		d.Fail(planner(d))
+		return d.Finish()
+	})
+}
+
+func TestWhereLinksMayLead(t *testing.T) {
+	a := sample(t, map[string]string{
+		"SCHEMA.md": "vault", "open/file": "x", "secrets/key": "x", "vault/key": "x", "../outside": "x",
+		"open/near": "->file", "open/round": "->../../account/open/file", "open/out": "->../../outside", "open/up": "->..",
+		"open/key": "->../secrets/key", "open/vault": "->../vault/key", "open/chain": "->../secrets/link", "open/loop": "->loop",
+		"secrets/link": "->key", ".claude/out": "->../../outside",
+	})
+	for name, want := range map[string]string{
+		"open/near": "rw", "open/round": "rw", "open/up/open/file": "rw", "secrets/link": "rw", ".claude/out": "r-",
+		"open/out": "--", "open/key": "--", "open/vault": "--", "open/chain": "--", "open/up/secrets/key": "--", "open/loop": "--", "../outside": "--",
+	} {
+		got := []byte("--")
+		if _, err := a.Read(name); err == nil {
+			got[0] = 'r'
+		}
+		if a.Writable(name) == nil {
+			got[1] = 'w'
+		}
+		if string(got) != want {
+			t.Errorf("%s: %s, want %s", name, got, want)
+		}
+	}
+}
+
+// walkBeneath serves macOS and older kernels.
+func TestWalkBeneathFollowsNoLink(t *testing.T) {
+	a := sample(t, map[string]string{"a/b/file": "x", "a/folder": "->b", "a/b/link": "->file", "../outside": "x"})
+	for name, opens := range map[string]bool{"a/b/file": true, "a/folder/file": false, "a/b/link": false, "a/../../outside": false, "..": false} {
+		fd, err := walkBeneath(a.fd, name, 0)
+		if err == nil {
+			check(t, unix.Close(fd))
+		}
+		if (err == nil) != opens {
+			t.Errorf("%s: %v", name, err)
+		}
+	}
+}
+
+func TestOnlyPassingFailuresRaiseADoubt(t *testing.T) {
+	for errno, want := range map[unix.Errno]bool{unix.EIO: true, unix.EMFILE: true, unix.ESTALE: true, unix.EACCES: false, unix.ENOENT: false, unix.ELOOP: false} {
+		a := Absent("/x")
+		_ = a.readFault("f", errno)
+		if got := a.Doubt() != nil; got != want || a.Doubt() != nil {
+			t.Errorf("%v: %v, want %v once", errno, got, want)
+		}
+	}
+}
+
+func TestFailedWriteLeavesNoFolderBehind(t *testing.T) {
+	a := sample(t, map[string]string{"SCHEMA.md": ""})
+	p := a.run(Run{ID: "r", Command: "test"}, func(d *plan.Draft) error {
+		return d.Write(plan.Put{Path: "new/" + strings.Repeat("x", 300)})
+	})
+	if entries, _ := a.List("."); len(p.Errors) != 1 || len(p.Steps) > 0 || len(entries) != 1 {
+		t.Errorf("errors %v, steps %v, entries %v", p.Errors, p.Steps, entries)
+	}
+}
+
+func TestFileThatAppearsMeanwhileIsNotReplaced(t *testing.T) {
+	a := sample(t, nil)
+	p := a.run(Run{ID: "r", Command: "test"}, func(d *plan.Draft) error {
+		old, exists, _ := d.Read("f")
+		if !exists {
+			check(t, os.WriteFile(filepath.Join(a.path, "f"), []byte("theirs "), 0o644))
+		}
+		return d.Write(plan.Put{Path: "f", Data: old + "ours"})
+	})
+	if file, _ := a.Read("f"); file.Data != "theirs ours" || len(p.Errors) > 0 || len(p.Steps) != 1 {
+		t.Errorf("%q, %+v", file.Data, p)
+	}
+}
+
+func TestHistoryKeepsTwentyRunsAndTheLastUpgrade(t *testing.T) {
+	a := sample(t, nil)
+	for i := range 25 {
+		run := Run{ID: fmt.Sprint(i), Command: "hooks install"}
+		if i < 2 {
+			run.Command = "upgrade"
+		}
+		p := a.run(run, func(d *plan.Draft) error { return d.Write(plan.Put{Path: "caf\xe9", Data: "\xff" + run.ID}) })
+		if len(p.Errors) > 0 && errors.Is(p.Errors[0], unix.EILSEQ) {
+			t.Skip("this file system takes only UTF-8 names")
+		}
+	}
+	d := plan.NewDraft(a.path, a)
+	names, err := History(d)
+	check(t, err)
+	if want := []RecordName{{2, "1", "upgrade"}, {6, "5", "hooks install"}}; len(names) != 21 || !slices.Equal(names[:2], want) {
+		t.Fatal(names)
+	}
+	_, steps, err := ReadRecord(d, names[20])
+	if check(t, err); len(steps) != 1 || steps[0].Path != "caf\xe9" || steps[0].Before.Data != "\xff23" || steps[0].After.Data != "\xff24" {
+		t.Errorf("%+v", steps)
+	}
+}
+
+func TestRunTooLargeToRecordChangesNothing(t *testing.T) {
+	a := sample(t, nil)
+	a.opts.Limit = 1000
+	p := a.run(Run{ID: "r", Command: "test"}, func(d *plan.Draft) error { return d.Write(plan.Put{Path: "f", Data: strings.Repeat("x", 999)}) })
+	if _, err := a.Read("f"); !errors.Is(err, fs.ErrNotExist) || len(p.Errors) != 1 || !strings.Contains(p.Errors[0].Error(), historyDir) {
+		t.Errorf("%v, %v", err, p.Errors)
+	}
+}
+
+func TestLocateFollowsLinksThatDangle(t *testing.T) {
+	a := sample(t, map[string]string{"dotfiles/file": "x", "link": "->dotfiles/file", "dangling": "->dotfiles/new", "loop": "->loop"})
+	for name, want := range map[string]string{"link": "file", "dangling": "new", "dangling/a/b": "new/a/b"} {
+		if dir, rest, err := Locate(filepath.Join(a.path, name)); dir != filepath.Join(a.path, "dotfiles") || rest != want || err != nil {
+			t.Errorf("%s: %s, %s, %v", name, dir, rest, err)
+		}
+	}
+	if _, _, err := Locate(filepath.Join(a.path, "loop")); err == nil {
+		t.Error("a loop was located")
+	}
+}
