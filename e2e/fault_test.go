@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"flag"
+	"strings"
 	"testing"
 
 	"golang.org/x/sys/unix"
@@ -33,9 +34,16 @@ func (r *rehearsal) trace(disturb func(n int, c *sysCall) unix.Errno) (got outco
 	return got, disk.verdict(got.code)
 }
 
+// disturbed is how a run ended that was disturbed at a call.
+type disturbed struct {
+	outcome
+	at       *sysCall
+	unsynced string
+}
+
 // atEachCall disturbs one run at each of the calls that pick chooses, from that
 // call on, and asks judge what is wrong afterwards.
-func (r *rehearsal) atEachCall(pick func(*sysCall) bool, disturb func(first bool, c *sysCall) unix.Errno, judge func(at *sysCall, got outcome) string) {
+func (r *rehearsal) atEachCall(pick func(*sysCall) bool, disturb func(first bool, c *sysCall) unix.Errno, judge func(disturbed) string) {
 	var steps []int
 	got, unsynced := r.trace(func(n int, c *sysCall) unix.Errno {
 		if pick(c) {
@@ -65,7 +73,7 @@ func (r *rehearsal) atEachCall(pick func(*sysCall) bool, disturb func(first bool
 		if at == nil {
 			r.t.Fatalf("call %d was never made: %v", step, got)
 		}
-		if wrong := unsynced + judge(at, got); wrong != "" {
+		if wrong := judge(disturbed{got, at, unsynced}); wrong != "" {
 			r.t.Errorf("at call %d, %v: %s\n%v", step, at, wrong, got)
 			if faults++; faults == 5 {
 				r.t.FailNow()
@@ -75,7 +83,9 @@ func (r *rehearsal) atEachCall(pick func(*sysCall) bool, disturb func(first bool
 	r.t.Logf("%d calls", len(steps))
 }
 
-func (r *rehearsal) judgeRecovery(_ *sysCall, got outcome) string { return r.recovers(got) }
+func (r *rehearsal) judgeRecovery(got disturbed) string {
+	return got.unsynced + r.recovers(got.outcome)
+}
 
 func changesDisk(c *sysCall) bool { return c.changes }
 
@@ -113,10 +123,37 @@ func TestDiskFillsAtEveryCall(t *testing.T) {
 // A kill before a call that changes nothing leaves what one before the next change does.
 func TestKillAtEveryCall(t *testing.T) {
 	t.Parallel()
-	eachScene(t, func(t *testing.T, r *rehearsal) {
-		r.atEachCall(changesDisk, func(_ bool, c *sysCall) unix.Errno {
-			_ = unix.Kill(c.pid, unix.SIGKILL)
-			return unix.EINTR
-		}, r.judgeRecovery)
+	eachScene(t, func(_ *testing.T, r *rehearsal) {
+		r.atEachCall(changesDisk, killNow, r.judgeRecovery)
+	})
+}
+
+func killNow(_ bool, c *sysCall) unix.Errno {
+	_ = unix.Kill(c.pid, unix.SIGKILL)
+	return unix.EINTR
+}
+
+func changesAName(c *sysCall) bool { return c.name == "rename" || c.name == "unlink" }
+
+func TestBareUndoFinishesOneKilledAtEveryCall(t *testing.T) {
+	t.Parallel()
+	r := namedScene(t, "undo")
+	r.args = []string{"undo", staleLine}
+	r.atEachCall(changesAName, killNow, r.judgeRecovery)
+}
+
+func TestUndoTakesBackAnUpgradeKilledAtEveryCall(t *testing.T) {
+	t.Parallel()
+	r := namedScene(t, "upgrade")
+	earlier := len(r.recordedRuns(staleLine))
+	r.atEachCall(changesAName, killNow, func(disturbed) string {
+		for _, run := range r.recordedRuns(staleLine)[earlier:] {
+			r.ok("undo", staleLine, "--run", run)
+		}
+		// The writer's own folders stay.
+		aside := func(name string) bool {
+			return inHistory(name) || isTemporary(name) || strings.HasSuffix(name, "/withheld")
+		}
+		return r.before.without(aside).differences(r.image("accounts").without(aside))
 	})
 }

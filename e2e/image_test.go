@@ -62,6 +62,11 @@ func (s *sandbox) restore(dir string, from image) {
 	s.t.Helper()
 	must(s.t, os.RemoveAll(s.path(dir)))
 	must(s.t, os.MkdirAll(s.path(dir), 0o700))
+	s.fill(dir, from)
+}
+
+func (s *sandbox) fill(dir string, from image) {
+	s.t.Helper()
 	for _, name := range slices.Sorted(maps.Keys(from)) {
 		e, path := from[name], s.path(dir, name)
 		switch e.mode.Type() {

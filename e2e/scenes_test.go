@@ -27,7 +27,7 @@ var writeScenes = []writeScene{
 		return withTemplates("provision", "accounts/fresh")
 	}},
 	{"provision existing", func(*sandbox) []string { return withTemplates("provision", staleLine, "--tier", "pro") }},
-	{"reconcile", func(*sandbox) []string { return []string{"reconcile", "--all", "accounts", "--platform", "platform"} }},
+	{"reconcile", func(*sandbox) []string { return reconcileAll() }},
 	{"disable", func(s *sandbox) []string {
 		s.write(staleLine+"/specialists/agents-disabled/bookkeeper.md", "an older copy\n")
 		return []string{"disable", staleLine, "bookkeeper", "--json"}
@@ -38,8 +38,7 @@ var writeScenes = []writeScene{
 	}},
 	{"upgrade", secondRelease},
 	{"undo", func(s *sandbox) []string {
-		var report struct{ Run string }
-		must(s.t, json.Unmarshal([]byte(s.ok(append(secondRelease(s), "--json")...).stdout), &report))
+		report := readRunReport(s.t, s.ok(append(secondRelease(s), "--json")...))
 		return []string{"undo", "--all", "accounts", "--run", report.Run}
 	}},
 }
@@ -81,7 +80,12 @@ func (scene writeScene) rehearse(s *sandbox) *rehearsal {
 			s.discard(templateSpecialists + e.Name())
 		}
 	}
-	r := &rehearsal{sandbox: s, args: scene.prepare(s), recovered: map[string]bool{}}
+	return s.rehearse(scene.prepare(s))
+}
+
+func (s *sandbox) rehearse(args []string) *rehearsal {
+	s.t.Helper()
+	r := &rehearsal{sandbox: s, args: args, recovered: map[string]bool{}}
 	s.giveTo(tenantID, "accounts")
 	r.before = s.image("accounts")
 	s.ok(r.args...)
@@ -207,4 +211,36 @@ func (im image) anonymous() string {
 	}
 	slices.Sort(entries)
 	return strings.Join(entries, "\n")
+}
+
+const denyFence = "```agent-denied-top-level"
+
+// runReport is what a command over accounts prints with --json.
+type runReport struct {
+	Run      string
+	Accounts []struct {
+		Account, Outcome, Error string
+		Changes                 []struct{ Path, Op string }
+		Findings                []struct{ Kind, Path string }
+		Routing                 struct{ Specialists, Appended, Kept int }
+	}
+}
+
+func readRunReport(t testing.TB, got outcome) (report runReport) {
+	t.Helper()
+	if err := json.Unmarshal([]byte(got.stdout), &report); err != nil {
+		t.Fatalf("%v: %v", err, got)
+	}
+	return report
+}
+
+// reconcileAll is the periodic job's call.
+func reconcileAll(more ...string) []string {
+	return append([]string{"reconcile", "--all", "accounts", "--platform", "platform"}, more...)
+}
+
+// crowded is the periodic job's first run over n older accounts.
+func crowded(s *sandbox, n int) *rehearsal {
+	s.crowd(n)
+	return s.rehearse(reconcileAll())
 }
