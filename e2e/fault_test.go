@@ -157,3 +157,11 @@ func TestUndoTakesBackAnUpgradeKilledAtEveryCall(t *testing.T) {
 		return r.before.without(aside).differences(r.image("accounts").without(aside))
 	})
 }
+
+// The other scenes name a program for the hooks, which spares each run the copy.
+func TestGuardsCopyKilledAtEveryCall(t *testing.T) {
+	t.Parallel()
+	s := namedScene(t, "reconcile").sandbox
+	r := s.rehearse([]string{"upgrade", "accounts", "--platform", "platform"})
+	r.atEachCall(func(c *sysCall) bool { return c.changes && !strings.HasPrefix(c.path, s.path(staleLine)) }, killNow, r.judgeRecovery)
+}

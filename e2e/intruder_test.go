@@ -165,3 +165,20 @@ func TestGroupedSyncs(t *testing.T) {
 		}
 	}
 }
+
+func TestAccountVanishesAtEveryCall(t *testing.T) {
+	t.Parallel()
+	r := namedScene(t, "reconcile")
+	sampled := oneIn(7)
+	r.atEachCall(func(c *sysCall) bool { return strings.HasPrefix(c.path, r.path(staleLine)) && sampled(c) }, func(first bool, _ *sysCall) unix.Errno {
+		if first {
+			r.discard(staleLine)
+		}
+		return 0
+	}, func(got disturbed) string {
+		if left := r.image("accounts"); got.code != 0 || len(left) > 1 {
+			return fmt.Sprint("it failed, or made the account again: ", left)
+		}
+		return ""
+	})
+}

@@ -3,6 +3,7 @@ package e2e
 import (
 	"fmt"
 	"os"
+	"os/exec"
 	"runtime"
 	"strings"
 	"testing"
@@ -15,7 +16,7 @@ const fileLimit = 8 << 20
 func (s *sandbox) capped(args ...string) outcome {
 	cmd := s.command(args...)
 	if runtime.GOOS == "linux" {
-		cmd.Path, cmd.Args = "/bin/sh", append([]string{"sh", "-c", `ulimit -d 262144 && ulimit -t 20 && exec "$0" "$@"`}, cmd.Args...)
+		cmd = afterShell("ulimit -d 262144 && ulimit -t 20", cmd)
 	}
 	return capture(s.t, cmd)
 }
@@ -185,4 +186,19 @@ func (r *rehearsal) measure() (used time.Duration, peak int64) {
 	_, err := fmt.Sscan(r.read("peak"), &peak)
 	must(r.t, err)
 	return cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime(), peak
+}
+
+func TestManyAccountsWithFewDescriptors(t *testing.T) {
+	t.Parallel()
+	s := newSandbox(t)
+	s.crowd(40)
+	if got := capture(t, afterShell("ulimit -n 100", s.command(withTemplates("upgrade", "accounts", "--quiet")...))); got.code != 0 {
+		t.Errorf("%.2000s", got.stderr)
+	}
+}
+
+// afterShell has a shell set limits for a command.
+func afterShell(setup string, cmd *exec.Cmd) *exec.Cmd {
+	cmd.Path, cmd.Args = "/bin/sh", append([]string{"sh", "-c", setup + ` && exec "$0" "$@"`}, cmd.Args...)
+	return cmd
 }

@@ -187,9 +187,7 @@ func TestOwnersAndModesStay(t *testing.T) {
 			must(t, os.Chmod(s.path(staleLine, name), mode))
 		}
 		before := s.image(staleLine)
-		cmd := s.as(id, everyWriter[3]...)
-		cmd.Path, cmd.Args = "/bin/sh", append([]string{"sh", "-c", `umask 077; exec "$0" "$@"`}, cmd.Args...)
-		if got := capture(t, cmd); got.code != 0 {
+		if got := capture(t, afterShell("umask 077", s.as(id, everyWriter[3]...))); got.code != 0 {
 			t.Fatal(got)
 		}
 		const parked = "specialists/agents-disabled/copywriter.md"
@@ -289,4 +287,14 @@ func TestNewerStateIsRefusedForWriting(t *testing.T) {
 		}
 		s.ok("status", staleLine)
 	})
+}
+
+func TestHardLinkIsNotWrittenThrough(t *testing.T) {
+	t.Parallel()
+	s := memorySandbox(t)
+	must(t, os.Link(s.path(formRouting), s.path("other name")))
+	s.untouched("other name", func() { s.ok(reconcileAll()...) })
+	if s.read(formRouting) == s.read("other name") {
+		t.Error("the file was not written")
+	}
 }

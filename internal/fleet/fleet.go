@@ -11,6 +11,7 @@ import (
 	"runtime"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"time"
 
 	"github.com/sitedesk/sitedesk-account/internal/account"
@@ -57,10 +58,21 @@ const (
 	defaultWriters = 64
 	// maxWaiting bounds the accounts that wait for a lock without a job's place.
 	maxWaiting = 512
+	// filesPerWriter is the descriptors of one account in hand, with room to spare.
+	filesPerWriter = 40
 	// groupFrom is how many accounts must have needed writing before flushing a
 	// whole file system, with other programs' data, beats syncing their files.
 	groupFrom = 16
 )
+
+// affordable lowers a count to what the limit on open files allows, at so many each.
+func affordable(count, filesEach uint64) int {
+	var files syscall.Rlimit
+	if syscall.Getrlimit(syscall.RLIMIT_NOFILE, &files) == nil {
+		count = max(min(count, files.Cur/filesEach), 1)
+	}
+	return int(count)
+}
 
 // Run plans and applies every target. It calls report once for each account, in
 // order and never twice at once. An account that fails is only reported; the
@@ -73,8 +85,8 @@ func Run[T any](ctx context.Context, targets Targets, opts Options, planner Plan
 	p := &pass[T]{
 		Options: opts, targets: targets, planner: planner,
 		run:     account.Run{ID: fmt.Sprintf("%s-%06x", now.Format("20060102-150405"), rand.N(1<<24)), Command: opts.Command, Time: now.Truncate(time.Second)},
-		writers: make(chan struct{}, cmp.Or(opts.Jobs, defaultWriters)),
-		waiting: make(chan struct{}, maxWaiting),
+		writers: make(chan struct{}, cmp.Or(opts.Jobs, affordable(defaultWriters, filesPerWriter))),
+		waiting: make(chan struct{}, affordable(maxWaiting, 8)),
 	}
 	p.order = order[T]{report: report, progress: opts.Progress, total: targets.Len(), summary: plan.Summary{Run: p.run.ID}}
 	if !opts.DryRun {
