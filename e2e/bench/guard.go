@@ -20,7 +20,8 @@ func (b *bench) guard() {
 	}{
 		{"a write that is allowed", "Write", `{"file_path":"projects/roof/quote.md","content":"Dear customer"}`, 0},
 		{"a write that is blocked", "Write", `{"file_path":"secrets/x.env","content":"KEY=1"}`, 2},
-		{"a shell command", "Bash", `{"command":"cd projects && grep -rl roof . | sort > ../output/list.txt"}`, 0},
+		{"a command that reads", "Bash", `{"command":"cd projects && grep -rl roof . | sort"}`, 0},
+		{"a command that writes", "Bash", `{"command":"cd projects && grep -rl roof . | sort > ../output/list.txt"}`, 0},
 	} {
 		envelope, id := filepath.Join(b.dir, "envelope.json"), 0
 		timed := func(code int, program string, args ...string) func() time.Duration {

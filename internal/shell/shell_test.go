@@ -128,7 +128,7 @@ func TestCallsOfTheWatchedProgram(t *testing.T) {
 	}
 }
 
-const samplePatch = `*** Begin effect.Patch
+const samplePatch = `*** Begin Patch
 *** Add File: new file
 +*** Add File: content
   *** Delete File: old
@@ -139,7 +139,7 @@ const samplePatch = `*** Begin effect.Patch
 *** Update File: edited
 @@
 -a
-*** End effect.Patch`
+*** End Patch`
 
 func TestPatch(t *testing.T) {
 	const want = "new file -old -from to edited"
