@@ -80,6 +80,7 @@ func RoutingLines(ctx context.Context, dir string, opts Options) (Result, error)
 
 func (o Options) run(ctx context.Context, targets fleet.Targets) (Summary, error) {
 	from, run := o.resolve("reconcile")
+	run.Glance = true
 	planner, hooks := converge.New(from), converge.Hooks{Source: o.Program}
 	return hooks.Run(ctx, targets, run, func(d *plan.Draft, hooks func(*plan.Draft)) {
 		planner.Plan(d, refresh.Done{}, hooks)

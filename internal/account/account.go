@@ -32,14 +32,15 @@ type Options struct {
 
 // Dir is an open account. It is a plan.Source. One goroutine uses it at a time.
 type Dir struct {
-	path   string
-	fd     int // -1 while a new account is only planned
-	opts   Options
-	closed []string         // once a link has been met
-	format error            // why the state may not be written, once checked
-	stated *bool            // whether the format file exists, once checked
-	broken map[string]error // paths that the writer failed on in this run
-	doubt  error            // see Doubt
+	path    string
+	fd      int // -1 while a new account is only planned
+	opts    Options
+	closed  []string         // once a link has been met
+	format  error            // why the state may not be written, once checked
+	stated  *bool            // whether the format file exists, once checked
+	broken  map[string]error // paths that the writer failed on in this run
+	doubt   error            // see Doubt
+	scratch *Scratch
 }
 
 // Open opens the directory at an absolute path, which may be a link.

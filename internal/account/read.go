@@ -18,6 +18,9 @@ func (a *Dir) Read(name string) (plan.File, error) {
 		return plan.File{}, a.readFault(name, err)
 	}
 	defer unix.Close(fd)
+	if data, ok := a.scratch.read(fd); ok {
+		return plan.File{Data: data}, nil
+	}
 	file, _, err := readAll(fd, name, a.limit(name))
 	if err != nil {
 		return file, a.noteDoubt(err)
@@ -43,7 +46,7 @@ func (a *Dir) List(dir string) ([]plan.Entry, error) {
 	if err != nil {
 		return nil, a.readFault(dir, err)
 	}
-	entries, err := listAndClose(fd)
+	entries, err := listAndClose(fd, a.scratch)
 	if err != nil {
 		return nil, a.readFault(dir, err)
 	}

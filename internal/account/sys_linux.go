@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"io/fs"
+	"math"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -38,8 +39,8 @@ var direntBuffers = sync.Pool{New: func() any { return new([32 << 10]byte) }}
 
 // listAndClose makes one string of each batch of entries and cuts the names
 // from it, where os.File would allocate twice an entry.
-func listAndClose(fd int) ([]plan.Entry, error) {
-	const lengthAt, typeAt, nameAt = 16, 18, 19 // in struct linux_dirent64
+func listAndClose(fd int, scratch *Scratch) ([]plan.Entry, error) {
+	const nextAt, lengthAt, typeAt, nameAt = 8, 16, 18, 19 // in struct linux_dirent64
 	defer unix.Close(fd)
 	buf := direntBuffers.Get().(*[32 << 10]byte)
 	defer direntBuffers.Put(buf)
@@ -52,7 +53,7 @@ func listAndClose(fd int) ([]plan.Entry, error) {
 		if n <= 0 {
 			return entries, err
 		}
-		batch := string(buf[:n])
+		batch := scratch.copy(buf[:n])
 		if entries == nil {
 			entries = make([]plan.Entry, 0, n/28)
 		}
@@ -61,6 +62,10 @@ func listAndClose(fd int) ([]plan.Entry, error) {
 			name := batch[start : start+bytes.IndexByte(buf[start:n], 0)]
 			if name != "." && name != ".." {
 				entries = append(entries, plan.Entry{Name: name, Type: direntType(fd, name, buf[at+typeAt])})
+			}
+			// No position follows the largest, with which ext4 marks the end. That spares asking again.
+			if binary.NativeEndian.Uint64(buf[at+nextAt:]) == math.MaxInt64 && at+int(binary.NativeEndian.Uint16(buf[at+lengthAt:])) == n {
+				return entries, nil
 			}
 		}
 	}

@@ -12,7 +12,7 @@ import (
 // Planner converges accounts on one platform. It is safe for concurrent use.
 type Planner struct {
 	platform *platform.Platform
-	listings listingCache
+	settled  settled
 }
 
 // New returns a planner for one run.
@@ -24,29 +24,23 @@ func (c *Planner) Plan(d *plan.Draft, refreshed refresh.Done, hooks func(*plan.D
 	if !refreshed.Schema {
 		refreshed.Schema = refresh.RestoreSchema(d, c.platform)
 	}
-	doc := c.planSchema(d, refreshed.Schema)
+	top := c.planSchema(d, refreshed.Schema)
 	for _, err := range (roster.Routing{Template: c.platform.Admin(), Pruned: refreshed.Pruned}).Plan(d) {
 		d.Fail(err)
 	}
 	hooks(d)
 	refreshed.Settle(d)
-	if doc != nil {
-		inspect(d, doc)
-		docs.Put(doc)
-	}
+	top.inspect(d)
 }
 
 // Inspect reports the findings about SCHEMA.md, the plugins and the templates,
 // for an account as it is. It plans nothing.
 func (c *Planner) Inspect(d *plan.Draft) {
-	profile, err := ReadProfile(d)
-	d.Fail(err)
-	c.notePlugins(d, profile)
+	c.notePlugins(d, readProfile(d))
 	refresh.NoteConflicts(d)
 	if doc := readSchema(d); doc != nil {
 		d.Fail(checkSchema(doc))
-		inspect(d, doc)
-		docs.Put(doc)
+		noteFences(d, doc).inspect(d)
 	} else if _, exists, _ := d.Read(plan.SchemaFile); !exists {
 		d.Note(plan.NoAllowedFence, plan.SchemaFile, 0, "it is missing, so the guard allows every write; run reconcile with --platform")
 	}

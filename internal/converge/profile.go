@@ -8,53 +8,66 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/text"
 )
 
-// Profile is what account.json says of the regions.
-type Profile struct {
+// profile is what account.json says of the regions.
+type profile struct {
 	allPlugins bool
 	plugins    []string
 	buckets    []schema.Entry
 }
 
-// ReadProfile returns nil if account.json is absent or cannot be read.
-func ReadProfile(d *plan.Draft) (*Profile, error) {
-	raw, exists, err := d.Read(plan.AccountFile)
-	if !exists || err != nil {
-		return nil, err
-	}
-	p, err := parseProfile(raw)
-	return p, text.InFile(plan.AccountFile, err)
+// profileFile is account.json with the two members that matter found, not yet read.
+type profileFile struct {
+	doc              jsonedit.Doc
+	enabled, buckets jsonedit.Value
 }
 
-func parseProfile(raw string) (*Profile, error) {
-	doc, err := jsonedit.ParseObject(raw)
-	if err != nil {
-		return nil, err
+// readProfile returns nil if account.json is absent, or after failing the account.
+func readProfile(d *plan.Draft) (p *profile) {
+	raw, exists, err := d.Read(plan.AccountFile)
+	if exists && err == nil {
+		var file profileFile
+		if file, err = parseProfile(raw); err == nil {
+			p, err = file.profile()
+		}
 	}
-	root := doc.Root()
+	d.Fail(text.InFile(plan.AccountFile, err))
+	return p
+}
+
+func parseProfile(raw string) (f profileFile, err error) {
+	if f.doc, err = jsonedit.ParseObject(raw); err != nil {
+		return f, err
+	}
+	root := f.doc.Root()
 	if !root.Exists() {
-		return nil, &text.Error{Line: 1, Cause: "it is empty", Cure: "restore it, or run provision to write it again"}
+		return f, &text.Error{Line: 1, Cause: "it is empty", Cure: "restore it, or run provision to write it again"}
 	}
-	var enabled, buckets jsonedit.Value
 	for key, value := range jsonedit.Children(root) {
 		switch key.Str {
 		case "enabledPlugins":
-			enabled = value
+			f.enabled = value
 		case "buckets":
-			buckets = value
+			f.buckets = value
 		}
 	}
-	p := &Profile{allPlugins: !platform.Given(enabled)}
+	return f, nil
+}
+
+func (f *profileFile) need() need { return need{f.enabled.Raw, f.buckets.Raw} }
+
+func (f *profileFile) profile() (_ *profile, err error) {
+	p := &profile{allPlugins: !platform.Given(f.enabled)}
 	const notNames, cure = `"enabledPlugins" is not a list of names`, `write it as ["NAME", ...]`
-	if !p.allPlugins && !enabled.IsArray() {
-		return nil, doc.Fault(enabled, notNames, cure)
+	if !p.allPlugins && !f.enabled.IsArray() {
+		return nil, f.doc.Fault(f.enabled, notNames, cure)
 	}
-	for _, v := range jsonedit.Children(enabled) {
+	for _, v := range jsonedit.Children(f.enabled) {
 		if v.Str == "" {
-			return nil, doc.Fault(v, notNames, cure)
+			return nil, f.doc.Fault(v, notNames, cure)
 		}
 		p.plugins = append(p.plugins, v.Str)
 	}
-	if p.buckets, err = platform.ReadDirs(doc, buckets, "buckets", ""); err != nil {
+	if p.buckets, err = platform.ReadDirs(f.doc, f.buckets, "buckets", ""); err != nil {
 		return nil, err
 	}
 	return p, nil

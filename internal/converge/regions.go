@@ -4,10 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/sitedesk/sitedesk-account/internal/plan"
-	"github.com/sitedesk/sitedesk-account/internal/platform"
 	"github.com/sitedesk/sitedesk-account/internal/schema"
 	"github.com/sitedesk/sitedesk-account/internal/text"
 )
@@ -16,11 +14,11 @@ var pluginRegions = [...]schema.RegionKind{schema.OwnedDirs, schema.DeclaredFile
 
 // want says what each region should list. Rows leave only on the word of both a
 // readable account.json and their plugin's owned.json.
-func (c *Planner) want(doc *schema.Doc, profile *Profile, templated bool) (schema.Listings, error) {
+func (c *Planner) want(doc *schema.Doc, profile *profile, templated bool) (schema.Listings, error) {
 	var want schema.Listings
 	informed := c.platform.DeclaresPlugins()
 	if informed || (templated && c.platform.Dir() == "") {
-		want = c.listings.of(c.platform, profile)
+		want = c.pluginListings(profile)
 		switch silent := c.undeclared(profile); {
 		case profile == nil || !informed:
 			keepRows(&want, doc, func(string) bool { return true })
@@ -35,7 +33,7 @@ func (c *Planner) want(doc *schema.Doc, profile *Profile, templated bool) (schem
 }
 
 // undeclared is the account's plugins for which the platform has no owned.json.
-func (c *Planner) undeclared(profile *Profile) (silent map[string]bool) {
+func (c *Planner) undeclared(profile *profile) (silent map[string]bool) {
 	add := func(name string) {
 		if p := c.platform.Plugin(name); p == nil || !p.Declares {
 			if silent == nil {
@@ -78,42 +76,16 @@ func keepRows(want *schema.Listings, doc *schema.Doc, keep func(plugin string) b
 	}
 }
 
-// listingCache renders the plugin regions once for each set of plugins.
-type listingCache struct {
-	mu    sync.RWMutex
-	bySet map[string]schema.Listings
-}
-
-func (cache *listingCache) of(p *platform.Platform, profile *Profile) schema.Listings {
-	const mostSets = 1024
-	set := make([]byte, 0, 64)
-	for _, plugin := range p.Plugins() {
-		on := byte(0)
-		if plugin.Always || (profile != nil && (profile.allPlugins || slices.Contains(profile.plugins, plugin.Name))) {
-			on = 1
-		}
-		set = append(set, on)
-	}
-	cache.mu.RLock()
-	listings, ok := cache.bySet[string(set)]
-	cache.mu.RUnlock()
-	if ok {
-		return listings
-	}
+// pluginListings lists the names of the account's plugins.
+func (c *Planner) pluginListings(profile *profile) (listings schema.Listings) {
 	var dirs, files []schema.Entry
-	for i, plugin := range p.Plugins() {
-		if set[i] == 1 {
+	for _, plugin := range c.platform.Plugins() {
+		if plugin.Always || (profile != nil && (profile.allPlugins || slices.Contains(profile.plugins, plugin.Name))) {
 			dirs, files = append(dirs, plugin.Dirs...), append(files, plugin.Files...)
 		}
 	}
 	listings[schema.OwnedDirs] = schema.NewListing(schema.OwnedDirs, dirs)
 	listings[schema.DeclaredFiles] = schema.NewListing(schema.DeclaredFiles, files)
-	cache.mu.Lock()
-	defer cache.mu.Unlock()
-	if cache.bySet == nil || len(cache.bySet) >= mostSets {
-		cache.bySet = map[string]schema.Listings{}
-	}
-	cache.bySet[string(set)] = listings
 	return listings
 }
 

@@ -1,15 +1,10 @@
 package converge
 
 import (
-	"sync"
-
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 	"github.com/sitedesk/sitedesk-account/internal/schema"
 	"github.com/sitedesk/sitedesk-account/internal/text"
 )
-
-// docs spares each account the memory of a parsed schema.
-var docs = sync.Pool{New: func() any { return new(schema.Doc) }}
 
 // readSchema returns nil for a file that is absent, or after failing the account.
 func readSchema(d *plan.Draft) *schema.Doc {
@@ -18,22 +13,35 @@ func readSchema(d *plan.Draft) *schema.Doc {
 		d.Fail(err)
 		return nil
 	}
-	doc := docs.Get().(*schema.Doc)
-	if err := doc.Reset(raw); err != nil {
-		d.Fail(text.InFile(plan.SchemaFile, err))
-		return nil
-	}
+	doc, err := schema.Parse(raw)
+	d.Fail(text.InFile(plan.SchemaFile, err))
 	return doc
 }
 
 func checkSchema(doc *schema.Doc) error { return text.InFile(plan.SchemaFile, doc.Check()) }
 
-// planSchema backfills the deny fence and merges the regions. It returns the
-// file as it will be, or nil if its rules cannot be read. With templated, the
-// file has just been brought in from the platform's template.
-func (c *Planner) planSchema(d *plan.Draft, templated bool) *schema.Doc {
-	profile, err := ReadProfile(d)
-	d.Fail(err)
+// planSchema returns the rules of the file as it will be, or nil if they cannot
+// be read. With templated, it has just been brought in from the platform's template.
+func (c *Planner) planSchema(d *plan.Draft, templated bool) *topLevel {
+	if !templated {
+		if top := c.settled.find(d); top != nil {
+			return top
+		}
+	}
+	doc := c.mergeSchema(d, templated)
+	if doc == nil {
+		return nil
+	}
+	top := noteFences(d, doc)
+	if !templated && len(d.Steps)+len(d.Findings)+len(d.Errors) == 0 {
+		c.settled.add(d)
+	}
+	return top
+}
+
+// mergeSchema backfills the deny fence and merges the regions.
+func (c *Planner) mergeSchema(d *plan.Draft, templated bool) *schema.Doc {
+	profile := readProfile(d)
 	c.notePlugins(d, profile)
 	doc := readSchema(d)
 	if doc == nil {

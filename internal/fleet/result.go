@@ -18,6 +18,15 @@ func newResult(dir, run string, p plan.Plan, withDiff bool) plan.Result {
 		Account: filepath.Base(dir), Dir: dir, Run: run, Outcome: plan.Unchanged,
 		Changes: plan.Changes(p.Steps), Findings: p.Findings, Facts: p.Facts, Note: p.Remark,
 	}
+	// These may have been cut from a file or a listing, whose memory is reused.
+	for i, f := range r.Findings {
+		r.Findings[i].Path, r.Findings[i].Message = strings.Clone(f.Path), strings.Clone(f.Message)
+	}
+	if r.Routing != nil {
+		for i, name := range r.Routing.Withheld {
+			r.Routing.Withheld[i] = strings.Clone(name)
+		}
+	}
 	if r.Findings == nil {
 		r.Findings = []plan.Finding{}
 	}

@@ -16,7 +16,7 @@ import (
 const vanished = "it vanished during the run"
 
 // visit takes no lock unless there is something to write.
-func (p *pass[T]) visit(ctx context.Context, i int, draft *plan.Draft) {
+func (p *pass[T]) visit(ctx context.Context, i int, draft *plan.Draft, scratch *account.Scratch) {
 	path, inRoot := p.targets.path(i), p.targets.root != ""
 	opts := p.Account
 	opts.Closed = schema.Closed
@@ -40,6 +40,7 @@ func (p *pass[T]) visit(ctx context.Context, i int, draft *plan.Draft) {
 		return
 	}
 
+	dir.Glance(scratch)
 	draft.Reset(path, dir)
 	switch isAccount := (p.AnyDir && !inRoot) || draft.IsAccount(); {
 	case !isAccount && !inRoot:
@@ -60,6 +61,11 @@ func (p *pass[T]) visit(ctx context.Context, i int, draft *plan.Draft) {
 			p.write(ctx, i, dir)
 			return
 		}
+		if scratch != nil && len(planned.Steps)+len(planned.Errors) > 0 {
+			dir.Close()
+			p.visit(ctx, i, draft, nil)
+			return
+		}
 		p.finish(i, dir, planned, value)
 	}
 	dir.Close()
@@ -75,6 +81,7 @@ func notAnAccount(path string) error {
 // write hands the account to a goroutine of its own, which gives up its place
 // while it waits for a lock: a stuck account delays no other.
 func (p *pass[T]) write(ctx context.Context, i int, dir *account.Dir) {
+	dir.Glance(nil)
 	p.writers <- struct{}{}
 	p.work.Go(func() {
 		defer func() { <-p.writers }()

@@ -11,32 +11,23 @@ import (
 // Parse reads a SCHEMA.md as it was saved. It fails only when the rules cannot
 // be known: see Check for the other faults.
 func Parse(raw string) (*Doc, error) {
-	d := new(Doc)
-	if err := d.Reset(raw); err != nil {
-		return nil, err
-	}
-	return d, nil
-}
-
-// Reset is Parse into a Doc that is no longer in use, whose memory it reuses.
-func (d *Doc) Reset(raw string) error {
 	s, enc, err := text.Decode(raw)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	*d = Doc{Text: s, Encoding: enc, Fences: d.Fences[:0], rows: slices.Grow(d.rows[:0], 48)}
+	d := &Doc{Text: s, Encoding: enc, rows: make([]Row, 0, 48)}
 	p := parser{doc: d, Scanner: text.Scan(s)}
 	for p.Next() {
 		if err := p.line(); err != nil {
-			return err
+			return nil, err
 		}
 	}
 	if err := p.finish(); err != nil {
-		return err
+		return nil, err
 	}
 	d.dropExamples()
 	d.splitRows()
-	return nil
+	return d, nil
 }
 
 type parser struct {
