@@ -37,7 +37,6 @@ func (r *rehearsal) trace(disturb func(n int, c *sysCall) unix.Errno) (got outco
 // disturbed is how a run ended that was disturbed at a call.
 type disturbed struct {
 	outcome
-	at       *sysCall
 	unsynced string
 }
 
@@ -73,7 +72,7 @@ func (r *rehearsal) atEachCall(pick func(*sysCall) bool, disturb func(first bool
 		if at == nil {
 			r.t.Fatalf("call %d was never made: %v", step, got)
 		}
-		if wrong := judge(disturbed{got, at, unsynced}); wrong != "" {
+		if wrong := judge(disturbed{got, unsynced}); wrong != "" {
 			r.t.Errorf("at call %d, %v: %s\n%v", step, at, wrong, got)
 			if faults++; faults == 5 {
 				r.t.FailNow()

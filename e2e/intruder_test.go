@@ -40,27 +40,29 @@ func TestWriterWithoutALockAtEveryCall(t *testing.T) {
 			t.Parallel()
 			r := namedScene(t, "reconcile")
 			file := staleLine + "/" + routingPath
-			var lost []string
+			const window = 4 // the comparison's stat, read and close, and the rename
+			var calls, untilRename int
 			sampled := oneIn(17)
 			r.atEachCall(func(c *sysCall) bool { return c.path == r.path(file) || c.to == r.path(file) || sampled(c) },
-				func(first bool, _ *sysCall) unix.Errno {
+				func(first bool, c *sysCall) unix.Errno {
 					if first {
+						calls, untilRename = 0, 0
 						must(t, write(r.path(file), r.read(file)+line))
+					}
+					if calls++; c.to == r.path(file) {
+						untilRename = calls
 					}
 					return 0
 				}, func(got disturbed) string {
 					now := r.read(file)
-					if !strings.HasSuffix(now, line) {
-						lost = append(lost, got.at.name)
+					if !strings.HasSuffix(now, line) && (untilRename == 0 || untilRename > window) {
+						return fmt.Sprintf("a line written %d calls before the rename was lost", untilRename)
 					}
 					if got.code != 0 || strings.Contains(now, "copywriter") {
 						return "the run did not finish its own work"
 					}
 					return ""
 				})
-			if window := "stat read close rename"; !strings.HasSuffix(window, strings.Join(lost, " ")) {
-				t.Errorf("the line was lost at %q; the window is at most the last %q", lost, window)
-			}
 		})
 	}
 }
