@@ -135,8 +135,8 @@ func memorySandbox(t testing.TB) *sandbox {
 	return &sandbox{t, resolved}
 }
 
-// giveTo hands a tree to a user and the group of the same number, if we are root.
-func (s *sandbox) giveTo(id int, dir string) {
+// giveToTenant hands a tree to that user and the group of the same number, if we are root.
+func (s *sandbox) giveToTenant(dir string) {
 	s.t.Helper()
 	if os.Geteuid() != 0 {
 		return
@@ -145,7 +145,7 @@ func (s *sandbox) giveTo(id int, dir string) {
 		if err != nil {
 			return err
 		}
-		return os.Lchown(path, id, id)
+		return os.Lchown(path, tenantID, tenantID)
 	}))
 }
 

@@ -127,6 +127,12 @@ var growths = []struct {
 		s.swap(formSpecialist, "Orders the steps: all of them.\n", "\"Orders\n"+repeated(size, "  step #N and then\n")+"  stops.\"\n")
 		return reconcileAll()
 	}},
+	{"specialists", func(s *sandbox, size int) []string {
+		for i := range size / 1000 {
+			s.write(fmt.Sprint(staleLine, "/specialists/agents/helper-", i, ".md"), "Helps.\n\n"+repeated(1000, "Rule #N.\n"))
+		}
+		return reconcileAll()
+	}},
 	{"upgrade", func(s *sandbox, size int) []string {
 		s.ok(withTemplates("upgrade", "accounts", "--overwrite")...)
 		s.swap(formSchema, "## Allowed", repeated(size, "## Part #N\n\nSome prose that an operator wrote.\n\n")+"## Allowed")

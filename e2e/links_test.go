@@ -64,7 +64,7 @@ func TestLinkInsideTheAccountStaysALink(t *testing.T) {
 			asEither(t, func(t *testing.T, s *sandbox, run func(...string) outcome) {
 				must(t, os.Mkdir(s.path(staleLine, ".claude"), 0o755))
 				s.relink(staleLine+"/"+name, staleLine+"/documents/kept", i%2 == 0)
-				s.giveTo(tenantID, ".")
+				s.giveToTenant(".")
 				link := s.image(staleLine)[name]
 				for _, args := range everyWriter {
 					if got := run(args...); got.code != 0 || strings.Contains(got.stderr, "outcome=failed") {
@@ -97,7 +97,7 @@ func TestNothingIsWrittenThroughALinkThatLeaves(t *testing.T) {
 				asEither(t, func(t *testing.T, s *sandbox, run func(...string) outcome) {
 					must(t, os.Mkdir(s.path(staleLine, ".claude"), 0o755))
 					s.relink(staleLine+"/"+name, place.folder+"/kept", i%2 == 0)
-					s.giveTo(tenantID, ".")
+					s.giveToTenant(".")
 					var log strings.Builder
 					s.untouched(place.folder, func() {
 						for _, args := range everyWriter {
@@ -177,7 +177,7 @@ func TestOwnersAndModesStay(t *testing.T) {
 	asEither(t, func(t *testing.T, s *sandbox, _ func(...string) outcome) {
 		id := uint32(tenantID)
 		s.write(staleLine+"/specialists/agents/copywriter.md", "Live though disabled, so it is moved and then rewritten.\n")
-		s.giveTo(tenantID, ".")
+		s.giveToTenant(".")
 		modes := map[string]fs.FileMode{"SCHEMA.md": 0o444, routingPath: 0o660 | fs.ModeSetgid, "account.json": 0o600, "specialists/agents/copywriter.md": 0o640}
 		for name, mode := range modes {
 			if strings.HasSuffix(t.Name(), "root") {
@@ -218,7 +218,7 @@ func TestUserWhoCannotKeepTheOwnerIsRefused(t *testing.T) {
 		t.Skip("not root")
 	}
 	s := memorySandbox(t)
-	s.giveTo(tenantID, ".")
+	s.giveToTenant(".")
 	must(t, os.Chown(s.path(staleLine, "SCHEMA.md"), 0, 0))
 	must(t, os.Chmod(s.path(noFence), 0o555))
 	before := s.image("accounts")

@@ -86,7 +86,7 @@ func (scene writeScene) rehearse(s *sandbox) *rehearsal {
 func (s *sandbox) rehearse(args []string) *rehearsal {
 	s.t.Helper()
 	r := &rehearsal{sandbox: s, args: args, recovered: map[string]bool{}}
-	s.giveTo(tenantID, "accounts")
+	s.giveToTenant("accounts")
 	r.before = s.image("accounts")
 	s.ok(r.args...)
 	r.after = s.image("accounts").without(inHistory)

@@ -21,7 +21,7 @@ func (a *Dir) Read(name string) (plan.File, error) {
 	if data, ok := a.scratch.read(fd); ok {
 		return plan.File{Data: data}, nil
 	}
-	file, _, err := readAll(fd, name, a.limit(name))
+	file, err := readAll(fd, name, a.limit(name))
 	if err != nil {
 		return file, a.noteDoubt(err)
 	}
@@ -35,7 +35,7 @@ func ReadFile(path string) (string, error) {
 		return "", fault(path, "read", err)
 	}
 	defer unix.Close(fd)
-	file, _, err := readAll(fd, path, MaxFile)
+	file, err := readAll(fd, path, MaxFile)
 	return file.Data, err
 }
 
@@ -129,16 +129,16 @@ func openat(dir int, name string, flags int) (fd int, err error) {
 	return fd, err
 }
 
-func readAll(fd int, name string, limit int64) (plan.File, unix.Stat_t, error) {
+func readAll(fd int, name string, limit int64) (plan.File, error) {
 	var st unix.Stat_t
 	if err := unix.Fstat(fd, &st); err != nil {
-		return plan.File{}, st, fault(name, "read", err)
+		return plan.File{}, fault(name, "read", err)
 	}
 	if typ := typeOf(&st); typ != 0 {
-		return plan.File{}, st, NotAFile(name, typ)
+		return plan.File{}, NotAFile(name, typ)
 	}
 	if st.Size > limit {
-		return plan.File{}, st, tooLarge(name, limit)
+		return plan.File{}, tooLarge(name, limit)
 	}
 	// The spare byte shows whether the file grew, without a second read.
 	data := make([]byte, 0, st.Size+1)
@@ -148,15 +148,15 @@ func readAll(fd int, name string, limit int64) (plan.File, unix.Stat_t, error) {
 			continue
 		}
 		if err != nil {
-			return plan.File{}, st, fault(name, "read", err)
+			return plan.File{}, fault(name, "read", err)
 		}
 		data = data[:len(data)+n]
 		switch size := int64(len(data)); {
 		case size > limit:
-			return plan.File{}, st, tooLarge(name, limit)
+			return plan.File{}, tooLarge(name, limit)
 		case n == 0 || size == st.Size:
 			// Nothing else refers to data, so it can be the string's memory.
-			return plan.File{Data: unsafe.String(unsafe.SliceData(data), len(data)), Mode: fs.FileMode(st.Mode).Perm()}, st, nil
+			return plan.File{Data: unsafe.String(unsafe.SliceData(data), len(data)), Mode: fs.FileMode(st.Mode).Perm()}, nil
 		case len(data) == cap(data):
 			data = append(data, 0)[:len(data)]
 		}

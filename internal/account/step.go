@@ -34,8 +34,9 @@ type staged struct {
 // is followed too, and so stays a link.
 func (w *writer) locate(name string, follow bool, mode fs.FileMode) (place, error) {
 	dir, base := path.Dir(name), path.Base(name)
-	to, err := name, error(nil)
+	var err error
 	if follow {
+		var to string
 		to, err = w.destination(name)
 		dir, base = path.Dir(to), path.Base(to)
 	} else {
@@ -157,7 +158,7 @@ func (w *writer) unchanged(s *staged) error {
 		return err
 	}
 	defer unix.Close(fd)
-	now, _, err := readAll(fd, s.Path, w.limit(s.Path))
+	now, err := readAll(fd, s.Path, w.limit(s.Path))
 	if err == nil && now != *s.Before {
 		return errChanged
 	}
