@@ -1,0 +1,2 @@
+suggestions:
+  unprompted: true
