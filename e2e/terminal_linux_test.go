@@ -42,9 +42,10 @@ func TestALongRunShowsProgressOnATerminal(t *testing.T) {
 	defer stuck.Close()
 	must(t, unix.Flock(int(stuck.Fd()), unix.LOCK_EX))
 	shown := s.onTerminal("NO_COLOR=1", "reconcile", "--all", "accounts", "--lock-timeout", "3s")
-	last := shown[max(strings.LastIndex(shown, "reconcile ["), 0):]
-	if !strings.HasPrefix(last, "reconcile [####################..........] 2/3") || !strings.Contains(last, "s\r\x1b[K  [") {
-		t.Errorf("want a bar that is cleared before the next log line, got %q", shown)
+	for _, want := range []string{"reconcile [####################..........] 2/3", "s\r\x1b[K  [reconcile] outcome=failed", "s\r\x1b[K3 accounts"} {
+		if !strings.Contains(shown, want) {
+			t.Errorf("want a bar that is cleared before other output, as in %q; got %q", want, shown)
+		}
 	}
 }
 

@@ -25,8 +25,8 @@ type console struct {
 	logger    *log.Logger
 	pending   bytes.Buffer // log lines, so that an account's arrive in one write
 	screen    sync.Mutex   // between flush and the progress bar
-	barShown  bool
-	running   bool // the command line was accepted
+	bar       string       // as it stands on the screen
+	running   bool         // the command line was accepted
 	wroteJSON bool
 }
 

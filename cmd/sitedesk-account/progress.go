@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"fmt"
 	"os"
 	"strings"
@@ -17,7 +18,7 @@ const (
 	clearLine = "\r\x1b[K"
 )
 
-// belowBar takes the progress bar off the screen before it writes.
+// belowBar takes the progress bar off the screen while it writes.
 type belowBar struct {
 	ui *console
 	to *os.File
@@ -26,14 +27,19 @@ type belowBar struct {
 func (w belowBar) Write(p []byte) (int, error) {
 	w.ui.screen.Lock()
 	defer w.ui.screen.Unlock()
-	w.ui.hideBar()
-	return w.to.Write(p)
+	shown := w.ui.bar
+	w.ui.showBar("")
+	n, err := w.to.Write(p)
+	if bytes.HasSuffix(p, []byte("\n")) {
+		w.ui.showBar(shown)
+	}
+	return n, err
 }
 
-func (ui *console) hideBar() {
-	if ui.barShown {
-		ui.barShown = false
-		_, _ = ui.stderr.WriteString(clearLine)
+func (ui *console) showBar(bar string) {
+	if bar != ui.bar {
+		ui.bar = bar
+		_, _ = ui.stderr.WriteString(clearLine + bar)
 	}
 }
 
@@ -55,8 +61,7 @@ func (ui *console) progress(label string) (update func(done, total int), stop fu
 			columns, _, _ := term.GetSize(int(ui.stderr.Fd()))
 			ui.screen.Lock()
 			if total.Load() > 0 {
-				ui.barShown = true
-				_, _ = ui.stderr.WriteString(clearLine + bar(label, int(done.Load()), int(total.Load()), time.Since(start), columns))
+				ui.showBar(bar(label, int(done.Load()), int(total.Load()), time.Since(start), columns))
 			}
 			ui.screen.Unlock()
 		}
@@ -68,7 +73,7 @@ func (ui *console) progress(label string) (update func(done, total int), stop fu
 	return update, sync.OnceFunc(func() {
 		close(stopped)
 		drawing.Wait()
-		ui.hideBar()
+		ui.showBar("")
 	})
 }
 
