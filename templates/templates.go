@@ -5,8 +5,6 @@ package templates
 import (
 	"embed"
 	"io/fs"
-	"maps"
-	"slices"
 	"sync"
 
 	"github.com/sitedesk/sitedesk-account/internal/platform"
@@ -38,9 +36,4 @@ var defaults = sync.OnceValue(func() *Platform {
 func Load(dir string) (*Platform, error) {
 	p, err := platform.Load(dir, (*platform.Platform)(Defaults()))
 	return (*Platform)(p), err
-}
-
-// Specialists returns the names of the bundled specialists, sorted.
-func (p *Platform) Specialists() []string {
-	return slices.Sorted(maps.Keys((*platform.Platform)(p).Texts().Specialists))
 }

@@ -160,7 +160,7 @@ func (c *hooksInstall) installForUser(ctx context.Context, h harness.Harness, pr
 	for _, r := range results {
 		c.report.account(r)
 		if c.write.json {
-			summary.Count(r.Outcome)
+			plan.Count(summary, r.Outcome)
 		}
 		switch {
 		case r.Err != nil:

@@ -60,7 +60,7 @@ func (r *report) close(summary plan.Summary, err error) error {
 // closeOne is close for a run on one account, whose failure is in the log already.
 func (r *report) closeOne(result plan.Result, err error) error {
 	summary := plan.Summary{Run: result.Run}
-	if summary.Count(result.Outcome); result.Err != nil {
+	if plan.Count(&summary, result.Outcome); result.Err != nil {
 		err = nil
 	}
 	return r.close(summary, err)

@@ -5,7 +5,6 @@ package fleet
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"math/rand/v2"
 	"runtime"
@@ -16,6 +15,7 @@ import (
 
 	"github.com/sitedesk/sitedesk-account/internal/account"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
+	"github.com/sitedesk/sitedesk-account/internal/text"
 )
 
 // DefaultLockTimeout is how long a writer waits for an account's lock.
@@ -51,9 +51,6 @@ func Plain(planner func(*plan.Draft)) Planner[struct{}] {
 		return struct{}{}
 	}
 }
-
-// ErrInterrupted is wrapped by the error of a run that was cancelled.
-var ErrInterrupted = errors.New("interrupted")
 
 const (
 	// Writers mostly wait for the disk, and share those waits, so far more of
@@ -104,9 +101,10 @@ func Run[T any](ctx context.Context, targets Targets, opts Options, planner Plan
 	summary := p.order.summary
 	switch left := targets.Len() - p.order.next; {
 	case left > 0:
-		return summary, fmt.Errorf("%w with %d of %d directories not reached; run again to finish", ErrInterrupted, left, targets.Len())
+		cause := fmt.Sprintf("interrupted with %d of %d directories not reached", left, targets.Len())
+		return summary, &text.Error{Cause: cause, Cure: "run again to finish", Err: ctx.Err()}
 	case ctx.Err() != nil && targets.Len() > 1:
-		return summary, fmt.Errorf("%w, though every account was reached", ErrInterrupted)
+		return summary, &text.Error{Cause: "interrupted, though every account was reached", Err: ctx.Err()}
 	case summary.Accounts == 0 && targets.root != "":
 		return summary, targets.noAccounts()
 	}

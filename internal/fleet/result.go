@@ -107,7 +107,7 @@ func (o *order[T]) put(i int, done outcome[T]) {
 
 func (o *order[T]) emit(done *outcome[T]) {
 	o.next++
-	if o.summary.Count(done.Outcome) && o.report != nil {
+	if plan.Count(&o.summary, done.Outcome) && o.report != nil {
 		o.report(done.Result, done.value)
 	}
 }

@@ -14,8 +14,8 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/text"
 )
 
-// MaxDepth is the deepest nesting that is read.
-const MaxDepth = 100
+// maxDepth is the deepest nesting that is read.
+const maxDepth = 100
 
 // Doc is valid JSON, or blank. Edits return a new Doc, and values taken from
 // the old one must be looked up again.
@@ -27,8 +27,8 @@ type Doc struct {
 // Value is a value of a Doc. Index is its offset in Doc.Text.
 type Value = gjson.Result
 
-// Parse checks a file's bytes. A blank file is a Doc whose Root does not exist.
-func Parse(raw string) (Doc, error) {
+// parse checks a file's bytes. A blank file is a Doc whose Root does not exist.
+func parse(raw string) (Doc, error) {
 	s, enc, err := text.Decode(raw)
 	if err != nil {
 		return Doc{}, err
@@ -42,9 +42,9 @@ func Parse(raw string) (Doc, error) {
 	return Doc{s, enc}, nil
 }
 
-// ParseObject is Parse for a file that must be an object, or blank.
+// ParseObject reads a file that must be an object. A blank one has no Root.
 func ParseObject(raw string) (Doc, error) {
-	doc, err := Parse(raw)
+	doc, err := parse(raw)
 	if root := doc.Root(); err == nil && root.Exists() && !root.IsObject() {
 		return Doc{}, doc.Fault(root, "it is not a JSON object", "write its keys between { and }")
 	}
@@ -92,11 +92,8 @@ func Member(object Value, key string) (found Value) {
 	return found
 }
 
-// ErrTooDeep is wrapped by the error for nesting past MaxDepth.
-var ErrTooDeep = errors.New("nesting limit")
-
 func checkDepth(s string) error {
-	if strings.Count(s, "{")+strings.Count(s, "[") <= MaxDepth {
+	if strings.Count(s, "{")+strings.Count(s, "[") <= maxDepth {
 		return nil
 	}
 	depth, quoted := 0, false
@@ -110,9 +107,9 @@ func checkDepth(s string) error {
 		case c == '}' || c == ']':
 			depth--
 		case c == '{' || c == '[':
-			if depth++; depth > MaxDepth {
-				cause := fmt.Sprintf("the JSON nests deeper than the limit of %d levels", MaxDepth)
-				return &text.Error{Line: text.LineAt(s, i), Cause: cause, Cure: "flatten it", Err: ErrTooDeep}
+			if depth++; depth > maxDepth {
+				cause := fmt.Sprintf("the JSON nests deeper than the limit of %d levels", maxDepth)
+				return &text.Error{Line: text.LineAt(s, i), Cause: cause, Cure: "flatten it"}
 			}
 		}
 	}

@@ -54,8 +54,9 @@ type Summary struct {
 	Failed    int    `json:"failed"`
 }
 
-// Count adds an account. Without an outcome it was none, and Count reports false.
-func (s *Summary) Count(o Outcome) bool {
+// Count adds an account to a summary. Without an outcome it was none, and Count
+// reports false. As a method it would be public, through reconcile's alias.
+func Count(s *Summary, o Outcome) bool {
 	switch o {
 	case Changed:
 		s.Changed++

@@ -11,8 +11,8 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/yamledit"
 )
 
-// Unreadable is the kind of defect of a file that could not be read or parsed.
-const Unreadable = "unreadable"
+// unreadable is the kind of defect of a file that could not be read or parsed.
+const unreadable = "unreadable"
 
 const (
 	noRow          = "no-row"
@@ -73,9 +73,9 @@ func (l *linter) report(kind string, f File, line int, path []string, format str
 func (l *linter) unreadable(f File, err error) {
 	var fault *text.Error
 	if errors.As(err, &fault) {
-		l.fault(Unreadable, f, fault)
+		l.fault(unreadable, f, fault)
 	} else if err != nil {
-		l.report(Unreadable, f, 0, nil, "%v", err)
+		l.report(unreadable, f, 0, nil, "%v", err)
 	}
 }
 

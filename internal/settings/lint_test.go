@@ -85,7 +85,7 @@ func TestLintReportsRowsThatOnlyLookLikeKeyRows(t *testing.T) {
 
 func TestLintGoesOnPastBrokenDefaults(t *testing.T) {
 	got := Lint(table("a X"), "a: 1\nb: 'x\n")
-	if len(got) != 2 || got[0].Kind != badClass || got[1].Kind != Unreadable || got[1].Line != 2 {
+	if len(got) != 2 || got[0].Kind != badClass || got[1].Kind != unreadable || got[1].Line != 2 {
 		t.Error(got)
 	}
 }
@@ -96,7 +96,7 @@ func FuzzLint(f *testing.F) {
 	f.Add(sampleContract, sampleDefaults)
 	f.Fuzz(func(t *testing.T, contract, defaults string) {
 		for _, d := range Lint(contract, defaults) {
-			if strings.ContainsAny(d.Error(), "\r\n") || d.Line == 0 && d.Kind != Unreadable {
+			if strings.ContainsAny(d.Error(), "\r\n") || d.Line == 0 && d.Kind != unreadable {
 				t.Fatalf("%q", d.Error())
 			}
 		}

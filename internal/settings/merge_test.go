@@ -208,7 +208,7 @@ func FuzzMergePair(f *testing.F) {
 	f.Add(table("k A"), table("k A", "m B"), "x\n"+table("n C", "k C"), "k: 1\n", "k: 2\nm: 0\n", "n: {}\nk: 1\n", uint8(0))
 	f.Fuzz(func(t *testing.T, bc, oc, tc, bd, od, td string, side uint8) {
 		contract, defaults, err := MergePair(Pair{bc, bd}, Pair{oc, od}, Pair{tc, td}, merge.Side(side%3))
-		if err == nil && slices.ContainsFunc(Lint(contract.Text, defaults.Text), func(d Defect) bool { return d.Kind == Unreadable }) {
+		if err == nil && slices.ContainsFunc(Lint(contract.Text, defaults.Text), func(d Defect) bool { return d.Kind == unreadable }) {
 			t.Fatalf("%q\n%q", contract.Text, defaults.Text)
 		}
 	})
