@@ -41,7 +41,6 @@ Exit codes:
 		SilenceUsage:  true,
 	}
 	root.SetOut(ui.out)
-	root.SetVersionTemplate("{{.Name}} {{.Version}}\n")
 	root.AddGroup(
 		&cobra.Group{ID: groupAccounts, Title: "Accounts:"},
 		&cobra.Group{ID: groupSpecialists, Title: "Specialists:"},

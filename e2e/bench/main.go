@@ -63,6 +63,11 @@ func (b *bench) build(pkg string) string {
 	cmd := exec.Command("go", "build", "-trimpath", "-ldflags=-s -w", "-o", program, pkg)
 	cmd.Env = append(os.Environ(), "CGO_ENABLED=0")
 	execute(cmd, 0)
+	// Written again in one piece, as the copy that hooks run is. How a file came
+	// into the page cache changes how many faults it takes to start.
+	data := must(os.ReadFile(program))
+	check(os.Remove(program))
+	check(os.WriteFile(program, data, 0o755))
 	return program
 }
 
