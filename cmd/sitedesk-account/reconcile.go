@@ -3,6 +3,8 @@ package main
 import (
 	"errors"
 	"fmt"
+	"os"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"time"
@@ -110,6 +112,9 @@ func (c *reconcileCommand) pass(cmd *cobra.Command, args []string, report func(r
 	defer stop()
 	opts.Report = report
 	if c.walk.all {
+		if os.Getenv("GOGC") == "" {
+			debug.SetGCPercent(300) // little is live but the list of accounts, which each collection walks
+		}
 		return reconcile.Root(cmd.Context(), args[0], opts)
 	}
 	return reconcile.Accounts(cmd.Context(), args, opts)

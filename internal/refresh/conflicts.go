@@ -108,7 +108,7 @@ func (c openConflict) current(d *plan.Draft, key string) (openConflict, error) {
 
 // NoteConflicts reports the last upgrade's conflicts that the files still have.
 func NoteConflicts(d *plan.Draft) {
-	if _, exists, _ := d.Read(conflictsFile); !exists {
+	if _, exists, _ := d.Type(conflictsFile); !exists {
 		return
 	}
 	var record conflictsRecord
