@@ -3,8 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
-	"os"
-	"runtime/debug"
+	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -112,9 +111,9 @@ func (c *reconcileCommand) pass(cmd *cobra.Command, args []string, report func(r
 	defer stop()
 	opts.Report = report
 	if c.walk.all {
-		if os.Getenv("GOGC") == "" {
-			debug.SetGCPercent(300) // little is live but the list of accounts, which each collection walks
-		}
+		// Never touched, it takes no memory itself, and lets this much more garbage gather
+		// between collections. A higher GOGC would multiply the cost of a huge file too.
+		defer runtime.KeepAlive(make([]byte, 12<<20))
 		return reconcile.Root(cmd.Context(), args[0], opts)
 	}
 	return reconcile.Accounts(cmd.Context(), args, opts)

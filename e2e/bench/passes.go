@@ -102,3 +102,22 @@ func (b *bench) first() {
 	fmt.Printf("%d older accounts: first reconcile %.0f ms, cf-agent %.0f ms\n", accounts, times[0].median(), times[1].median())
 	b.judge("first reconcile --all / cf-agent", times[0].over(times[1]), 1, 1.0/3)
 }
+
+// upgrade has no peer. It is set beside the first reconcile, which is part of it.
+func (b *bench) upgrade() {
+	const accounts = 1_000
+	var roots []string
+	onOlderRoot := func(args ...string) func() time.Duration {
+		return func() time.Duration {
+			roots = append(roots, b.olderRoot(accounts))
+			cmd := exec.Command(b.tool, append(args, roots[len(roots)-1], "--platform", platformDir)...)
+			cmd.Stderr = devNull
+			return execute(cmd, 0)
+		}
+	}
+	times := takeTurns(max(b.rounds/5, 1), onOlderRoot("upgrade"), onOlderRoot("reconcile", "--all"))
+	for _, root := range roots {
+		check(os.RemoveAll(root))
+	}
+	fmt.Printf("%d older accounts: first upgrade %.0f ms (%.2f times a first reconcile)\n", accounts, times[0].median(), times[0].over(times[1]))
+}
