@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"strings"
 
 	"github.com/sitedesk/sitedesk-account/internal/account"
 	"github.com/sitedesk/sitedesk-account/internal/converge"
@@ -93,6 +94,9 @@ func (o Options) run(ctx context.Context, targets fleet.Targets, profile *Profil
 			if err := refuseRoot(d); err != nil {
 				d.Fail(err)
 				return
+			}
+			if strings.HasPrefix(d.Name(), ".") {
+				d.Remark = "its name starts with a dot, so no run over its root will reach it"
 			}
 			d.Fail(profile.plan(d))
 			d.Fail(planFolders(d))

@@ -39,8 +39,13 @@ func (f *templateFlags) newReport(ui *console, command string) *report {
 }
 
 func (f *templateFlags) options(cmd *cobra.Command, walk *walkFlags, rep *report) (provision.Options, error) {
-	p, err := f.platform.load(cmd)
 	opts := f.opts
+	if opts.GuardBin != "" {
+		if _, err := harness.CheckProgram(opts.GuardBin); err != nil {
+			return opts, usagef("--guard-bin: %w", err)
+		}
+	}
+	p, err := f.platform.load(cmd)
 	opts.Options = runOptions(p, &f.write, walk)
 	opts.Report = func(r plan.Result) {
 		if r.Routing != nil && r.Routing.StoreUnreadable {

@@ -33,7 +33,7 @@ func (o owner) give(fd int, mode uint32, replacing bool) error {
 		case replacing || now.uid != o.uid:
 			return &text.Error{
 				Cause: fmt.Sprintf("it must belong to user %d and group %d, and this user cannot give it to them", o.uid, o.gid),
-				Cure:  "run as root or as that user", Err: err,
+				Cure:  "run as root, or as that user if they are in that group", Err: err,
 			}
 		}
 	}
