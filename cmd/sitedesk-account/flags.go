@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sitedesk/sitedesk-account/internal/fleet"
+	"github.com/sitedesk/sitedesk-account/internal/harness"
 )
 
 func jsonFlag(cmd *cobra.Command, to *bool) {
@@ -102,6 +103,18 @@ func exactArgs(n int, what string) cobra.PositionalArgs {
 // completeDirs offers directories for a command's arguments.
 func completeDirs(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
 	return nil, cobra.ShellCompDirectiveFilterDirs
+}
+
+// checkGuardBin vets --guard-bin, if it was given, and makes it absolute.
+func checkGuardBin(name string) (string, error) {
+	if name == "" {
+		return "", nil
+	}
+	program, err := harness.CheckProgram(name)
+	if err != nil {
+		return "", usagef("--guard-bin: %w", err)
+	}
+	return program, nil
 }
 
 // ownProgram is the running binary, from which the guard's copy is made.

@@ -55,12 +55,8 @@ func (c *hooksInstall) vet(args []string) (err error) {
 	if c.how.Trust && !slices.Contains(c.forUser, harness.Codex) {
 		return usagef("--trust is for Codex; add --harness codex, or leave it out")
 	}
-	if c.how.GuardBin != "" {
-		if c.how.GuardBin, err = harness.CheckProgram(c.how.GuardBin); err != nil {
-			return usagef("--guard-bin: %w", err)
-		}
-	}
-	return nil
+	c.how.GuardBin, err = checkGuardBin(c.how.GuardBin)
+	return err
 }
 
 func (c *hooksInstall) run(ctx context.Context, ui *console, args []string) error {

@@ -18,12 +18,6 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/text"
 )
 
-const (
-	ownContract = ".claude/" + settings.ContractFile
-	ownDefaults = ".claude/" + settings.DefaultsFile
-	ownValues   = ".claude/" + settings.ValuesFile
-)
-
 // settingsFlags say which files a settings command works on.
 type settingsFlags struct{ account, contract, defaults, file string }
 
@@ -45,7 +39,7 @@ func (f *settingsFlags) registerPair(cmd *cobra.Command) {
 
 func (f *settingsFlags) register(cmd *cobra.Command) {
 	f.registerPair(cmd)
-	cmd.Flags().StringVar(&f.file, "file", "", "the settings `FILE` (default: the account's "+ownValues+")")
+	cmd.Flags().StringVar(&f.file, "file", "", "the settings `FILE` (default: the account's "+settings.ValuesPath+")")
 }
 
 // settingsPlace is where the files are.
@@ -69,7 +63,7 @@ func (f *settingsFlags) place() (settingsPlace, error) {
 	case dir == "":
 		return f.named()
 	}
-	return f.governed(dir, ownValues), nil
+	return f.governed(dir, settings.ValuesPath), nil
 }
 
 // placeOf finds the contract for settings files. The first that lies in an
@@ -132,14 +126,7 @@ func (f *settingsFlags) chosenAccount() (string, error) {
 // else where it is named.
 func accountHolding(file string) (dir, inside string) {
 	named, _ := filepath.Abs(file)
-	paths := []string{named}
-	if parent, rest, err := account.Locate(filepath.Dir(named)); err == nil {
-		paths = append(paths, filepath.Join(parent, rest, filepath.Base(named)))
-	}
-	if parent, rest, err := account.Locate(named); err == nil {
-		paths = append([]string{filepath.Join(parent, rest)}, paths...)
-	}
-	for _, path := range paths {
+	for _, path := range [...]string{resolved(named), named, filepath.Join(resolved(filepath.Dir(named)), filepath.Base(named))} {
 		dir = guard.AccountAt(filepath.Dir(path))
 		if inside, err := filepath.Rel(dir, path); err == nil && filepath.IsLocal(inside) {
 			return dir, inside
@@ -191,7 +178,7 @@ func (p settingsPlace) pair(own *plan.Draft) settings.Files {
 		}
 		return f
 	}
-	return settings.Files{Contract: read(p.contract, ownContract), Defaults: read(p.defaults, ownDefaults)}
+	return settings.Files{Contract: read(p.contract, settings.ContractPath), Defaults: read(p.defaults, settings.DefaultsPath)}
 }
 
 func readValues(d *plan.Draft, name, shown string) (values, consents settings.File) {

@@ -99,8 +99,8 @@ func (p settingsPlace) set(ctx context.Context, req settings.Request, opts fleet
 // target is the directory to lock and the settings file in it.
 func (p settingsPlace) target() (dir, name string, err error) {
 	switch {
-	case p.inside == ownValues:
-		return p.account, ownValues, nil
+	case p.inside == settings.ValuesPath:
+		return p.account, settings.ValuesPath, nil
 	case p.inside != "":
 		return p.account, p.inside, p.openToAgents()
 	case p.outside == "":
@@ -123,7 +123,7 @@ func (p settingsPlace) openToAgents() error {
 		return err
 	}
 	refusal := &text.Error{File: p.shown(), Cure: "leave out --file to change the account's own settings"}
-	if ext := filepath.Ext(p.inside); ext != ".yml" && ext != ".yaml" || p.inside == ownDefaults {
+	if ext := filepath.Ext(p.inside); ext != ".yml" && ext != ".yaml" || p.inside == settings.DefaultsPath {
 		refusal.Cause = "it is not a settings file"
 	} else if v := g.Files([]effect.Write{{Path: p.inside}, {Path: settings.ConsentPath(p.inside)}}); v.Blocked() {
 		refusal.Cause = v.Why()

@@ -37,8 +37,7 @@ func (t *statusTotals) add(r registry.Report) (urgency int) {
 	for _, f := range r.Findings {
 		t.Findings[f.Kind]++
 	}
-	degraded := slices.ContainsFunc(r.Specialists, func(s registry.Specialist) bool { return s.Status == registry.Degraded })
-	if len(r.Findings) > 0 || r.Missing > 0 || r.Disabled > 0 || degraded {
+	if len(r.Findings) > 0 || r.Missing > 0 || r.Disabled > 0 || degraded(r) {
 		urgency = 1
 	}
 	if r.Guard != string(harness.Enforced) {
@@ -55,6 +54,10 @@ func (t *statusTotals) add(r registry.Report) (urgency int) {
 	}
 	t.Attention += min(urgency, 1)
 	return urgency
+}
+
+func degraded(r registry.Report) bool {
+	return slices.ContainsFunc(r.Specialists, func(s registry.Specialist) bool { return s.Status == registry.Degraded })
 }
 
 func (c *statusCommand) root(ctx context.Context, root string, opts registry.StatusOptions) error {
@@ -105,7 +108,7 @@ func (c *statusCommand) cells(r registry.Report) []string {
 	if r.Error != "" {
 		notes = append(notes, paint(bad, "unreadable"))
 	}
-	if slices.ContainsFunc(r.Specialists, func(s registry.Specialist) bool { return s.Status == registry.Degraded }) {
+	if degraded(r) {
 		notes = append(notes, paint(warning, "degraded"))
 	}
 	if len(kinds) > 0 {

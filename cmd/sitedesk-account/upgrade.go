@@ -40,10 +40,8 @@ func (f *templateFlags) newReport(ui *console, command string) *report {
 
 func (f *templateFlags) options(cmd *cobra.Command, walk *walkFlags, rep *report) (provision.Options, error) {
 	opts := f.opts
-	if opts.GuardBin != "" {
-		if _, err := harness.CheckProgram(opts.GuardBin); err != nil {
-			return opts, usagef("--guard-bin: %w", err)
-		}
+	if _, err := checkGuardBin(opts.GuardBin); err != nil {
+		return opts, err
 	}
 	p, err := f.platform.load(cmd)
 	opts.Options = runOptions(p, &f.write, walk)

@@ -55,6 +55,15 @@ func Unmarshal(name, raw string, record any, cure string) error {
 	return nil
 }
 
+// ReadState is Unmarshal of a file in a draft. An absent one leaves the record as it is.
+func ReadState(d *plan.Draft, name string, record any, cure string) error {
+	raw, exists, err := d.Read(name)
+	if !exists || err != nil {
+		return err
+	}
+	return Unmarshal(name, raw, record, cure)
+}
+
 func (a *Dir) checkFormat() error {
 	if a.opts.Plain {
 		return nil

@@ -56,7 +56,7 @@ func parseProfile(raw string) (f profileFile, err error) {
 func (f *profileFile) need() need { return need{f.enabled.Raw, f.buckets.Raw} }
 
 func (f *profileFile) profile() (_ *profile, err error) {
-	p := &profile{allPlugins: !platform.Given(f.enabled)}
+	p := &profile{allPlugins: !jsonedit.Given(f.enabled)}
 	const notNames, cure = `"enabledPlugins" is not a list of names`, `write it as ["NAME", ...]`
 	if !p.allPlugins && !f.enabled.IsArray() {
 		return nil, f.doc.Fault(f.enabled, notNames, cure)

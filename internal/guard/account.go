@@ -9,16 +9,13 @@ import (
 
 	"github.com/sitedesk/sitedesk-account/internal/effect"
 	"github.com/sitedesk/sitedesk-account/internal/jsonedit"
+	"github.com/sitedesk/sitedesk-account/internal/plan"
 	"github.com/sitedesk/sitedesk-account/internal/schema"
 	"github.com/sitedesk/sitedesk-account/internal/text"
 )
 
-const (
-	schemaFile   = "SCHEMA.md"
-	identityFile = "account.json"
-	// SharedDir is where a root keeps the program that guards its accounts.
-	SharedDir = ".sitedesk"
-)
+// SharedDir is where a root keeps the program that guards its accounts.
+const SharedDir = ".sitedesk"
 
 // account reads each of its two files at most once, and only when a verdict needs it.
 type account struct {
@@ -42,22 +39,22 @@ func (a *account) rules(d *disk) (*schema.Doc, error) {
 		if err == nil {
 			a.doc, err = schema.Parse(raw)
 		}
-		a.schemaErr = text.InFile(a.prefix+schemaFile, err)
+		a.schemaErr = text.InFile(a.prefix+plan.SchemaFile, err)
 	}
 	return a.doc, a.schemaErr
 }
 
-func (a *account) schemaPath() string { return a.dir + "/" + schemaFile }
+func (a *account) schemaPath() string { return a.dir + "/" + plan.SchemaFile }
 
 func (a *account) isClient() (bool, error) {
 	if a.role == nil {
-		raw, err := readFile(a.dir + "/" + identityFile)
+		raw, err := readFile(a.dir + "/" + plan.AccountFile)
 		if err != nil && !absent(err) {
-			return false, text.InFile(identityFile, err)
+			return false, text.InFile(plan.AccountFile, err)
 		}
 		doc, err := jsonedit.ParseObject(raw)
 		if err != nil {
-			return false, text.InFile(identityFile, err)
+			return false, text.InFile(plan.AccountFile, err)
 		}
 		a.role = new(jsonedit.Member(doc.Root(), "role").Str)
 	}
@@ -81,7 +78,7 @@ func AccountAt(dir string) string { return new(Guard).outermost(dir) }
 func (g *Guard) accountDir() (string, error) {
 	if g.place.Account != "" {
 		dir, err := absolute(g.place.Account)
-		if err != nil || g.disk.has(dir+"/"+schemaFile) {
+		if err != nil || g.disk.has(dir+"/"+plan.SchemaFile) {
 			return dir, err
 		}
 		if g.disk.has(dir + "/.") {
@@ -118,7 +115,7 @@ func (g *Guard) outermost(dir string) string {
 
 func (g *Guard) topSchema(dir string) string {
 	for end := 0; end <= min(len(dir), maxPath); end++ {
-		if (end == len(dir) || dir[end] == '/') && g.disk.has(dir[:end]+"/"+schemaFile) {
+		if (end == len(dir) || dir[end] == '/') && g.disk.has(dir[:end]+"/"+plan.SchemaFile) {
 			return dir[:max(end, 1)]
 		}
 	}
@@ -176,7 +173,7 @@ func (g *Guard) sibling(root, name string) *account {
 	if seen || name[0] == '.' {
 		return a
 	}
-	if g.disk.has(dir+"/"+schemaFile) || g.disk.has(dir+"/"+identityFile) {
+	if g.disk.has(dir+"/"+plan.SchemaFile) || g.disk.has(dir+"/"+plan.AccountFile) {
 		a = &account{dir: dir, real: g.disk.real(dir), prefix: "../" + name + "/"}
 	}
 	if g.siblings == nil {

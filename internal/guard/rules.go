@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"github.com/sitedesk/sitedesk-account/internal/effect"
+	"github.com/sitedesk/sitedesk-account/internal/plan"
 	"github.com/sitedesk/sitedesk-account/internal/schema"
 	"github.com/sitedesk/sitedesk-account/internal/text"
 )
@@ -94,7 +95,7 @@ func openNames(doc *schema.Doc) string {
 		}
 	}
 	if names == nil {
-		return "the entries that " + schemaFile + " allows"
+		return "the entries that " + plan.SchemaFile + " allows"
 	}
 	return strings.Join(names, ", ")
 }

@@ -111,14 +111,13 @@ func (h Harness) fill(doc jsonedit.Doc, s slot, call hookCall) (jsonedit.Doc, er
 }
 
 func addGroup(doc jsonedit.Doc, event, group string) (jsonedit.Doc, error) {
-	unset := func(v jsonedit.Value) bool { return !v.Exists() || v.Raw == "null" }
 	hooks := jsonedit.Member(doc.Root(), "hooks")
 	switch groups := jsonedit.Member(hooks, event); {
-	case unset(hooks):
+	case !jsonedit.Given(hooks):
 		return doc.Set(doc.Root(), "hooks", `{"`+event+`":[`+group+`]}`), nil
 	case !hooks.IsObject():
 		return doc, doc.Fault(hooks, `"hooks" is not an object`, `write it as {"EVENT": [...]}`)
-	case unset(groups):
+	case !jsonedit.Given(groups):
 		return doc.Set(hooks, event, "["+group+"]"), nil
 	case !groups.IsArray():
 		return doc, doc.Fault(groups, `"`+event+`" is not a list`, "put its entries between [ and ]")

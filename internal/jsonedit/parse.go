@@ -92,6 +92,9 @@ func Member(object Value, key string) (found Value) {
 	return found
 }
 
+// Given reports whether a member is there and is not null.
+func Given(v Value) bool { return v.Exists() && v.Raw != "null" }
+
 func checkDepth(s string) error {
 	if strings.Count(s, "{")+strings.Count(s, "[") <= maxDepth {
 		return nil

@@ -54,7 +54,7 @@ func Text(base, ours, theirs string, side Side) (Result, error) {
 }
 
 func mergeText(base, ours, theirs string, side Side) (Result, error) {
-	b, o, t, err := readAll(base, ours, theirs, readProse)
+	b, o, t, err := ReadAll(base, ours, theirs, readProse)
 	if err != nil {
 		return Result{}, err
 	}
@@ -109,8 +109,8 @@ func sameText(a, b string) bool {
 	return a == b
 }
 
-// readAll reads the three texts, and says which one a fault is in.
-func readAll[T any](base, ours, theirs string, read func(string) (T, error)) (b, o, t T, err error) {
+// ReadAll reads the three texts, and says which one a fault is in.
+func ReadAll[T any](base, ours, theirs string, read func(string) (T, error)) (b, o, t T, err error) {
 	if o, err = read(ours); err != nil {
 		return b, o, t, err
 	}

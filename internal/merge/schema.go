@@ -16,7 +16,7 @@ import (
 // conflict, and stays under every Side.
 func Schema(base, ours, theirs string, side Side) (Result, error) {
 	return untilSteady(base, ours, func(base, ours string) (Result, error) {
-		b, o, t, err := readAll(base, ours, theirs, readSchema)
+		b, o, t, err := ReadAll(base, ours, theirs, readSchema)
 		if err != nil {
 			return Result{}, err
 		}

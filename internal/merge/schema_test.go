@@ -283,7 +283,7 @@ func FuzzSchema(f *testing.F) {
 	f.Add("", "# a\n"+ownedDirs+"x\n<!-- sitedesk:owned-dirs:end -->", "```agent-denied-top-level\na\tb\n```\n", uint8(1))
 	f.Add("# a\n```max-depth\na\t1\n```\n", "# a\nb\n```max-depth\na\t2\nb\t1\n```\n", "# a\n\n## c\n```max-depth\nc\t1\n```\n", uint8(2))
 	f.Fuzz(func(t *testing.T, base, ours, theirs string, side uint8) {
-		if _, _, _, err := readAll(base, ours, theirs, readSchema); err == nil {
+		if _, _, _, err := ReadAll(base, ours, theirs, readSchema); err == nil {
 			checkSchema(t, base, ours, theirs, Side(side%3))
 		}
 	})

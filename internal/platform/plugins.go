@@ -36,14 +36,14 @@ func (p *Plugin) parse(raw string) error {
 		return err
 	}
 	always := jsonedit.Member(doc.Root(), "always")
-	if p.Always = always.Raw == "true"; Given(always) && !always.IsBool() {
+	if p.Always = always.Raw == "true"; jsonedit.Given(always) && !always.IsBool() {
 		return doc.Fault(always, `"always" is neither true nor false`, "write it without quotes")
 	}
 	if p.Dirs, err = ReadDirs(doc, jsonedit.Member(doc.Root(), "dirs"), "dirs", p.Name); err != nil {
 		return err
 	}
 	files := jsonedit.Member(doc.Root(), "files")
-	if Given(files) && !files.IsArray() {
+	if jsonedit.Given(files) && !files.IsArray() {
 		return doc.Fault(files, `"files" is not a list`, `write it as ["NAME", ...]`)
 	}
 	for _, v := range jsonedit.Children(files) {
@@ -56,12 +56,9 @@ func (p *Plugin) parse(raw string) error {
 	return nil
 }
 
-// Given reports whether a JSON member is there and is not null.
-func Given(v jsonedit.Value) bool { return v.Exists() && v.Raw != "null" }
-
 // ReadDirs reads a list of {"name", "purpose"}: a plugin's dirs, or an account's buckets.
 func ReadDirs(doc jsonedit.Doc, list jsonedit.Value, key, plugin string) ([]schema.Entry, error) {
-	if !Given(list) {
+	if !jsonedit.Given(list) {
 		return nil, nil
 	}
 	if !list.IsArray() {

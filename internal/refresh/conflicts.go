@@ -11,6 +11,7 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/merge"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 	"github.com/sitedesk/sitedesk-account/internal/roster"
+	"github.com/sitedesk/sitedesk-account/internal/settings"
 )
 
 // conflictsFile exists while the last upgrade left conflicts. It lets every
@@ -112,7 +113,7 @@ func NoteConflicts(d *plan.Draft) {
 		return
 	}
 	var record conflictsRecord
-	if err := readRecord(d, conflictsFile, &record, "delete it; the next upgrade writes it again"); err != nil {
+	if err := account.ReadState(d, conflictsFile, &record, "delete it; the next upgrade writes it again"); err != nil {
 		d.Fail(err)
 		return
 	}
@@ -121,7 +122,7 @@ func NoteConflicts(d *plan.Draft) {
 		paths := []string{key}
 		if name, ok := specialistOf(key); ok {
 			paths = append(paths, roster.PathIn(roster.ParkedDir, name))
-		} else if key != plan.SchemaFile && key != contractFile && key != defaultsFile {
+		} else if key != plan.SchemaFile && key != settings.ContractPath && key != settings.DefaultsPath {
 			continue
 		}
 		i := slices.IndexFunc(paths, func(path string) bool { return has(d, path) })

@@ -26,18 +26,9 @@ type sourceRecord struct {
 
 var currentFormat = account.Versioned{Format: account.Format}
 
-// readRecord leaves the record as it is when the file is absent.
-func readRecord(d *plan.Draft, path string, record any, cure string) error {
-	raw, exists, err := d.Read(path)
-	if !exists || err != nil {
-		return err
-	}
-	return account.Unmarshal(path, raw, record, cure)
-}
-
 func readSource(d *plan.Draft) (source, error) {
 	var record sourceRecord
-	err := readRecord(d, sourceFile, &record, "delete it, and run upgrade with --platform")
+	err := account.ReadState(d, sourceFile, &record, "delete it, and run upgrade with --platform")
 	return record.Source, err
 }
 
@@ -60,7 +51,7 @@ type lastWritten struct {
 
 func readLastWritten(d *plan.Draft) (lastWritten, error) {
 	record := lastWritten{Versioned: currentFormat}
-	err := readRecord(d, templatesFile, &record, "restore it from a backup, or delete it and give --base")
+	err := account.ReadState(d, templatesFile, &record, "restore it from a backup, or delete it and give --base")
 	if record.Files == nil {
 		record.Files = map[string]account.Bytes{}
 	}

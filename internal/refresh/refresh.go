@@ -15,12 +15,6 @@ import (
 
 const why = "template"
 
-// The settings pair, as paths in an account.
-const (
-	contractFile = ".claude/" + settings.ContractFile
-	defaultsFile = ".claude/" + settings.DefaultsFile
-)
-
 // Options says what to bring in, and how.
 type Options struct {
 	Platform *platform.Platform
@@ -59,7 +53,7 @@ func (o Options) Plan(d *plan.Draft) (done Done) {
 	if o.Platform.Dir() == "" && from != fromEmbedded && (from != "" || !o.Complete || !bare(d)) {
 		// A wrong schema locks agents out, so a forgotten flag brings none.
 		d.Remark = "its templates were not refreshed, since it was not made from the embedded defaults; give --platform"
-		if o.Complete && !has(d, contractFile) && !has(d, defaultsFile) {
+		if o.Complete && !has(d, settings.ContractPath) && !has(d, settings.DefaultsPath) {
 			p.settings()
 			d.Fail(p.written.save(d))
 		}
@@ -161,9 +155,9 @@ func merger(key string) func(base, ours, theirs string, side merge.Side) (merge.
 	switch key {
 	case plan.SchemaFile:
 		return merge.Schema
-	case contractFile:
+	case settings.ContractPath:
 		return settings.MergeContract
-	case defaultsFile:
+	case settings.DefaultsPath:
 		return settings.MergeDefaults
 	}
 	return merge.Text
@@ -172,15 +166,15 @@ func merger(key string) func(base, ours, theirs string, side merge.Side) (merge.
 // settings merges the contract and its defaults together, so that they stay a pair.
 func (p *pass) settings() {
 	theirs := p.Platform.Texts().Settings
-	base := settings.Pair{Contract: p.base(contractFile, p.Base.Settings.Contract), Defaults: p.base(defaultsFile, p.Base.Settings.Defaults)}
+	base := settings.Pair{Contract: p.base(settings.ContractPath, p.Base.Settings.Contract), Defaults: p.base(settings.DefaultsPath, p.Base.Settings.Defaults)}
 	var ours settings.Pair
 	for _, f := range [...]struct {
 		path       string
 		ours, base *string
 		template   string
 	}{
-		{contractFile, &ours.Contract, &base.Contract, theirs.Contract},
-		{defaultsFile, &ours.Defaults, &base.Defaults, theirs.Defaults},
+		{settings.ContractPath, &ours.Contract, &base.Contract, theirs.Contract},
+		{settings.DefaultsPath, &ours.Defaults, &base.Defaults, theirs.Defaults},
 	} {
 		raw, exists, err := p.d.Read(f.path)
 		if err != nil {
@@ -199,6 +193,6 @@ func (p *pass) settings() {
 			return
 		}
 	}
-	p.put(contractFile, contractFile, theirs.Contract, contract)
-	p.put(defaultsFile, defaultsFile, theirs.Defaults, defaults)
+	p.put(settings.ContractPath, settings.ContractPath, theirs.Contract, contract)
+	p.put(settings.DefaultsPath, settings.DefaultsPath, theirs.Defaults, defaults)
 }

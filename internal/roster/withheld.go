@@ -33,12 +33,8 @@ func withheldPath(name string) string { return plan.StateDir + "/withheld/" + na
 func savedLines(d *plan.Draft, name string) ([]agentsmd.Entry, error) {
 	const cure = "restore it from a backup, or delete it to get a new routing line"
 	path := withheldPath(name)
-	raw, exists, err := d.Read(path)
-	if !exists || err != nil {
-		return nil, err
-	}
 	var record withheld
-	if err := account.Unmarshal(path, raw, &record, cure); err != nil {
+	if err := account.ReadState(d, path, &record, cure); err != nil {
 		return nil, err
 	}
 	var entries []agentsmd.Entry

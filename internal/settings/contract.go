@@ -20,6 +20,13 @@ const (
 	ValuesFile   = "agent-settings.yml"
 )
 
+// The same three, as paths in an account.
+const (
+	ContractPath = ".claude/" + ContractFile
+	DefaultsPath = ".claude/" + DefaultsFile
+	ValuesPath   = ".claude/" + ValuesFile
+)
+
 // Class says who may write a key. A later letter is stricter.
 type Class string
 

@@ -78,15 +78,3 @@ func (m *mends) add(merged, ours, theirs Pair) (found bool) {
 	}
 	return found
 }
-
-// three reads the texts of a merge, and says which one a fault is in.
-func three[T any](base, ours, theirs string, read func(File) (T, error)) (b, o, t T, err error) {
-	if o, err = read(File{Raw: ours}); err != nil {
-		return b, o, t, err
-	}
-	if t, err = read(File{Name: "the new template", Raw: theirs}); err != nil {
-		return b, o, t, err
-	}
-	b, err = read(File{Name: "the last-written template", Raw: base})
-	return b, o, t, err
-}

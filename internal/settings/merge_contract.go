@@ -21,7 +21,7 @@ func MergeContract(base, ours, theirs string, side merge.Side) (merge.Result, er
 // The prose merges line by line, with each run of key rows folded into one
 // line, so that a changed row never collides with the text beside it.
 func mergeContract(base, ours, theirs string, side merge.Side, keep map[string]bool) (merge.Result, error) {
-	b, o, t, err := three(base, ours, theirs, File.contract)
+	b, o, t, err := merge.ReadAll(base, ours, theirs, func(raw string) (*contract, error) { return File{Raw: raw}.contract() })
 	if err != nil {
 		return merge.Result{}, err
 	}

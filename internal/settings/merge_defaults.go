@@ -17,7 +17,7 @@ func MergeDefaults(base, ours, theirs string, side merge.Side) (merge.Result, er
 }
 
 func mergeDefaults(base, ours, theirs string, side merge.Side, pins []pin) (merge.Result, error) {
-	b, o, t, err := three(base, ours, theirs, File.document)
+	b, o, t, err := merge.ReadAll(base, ours, theirs, func(raw string) (document, error) { return File{Raw: raw}.document() })
 	if err != nil {
 		return merge.Result{}, err
 	}
