@@ -66,7 +66,7 @@ func (o Options) flip(ctx context.Context, dir, name string, disable bool) (Swit
 	if disable {
 		run.Command = "disable"
 	}
-	result, switched := fleet.One(ctx, dir, run, func(d *plan.Draft) roster.Switched {
+	result, routingErrs := fleet.One(ctx, dir, run, func(d *plan.Draft) []error {
 		return roster.Switch{
 			Name: name, Disable: disable, ResetStore: o.ResetStore,
 			Routing: roster.Routing{Template: from.Admin()}, Templates: refresh.Specialists(d, from),
@@ -75,13 +75,14 @@ func (o Options) flip(ctx context.Context, dir, name string, disable bool) (Swit
 	if result.Outcome == plan.Skipped {
 		result = fleet.Failure(result.Dir, &text.Error{File: result.Dir, Cause: result.Note, Cure: "check the path"})
 	}
+	disabled := disable
 	if result.Err != nil {
-		switched.Disabled = storedAsDisabled(ctx, dir, name)
+		disabled = storedAsDisabled(ctx, dir, name)
 	}
-	for i, err := range switched.RoutingErrors {
-		switched.RoutingErrors[i] = text.InDir(result.Dir, err)
+	for i, err := range routingErrs {
+		routingErrs[i] = text.InDir(result.Dir, err)
 	}
-	return Switch{name, switched.Disabled, fleet.Join(switched.RoutingErrors), result}, result.Err
+	return Switch{name, disabled, fleet.Join(routingErrs), result}, result.Err
 }
 
 // storedAsDisabled looks again after a failure, which may have come at any step.

@@ -19,10 +19,9 @@ func (c *Planner) want(doc *schema.Doc, profile *profile, templated bool) (schem
 	informed := c.platform.DeclaresPlugins()
 	if informed || (templated && c.platform.Dir() == "") {
 		want = c.pluginListings(profile)
-		switch silent := c.undeclared(profile); {
-		case profile == nil || !informed:
+		if profile == nil || !informed {
 			keepRows(&want, doc, func(string) bool { return true })
-		case len(silent) > 0:
+		} else if silent := c.undeclared(profile); len(silent) > 0 {
 			keepRows(&want, doc, func(plugin string) bool { return silent[plugin] })
 		}
 	}
@@ -33,24 +32,16 @@ func (c *Planner) want(doc *schema.Doc, profile *profile, templated bool) (schem
 }
 
 // undeclared is the account's plugins for which the platform has no owned.json.
-func (c *Planner) undeclared(profile *profile) (silent map[string]bool) {
-	add := func(name string) {
+func (c *Planner) undeclared(profile *profile) map[string]bool {
+	silent := map[string]bool{}
+	for _, name := range profile.plugins {
 		if p := c.platform.Plugin(name); p == nil || !p.Declares {
-			if silent == nil {
-				silent = map[string]bool{}
-			}
 			silent[name] = true
 		}
 	}
-	if profile == nil {
-		return nil
-	}
-	for _, name := range profile.plugins {
-		add(name)
-	}
-	if profile.allPlugins {
-		for _, p := range c.platform.Plugins() {
-			add(p.Name)
+	for _, p := range c.platform.Plugins() {
+		if profile.allPlugins && !p.Declares {
+			silent[p.Name] = true
 		}
 	}
 	return silent

@@ -116,10 +116,13 @@ func (l *loader) texts() Texts {
 // part reads a file that may be absent only together with its folder.
 func (l *loader) part(name string) string {
 	data, exists := l.read(name)
-	if _, err := fs.Stat(l.files, path.Dir(name)); !exists && err == nil {
+	if exists {
+		return data
+	}
+	if _, err := fs.Stat(l.files, path.Dir(name)); err == nil {
 		l.refuse(name, "it is missing from its folder", cureCopy)
 	}
-	return data
+	return ""
 }
 
 func (l *loader) read(name string) (data string, exists bool) {

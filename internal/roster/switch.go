@@ -1,7 +1,6 @@
 package roster
 
 import (
-	"cmp"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -23,12 +22,6 @@ type Switch struct {
 	Templates  map[string]string // the specialists that this account may be given, by name
 }
 
-// Switched is what a Switch came to, besides its steps.
-type Switched struct {
-	Disabled      bool    // what the store says, unless the account fails
-	RoutingErrors []error // the lines alone failed
-}
-
 // CheckName says why a name cannot be switched, or returns nil.
 func CheckName(name string) error {
 	_, isFile := NameOf(name + ".md")
@@ -39,8 +32,8 @@ func CheckName(name string) error {
 }
 
 // Plan does store, file and routing lines. Each half-way state is one that the
-// same call finishes.
-func (s Switch) Plan(d *plan.Draft) Switched {
+// same call finishes. It returns the errors of the lines alone, which fail nothing.
+func (s Switch) Plan(d *plan.Draft) []error {
 	r, err := Read(d)
 	was := r.Store.Names.Has(s.Name)
 	if err == nil {
@@ -49,7 +42,7 @@ func (s Switch) Plan(d *plan.Draft) Switched {
 	if err != nil {
 		d.Steps, d.Remark = nil, "" // store and file change together or not at all
 		d.Fail(err)
-		return Switched{}
+		return nil
 	}
 	if s.Disable && !was {
 		s.Routing.fresh = s.Name
@@ -60,7 +53,7 @@ func (s Switch) Plan(d *plan.Draft) Switched {
 			errs = append(errs, err)
 		}
 	}
-	return Switched{s.Disable, errs}
+	return errs
 }
 
 func (s Switch) plan(d *plan.Draft, r Roster) error {
@@ -170,8 +163,12 @@ func (s Switch) bringBack(d *plan.Draft, r Roster, parkings []string) error {
 func setAside(d *plan.Draft, path, name, why string) error {
 	for n := 1; ; n++ {
 		aside := PathIn(ParkedDir, name) + "." + strconv.Itoa(n)
-		if _, taken, err := d.Entry(aside); err != nil || !taken {
-			return cmp.Or(err, d.Move(path, aside, why))
+		_, taken, err := d.Entry(aside)
+		if err != nil {
+			return err
+		}
+		if !taken {
+			return d.Move(path, aside, why)
 		}
 	}
 }

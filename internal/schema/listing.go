@@ -13,7 +13,7 @@ type Entry struct {
 	Purpose string // empty for a file
 }
 
-// Listing is the wanted content of one region. Accounts may share one.
+// Listing is the wanted content of one region.
 type Listing struct {
 	entries []Entry
 	body    string
