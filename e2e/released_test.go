@@ -1,0 +1,42 @@
+package e2e
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// A released story may gain lines, but keeps each of its own, in order, unless
+// testdata/released/corrected.txt says that its result was wrong.
+func TestStoriesKeepWhatWasReleased(t *testing.T) {
+	stories, err := filepath.Glob("testdata/released/script/*.txtar")
+	must(t, err)
+	if len(stories) == 0 {
+		t.Fatal("no released story is recorded")
+	}
+	corrected := storyLines(t, "testdata/released/corrected.txt")
+	for _, story := range stories {
+		name := filepath.Base(story)
+		rest := storyLines(t, "testdata/script/"+name)
+		for _, line := range storyLines(t, story) {
+			if slices.Contains(corrected, name+"\t"+line) {
+				continue
+			}
+			if at := slices.Index(rest, line); at >= 0 {
+				rest = rest[at+1:]
+			} else {
+				t.Errorf("%s has lost the released line %q", name, line)
+			}
+		}
+	}
+}
+
+// storyLines returns a file's lines without blank ones and comments.
+func storyLines(t *testing.T, name string) []string {
+	t.Helper()
+	data, err := os.ReadFile(name)
+	must(t, err)
+	return slices.DeleteFunc(strings.Split(string(data), "\n"), func(line string) bool { return line == "" || line[0] == '#' })
+}
