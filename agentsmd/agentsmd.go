@@ -12,7 +12,7 @@ import (
 	"sync"
 	"unicode"
 
-	"github.com/sitedesk/sitedesk-account/internal/text"
+	"github.com/sitedesk/sitedesk-account/internal/format/text"
 )
 
 // Line is a routing line with its indented continuation lines.

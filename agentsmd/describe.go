@@ -3,8 +3,8 @@ package agentsmd
 import (
 	"strings"
 
-	"github.com/sitedesk/sitedesk-account/internal/text"
-	"github.com/sitedesk/sitedesk-account/internal/yamledit"
+	"github.com/sitedesk/sitedesk-account/internal/format/text"
+	"github.com/sitedesk/sitedesk-account/internal/format/yamledit"
 )
 
 // longestDescription is in bytes. The admin agent reads every line on every turn.

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sitedesk/sitedesk-account/internal/text"
+	"github.com/sitedesk/sitedesk-account/internal/format/text"
 )
 
 // Entry is a routing line outside a file: a new one, or one that was taken out.

@@ -4,8 +4,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/plan/plantest"
-	"github.com/sitedesk/sitedesk-account/internal/text"
 )
 
 var fuzzSeeds = []string{

@@ -3,7 +3,7 @@ package agentsmd
 import (
 	"slices"
 
-	"github.com/sitedesk/sitedesk-account/internal/text"
+	"github.com/sitedesk/sitedesk-account/internal/format/text"
 )
 
 // placeIndex finds where lines that were taken out of a file belong.

@@ -9,13 +9,13 @@ import (
 	"strings"
 
 	"github.com/sitedesk/sitedesk-account/internal/account"
-	"github.com/sitedesk/sitedesk-account/internal/converge"
 	"github.com/sitedesk/sitedesk-account/internal/fleet"
-	"github.com/sitedesk/sitedesk-account/internal/harness"
-	"github.com/sitedesk/sitedesk-account/internal/merge"
+	"github.com/sitedesk/sitedesk-account/internal/format/merge"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
+	"github.com/sitedesk/sitedesk-account/internal/planner/fences"
+	"github.com/sitedesk/sitedesk-account/internal/planner/hooks"
+	"github.com/sitedesk/sitedesk-account/internal/planner/upgrade"
 	"github.com/sitedesk/sitedesk-account/internal/platform"
-	"github.com/sitedesk/sitedesk-account/internal/refresh"
 	"github.com/sitedesk/sitedesk-account/reconcile"
 	"github.com/sitedesk/sitedesk-account/templates"
 )
@@ -75,9 +75,9 @@ func (o Options) run(ctx context.Context, targets fleet.Targets, profile *Profil
 	if err != nil {
 		return reconcile.Summary{}, err
 	}
-	hooks := converge.Hooks{Source: o.Program, Install: &harness.Options{}}
+	entries := fences.Hooks{Source: o.Program, Install: &hooks.Options{}}
 	if o.GuardBin != "" {
-		if hooks.Install.GuardBin, err = harness.CheckProgram(o.GuardBin); err != nil {
+		if entries.Install.GuardBin, err = hooks.CheckProgram(o.GuardBin); err != nil {
 			return reconcile.Summary{}, err
 		}
 	}
@@ -88,8 +88,8 @@ func (o Options) run(ctx context.Context, targets fleet.Targets, profile *Profil
 	if profile != nil {
 		run.Command, run.AnyDir, run.Create, fresh.Complete = "provision", true, true, true
 	}
-	planner := converge.New(fresh.Platform)
-	return hooks.Run(ctx, targets, run, func(d *plan.Draft, hooks func(*plan.Draft)) {
+	planner := fences.New(fresh.Platform)
+	return entries.Run(ctx, targets, run, func(d *plan.Draft, hooks func(*plan.Draft)) {
 		if profile != nil {
 			if err := refuseRoot(d); err != nil {
 				d.Fail(err)
@@ -105,8 +105,8 @@ func (o Options) run(ctx context.Context, targets fleet.Targets, profile *Profil
 	}, o.Report)
 }
 
-func (o Options) refresh() (r refresh.Options, err error) {
-	r = refresh.Options{Platform: (*platform.Platform)(cmp.Or(o.Platform, templates.Defaults())), Prune: o.Prune}
+func (o Options) refresh() (r upgrade.Options, err error) {
+	r = upgrade.Options{Platform: (*platform.Platform)(cmp.Or(o.Platform, templates.Defaults())), Prune: o.Prune}
 	switch {
 	case o.Overwrite && o.KeepEdits:
 		return r, errors.New("conflicts cannot be both overwritten and kept; choose one")

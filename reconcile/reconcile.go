@@ -10,12 +10,12 @@ import (
 	"time"
 
 	"github.com/sitedesk/sitedesk-account/internal/account"
-	"github.com/sitedesk/sitedesk-account/internal/converge"
 	"github.com/sitedesk/sitedesk-account/internal/fleet"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
+	"github.com/sitedesk/sitedesk-account/internal/planner/fences"
+	"github.com/sitedesk/sitedesk-account/internal/planner/specialists"
+	"github.com/sitedesk/sitedesk-account/internal/planner/upgrade"
 	"github.com/sitedesk/sitedesk-account/internal/platform"
-	"github.com/sitedesk/sitedesk-account/internal/refresh"
-	"github.com/sitedesk/sitedesk-account/internal/roster"
 	"github.com/sitedesk/sitedesk-account/templates"
 )
 
@@ -68,7 +68,7 @@ func RoutingLines(ctx context.Context, dir string, opts Options) (Result, error)
 	from, run := opts.resolve("agents-md")
 	run.AnyDir = true
 	result, _ := fleet.One(ctx, dir, run, fleet.Plain(func(d *plan.Draft) {
-		for _, err := range (roster.Routing{Template: from.Admin()}).Plan(d) {
+		for _, err := range (specialists.Routing{Template: from.Admin()}).Plan(d) {
 			d.Fail(err)
 		}
 	}))
@@ -81,9 +81,9 @@ func RoutingLines(ctx context.Context, dir string, opts Options) (Result, error)
 func (o Options) run(ctx context.Context, targets fleet.Targets) (Summary, error) {
 	from, run := o.resolve("reconcile")
 	run.Glance = true
-	planner, hooks := converge.New(from), converge.Hooks{Source: o.Program}
+	planner, hooks := fences.New(from), fences.Hooks{Source: o.Program}
 	return hooks.Run(ctx, targets, run, func(d *plan.Draft, hooks func(*plan.Draft)) {
-		planner.Plan(d, refresh.Done{}, hooks)
+		planner.Plan(d, upgrade.Done{}, hooks)
 	}, o.Report)
 }
 

@@ -5,12 +5,12 @@ import (
 	"slices"
 
 	"github.com/sitedesk/sitedesk-account/internal/account"
-	"github.com/sitedesk/sitedesk-account/internal/converge"
 	"github.com/sitedesk/sitedesk-account/internal/fleet"
-	"github.com/sitedesk/sitedesk-account/internal/harness"
+	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
-	"github.com/sitedesk/sitedesk-account/internal/roster"
-	"github.com/sitedesk/sitedesk-account/internal/text"
+	"github.com/sitedesk/sitedesk-account/internal/planner/fences"
+	"github.com/sitedesk/sitedesk-account/internal/planner/hooks"
+	"github.com/sitedesk/sitedesk-account/internal/planner/specialists"
 	"github.com/sitedesk/sitedesk-account/templates"
 )
 
@@ -89,18 +89,18 @@ func StatusAll(ctx context.Context, root string, opts StatusOptions, report func
 
 func (o StatusOptions) prepare() (fleet.Options, fleet.Planner[Report]) {
 	from := resolve(o.Platform)
-	planner := converge.New(from)
+	planner := fences.New(from)
 	run := fleet.Options{DryRun: true, Jobs: o.Jobs, Progress: o.Progress, Account: account.Options{Platform: from.Dir()}}
 	return run, func(d *plan.Draft) Report {
-		if !d.IsAccount() && !roster.Present(d) {
+		if !d.IsAccount() && !specialists.Present(d) {
 			d.Fail(&text.Error{File: d.Dir, Cause: "it is not an account and has no specialists", Cure: "use --all for a root of accounts"})
 			return Report{}
 		}
 		r := o.specialists(d)
 		planner.Inspect(d)
-		guard := harness.Overall(harness.Status(d))
+		guard := hooks.Overall(hooks.Status(d))
 		r.Guard, r.GuardDetail = string(guard.State), guard.Detail
-		if guard.State != harness.Enforced {
+		if guard.State != hooks.Enforced {
 			d.Note(plan.GuardUnregistered, ".claude/settings.json", 0, "the write guard is not enforced: "+guard.Detail)
 		}
 		return r
@@ -108,7 +108,7 @@ func (o StatusOptions) prepare() (fleet.Options, fleet.Planner[Report]) {
 }
 
 func (o StatusOptions) specialists(d *plan.Draft) (r Report) {
-	all, routed := roster.Survey(d)
+	all, routed := specialists.Survey(d)
 	for _, name := range routed {
 		state := Missing
 		switch live := all.Live.Has(name); {
@@ -126,7 +126,7 @@ func (o StatusOptions) specialists(d *plan.Draft) (r Report) {
 	}
 	r.Registered = len(routed)
 	slices.Sort(routed)
-	r.Withheld = slices.DeleteFunc(all.Store.Names, roster.Names(routed).Has)
+	r.Withheld = slices.DeleteFunc(all.Store.Names, specialists.Names(routed).Has)
 	return r
 }
 

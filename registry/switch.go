@@ -11,11 +11,11 @@ import (
 
 	"github.com/sitedesk/sitedesk-account/internal/account"
 	"github.com/sitedesk/sitedesk-account/internal/fleet"
+	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
+	"github.com/sitedesk/sitedesk-account/internal/planner/specialists"
+	"github.com/sitedesk/sitedesk-account/internal/planner/upgrade"
 	"github.com/sitedesk/sitedesk-account/internal/platform"
-	"github.com/sitedesk/sitedesk-account/internal/refresh"
-	"github.com/sitedesk/sitedesk-account/internal/roster"
-	"github.com/sitedesk/sitedesk-account/internal/text"
 	"github.com/sitedesk/sitedesk-account/templates"
 )
 
@@ -54,7 +54,7 @@ func Enable(ctx context.Context, dir, name string, opts Options) (Switch, error)
 
 func (o Options) flip(ctx context.Context, dir, name string, disable bool) (Switch, error) {
 	name = strings.TrimSuffix(name, ".md")
-	if err := roster.CheckName(name); err != nil {
+	if err := specialists.CheckName(name); err != nil {
 		abs, _ := filepath.Abs(dir)
 		return Switch{Slug: name, Result: fleet.Failure(abs, err)}, err
 	}
@@ -67,9 +67,9 @@ func (o Options) flip(ctx context.Context, dir, name string, disable bool) (Swit
 		run.Command = "disable"
 	}
 	result, routingErrs := fleet.One(ctx, dir, run, func(d *plan.Draft) []error {
-		return roster.Switch{
+		return specialists.Switch{
 			Name: name, Disable: disable, ResetStore: o.ResetStore,
-			Routing: roster.Routing{Template: from.Admin()}, Templates: refresh.Specialists(d, from),
+			Routing: specialists.Routing{Template: from.Admin()}, Templates: upgrade.Specialists(d, from),
 		}.Plan(d)
 	})
 	if result.Outcome == plan.Skipped {
@@ -88,7 +88,7 @@ func (o Options) flip(ctx context.Context, dir, name string, disable bool) (Swit
 // storedAsDisabled looks again after a failure, which may have come at any step.
 func storedAsDisabled(ctx context.Context, dir, name string) bool {
 	_, disabled := fleet.One(context.WithoutCancel(ctx), dir, fleet.Options{DryRun: true, AnyDir: true}, func(d *plan.Draft) bool {
-		store, _ := roster.ReadStore(d)
+		store, _ := specialists.ReadStore(d)
 		return store.Names.Has(name)
 	})
 	return disabled

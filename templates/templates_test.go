@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/sitedesk/sitedesk-account/internal/format/schema"
 	"github.com/sitedesk/sitedesk-account/internal/platform"
-	"github.com/sitedesk/sitedesk-account/internal/schema"
 )
 
 func TestDefaultsPassTheRulesOfLoad(t *testing.T) {

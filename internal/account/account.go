@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/sitedesk/sitedesk-account/internal/text"
+	"github.com/sitedesk/sitedesk-account/internal/format/text"
 )
 
 // MaxFile is the size of the largest managed file.

@@ -7,9 +7,9 @@ import (
 	"io/fs"
 	"unicode/utf8"
 
-	"github.com/sitedesk/sitedesk-account/internal/jsonedit"
+	"github.com/sitedesk/sitedesk-account/internal/format/jsonedit"
+	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
-	"github.com/sitedesk/sitedesk-account/internal/text"
 )
 
 // Format is the version of everything under plan.StateDir.

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
-	"github.com/sitedesk/sitedesk-account/internal/text"
 )
 
 const historyDir = plan.StateDir + "/history"

@@ -7,9 +7,9 @@ import (
 
 	"github.com/hashicorp/go-multierror"
 
-	"github.com/sitedesk/sitedesk-account/internal/diff"
+	"github.com/sitedesk/sitedesk-account/internal/format/diff"
+	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
-	"github.com/sitedesk/sitedesk-account/internal/text"
 )
 
 // newResult lets go of the files' bytes, so that a report holds little memory.

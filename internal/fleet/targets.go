@@ -11,8 +11,8 @@ import (
 	"strings"
 
 	"github.com/sitedesk/sitedesk-account/internal/account"
+	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
-	"github.com/sitedesk/sitedesk-account/internal/text"
 )
 
 // Targets are the directories of a run, in the order of its report.

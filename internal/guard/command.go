@@ -5,8 +5,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/sitedesk/sitedesk-account/internal/effect"
-	"github.com/sitedesk/sitedesk-account/internal/schema"
+	"github.com/sitedesk/sitedesk-account/internal/format/schema"
+	"github.com/sitedesk/sitedesk-account/internal/guard/effect"
 )
 
 // Program is this tool's name.

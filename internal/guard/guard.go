@@ -6,7 +6,7 @@ import (
 	"path"
 	"strings"
 
-	"github.com/sitedesk/sitedesk-account/internal/effect"
+	"github.com/sitedesk/sitedesk-account/internal/guard/effect"
 )
 
 // Place says where an agent works.

@@ -7,10 +7,10 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/sitedesk/sitedesk-account/internal/effect"
+	"github.com/sitedesk/sitedesk-account/internal/format/schema"
+	"github.com/sitedesk/sitedesk-account/internal/format/text"
+	"github.com/sitedesk/sitedesk-account/internal/guard/effect"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
-	"github.com/sitedesk/sitedesk-account/internal/schema"
-	"github.com/sitedesk/sitedesk-account/internal/text"
 )
 
 // fileRules are the five account rules, in their order.

@@ -6,7 +6,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/sitedesk/sitedesk-account/internal/effect"
+	"github.com/sitedesk/sitedesk-account/internal/guard/effect"
 )
 
 func TestAccountRulesInTheirOrder(t *testing.T) {

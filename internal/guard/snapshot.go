@@ -12,9 +12,9 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/sitedesk/sitedesk-account/internal/format/schema"
+	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
-	"github.com/sitedesk/sitedesk-account/internal/schema"
-	"github.com/sitedesk/sitedesk-account/internal/text"
 )
 
 // A snapshot is this line and then each top-level name, all ended by NUL, and

@@ -1,6 +1,6 @@
 package guard
 
-import "github.com/sitedesk/sitedesk-account/internal/text"
+import "github.com/sitedesk/sitedesk-account/internal/format/text"
 
 // Reason says which rule blocks a write. Log readers match these words.
 type Reason string

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sitedesk/sitedesk-account/internal/effect"
-	"github.com/sitedesk/sitedesk-account/internal/shell"
+	"github.com/sitedesk/sitedesk-account/internal/guard/effect"
+	"github.com/sitedesk/sitedesk-account/internal/guard/shell"
 )
 
 func fence(name string, rows ...string) string {

@@ -6,7 +6,7 @@ import (
 	"path"
 	"slices"
 
-	"github.com/sitedesk/sitedesk-account/internal/text"
+	"github.com/sitedesk/sitedesk-account/internal/format/text"
 )
 
 // Modes of what is created, whatever the umask.

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/sitedesk/sitedesk-account/internal/schema"
-	"github.com/sitedesk/sitedesk-account/internal/text"
+	"github.com/sitedesk/sitedesk-account/internal/format/schema"
+	"github.com/sitedesk/sitedesk-account/internal/format/text"
 )
 
 func FuzzOwned(f *testing.F) {

@@ -9,10 +9,10 @@ import (
 
 	"github.com/sitedesk/sitedesk-account/internal/account"
 	"github.com/sitedesk/sitedesk-account/internal/fleet"
-	"github.com/sitedesk/sitedesk-account/internal/roster"
-	"github.com/sitedesk/sitedesk-account/internal/schema"
-	"github.com/sitedesk/sitedesk-account/internal/settings"
-	"github.com/sitedesk/sitedesk-account/internal/text"
+	"github.com/sitedesk/sitedesk-account/internal/format/schema"
+	"github.com/sitedesk/sitedesk-account/internal/format/text"
+	"github.com/sitedesk/sitedesk-account/internal/planner/settings"
+	"github.com/sitedesk/sitedesk-account/internal/planner/specialists"
 )
 
 const cureCopy = "copy the platform directory again, whole"
@@ -106,7 +106,7 @@ func (l *loader) texts() Texts {
 	t.Settings.Contract = l.part(settingsDir + "/" + settings.ContractFile)
 	t.Settings.Defaults = l.part(settingsDir + "/" + settings.DefaultsFile)
 	for _, e := range l.list(specialistsDir) {
-		if name, ok := roster.NameOf(e.Name()); ok {
+		if name, ok := specialists.NameOf(e.Name()); ok {
 			t.Specialists[name] = l.part(specialistsDir + "/" + e.Name())
 		}
 	}

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sitedesk/sitedesk-account/internal/schema"
-	"github.com/sitedesk/sitedesk-account/internal/settings"
+	"github.com/sitedesk/sitedesk-account/internal/format/schema"
+	"github.com/sitedesk/sitedesk-account/internal/planner/settings"
 )
 
 // Paths in a platform directory.

@@ -7,10 +7,10 @@ import (
 	"strings"
 
 	"github.com/sitedesk/sitedesk-account/agentsmd"
-	"github.com/sitedesk/sitedesk-account/internal/roster"
-	"github.com/sitedesk/sitedesk-account/internal/schema"
-	"github.com/sitedesk/sitedesk-account/internal/settings"
-	"github.com/sitedesk/sitedesk-account/internal/text"
+	"github.com/sitedesk/sitedesk-account/internal/format/schema"
+	"github.com/sitedesk/sitedesk-account/internal/format/text"
+	"github.com/sitedesk/sitedesk-account/internal/planner/settings"
+	"github.com/sitedesk/sitedesk-account/internal/planner/specialists"
 )
 
 // validate looks at the parts that the directory has, above all for the signs
@@ -31,7 +31,7 @@ func (l *loader) validate(p *Platform) {
 	_, err := agentsmd.Parse(p.admin)
 	l.fail(adminFile, err)
 	for _, name := range slices.Sorted(maps.Keys(p.texts.Specialists)) {
-		file := roster.PathIn(specialistsDir, name)
+		file := specialists.PathIn(specialistsDir, name)
 		l.fail(file, agentsmd.CheckName(name))
 		if cutOff(p.texts.Specialists[name]) {
 			l.fail(file, &text.Error{Line: 1, Cause: "its frontmatter is never closed", Cure: "add a line of --- below it, or " + cureCopy})

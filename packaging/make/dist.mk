@@ -9,4 +9,4 @@ test-dist: dist
 	$(GO) test -tags dist -count=1 ./e2e/dist
 
 docs:
-	$(GO) test ./cmd/sitedesk-account -count=1 -run '^TestReferencePage$$' -write-reference
+	$(GO) test ./internal/cli -count=1 -run '^TestReferencePage$$' -write-reference

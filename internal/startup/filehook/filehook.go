@@ -12,7 +12,7 @@ import (
 	"os"
 	"syscall"
 
-	"github.com/sitedesk/sitedesk-account/internal/hook"
+	"github.com/sitedesk/sitedesk-account/internal/guard/hook"
 	_ "github.com/sitedesk/sitedesk-account/internal/startup/stack" // for its effect
 )
 

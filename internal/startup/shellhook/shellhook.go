@@ -5,7 +5,7 @@ package shellhook
 import (
 	"os"
 
-	"github.com/sitedesk/sitedesk-account/internal/shell"
+	"github.com/sitedesk/sitedesk-account/internal/guard/shell"
 	"github.com/sitedesk/sitedesk-account/internal/startup/filehook"
 )
 

@@ -1,0 +1,63 @@
+package cli
+
+import (
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/sitedesk/sitedesk-account/internal/plan"
+	"github.com/sitedesk/sitedesk-account/provision"
+)
+
+type provisionCommand struct {
+	ui         *console
+	templates  templateFlags
+	role, tier string
+	plugins    []string
+}
+
+func newProvision(ui *console) *cobra.Command {
+	c := &provisionCommand{ui: ui}
+	cmd := &cobra.Command{
+		Use:     "provision DIR",
+		GroupID: groupAccounts,
+		Short:   "Create an account, or complete one",
+		Long: `Gives DIR an account.json, the platform's schema, admin file, specialists and
+settings, a secrets folder, a git repository and the guard's hooks, and then
+reconciles it. A new account appears whole or not at all. On an existing one it
+does what upgrade does, and a flag that is given changes account.json.`,
+		Example: `  sitedesk-account provision /srv/accounts/acme
+  sitedesk-account provision /srv/accounts/house --role house --platform /opt/platform
+  sitedesk-account provision /srv/accounts/acme --tier pro --plugin billing --plugin calendar`,
+		Args:              exactArgs(1, "the account's directory"),
+		ValidArgsFunction: completeDirs,
+		RunE:              c.run,
+	}
+	cmd.Flags().StringVar(&c.role, "role", "", "the account's `ROLE`: house or client (default for a new account: client)")
+	cmd.Flags().StringVar(&c.tier, "tier", "", "the account's `TIER`")
+	cmd.Flags().StringSliceVar(&c.plugins, "plugin", nil, "enable the plugin `NAME`; repeat it to give the whole list, or give '' for none (default for a new account: all)")
+	c.templates.register(cmd)
+	return cmd
+}
+
+func (c *provisionCommand) run(cmd *cobra.Command, args []string) error {
+	profile := provision.Profile{Role: provision.Role(c.role), Tier: c.tier}
+	if cmd.Flags().Changed("role") && profile.Role != provision.House && profile.Role != provision.Client {
+		return usagef("--role: %q is no role; give %s or %s", c.role, provision.House, provision.Client)
+	}
+	if cmd.Flags().Changed("plugin") {
+		profile.Plugins = []string{}
+		for _, name := range c.plugins {
+			if name != "" && !slices.Contains(profile.Plugins, name) {
+				profile.Plugins = append(profile.Plugins, name)
+			}
+		}
+	}
+	rep := c.templates.newReport(c.ui, "provision")
+	opts, err := c.templates.options(cmd, &walkFlags{}, rep)
+	if err != nil {
+		return rep.close(plan.Summary{}, err)
+	}
+	result, err := provision.Account(cmd.Context(), args[0], profile, opts)
+	return rep.closeOne(result, err)
+}

@@ -1,0 +1,120 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/sitedesk/sitedesk-account/internal/plan"
+	"github.com/sitedesk/sitedesk-account/reconcile"
+)
+
+type reconcileCommand struct {
+	ui           *console
+	platform     platformFlag
+	write        writeFlags
+	walk         walkFlags
+	check, quiet bool
+	failOn       []string
+	metricsFile  string
+}
+
+func newReconcile(ui *console) *cobra.Command {
+	c := &reconcileCommand{ui: ui}
+	cmd := &cobra.Command{
+		Use:     "reconcile {DIR... | --all ROOT}",
+		GroupID: groupAccounts,
+		Short:   "Bring accounts in line, and report what needs a person",
+		Long: `Backfills the agent-denied fence, merges the generated regions of SCHEMA.md,
+reconciles the routing lines, repairs this tool's hook entries, and reports
+findings. It never rewrites prose or installs specialists, and a converged
+account is not written at all. An account that fails stops no other.`,
+		Example: `  sitedesk-account reconcile --all /srv/accounts --platform /opt/platform --diff
+  sitedesk-account reconcile --all /srv/accounts --quiet --metrics-file sitedesk.prom
+  sitedesk-account reconcile /srv/accounts/acme --check --fail-on stray`,
+		ValidArgsFunction: completeDirs,
+		RunE:              c.run,
+	}
+	c.platform.register(cmd)
+	c.write.register(cmd)
+	c.walk.register(cmd)
+	cmd.Flags().BoolVar(&c.check, "check", false, "write nothing, and exit 3 if anything would change")
+	cmd.Flags().StringSliceVar(&c.failOn, "fail-on", nil, "exit 3 on a finding of this `KIND`; may be repeated")
+	cmd.Flags().StringVar(&c.metricsFile, "metrics-file", "", "write Prometheus metrics of the run to `PATH`, atomically")
+	quietFlag(cmd, &c.quiet)
+	_ = cmd.RegisterFlagCompletionFunc("fail-on", cobra.FixedCompletions(kindNames(), cobra.ShellCompDirectiveNoFileComp))
+	return cmd
+}
+
+func quietFlag(cmd *cobra.Command, to *bool) {
+	cmd.Flags().BoolVarP(to, "quiet", "q", false, "log only changes, findings and failures")
+}
+
+func kindNames() (names []string) {
+	for _, kind := range plan.Kinds() {
+		names = append(names, string(kind))
+	}
+	return names
+}
+
+func (c *reconcileCommand) run(cmd *cobra.Command, args []string) error {
+	if err := c.walk.check(args, true); err != nil {
+		return err
+	}
+	for _, kind := range c.failOn {
+		if !slices.Contains(kindNames(), kind) {
+			return usagef("--fail-on: %q is no kind of finding; the kinds are %s", kind, strings.Join(kindNames(), ", "))
+		}
+	}
+	c.write.dryRun = c.write.dryRun || c.check
+	rep := c.ui.newReport("reconcile", &c.write)
+	rep.quiet = c.quiet
+	m := metrics{start: time.Now(), findings: rep.findings, preview: c.write.preview()}
+	summary, err := c.pass(cmd, args, func(r reconcile.Result) {
+		m.count(r)
+		rep.account(r)
+	})
+	if c.metricsFile != "" {
+		if c.walk.all {
+			m.root = args[0]
+		}
+		err = errors.Join(err, m.write(c.metricsFile, summary, err == nil && summary.Failed == 0))
+	}
+	if err := rep.close(summary, err); err != nil {
+		return err
+	}
+	if c.check && summary.Changed > 0 {
+		return &exitError{code: exitFound}
+	}
+	for _, kind := range c.failOn {
+		if n := rep.findings[plan.Kind(kind)]; n > 0 {
+			c.ui.printError(fmt.Errorf("--fail-on %s: %s", kind, count(n, "finding")))
+			return &exitError{code: exitFound}
+		}
+	}
+	return nil
+}
+
+func (c *reconcileCommand) pass(cmd *cobra.Command, args []string, report func(reconcile.Result)) (reconcile.Summary, error) {
+	p, err := c.platform.load(cmd)
+	if err != nil {
+		return reconcile.Summary{}, err
+	}
+	opts := runOptions(p, &c.write, &c.walk)
+	var stop func()
+	opts.Progress, stop = c.ui.progress("reconcile")
+	defer stop()
+	opts.Report = report
+	if c.walk.all {
+		// Never touched, it takes no memory itself, and lets this much more garbage gather
+		// between collections. A higher GOGC would multiply the cost of a huge file too.
+		defer runtime.KeepAlive(make([]byte, 12<<20))
+		return reconcile.Root(cmd.Context(), args[0], opts)
+	}
+	return reconcile.Accounts(cmd.Context(), args, opts)
+}

@@ -1,0 +1,106 @@
+package cli
+
+import (
+	"bytes"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/spf13/cobra"
+)
+
+var shareDir = flag.String("share", "", "write the man pages and completions to this `directory`, laid out like /usr/share")
+
+func TestReferenceShare(t *testing.T) {
+	commands := referenceCommands()
+	root := commands[0]
+	var bash, zsh, fish bytes.Buffer
+	if err := errors.Join(root.GenBashCompletionV2(&bash, true), root.GenZshCompletion(&zsh), root.GenFishCompletion(&fish, true)); err != nil {
+		t.Fatal(err)
+	}
+	files := map[string]string{
+		"bash-completion/completions/" + programName:         bash.String(),
+		"zsh/vendor-completions/_" + programName:             zsh.String(),
+		"fish/vendor_completions.d/" + programName + ".fish": fish.String(),
+	}
+	for _, cmd := range commands {
+		name := "man/man1/" + manName(cmd) + ".1"
+		if files[name] != "" {
+			t.Errorf("two commands share the page %s", name)
+		}
+		files[name] = manPage(cmd)
+	}
+	if *shareDir == "" {
+		return
+	}
+	for name, content := range files {
+		name = filepath.Join(*shareDir, name)
+		if err := errors.Join(os.MkdirAll(filepath.Dir(name), 0o755), os.WriteFile(name, []byte(content), 0o644)); err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
+func TestManPageKeepsHelpAsText(t *testing.T) {
+	got := roffHelp.description(&cobra.Command{Long: "In\n.claude, --all\n\n  'a\\b' ~"})
+	want := ".PP\nIn\n\\&.claude, \\-\\-all\n.PP\n.EX\n\\(aqa\\eb\\(aq \\(ti\n.EE\n"
+	if got != want {
+		t.Errorf("got:\n%s\nwant:\n%s", got, want)
+	}
+}
+
+var (
+	// Left alone, groff sets these as typographic signs, and a pasted command fails.
+	roffSigns   = strings.NewReplacer(`\`, `\e`, "-", `\-`, "'", `\(aq`, "`", `\(ga`, "~", `\(ti`, "^", `\(ha`)
+	roffRequest = regexp.MustCompile(`(?m)^\.`)
+)
+
+func asRoff(s string) string { return roffRequest.ReplaceAllString(roffSigns.Replace(s), `\&.`) }
+
+var roffHelp = helpFormat{
+	prose:    func(s string) string { return ".PP\n" + asRoff(s) + "\n" },
+	verbatim: func(s string) string { return ".PP\n.EX\n" + asRoff(s) + "\n.EE\n" },
+}
+
+func manName(cmd *cobra.Command) string { return strings.ReplaceAll(cmd.CommandPath(), " ", "-") }
+
+// manPage stands in for cobra/doc, which shows "--exclude GLOB" as "--exclude=[]".
+func manPage(cmd *cobra.Command) string {
+	var page strings.Builder
+	fmt.Fprintf(&page, ".TH %s 1 \"\" \"%s %s\" \" \"\n.nh\n.ad l\n", strings.ToUpper(manName(cmd)), programName, cmd.Root().Version)
+	fmt.Fprintf(&page, ".SH NAME\n%s \\- %s\n", manName(cmd), asRoff(cmd.Short))
+	synopsis := cmd.UseLine()
+	if !cmd.Runnable() {
+		synopsis = cmd.CommandPath() + " COMMAND"
+	}
+	fmt.Fprintf(&page, ".SH SYNOPSIS\n%s\n.SH DESCRIPTION\n%s", asRoff(synopsis), roffHelp.description(cmd))
+
+	list := func(heading string, entries []helpEntry) {
+		if len(entries) > 0 {
+			fmt.Fprintf(&page, ".SH %s\n", heading)
+		}
+		for _, e := range entries {
+			fmt.Fprintf(&page, ".TP\n\\fB%s\\fR\n%s\n", asRoff(e.form), asRoff(e.meaning))
+		}
+	}
+	var subcommands []helpEntry
+	for _, sub := range cmd.Commands() {
+		if sub.IsAvailableCommand() {
+			subcommands = append(subcommands, helpEntry{manName(sub) + "(1)", sub.Short})
+		}
+	}
+	list("COMMANDS", subcommands)
+	list("OPTIONS", flagEntries(cmd))
+	if cmd.Example != "" {
+		page.WriteString(".SH EXAMPLES\n" + roffHelp.block(cmd.Example))
+	}
+	if cmd.HasParent() {
+		fmt.Fprintf(&page, ".SH SEE ALSO\n.BR %s (1)\n", asRoff(manName(cmd.Parent())))
+	}
+	return page.String()
+}

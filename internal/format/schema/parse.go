@@ -1,0 +1,169 @@
+package schema
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/sitedesk/sitedesk-account/internal/format/text"
+)
+
+// Parse reads a SCHEMA.md as it was saved. It fails only when the rules cannot
+// be known: see Check for the other faults.
+func Parse(raw string) (*Doc, error) {
+	s, enc, err := text.Decode(raw)
+	if err != nil {
+		return nil, err
+	}
+	d := &Doc{Text: s, Encoding: enc, rows: make([]Row, 0, 48)}
+	p := parser{doc: d, Scanner: text.Scan(s)}
+	for p.Next() {
+		if err := p.line(); err != nil {
+			return nil, err
+		}
+	}
+	if err := p.finish(); err != nil {
+		return nil, err
+	}
+	d.dropExamples()
+	d.splitRows()
+	return d, nil
+}
+
+type parser struct {
+	text.Scanner
+	doc      *Doc
+	fence    *Fence // being read
+	opener   text.Block
+	firstRow int
+	region   *Region // being read
+	inside   RegionKind
+}
+
+func (p *parser) line() error {
+	if p.fence != nil && (p.Kind == text.Prose || p.Kind == text.Open) {
+		return p.opener.Unclosed()
+	}
+	switch p.Kind {
+	case text.Prose:
+		p.doc.note(p.Conflict())
+		p.marker()
+	case text.Open:
+		p.openFence()
+	case text.Code:
+		if name := p.Reopens(); name != "" {
+			if _, ours := fenceKind(name); ours || p.fence != nil {
+				return p.Block.Unclosed()
+			}
+		}
+		if p.fence != nil {
+			return p.row()
+		}
+	case text.Close:
+		p.closeFence()
+	}
+	return nil
+}
+
+func (p *parser) finish() error {
+	if p.fence != nil {
+		return p.opener.Unclosed()
+	}
+	p.unpaired()
+	return p.Err()
+}
+
+func fenceKind(info string) (FenceKind, bool) {
+	for kind, name := range fenceNames {
+		if len(info) == len(name) && (info == name || strings.EqualFold(info, name)) {
+			return FenceKind(kind), true
+		}
+	}
+	return 0, false
+}
+
+func (p *parser) openFence() {
+	kind, ours := fenceKind(p.Block.Info)
+	if !ours {
+		return
+	}
+	p.doc.Fences = append(p.doc.Fences, Fence{
+		Kind: kind, Line: p.No, Span: Span{Start: p.Start}, Body: Span{Start: p.End},
+		InRegion: p.region != nil, indent: p.Block.Indent,
+	})
+	p.fence, p.opener, p.firstRow = &p.doc.Fences[len(p.doc.Fences)-1], p.Block, len(p.doc.rows)
+	if name, ok := strings.CutPrefix(p.Text, "```"); !ok || name != kind.String() || !p.plainLine() {
+		p.fence.inexact = p.No
+	}
+	if p.region != nil && (kind != Declared || p.inside != DeclaredFiles) {
+		p.refuse(p.No, fmt.Sprintf("the %s fence stands inside the %s region, which is rewritten whole", kind, p.inside),
+			"move the fence outside the region's markers")
+	}
+}
+
+func (p *parser) closeFence() {
+	f := p.fence
+	if f == nil {
+		return
+	}
+	f.End, f.Body.End, f.Rows = p.End, p.Start, p.doc.rows[p.firstRow:]
+	if f.inexact == 0 && (p.Text != "```" || !p.plainLine()) {
+		f.inexact = p.No
+	}
+	p.fence = nil
+}
+
+// plainLine reports whether a byte-wise reader sees just the line's text.
+func (p *parser) plainLine() bool {
+	end := p.Start + len(p.Text)
+	return p.doc.Encoding.ByteReadable(p.Start) && (end == p.End || p.doc.Text[end] == '\n')
+}
+
+// row keeps the whole line as the name until splitRows, which needs all fences.
+func (p *parser) row() error {
+	line := text.Trim(p.Text)
+	if line == "" {
+		return nil
+	}
+	if line[0] == '<' || line[0] == '>' {
+		if err := p.Conflict(); err != nil {
+			p.doc.note(err)
+			return nil
+		}
+		if _, _, ok := parseMarker(line); ok {
+			return p.opener.Unclosed()
+		}
+	}
+	if p.fence.inexact == 0 && (p.Text[0] != line[0] || !p.plainLine() || p.fence.Kind == Allowed && len(line) != len(p.Text)) {
+		p.fence.inexact = p.No
+	}
+	p.doc.rows = append(p.doc.rows, Row{Name: line, Line: p.No, Span: Span{p.Start, p.End}})
+	return nil
+}
+
+func (p *parser) refuse(line int, cause, cure string) {
+	p.doc.note(&text.Error{Line: line, Cause: cause, Cure: cure})
+}
+
+func (d *Doc) note(fault error) {
+	if d.fault == nil {
+		d.fault = fault
+	}
+}
+
+// dropExamples forgets a fence that is indented as code when the file has a
+// plain one of the same name. Alone, it is taken as the real one.
+func (d *Doc) dropExamples() {
+	var plain [fenceKinds]bool
+	deep := false
+	for i := range d.Fences {
+		if f := &d.Fences[i]; f.indent < text.CodeIndent {
+			plain[f.Kind] = true
+		} else {
+			deep = true
+		}
+	}
+	if deep {
+		d.Fences = slices.DeleteFunc(d.Fences, func(f Fence) bool { return f.indent >= text.CodeIndent && plain[f.Kind] })
+	}
+}

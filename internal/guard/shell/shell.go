@@ -1,0 +1,110 @@
+// Package shell works out what a shell command plainly writes, without running
+// it. What cannot be known beforehand is left out.
+package shell
+
+import (
+	"errors"
+	"io"
+	"path"
+	"runtime"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/sitedesk/sitedesk-account/internal/guard/effect"
+)
+
+// errTooDeep is returned for a command that nests past any reasonable depth.
+var errTooDeep = errors.New("the command nests too deeply to be checked")
+
+// Limits that keep the time linear in the command's length.
+const (
+	maxFrames = 20_000 // of the stack, in the parser
+	maxDepth  = 5_000  // of statements, in the walk
+	// spareWork is spent on what multiplies: loop turns, function calls,
+	// scripts in variables and folders listed. Past it those count as unknown.
+	spareWork = 1 << 20
+)
+
+// Analyse reads a Bash command. A shell runs the lines before a syntax error,
+// so those count and the error is the shell's to report.
+func Analyse(command string, in effect.Setting) (effect.Command, error) {
+	w := walker{Setting: in, work: spareWork + 2*len(command)}
+	w.vars.set("PWD", in.Dir)
+	w.script(command)
+	return w.effects, w.err
+}
+
+func (w *walker) script(source string) {
+	if !w.spend(len(source)) {
+		return
+	}
+	// A here-document's body is filled in only after its statement is yielded.
+	var stmts []*syntax.Stmt
+	failed := false
+	// No break: the parser yields an error twice, whatever the loop says.
+	for stmt, err := range syntax.NewParser().StmtsSeq(&shallowReader{rest: source}) {
+		if errors.Is(err, errTooDeep) {
+			w.err = errTooDeep
+		}
+		if failed = failed || err != nil; !failed {
+			stmts = append(stmts, stmt)
+		}
+	}
+	w.stmts(stmts)
+}
+
+func (w *walker) spend(work int) bool {
+	w.work -= work
+	return w.work >= 0
+}
+
+// shallowReader stops the parser, which recurses without limit, before it
+// exhausts the stack.
+type shallowReader struct {
+	rest    string
+	started bool
+}
+
+func (r *shallowReader) Read(p []byte) (int, error) {
+	if r.rest == "" {
+		return 0, io.EOF
+	}
+	var pc [1]uintptr
+	if r.started && runtime.Callers(maxFrames, pc[:]) > 0 {
+		return 0, errTooDeep
+	}
+	n := copy(p, r.rest)
+	r.rest, r.started = r.rest[n:], true
+	return n, nil
+}
+
+// record notes a write to a path as the command spelled it.
+func (w *walker) record(name string, write effect.Write) {
+	if name == "" {
+		return
+	}
+	write.Path = w.abs(name)
+	if known, _, partly := strings.Cut(write.Path, unknown); partly {
+		if known == "" {
+			return
+		}
+		write = effect.Write{Path: known[:strings.LastIndexByte(known, '/')+1], Op: write.Op, Inside: true}
+	}
+	if !isStream(write.Path) {
+		w.effects.Writes = append(w.effects.Writes, write)
+	}
+}
+
+// abs is a name from the current directory. Either may hold unknown parts.
+func (w *walker) abs(name string) string {
+	if strings.HasPrefix(name, "/") || strings.HasPrefix(name, unknown) {
+		return name
+	}
+	return w.get("PWD") + "/" + name
+}
+
+// isStream reports a device, or a name that leads elsewhere for each process.
+func isStream(p string) bool {
+	return path.Dir(p) == "/dev" || strings.HasPrefix(p, "/dev/fd/") || strings.HasPrefix(p, "/proc/self/")
+}

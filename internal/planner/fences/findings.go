@@ -1,0 +1,76 @@
+package fences
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/sitedesk/sitedesk-account/internal/format/schema"
+	"github.com/sitedesk/sitedesk-account/internal/plan"
+	"github.com/sitedesk/sitedesk-account/internal/planner/specialists"
+)
+
+// notePlugins needs a platform directory: without one, nothing is known to be missing.
+func (c *Planner) notePlugins(d *plan.Draft, profile *profile) {
+	if profile == nil || c.platform.Dir() == "" {
+		return
+	}
+	for _, name := range profile.plugins {
+		if c.platform.Plugin(name) == nil {
+			d.Note(plan.PluginMissing, plan.AccountFile, 0, fmt.Sprintf("it enables the plugin %q, which the platform lacks; the plugin's rows stay", name))
+		}
+	}
+}
+
+// noteFences reports what is amiss with the fences, and returns their rules.
+func noteFences(d *plan.Draft, doc *schema.Doc) *topLevel {
+	if i := slices.IndexFunc(doc.Fences, func(f schema.Fence) bool { return f.Kind == schema.Declared && !f.InRegion }); i >= 0 {
+		d.Note(plan.LegacyRegions, plan.SchemaFile, doc.Fences[i].Line,
+			"this declared-files fence stands outside the sitedesk markers; its rows count, so switch the older merge off and delete it")
+	}
+	if kind, line := doc.Inexact(); line > 0 {
+		d.Note(plan.LegacyUnreadable, plan.SchemaFile, line,
+			"the older scripts would misread the "+kind.String()+" fence; write it unindented, in UTF-8 with LF, and with one TAB between columns")
+	}
+	if len(doc.Rows(schema.Allowed)) == 0 {
+		d.Note(plan.NoAllowedFence, plan.SchemaFile, 0, "it has no allowed-top-level fence with rows, so any top-level name may be made; add one, or run upgrade")
+	}
+	return new(topLevelOf(doc))
+}
+
+// topLevel is what a schema says of the account's top level.
+type topLevel struct {
+	fenced bool
+	known  map[string]bool // the names that are no strays; nil if none is one
+}
+
+func topLevelOf(doc *schema.Doc) topLevel {
+	top := topLevel{fenced: len(doc.Rows(schema.Denied)) > 0}
+	if allowed := doc.Rows(schema.Allowed); len(allowed) > 0 {
+		top.known = make(map[string]bool, len(allowed)+1)
+		top.known[specialists.StoreFile] = true
+		for _, row := range append(allowed, doc.Rows(schema.Declared)...) {
+			top.known[row.Name] = true
+		}
+	}
+	return top
+}
+
+// inspect reports the strays. With no schema that could be read, there are none.
+func (top *topLevel) inspect(d *plan.Draft) {
+	if top == nil {
+		return
+	}
+	d.Fenced = top.fenced
+	entries, err := d.List(".")
+	d.Fail(err)
+	var strays []string
+	for _, e := range entries {
+		if top.known != nil && !top.known[e.Name] {
+			strays = append(strays, e.Name)
+		}
+	}
+	slices.Sort(strays)
+	for _, name := range strays {
+		d.Note(plan.Stray, name, 0, "it is not in the allowed fence; move it, or add its name there")
+	}
+}

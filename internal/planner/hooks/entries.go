@@ -1,0 +1,169 @@
+package hooks
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/sitedesk/sitedesk-account/internal/format/jsonedit"
+)
+
+// Claude Code and Codex keep their hooks in one shape:
+//
+//	{"hooks": {EVENT: [{"matcher": TOOLS, "hooks": [HANDLER, ...]}, ...]}}
+
+const (
+	beforeEvent  = "PreToolUse"
+	afterEvent   = "PostToolUse"
+	failureEvent = "PostToolUseFailure"
+)
+
+// A slot is one entry that this tool keeps.
+type slot struct{ event, matcher string }
+
+func (s slot) after() bool { return s.event != beforeEvent }
+
+// needs lists the events and tools that a capability depends on.
+func (h Harness) needs(c Capability) []slot {
+	switch {
+	case c == FileTools && h == Codex:
+		return []slot{{beforeEvent, "apply_patch"}}
+	case c == FileTools:
+		return []slot{{beforeEvent, "Write|Edit|MultiEdit|NotebookEdit"}}
+	case c == ShellBefore:
+		return []slot{{beforeEvent, "Bash"}}
+	case h == Codex:
+		return []slot{{beforeEvent, "Bash"}, {afterEvent, "Bash"}}
+	}
+	return []slot{{beforeEvent, "Bash"}, {afterEvent, "Bash"}, {failureEvent, "Bash"}}
+}
+
+func (h Harness) slots() []slot {
+	if h == Codex {
+		return []slot{{beforeEvent, "apply_patch|Bash"}, {afterEvent, "Bash"}}
+	}
+	return []slot{{beforeEvent, "Write|Edit|MultiEdit|NotebookEdit|Bash|Monitor"}, {afterEvent, "Bash"}, {failureEvent, "Bash"}}
+}
+
+// An entry is a handler of this tool or of the older scripts.
+type entry struct {
+	event                  string
+	groups, group, handler jsonedit.Value
+	groupAt, handlerAt     int
+	matcher                jsonedit.Value
+	command                string
+	call                   hookCall
+	own, after             bool // not own means legacy
+}
+
+// scan finds the entries, in the order of the file.
+func scan(doc jsonedit.Doc) []entry {
+	var found []entry
+	for event, groups := range jsonedit.Children(jsonedit.Member(doc.Root(), "hooks")) {
+		if !groups.IsArray() || !strings.Contains(groups.Raw, "guard") {
+			continue
+		}
+		for i, group := range jsonedit.Children(groups) {
+			if !strings.Contains(group.Raw, "guard") {
+				continue
+			}
+			for j, handler := range jsonedit.Children(handlersOf(group)) {
+				e := entry{event: event.Str, groups: groups, group: group, handler: handler, groupAt: int(i.Num), handlerAt: int(j.Num)}
+				e.command = jsonedit.Member(handler, "command").Str
+				if e.call, e.after, e.own = parseCommand(e.command); e.own || isLegacy(e.command) {
+					e.matcher = jsonedit.Member(group, "matcher")
+					found = append(found, e)
+				}
+			}
+		}
+	}
+	// Of an event that stands twice only the last counts.
+	last := map[string]int{}
+	for event, groups := range jsonedit.Children(jsonedit.Member(doc.Root(), "hooks")) {
+		last[event.Str] = groups.Index
+	}
+	return slices.DeleteFunc(found, func(e entry) bool { return last[e.event] != e.groups.Index })
+}
+
+func handlersOf(group jsonedit.Value) jsonedit.Value {
+	if handlers := jsonedit.Member(group, "hooks"); handlers.IsArray() {
+		return handlers
+	}
+	return jsonedit.Value{}
+}
+
+func isLegacy(command string) bool {
+	_, rest, ok := strings.Cut(command, "fs-schema-guard")
+	name, _, script := strings.Cut(rest, ".sh")
+	return ok && script && !strings.ContainsAny(name, " /")
+}
+
+func firstOwn(entries []entry) (entry, bool) {
+	if i := slices.IndexFunc(entries, func(e entry) bool { return e.own }); i >= 0 {
+		return entries[i], true
+	}
+	return entry{}, false
+}
+
+// covers reports whether the entry fires for each of the tools. A matcher that
+// is a regular expression is not relied on.
+func (e entry) covers(tools string) bool {
+	switch m := e.matcher.Str; {
+	case m == "":
+		return !e.matcher.Exists() || e.matcher.Raw == `""`
+	case m == "*" || m == ".*" || m == tools:
+		return true
+	case strings.ContainsAny(m, `()[]{}*+?^$\. ,`):
+		return false
+	}
+	for tool := range strings.SplitSeq(tools, "|") {
+		if !strings.Contains("|"+e.matcher.Str+"|", "|"+tool+"|") {
+			return false
+		}
+	}
+	return true
+}
+
+// hinders reports a handler's key that keeps it from blocking every time.
+func (h Harness) hinders(key, value jsonedit.Value) bool {
+	switch key.Str {
+	case "type", "command":
+		return false
+	case "statusMessage":
+		return !isString(value)
+	case "timeout":
+		return value.Num < 1 || strings.ContainsAny(value.Raw, ".eE")
+	case "async", "asyncRewake", "once":
+		return value.Raw != "false"
+	case "if", "args", "shell":
+		return true
+	}
+	return h == Codex // an unknown key may be part of what it takes a digest of
+}
+
+func isString(v jsonedit.Value) bool { return strings.HasPrefix(v.Raw, `"`) }
+
+// runs reports whether the harness would run the entry as it is meant to.
+func (h Harness) runs(e entry, call hookCall) bool {
+	for key, value := range jsonedit.Children(e.handler) {
+		if h.hinders(key, value) {
+			return false
+		}
+	}
+	return jsonedit.Member(e.handler, "type").Str == "command" && e.command == call.command(e.event != beforeEvent)
+}
+
+// intact reports whether the own entries are just those that converge would leave.
+func (h Harness) intact(entries []entry, call hookCall) bool {
+	left := h.slots()
+	for _, e := range entries {
+		if !e.own {
+			continue
+		}
+		i := slices.IndexFunc(left, func(s slot) bool { return s.event == e.event })
+		if i < 0 || !e.covers(left[i].matcher) || !h.runs(e, call) {
+			return false
+		}
+		left = slices.Delete(left, i, i+1)
+	}
+	return len(left) == 0
+}

@@ -1,0 +1,105 @@
+package hooks
+
+import (
+	_ "embed" // the scripts
+	"encoding/json"
+	"os"
+	"path"
+	"strings"
+
+	"github.com/sitedesk/sitedesk-account/internal/format/jsonedit"
+	"github.com/sitedesk/sitedesk-account/internal/format/text"
+	"github.com/sitedesk/sitedesk-account/internal/plan"
+)
+
+// OpenCode and pi load JavaScript, which passes each call on to the guard.
+
+const (
+	scriptName   = "sitedesk-guard.js"
+	scriptHeader = "// Written by sitedesk-account. \"hooks install\" replaces this file.\nconst program = "
+)
+
+var (
+	//go:embed scripts/ask.js
+	askScript string
+	//go:embed scripts/opencode.js
+	openCodeScript string
+	//go:embed scripts/pi.js
+	piScript string
+)
+
+func (h Harness) scripted() bool { return h == OpenCode || h == Pi }
+
+func (h Harness) script(program string) string {
+	own := openCodeScript
+	if h == Pi {
+		own = piScript
+	}
+	return scriptHeader + jsonedit.Marshal(program) + ";\n\n" + askScript + "\n" + own
+}
+
+// scriptProgram is the program that a script of this tool runs, or "".
+func scriptProgram(script string) (program string) {
+	if rest, ok := strings.CutPrefix(script, scriptHeader); ok {
+		_ = json.NewDecoder(strings.NewReader(rest)).Decode(&program) // a damaged script names none
+	}
+	return program
+}
+
+func (h Harness) writeScript(d *plan.Draft, name, program string) error {
+	old, _, err := d.Read(name)
+	if err != nil {
+		return err
+	}
+	if mark, _, _ := strings.Cut(scriptHeader, "\n"); !text.Blank(old) && !strings.Contains(old, mark) {
+		return &text.Error{File: name, Cause: "this tool did not write it", Cure: "give it another name and run again"}
+	}
+	return d.Write(plan.Put{Path: name, Data: h.script(program), Why: why})
+}
+
+func (h Harness) scriptStatus(file, script, cure string) []Row {
+	switch program := scriptProgram(script); {
+	case script == "":
+		return allRows(h, NotInstalled, cure)
+	case script != h.script(program):
+		return allRows(h, NotInstalled, file+" was edited, or is from another version; "+cure)
+	case programFault(program) != "":
+		return allRows(h, NotInstalled, programFault(program)+", so every write is blocked; "+cure)
+	}
+	rows := allRows(h, Enforced, "")
+	if h == Pi {
+		return switchOff(rows, piExcludes(file))
+	}
+	if pure := strings.ToLower(os.Getenv("OPENCODE_PURE")); pure == "1" || pure == "true" {
+		return switchOff(rows, "OPENCODE_PURE is set, so OpenCode loads no plugins; unset it")
+	}
+	return rows
+}
+
+// piExcludes names the setting that keeps pi from loading the script. "!" takes
+// a pattern, "+" brings a file back, and "-" overrides both.
+func piExcludes(script string) string {
+	dir := path.Dir(path.Dir(script))
+	raw, _ := readOptional(dir + "/settings.json") // what pi cannot read excludes nothing
+	doc, _ := jsonedit.ParseObject(raw)
+	by := map[byte]string{}
+	for _, v := range jsonedit.Children(jsonedit.Member(doc.Root(), "extensions")) {
+		if v.Str == "" {
+			continue
+		}
+		pattern := strings.TrimPrefix(strings.TrimPrefix(v.Str[1:], "./"), "**/")
+		for _, name := range [...]string{scriptName, "extensions/" + scriptName, script} {
+			if matched, _ := path.Match(pattern, name); matched || pattern == name {
+				by[v.Str[0]] = v.Raw
+			}
+		}
+	}
+	setting := by['-']
+	if setting == "" && by['+'] == "" {
+		setting = by['!']
+	}
+	if setting == "" {
+		return ""
+	}
+	return dir + "/settings.json excludes the extension with " + setting + "; remove that"
+}

@@ -1,0 +1,287 @@
+// Package settings decides who may write each of an agent's settings. The
+// writer, the gate and the lint all class keys through one Contract, so they
+// refuse the same keys for the same reason. It does no I/O.
+package settings
+
+import (
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/sitedesk/sitedesk-account/internal/format/text"
+)
+
+// The three files, as named in an account's .claude and, the first two, in a
+// platform's templates/settings.
+const (
+	ContractFile = "settings-classes.md"
+	DefaultsFile = "agent-settings.defaults.yml"
+	ValuesFile   = "agent-settings.yml"
+)
+
+// The same three, as paths in an account.
+const (
+	ContractPath = ".claude/" + ContractFile
+	DefaultsPath = ".claude/" + DefaultsFile
+	ValuesPath   = ".claude/" + ValuesFile
+)
+
+// Class says who may write a key. A later letter is stricter.
+type Class string
+
+const (
+	preference Class = "A"
+	consent    Class = "B"
+	guarded    Class = "C"
+)
+
+func (c Class) valid() bool { return c == preference || c == consent || c == guarded }
+
+// cell is a table cell without its padding.
+type cell struct {
+	text string
+	at   int // offset in its line
+}
+
+// row is a key row of the contract.
+type row struct {
+	text.Line
+	key     string
+	class   Class // any letter; only a valid one classifies
+	cells   []cell
+	reason  string
+	heading string // the last one above it
+}
+
+// count is a declared count: of a class, or of all keys if class is empty.
+type count struct {
+	class    Class
+	declared int
+	line     int
+	at, end  int // offsets of the digits in the file
+}
+
+// contract is a parsed settings-classes.md. The zero value guards every key.
+type contract struct {
+	src     string
+	rows    []*row          // in file order, bad and repeated ones included
+	first   map[string]*row // the row that counts for each key
+	below   map[string]*row // the strictest row under each ancestor
+	slips   []*row          // rows of a key table that are no key rows, such as one with class **C**
+	counts  []count
+	longest int // key, in bytes
+}
+
+// maxSegments matches the limit on YAML nesting: no longer key can have a value.
+const maxSegments = 100
+
+// parseContract reads decoded text. What would hide rows is an error, since a
+// hidden C row could leave its key to an A ancestor.
+func parseContract(src string) (*contract, error) {
+	c := &contract{src: src, first: map[string]*row{}, below: map[string]*row{}}
+	comment := 0 // the line of an open HTML comment
+	var table []count
+	var heading string
+	var slips []*row // of the table in hand
+	keyed := false   // that table has a key row
+	sc := text.Scan(src)
+	for sc.Next() {
+		if sc.Kind != text.Prose {
+			continue
+		}
+		if err := sc.Conflict(); err != nil {
+			return nil, err
+		}
+		if comment == 0 && strings.HasPrefix(text.Trim(sc.Text), "<!--") {
+			comment = sc.No
+		}
+		if comment > 0 {
+			if strings.Contains(sc.Text, "-->") {
+				comment = 0
+			}
+			continue
+		}
+		cells := splitCells(sc.Text)
+		if len(cells) < 2 {
+			slips, keyed = nil, false
+			if !text.Blank(sc.Text) {
+				table = nil
+			}
+			if strings.HasPrefix(sc.Text, "#") {
+				heading = sc.Text
+			}
+		} else if r := keyRow(sc.Line, cells); r != nil {
+			r.heading, keyed = heading, keyed || r.class.valid()
+			c.add(r)
+		} else if n, ok := countRow(sc.Line, cells); ok {
+			// Any table may have a total; ours follows the classes' counts.
+			if table = append(table, n); table[0].class != "" {
+				c.counts = append(c.counts, n)
+			}
+			if n.class == "" {
+				table = nil
+			}
+		} else if strings.Trim(cells[0].text, ":-") == "" {
+			table, slips = nil, nil // a rule: the line above was a header
+		} else if key := strings.Trim(cells[0].text, "`*"); strings.Contains(cells[0].text, "`") || Class(cells[1].text).valid() {
+			slips = append(slips, &row{Line: sc.Line, key: key, class: Class(cells[1].text)})
+		}
+		if keyed {
+			c.slips, slips = append(c.slips, slips...), nil
+		}
+	}
+	if comment > 0 {
+		return nil, &text.Error{Line: comment, Cause: "the comment that opens here is never closed", Cure: "end it with -->"}
+	}
+	return c, sc.Err()
+}
+
+func (c *contract) add(r *row) {
+	c.rows = append(c.rows, r)
+	if !r.class.valid() || c.first[r.key] != nil {
+		return
+	}
+	c.first[r.key] = r
+	c.longest = max(c.longest, len(r.key))
+	for i, dots := 0, 0; i < len(r.key) && dots < maxSegments; i++ {
+		if r.key[i] != '.' {
+			continue
+		}
+		dots++
+		if old := c.below[r.key[:i]]; old == nil || r.class > old.class {
+			c.below[r.key[:i]] = r
+		}
+	}
+}
+
+// splitCells splits a table row at each pipe that is neither escaped nor in a code span.
+func splitCells(line string) []cell {
+	if !strings.Contains(line, "|") {
+		return nil
+	}
+	var cells []cell
+	from := 0
+	cut := func(to int) {
+		raw := line[from:to]
+		s := text.Trim(raw)
+		if s != "" || from > 0 && to < len(line) {
+			cells = append(cells, cell{s, from + strings.Index(raw, s)})
+		}
+		from = to + 1
+	}
+	for i := 0; i < len(line); i++ {
+		switch line[i] {
+		case '\\':
+			i++
+		case '`':
+			i += 1 + strings.IndexByte(line[i+1:], '`')
+		case '|':
+			cut(i)
+		}
+	}
+	cut(len(line))
+	return cells
+}
+
+func keyRow(line text.Line, cells []cell) *row {
+	key, opened := strings.CutPrefix(cells[0].text, "`")
+	key, closed := strings.CutSuffix(key, "`")
+	letter, size := utf8.DecodeRuneInString(cells[1].text)
+	if key = text.Trim(key); !opened || !closed || key == "" || strings.Contains(key, "`") || size != len(cells[1].text) || !unicode.IsLetter(letter) {
+		return nil
+	}
+	r := &row{Line: line, key: key, class: Class(cells[1].text), cells: cells}
+	if len(cells) > 3 {
+		r.reason = cells[3].text
+	} else if len(cells) == 3 && !strings.HasPrefix(cells[2].text, "`") {
+		r.reason = cells[2].text
+	}
+	r.reason = text.OneLine(strings.ReplaceAll(r.reason, `\|`, "|"))
+	return r
+}
+
+// countRow reads a label by its letters alone, whatever became of the dash.
+func countRow(line text.Line, cells []cell) (count, bool) {
+	digits := strings.Trim(cells[1].text, "*_")
+	declared, err := strconv.Atoi(digits)
+	if err != nil {
+		return count{}, false
+	}
+	n := count{declared: declared, line: line.No, at: line.Start + cells[1].at + strings.Index(cells[1].text, digits)}
+	n.end = n.at + len(digits)
+	label := strings.Map(func(r rune) rune {
+		if r < 'a' || r > 'z' {
+			return -1
+		}
+		return r
+	}, strings.ToLower(cells[0].text))
+	switch label {
+	case "apreference":
+		n.class = preference
+	case "bconsent":
+		n.class = consent
+	case "cguarded":
+		n.class = guarded
+	case "total":
+	default:
+		return n, false
+	}
+	return n, true
+}
+
+// tally is the number of keys in each class, and of all keys under "".
+func (c *contract) tally() map[Class]int {
+	n := map[Class]int{"": len(c.first)}
+	for _, r := range c.first {
+		n[r.class]++
+	}
+	return n
+}
+
+// nearest is the row of a dotted key, else of its nearest classified ancestor, else nil.
+func (c *contract) nearest(key string) *row {
+	for {
+		if len(key) <= c.longest && c.first[key] != nil {
+			return c.first[key]
+		}
+		i := strings.LastIndexByte(key, '.')
+		if i < 0 {
+			return nil
+		}
+		key = key[:i]
+	}
+}
+
+// governing is the row that classes a path of YAML keys, or nil if none does.
+//
+// A YAML key with a dot in it is one name to most readers and a path to some,
+// so it gets the stricter of both readings. Some readers merge even a quoted "<<".
+func (c *contract) governing(path []string) *row {
+	r := c.nearest(join(path))
+	for i, name := range path {
+		if name == "<<" {
+			return nil
+		}
+		if strings.Contains(name, ".") {
+			r = stricter(r, c.nearest(join(path[:i])))
+		}
+	}
+	return r
+}
+
+func stricter(a, b *row) *row {
+	if classOf(b) > classOf(a) {
+		return b
+	}
+	return a
+}
+
+func classOf(r *row) Class {
+	if r == nil {
+		return guarded
+	}
+	return r.class
+}
+
+func join(path []string) string { return strings.Join(path, ".") }

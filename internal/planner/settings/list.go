@@ -1,0 +1,133 @@
+package settings
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/sitedesk/sitedesk-account/internal/format/text"
+	"github.com/sitedesk/sitedesk-account/internal/format/yamledit"
+)
+
+// Setting is a key with its value in force.
+type Setting struct {
+	Key     string          `json:"key"`
+	Value   *yamledit.Value `json:"value"`
+	Source  string          `json:"source"` // "file", "default" or "none"
+	Class   Class           `json:"class"`
+	Default *yamledit.Value `json:"default"`
+	Reason  string          `json:"reason"`
+	Consent *Consent        `json:"consent"`
+}
+
+// View reads the settings in force.
+type View struct {
+	// Warnings are faults that leave the values readable.
+	Warnings []error
+
+	contract         *contract
+	defaults, values *yamledit.Value
+	ledger           ledger
+}
+
+// View needs the defaults and the settings file. Without a contract, every key
+// shows as guarded. The warnings are those about one key, or all for "".
+func (f Files) View(key string) (*View, error) {
+	defaults, err := f.Defaults.document()
+	if err != nil {
+		return nil, err
+	}
+	values, err := f.Values.optional().document()
+	if err != nil {
+		return nil, err
+	}
+	v := &View{defaults: defaults.Root}
+	if v.contract, err = f.Contract.contract(); err != nil {
+		v.Warnings = append(v.Warnings, err)
+	}
+	if v.ledger, err = f.Consents.ledger(); err != nil {
+		v.Warnings = append(v.Warnings, err)
+	}
+	v.Warnings = append(v.Warnings, f.misses(key, v.contract, defaults.Root, values.Root)...)
+	v.values = v.stated(nil, values.Root)
+	return v, nil
+}
+
+// stated is a file's values without those that count as absent. Null always
+// does. So does "" for a guarded key or a group: the gate passes it as no change.
+func (v *View) stated(path []string, value *yamledit.Value) *yamledit.Value {
+	if isBlank(value) && (value.Kind == yamledit.Null || classOf(v.contract.governing(path)) == guarded || isBranch(v.defaults.Get(path...))) {
+		return nil
+	}
+	if !isBranch(value) {
+		return value
+	}
+	var fields []yamledit.Field
+	for _, f := range value.Fields {
+		if f.Value = v.stated(append(slices.Clip(path), f.Key), f.Value); f.Value != nil {
+			fields = append(fields, f)
+		}
+	}
+	return yamledit.NewMap(fields)
+}
+
+// overlay is value over its default, maps merged key by key.
+func overlay(def, value *yamledit.Value) *yamledit.Value {
+	if value == nil {
+		return def
+	}
+	if !isBranch(def) || value.Kind != yamledit.Map {
+		return value
+	}
+	fields := slices.Clone(def.Fields)
+	for i, f := range fields {
+		fields[i].Value = overlay(f.Value, value.Get(f.Key))
+	}
+	for _, f := range value.Fields {
+		if def.Get(f.Key) == nil {
+			fields = append(fields, f)
+		}
+	}
+	return yamledit.NewMap(fields)
+}
+
+// Get returns one key, or a group of keys as a map.
+func (v *View) Get(key string) (Setting, error) {
+	s := v.setting(strings.Split(key, "."))
+	if s.Value == nil && v.contract.first[key] == nil {
+		return s, fmt.Errorf("there is no setting %s; `settings list` shows the keys", text.Printable(key))
+	}
+	return s, nil
+}
+
+func (v *View) setting(path []string) Setting {
+	r := v.contract.governing(path)
+	own := v.values.Get(path...)
+	s := Setting{Key: join(path), Class: classOf(r), Default: v.defaults.Get(path...), Source: "none"}
+	if s.Value = overlay(s.Default, own); own != nil {
+		s.Source = "file"
+	} else if s.Default != nil {
+		s.Source = "default"
+	}
+	if r != nil {
+		s.Reason = r.reason
+	}
+	if s.Class == consent {
+		s.Consent = v.ledger.latest(s.Key, r)
+	}
+	return s
+}
+
+// List returns every leaf in force and every row that has no value, by key.
+func (v *View) List() []Setting {
+	all := []Setting{}
+	inForce := overlay(v.defaults, v.values)
+	leaves(inForce, nil, func(path []string, _ yamledit.Field) { all = append(all, v.setting(path)) })
+	for key := range v.contract.first {
+		if path := strings.Split(key, "."); inForce.Get(path...) == nil {
+			all = append(all, v.setting(path))
+		}
+	}
+	slices.SortStableFunc(all, func(a, b Setting) int { return strings.Compare(a.Key, b.Key) })
+	return all
+}

@@ -1,0 +1,147 @@
+package settings
+
+import (
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/sitedesk/sitedesk-account/internal/format/merge"
+	"github.com/sitedesk/sitedesk-account/internal/format/text"
+)
+
+// MergeContract is merge.Text for the contract. Rows merge by key, the stricter
+// class wins on every side and with no base, and the declared counts are made
+// right. A class is never a conflict; a reason or prose can be.
+func MergeContract(base, ours, theirs string, side merge.Side) (merge.Result, error) {
+	return mergeContract(base, ours, theirs, side, map[string]bool{})
+}
+
+// The prose merges line by line, with each run of key rows folded into one
+// line, so that a changed row never collides with the text beside it.
+func mergeContract(base, ours, theirs string, side merge.Side, keep map[string]bool) (merge.Result, error) {
+	b, o, t, err := merge.ReadAll(base, ours, theirs, func(raw string) (*contract, error) { return File{Raw: raw}.contract() })
+	if err != nil {
+		return merge.Result{}, err
+	}
+	if merge.Same(ours, theirs) || merge.Same(base, ours) && len(keep) == 0 {
+		return merge.Text(base, ours, theirs, merge.Theirs)
+	}
+	m := contractMerge{mark: strconv.FormatUint(rand.Uint64(), 10), verdicts: rowMerge{b, o, t, side, keep}.verdicts()}
+	m.ours = o.runs(m.mark + "o")
+	m.base = b.runs(m.mark+"b", m.ours)
+	m.theirs = t.runs(m.mark+"t", m.base, m.ours)
+	prose, err := m.prose(side)
+	if err != nil {
+		return merge.Result{}, err
+	}
+	if m.keepTables(prose.Text, keep) {
+		return mergeContract(base, ours, theirs, side, keep)
+	}
+	merged, lineOf := place(prose.Text, m.mark, m.ours, m.theirs, m.verdicts).unfold()
+	after, err := parseContract(merged)
+	if err != nil || !maps.EqualFunc(after.first, m.verdicts, func(r *row, v verdict) bool { return r.class == v.class }) {
+		return merge.Result{}, &text.Error{Cause: "merging the template's prose would hide or reorder key rows", Cure: "run `settings lint`, and bring the file in line with the template by hand"}
+	}
+	_, enc, _ := text.Decode(ours) // it decoded above
+	result := merge.Result{Text: enc.Encode(merged), Base: theirs, Conflicts: m.conflicts(prose, after, lineOf)}
+	if len(result.Conflicts) > 0 {
+		if result.Base = ""; base != "" {
+			result.Base = m.record(prose)
+		}
+	}
+	return result, nil
+}
+
+type contractMerge struct {
+	base, ours, theirs runs
+	verdicts           map[string]verdict
+	mark               string // starts the folded lines, and so must be in none of the texts
+}
+
+func (m contractMerge) prose(side merge.Side) (merge.Result, error) {
+	tally := map[Class]int{"": len(m.verdicts)}
+	for _, v := range m.verdicts {
+		tally[v.class]++
+	}
+	base, ours, theirs := m.base.fold(tally), m.ours.fold(tally), m.theirs.fold(tally)
+	result, err := merge.Text(base, ours, theirs, side)
+	// Tables share their header lines, so a line merge can pair the wrong ones and
+	// give a table twice. The base is then no guide, and each difference is a conflict.
+	seen := map[string]bool{}
+	for sc := text.Scan(result.Text); sc.Next(); seen[sc.Text] = true {
+		if strings.HasPrefix(sc.Text, m.mark) && seen[sc.Text] {
+			if result, err = merge.Text("", ours, theirs, side); len(result.Conflicts) > 0 {
+				result.Base = base
+			}
+			break
+		}
+	}
+	return result, err
+}
+
+// keepTables keeps the rows of each dropped table that stays with the operator's
+// text, and reports whether there were any.
+func (m contractMerge) keepTables(prose string, keep map[string]bool) bool {
+	before := len(keep)
+	for line := range lineSet(prose) {
+		for _, r := range m.ours.rowsOf[line] {
+			if _, stays := m.verdicts[r.key]; !stays && r.class.valid() && m.theirs.rowsOf[line] == nil {
+				keep[r.key] = true
+			}
+		}
+	}
+	return len(keep) > before
+}
+
+// conflicts are those of the prose and of the rows, by their lines in after.
+func (m contractMerge) conflicts(prose merge.Result, after *contract, lineOf func(folded int) int) (all []merge.Conflict) {
+	lines := strings.Split(text.WithEOL(after.src, "\n"), "\n")
+	for _, c := range prose.Conflicts {
+		c.First, c.Last = lineOf(c.First), max(lineOf(c.First), lineOf(c.Last+1)-1)
+		c.First, c.Last = min(c.First, len(lines)), min(c.Last, len(lines))
+		if len(c.Ours) > 0 {
+			c.Ours = lines[c.First-1 : c.Last]
+		}
+		c.Theirs = m.theirs.expand(c.Theirs)
+		all = append(all, c)
+	}
+	for _, r := range m.theirs.rows {
+		if mine := after.first[r.key]; m.theirs.first[r.key] == r && m.verdicts[r.key].disputed {
+			all = append(all, merge.Conflict{First: mine.No, Last: mine.No, Ours: []string{mine.Text}, Theirs: []string{r.Text}})
+		}
+	}
+	slices.SortStableFunc(all, byLine)
+	return all
+}
+
+// record is the next base: the template, with the old base at each conflict.
+// Each table holds its own rows alone, since they are how it is known again.
+func (m contractMerge) record(prose merge.Result) string {
+	present, merged := lineSet(prose.Base), lineSet(prose.Text)
+	rows := map[string]verdict{}
+	for key, b := range m.base.first {
+		if table := m.base.nameOf[b]; present[table] && m.theirs.rowsOf[table] == nil {
+			rows[key] = verdict{text: b.Text}
+		}
+	}
+	for key, t := range m.theirs.first {
+		switch b, disputed := m.base.first[key], m.verdicts[key].disputed; {
+		case b != nil && disputed:
+			rows[key] = classed(b, t.class)
+		case b != nil, !disputed && present[m.theirs.nameOf[t]] && merged[m.theirs.nameOf[t]]:
+			rows[key] = verdict{text: t.Text}
+		}
+	}
+	record, _ := place(prose.Base, m.mark, m.base, m.theirs, rows).unfold()
+	return record
+}
+
+func lineSet(s string) map[string]bool {
+	set := map[string]bool{}
+	for sc := text.Scan(s); sc.Next(); {
+		set[sc.Text] = true
+	}
+	return set
+}

@@ -1,0 +1,80 @@
+package settings
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/sitedesk/sitedesk-account/internal/format/text"
+	"github.com/sitedesk/sitedesk-account/internal/format/yamledit"
+)
+
+// ValueError is a key or value that the caller got wrong.
+type ValueError struct{ message string }
+
+func (e *ValueError) Error() string { return text.Printable(e.message) }
+
+// readValue reads the value given for a key, as the type of its default.
+func readValue(path []string, given string, defaults *yamledit.Value) (*yamledit.Value, error) {
+	key := join(path)
+	if !utf8.ValidString(given) {
+		return nil, &ValueError{"the value for " + key + " is not UTF-8"}
+	}
+	for i := 1; i < len(path); i++ {
+		if above := defaults.Get(path[:i]...); above != nil && above.Kind != yamledit.Map && above.Kind != yamledit.Null {
+			return nil, &ValueError{fmt.Sprintf("%s takes %s, and has no keys below it", join(path[:i]), describe(above.Kind))}
+		}
+	}
+	def := defaults.Get(path...)
+	if def != nil && def.Kind == yamledit.String {
+		return &yamledit.Value{Kind: yamledit.String, Text: given}, nil
+	}
+	v, err := yamledit.ParseValue(given)
+	if err != nil {
+		var fault *text.Error
+		if errors.As(err, &fault) {
+			err = errors.New(fault.Cause)
+		}
+		return nil, &ValueError{fmt.Sprintf("the value for %s is read as YAML: %v", key, err)}
+	}
+	if v.Kind == yamledit.Null && v.Text == "" && strings.TrimSpace(given) != "" {
+		return nil, &ValueError{fmt.Sprintf("the value for %s is read as YAML, in which %.80q is empty; put it in quotes", key, given)}
+	}
+	if tagged(v) {
+		return nil, &ValueError{"the value for " + key + " has a YAML tag, which can make a reader run code; leave it out, or quote the value"}
+	}
+	return v, fits(key, v, def)
+}
+
+func tagged(v *yamledit.Value) bool {
+	return v.Tag != "" || slices.ContainsFunc(v.Items, tagged) ||
+		slices.ContainsFunc(v.Fields, func(f yamledit.Field) bool { return tagged(f.Value) })
+}
+
+func fits(key string, v, def *yamledit.Value) error {
+	if def == nil || def.Kind == yamledit.Null || def.Kind == yamledit.Float && v.Kind == yamledit.Int {
+		return nil
+	}
+	if v.Kind != def.Kind {
+		return &ValueError{fmt.Sprintf("%s takes %s, not %.80s", key, describe(def.Kind), v)}
+	}
+	for _, f := range v.Fields {
+		if err := fits(key+"."+f.Key, f.Value, def.Get(f.Key)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func describe(k yamledit.Kind) string {
+	return [...]string{
+		yamledit.Bool:   "true or false",
+		yamledit.Int:    "a whole number",
+		yamledit.Float:  "a number",
+		yamledit.String: "text",
+		yamledit.List:   "a list, such as [a, b]",
+		yamledit.Map:    "a map, such as {a: 1}",
+	}[k]
+}

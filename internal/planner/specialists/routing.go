@@ -1,0 +1,132 @@
+package specialists
+
+import (
+	"slices"
+
+	"github.com/sitedesk/sitedesk-account/agentsmd"
+	"github.com/sitedesk/sitedesk-account/internal/format/text"
+	"github.com/sitedesk/sitedesk-account/internal/plan"
+)
+
+const whyRouting = "routing"
+
+// Routing says how to reconcile the routing lines.
+type Routing struct {
+	Template string // what a missing AGENTS.md starts as
+	Pruned   Names  // these lose their lines as a disabled specialist does
+	fresh    string // the name that this very run puts in the store
+}
+
+// Plan reconciles the lines and reports the specialists' findings. It sets
+// d.Routing unless the file had to be left alone. It returns its errors, since
+// they do not fail a disable or an enable.
+func (o Routing) Plan(d *plan.Draft) []error {
+	r, err := Read(d)
+	if err != nil {
+		return []error{err}
+	}
+	r.noteParity(d)
+	if err := o.plan(d, &r); err != nil {
+		return append(r.faults, err)
+	}
+	return r.faults
+}
+
+func readRouting(d *plan.Draft, template string) (file *agentsmd.File, exists bool, err error) {
+	raw, exists, err := d.Read(RoutingFile)
+	if err != nil {
+		return nil, exists, err
+	}
+	if !exists {
+		raw = template
+	}
+	file, err = agentsmd.Parse(raw)
+	return file, exists, text.InFile(RoutingFile, err)
+}
+
+func (o Routing) plan(d *plan.Draft, r *Roster) error {
+	file, exists, err := readRouting(d, o.Template)
+	if err != nil {
+		return err
+	}
+	counts := plan.Routing{Withheld: r.Store.Names, StoreUnreadable: r.Store.Fault != nil}
+	if counts.Withheld == nil {
+		counts.Withheld = []string{}
+	}
+	var remove []int
+	routed := make([]bool, len(r.Live))
+	for i, line := range file.Lines {
+		if r.Store.Names.Has(line.Name) || o.Pruned.Has(line.Name) {
+			remove = append(remove, i)
+		} else if at, live := slices.BinarySearch(r.Live, line.Name); live {
+			routed[at] = true
+		}
+	}
+	var add []agentsmd.Entry
+	var returning []string
+	for i, name := range r.Live {
+		if routed[i] {
+			counts.Existing++
+		} else if !r.Store.Names.Has(name) {
+			entries, saved, err := linesFor(d, name)
+			if err != nil {
+				r.faults = append(r.faults, err)
+				continue
+			}
+			if saved {
+				returning = append(returning, name)
+			}
+			add = append(add, entries...)
+			counts.Appended++
+		}
+	}
+	if !exists || len(remove) > 0 || len(add) > 0 {
+		if file, err = o.write(d, file, remove, add, returning); err != nil {
+			return err
+		}
+	}
+	counts.Specialists, counts.Kept = counts.Appended+counts.Existing, len(file.Lines)
+	d.Routing = &counts
+	noteInexact(d, file)
+	return nil
+}
+
+// linesFor gives a live specialist its saved lines, or else a new one.
+func linesFor(d *plan.Draft, name string) (entries []agentsmd.Entry, saved bool, err error) {
+	description, err := describe(d, name)
+	if err != nil {
+		return nil, false, err
+	}
+	if entries, err = savedLines(d, name); err != nil || len(entries) > 0 {
+		return entries, true, err
+	}
+	return []agentsmd.Entry{agentsmd.NewEntry(name, description)}, false, nil
+}
+
+// write plans the edit, between saving what it takes out and forgetting what
+// it puts back, and returns the file as it will be.
+func (o Routing) write(d *plan.Draft, file *agentsmd.File, remove []int, add []agentsmd.Entry, returning []string) (*agentsmd.File, error) {
+	if err := d.Writable(RoutingFile); err != nil {
+		return nil, err
+	}
+	if err := saveLines(d, file, remove, o.fresh); err != nil {
+		return nil, err
+	}
+	if err := d.Write(plan.Put{Path: RoutingFile, Data: file.Edit(remove, add), Why: whyRouting}); err != nil {
+		return nil, err
+	}
+	for _, name := range returning {
+		if err := forgetLines(d, name); err != nil {
+			return nil, err
+		}
+	}
+	file, _, err := readRouting(d, "")
+	return file, err
+}
+
+func noteInexact(d *plan.Draft, file *agentsmd.File) {
+	if i := slices.IndexFunc(file.Lines, func(l agentsmd.Line) bool { return !l.Exact }); i >= 0 {
+		d.Note(plan.LegacyUnreadable, RoutingFile, file.Lines[i].Number,
+			"the older scripts would miss this routing line; write it as - **specialists:NAME**: in UTF-8 with no mark before it")
+	}
+}

@@ -1,0 +1,190 @@
+package specialists
+
+import (
+	"fmt"
+	"io/fs"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/sitedesk/sitedesk-account/agentsmd"
+	"github.com/sitedesk/sitedesk-account/internal/format/text"
+	"github.com/sitedesk/sitedesk-account/internal/plan"
+)
+
+// Switch disables or enables one specialist.
+type Switch struct {
+	Name       string
+	Disable    bool
+	ResetStore bool
+	Routing    Routing
+	Templates  map[string]string // the specialists that this account may be given, by name
+}
+
+// CheckName says why a name cannot be switched, or returns nil.
+func CheckName(name string) error {
+	_, isFile := NameOf(name + ".md")
+	if _, storable := storedName(name + ".md"); !isFile || !storable || agentsmd.CheckName(name) != nil {
+		return fmt.Errorf(`%q cannot be a specialist's name; give the name of its file, without a folder, a leading dot or ".."`, name)
+	}
+	return nil
+}
+
+// Plan does store, file and routing lines. Each half-way state is one that the
+// same call finishes. It returns the errors of the lines alone, which fail nothing.
+func (s Switch) Plan(d *plan.Draft) []error {
+	r, err := Read(d)
+	was := r.Store.Names.Has(s.Name)
+	if err == nil {
+		err = s.plan(d, r)
+	}
+	if err != nil {
+		d.Steps, d.Remark = nil, "" // store and file change together or not at all
+		d.Fail(err)
+		return nil
+	}
+	if s.Disable && !was {
+		s.Routing.fresh = s.Name
+	}
+	errs := s.Routing.Plan(d)
+	if len(errs) == 0 && !s.Disable {
+		if err := forgetLines(d, s.Name); err != nil {
+			errs = append(errs, err)
+		}
+	}
+	return errs
+}
+
+func (s Switch) plan(d *plan.Draft, r Roster) error {
+	parkings, err := Parkings(d)
+	if err != nil {
+		return err
+	}
+	if err := s.known(d, r, parkings); err != nil {
+		return err
+	}
+	if r.Store.Fault != nil {
+		if !s.ResetStore {
+			refusal := *r.Store.Fault
+			refusal.Cure = "repair it, or give --reset-store to rebuild it from the parked files"
+			return &refusal
+		}
+		if err := resetStore(d, r); err != nil {
+			return err
+		}
+		if r.Store, err = ReadStore(d); err != nil {
+			return err
+		}
+	}
+	if s.Disable {
+		if err := r.Store.set(d, s.Name, true, "disable"); err != nil || !r.Live.Has(s.Name) {
+			return err
+		}
+		return Park(d, s.Name, "disable")
+	}
+	if err := s.bringBack(d, r, parkings[s.Name]); err != nil {
+		return err
+	}
+	return r.Store.set(d, s.Name, false, "enable")
+}
+
+// known refuses a name that is nowhere. Only disable can do without a file.
+func (s Switch) known(d *plan.Draft, r Roster, parkings map[string][]string) error {
+	names := slices.Concat(r.Live, slices.Collect(maps.Keys(parkings)), slices.Collect(maps.Keys(s.Templates)))
+	if slices.Contains(names, s.Name) {
+		return nil
+	}
+	named := slices.Clone(r.Store.Names)
+	if file, _, err := readRouting(d, ""); err == nil {
+		for _, line := range file.Lines {
+			named = append(named, line.Name)
+		}
+	}
+	fault := &text.Error{File: LiveDir, Cause: fmt.Sprintf("there is no specialist %q", s.Name), Cure: "status lists the account's specialists"}
+	switch near := nearest(s.Name, append(names, named...)); {
+	case near == s.Name && s.Disable:
+		return nil
+	case near == s.Name:
+		fault.Cause = fmt.Sprintf("no folder under specialists/ and no template has %q", s.Name+".md")
+		fault.Cure = "put the file back, or give a --platform that has it"
+	case near != "":
+		fault.Cure = fmt.Sprintf("the nearest name is %q", near)
+	}
+	return fault
+}
+
+// Park takes a live file out. A parked copy that differs stays under another name.
+func Park(d *plan.Draft, name, why string) error {
+	live, parked := PathIn(LiveDir, name), PathIn(ParkedDir, name)
+	_, taken, err := d.Entry(parked)
+	switch {
+	case err != nil:
+		return err
+	case taken && sameFiles(d, live, parked):
+		return d.Remove(live, why, plan.Main)
+	case taken && isLink(d, live) && sameBytes(d, live, parked):
+		// The link may lead to the parked file, which must then keep its name.
+		return setAside(d, live, name, why)
+	case taken:
+		if err := setAside(d, parked, name, why); err != nil {
+			return err
+		}
+	}
+	return d.Move(live, parked, why)
+}
+
+// bringBack makes the name's file live, and leaves none in our parking folder.
+func (s Switch) bringBack(d *plan.Draft, r Roster, parkings []string) error {
+	const why = "enable"
+	live, parked := PathIn(LiveDir, s.Name), PathIn(ParkedDir, s.Name)
+	switch {
+	case r.Live.Has(s.Name) && (!r.Parked.Has(s.Name) || isLink(d, live)):
+		return nil
+	case r.Live.Has(s.Name) && sameFiles(d, live, parked):
+		return d.Remove(parked, why, plan.Main)
+	case r.Live.Has(s.Name):
+		return setAside(d, parked, s.Name, why)
+	case len(parkings) == 0:
+		return d.Write(plan.Put{Path: live, Data: s.Templates[s.Name], Why: why})
+	}
+	for _, other := range parkings[1:] {
+		if !sameBytes(d, parkings[0], other) {
+			return &text.Error{
+				File: topDir, Cause: "several files could be the one to enable, and they differ: " + text.Printable(strings.Join(parkings, ", ")),
+				Cure: "keep the one you want, and rename or remove the others",
+			}
+		}
+	}
+	return d.Move(parkings[0], live, why)
+}
+
+// setAside moves a file to the parking folder, under a name that is no specialist's.
+func setAside(d *plan.Draft, path, name, why string) error {
+	for n := 1; ; n++ {
+		aside := PathIn(ParkedDir, name) + "." + strconv.Itoa(n)
+		_, taken, err := d.Entry(aside)
+		if err != nil {
+			return err
+		}
+		if !taken {
+			return d.Move(path, aside, why)
+		}
+	}
+}
+
+func isLink(d *plan.Draft, path string) bool {
+	entry, _, _ := d.Entry(path)
+	return entry.Type == fs.ModeSymlink
+}
+
+func sameBytes(d *plan.Draft, a, b string) bool {
+	first, _ := d.File(a)
+	second, _ := d.File(b)
+	return first != nil && second != nil && first.Data == second.Data
+}
+
+// sameFiles is sameBytes for two real files, of which one can go without loss.
+func sameFiles(d *plan.Draft, a, b string) bool {
+	return !isLink(d, a) && !isLink(d, b) && sameBytes(d, a, b)
+}

@@ -1,0 +1,86 @@
+package specialists
+
+import (
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/sitedesk/sitedesk-account/agentsmd"
+	"github.com/sitedesk/sitedesk-account/internal/account"
+	"github.com/sitedesk/sitedesk-account/internal/format/text"
+	"github.com/sitedesk/sitedesk-account/internal/plan"
+)
+
+// withheld is the record of a specialist's routing lines while they are out.
+type withheld struct {
+	account.Versioned
+	Lines []withheldLine `json:"lines"`
+}
+
+type withheldLine struct {
+	Text   account.Bytes `json:"text"`
+	Number int           `json:"line"`
+	Above  account.Bytes `json:"above,omitempty"`
+	Gap    int           `json:"gap,omitempty"`
+	Next   string        `json:"next,omitempty"`
+	Mixed  bool          `json:"mixedLineEnds,omitempty"`
+}
+
+func withheldPath(name string) string { return plan.StateDir + "/withheld/" + name + ".json" }
+
+// savedLines returns none if the name has no record.
+func savedLines(d *plan.Draft, name string) ([]agentsmd.Entry, error) {
+	const cure = "restore it from a backup, or delete it to get a new routing line"
+	path := withheldPath(name)
+	var record withheld
+	if err := account.ReadState(d, path, &record, cure); err != nil {
+		return nil, err
+	}
+	var entries []agentsmd.Entry
+	for _, l := range record.Lines {
+		// Anything else would be put back on every run, and never be found there.
+		if file, err := agentsmd.Parse(string(l.Text)); err != nil || len(file.Lines) != 1 || file.Lines[0].Name != name {
+			return nil, &text.Error{File: path, Cause: "this record is damaged: it holds no routing line for " + text.Printable(name), Cure: cure}
+		}
+		entries = append(entries, agentsmd.Entry{Text: string(l.Text), Number: l.Number, Above: string(l.Above), Gap: l.Gap, Next: l.Next, Mixed: l.Mixed})
+	}
+	return entries, nil
+}
+
+// saveLines records the lines at these indexes, by name.
+func saveLines(d *plan.Draft, file *agentsmd.File, indexes []int, fresh string) error {
+	byName := map[string][]withheldLine{}
+	for _, i := range indexes {
+		e, name := file.Entry(i), file.Lines[i].Name
+		byName[name] = append(byName[name], withheldLine{account.Bytes(e.Text), e.Number, account.Bytes(e.Above), e.Gap, e.Next, e.Mixed})
+	}
+	for _, name := range slices.Sorted(maps.Keys(byName)) {
+		lines := byName[name]
+		earlier, err := savedLines(d, name)
+		if errors.Is(err, account.ErrNewerFormat) {
+			return err
+		}
+		if len(earlier) > 0 && name != fresh && len(lines) == 1 && generated(d, name, string(lines[0].Text)) {
+			continue // an older script put it back; the operator's wording is the saved one
+		}
+		record := account.Marshal(withheld{account.Versioned{Format: account.Format}, lines})
+		if err := d.Write(plan.Put{Path: withheldPath(name), Data: record, Why: whyRouting, Phase: plan.Early}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// generated reports whether a line says only what the specialist's file does.
+func generated(d *plan.Draft, name, line string) bool {
+	return slices.ContainsFunc([]string{LiveDir, ParkedDir}, func(dir string) bool {
+		raw, _, _ := d.Read(PathIn(dir, name))
+		_, description := agentsmd.Describe(raw)
+		return strings.TrimSpace(agentsmd.NewEntry(name, description).Text) == strings.TrimSpace(line)
+	})
+}
+
+func forgetLines(d *plan.Draft, name string) error {
+	return d.Remove(withheldPath(name), whyRouting, plan.Late)
+}

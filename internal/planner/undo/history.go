@@ -1,0 +1,44 @@
+// Package undo lists the runs that changed an account, and plans taking one back.
+package undo
+
+import (
+	"time"
+
+	"github.com/sitedesk/sitedesk-account/internal/account"
+	"github.com/sitedesk/sitedesk-account/internal/format/diff"
+	"github.com/sitedesk/sitedesk-account/internal/plan"
+)
+
+// Run is one record, for people and programs.
+type Run struct {
+	ID      string        `json:"run"`
+	Time    time.Time     `json:"time"`
+	Command string        `json:"command"`
+	Undoes  string        `json:"undoes,omitempty"`
+	Changes []plan.Change `json:"changes"`
+	Diff    string        `json:"diff,omitempty"`
+}
+
+// List returns an account's runs, oldest first, or only the one with this id.
+// A damaged record fails the account and hides no other.
+func List(d *plan.Draft, id string, withDiff bool) []Run {
+	names, err := account.History(d)
+	d.Fail(err)
+	runs := []Run{}
+	for _, name := range names {
+		if id != "" && name.Run != id {
+			continue
+		}
+		record, steps, err := account.ReadRecord(d, name)
+		if err != nil {
+			d.Fail(err)
+			continue
+		}
+		run := Run{ID: record.Run, Time: record.Time, Command: record.Command, Undoes: record.Undoes, Changes: plan.Changes(steps)}
+		if withDiff {
+			run.Diff = diff.Steps(d.Name(), steps)
+		}
+		runs = append(runs, run)
+	}
+	return runs
+}

@@ -1,0 +1,198 @@
+// Package upgrade brings a platform's templates into an account, keeping what
+// its operator changed, and remembers what it last wrote there.
+package upgrade
+
+import (
+	"cmp"
+
+	"github.com/sitedesk/sitedesk-account/internal/format/merge"
+	"github.com/sitedesk/sitedesk-account/internal/format/text"
+	"github.com/sitedesk/sitedesk-account/internal/plan"
+	"github.com/sitedesk/sitedesk-account/internal/planner/settings"
+	"github.com/sitedesk/sitedesk-account/internal/planner/specialists"
+	"github.com/sitedesk/sitedesk-account/internal/platform"
+)
+
+const why = "template"
+
+// Options says what to bring in, and how.
+type Options struct {
+	Platform *platform.Platform
+	Base     platform.Texts // stands in for a last-written record that is missing
+	Side     merge.Side
+	Prune    bool
+	Complete bool // the account is being provisioned, and may be new
+}
+
+// Done is what the reconcile that follows needs to know.
+type Done struct {
+	Schema bool // SCHEMA.md was compared with the template
+	Pruned specialists.Names
+	pass   *pass // nil unless everything was compared
+}
+
+// pass is the refresh of one account.
+type pass struct {
+	Options
+	d       *plan.Draft
+	written lastWritten
+	open    map[string]openConflict // by key
+}
+
+// Plan refreshes an account's templates. A file that fails stops no other.
+func (o Options) Plan(d *plan.Draft) (done Done) {
+	from, err := readSource(d)
+	p := pass{Options: o, d: d, open: map[string]openConflict{}}
+	if err == nil {
+		p.written, err = readLastWritten(d)
+	}
+	if err != nil {
+		d.Fail(err)
+		return done
+	}
+	if o.Platform.Dir() == "" && from != fromEmbedded && (from != "" || !o.Complete || !bare(d)) {
+		// A wrong schema locks agents out, so a forgotten flag brings none.
+		d.Remark = "its templates were not refreshed, since it was not made from the embedded defaults; give --platform"
+		if o.Complete && !has(d, settings.ContractPath) && !has(d, settings.DefaultsPath) {
+			p.settings()
+			d.Fail(p.written.save(d))
+		}
+		return done
+	}
+	if err := saveSource(d, o.Platform); err != nil {
+		d.Fail(err)
+		return done
+	}
+	p.file(plan.SchemaFile, plan.SchemaFile, o.Base.Schema, o.Platform.Texts().Schema)
+	pruned := p.specialists()
+	p.settings()
+	return Done{Schema: true, Pruned: pruned, pass: &p}
+}
+
+// Settle reports the conflicts that are left, and after an upgrade saves its
+// records. It comes last, when the files and the routing lines are final.
+func (done Done) Settle(d *plan.Draft) {
+	p := done.pass
+	if p == nil {
+		NoteConflicts(d)
+		return
+	}
+	if d.Routing != nil { // else the next prune must still know whose lines to take
+		for _, name := range done.Pruned {
+			p.written.set(specialistKey(name), "")
+		}
+	}
+	d.Fail(p.written.save(d))
+	d.Fail(saveConflicts(d, p.open))
+}
+
+// bare reports whether nothing shows that other scripts made the account.
+func bare(d *plan.Draft) bool { return !has(d, plan.SchemaFile) && !specialists.Present(d) }
+
+func has(d *plan.Draft, path string) bool {
+	_, exists, _ := d.Read(path)
+	return exists
+}
+
+// RestoreSchema writes a missing SCHEMA.md from the template that is known to
+// be the account's, and reports whether it did.
+func RestoreSchema(d *plan.Draft, from *platform.Platform) bool {
+	if has(d, plan.SchemaFile) {
+		return false
+	}
+	source, err := readSource(d)
+	if err == nil && from.Dir() == "" && source != fromEmbedded {
+		err = &text.Error{File: plan.SchemaFile, Cause: "it is missing, and the embedded schema may not be this account's", Cure: "give --platform, or restore the file"}
+	}
+	p := pass{Options: Options{Platform: from}, d: d}
+	if err == nil {
+		p.written, err = readLastWritten(d)
+	}
+	if err == nil {
+		p.file(plan.SchemaFile, plan.SchemaFile, "", from.Texts().Schema)
+		err = p.written.save(d)
+	}
+	d.Fail(err)
+	return err == nil
+}
+
+// Specialists returns the templates that an account's specialists may come from.
+func Specialists(d *plan.Draft, p *platform.Platform) map[string]string {
+	if from, _ := readSource(d); p.Dir() == "" && from != fromEmbedded {
+		return nil
+	}
+	return p.Texts().Specialists
+}
+
+// file merges one template into the file at path. key names it in the records.
+func (p *pass) file(key, path, olderBase, template string) {
+	ours, exists, err := p.d.Read(path)
+	result := merge.Result{Text: template, Base: template}
+	if exists && err == nil {
+		result, err = merger(key)(p.base(key, olderBase), ours, template, p.Side)
+	}
+	if err != nil {
+		p.d.Fail(text.InFile(path, err))
+		return
+	}
+	p.put(key, path, template, result)
+}
+
+func (p *pass) base(key, older string) string { return cmp.Or(string(p.written.Files[key]), older) }
+
+func (p *pass) put(key, path, template string, result merge.Result) {
+	if err := p.d.Write(plan.Put{Path: path, Data: result.Text, Why: why}); err != nil {
+		p.d.Fail(err)
+		return
+	}
+	p.written.set(key, result.Base)
+	if len(result.Conflicts) > 0 {
+		p.open[key] = newConflict(path, template, result)
+	}
+}
+
+func merger(key string) func(base, ours, theirs string, side merge.Side) (merge.Result, error) {
+	switch key {
+	case plan.SchemaFile:
+		return merge.Schema
+	case settings.ContractPath:
+		return settings.MergeContract
+	case settings.DefaultsPath:
+		return settings.MergeDefaults
+	}
+	return merge.Text
+}
+
+// settings merges the contract and its defaults together, so that they stay a pair.
+func (p *pass) settings() {
+	theirs := p.Platform.Texts().Settings
+	base := settings.Pair{Contract: p.base(settings.ContractPath, p.Base.Settings.Contract), Defaults: p.base(settings.DefaultsPath, p.Base.Settings.Defaults)}
+	var ours settings.Pair
+	for _, f := range [...]struct {
+		path       string
+		ours, base *string
+		template   string
+	}{
+		{settings.ContractPath, &ours.Contract, &base.Contract, theirs.Contract},
+		{settings.DefaultsPath, &ours.Defaults, &base.Defaults, theirs.Defaults},
+	} {
+		raw, exists, err := p.d.Read(f.path)
+		if err != nil {
+			p.d.Fail(err)
+			return
+		}
+		if *f.ours = raw; !exists {
+			*f.ours, *f.base = f.template, f.template
+		}
+	}
+	contract, defaults := merge.Result{Text: theirs.Contract, Base: theirs.Contract}, merge.Result{Text: theirs.Defaults, Base: theirs.Defaults}
+	if ours != theirs {
+		var err error
+		if contract, defaults, err = settings.MergePair(base, ours, theirs, p.Side); err != nil {
+			p.d.Fail(text.InDir(p.d.Dir+"/.claude", err))
+			return
+		}
+	}
+	p.put(settings.ContractPath, settings.ContractPath, theirs.Contract, contract)
+	p.put(settings.DefaultsPath, settings.DefaultsPath, theirs.Defaults, defaults)
+}
