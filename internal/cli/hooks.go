@@ -46,7 +46,7 @@ func completeHarnesses(cmd *cobra.Command) {
 
 // choose vets the call. Only Claude Code keeps hooks in accounts; forUser lists
 // the harnesses whose hooks are in the user's own settings.
-func (f *hookFlags) choose(args []string, byDefault ...harness.Harness) (inAccounts bool, forUser []hooks.Harness, err error) {
+func (f *hookFlags) choose(args []string, byDefault ...hooks.Harness) (inAccounts bool, forUser []hooks.Harness, err error) {
 	switch {
 	case f.home && (len(args) > 0 || f.all || len(f.exclude) > 0):
 		return false, nil, usagef("--home takes no account and no root")
