@@ -8,19 +8,19 @@ import (
 )
 
 // blockEntries removes entries of a block map, and adds others after given ones.
-func (e *editor) blockEntries(n *yaml.Node, gone map[int]bool, added map[int][]Field, donor *yaml.Node) {
+func (e *editor) blockEntries(n *yaml.Node, removed map[int]bool, added map[int][]Field, template *yaml.Node) {
 	first := e.lineStart(e.start(n.Content[0]))
 	indent := e.indent(first)
 	for i := 0; i < len(n.Content); i += 2 {
-		if !gone[i] && added[i] == nil {
+		if !removed[i] && added[i] == nil {
 			continue
 		}
-		lines, end := e.entries(added[i], indent, donor), e.childEnd(n, i+1)
-		if e.plain {
+		lines, end := e.entries(added[i], indent, template), e.childEnd(n, i+1)
+		if e.fallback {
 			e.put(first, first, lines)
 			lines = ""
 		}
-		if gone[i] {
+		if removed[i] {
 			from, to := e.lineStart(e.start(n.Content[i])), e.nextLine(end)
 			e.put(from, to, e.comments(from, to, indent, n.Content[i:i+2]...)+lines)
 		} else {
@@ -30,29 +30,29 @@ func (e *editor) blockEntries(n *yaml.Node, gone map[int]bool, added map[int][]F
 }
 
 // entries renders new entries of a block map.
-func (e *editor) entries(fields []Field, indent int, donor *yaml.Node) string {
+func (e *editor) entries(fields []Field, indent int, template *yaml.Node) string {
 	var out strings.Builder
-	if e.given[donor] == nil && donor != nil {
-		e.given[donor] = keysOf(donor)
+	if e.templateKeys[template] == nil && template != nil {
+		e.templateKeys[template] = keysOf(template)
 	}
 	for _, f := range fields {
-		switch i, ok := e.given[donor][f.Key]; {
-		case !ok || !isBlock(donor):
-			block(&out, f, indent, e.step)
-		case hasMore(donor.Content[i+1], f.Value):
+		switch i, ok := e.templateKeys[template][f.Key]; {
+		case !ok || !isBlock(template):
+			block(&out, f, indent, e.indentStep)
+		case hasExtraKeys(template.Content[i+1], f.Value):
 			out.WriteString(strings.Repeat(" ", indent) + scalar(f.Key, false) + ":\n")
-			out.WriteString(e.entries(f.Value.Fields, indent+e.step, donor.Content[i+1]))
+			out.WriteString(e.entries(f.Value.Fields, indent+e.indentStep, template.Content[i+1]))
 		default:
-			out.WriteString(e.donor.entry(donor, i, indent, e.src))
+			out.WriteString(e.template.entry(template, i, indent, e.src))
 		}
 	}
 	return out.String()
 }
 
-// hasMore reports whether the map at n has a key, at any depth, that want lacks.
-func hasMore(n *yaml.Node, want *Value) bool {
+// hasExtraKeys reports whether the map at n has a key, at any depth, that want lacks.
+func hasExtraKeys(n *yaml.Node, want *Value) bool {
 	for key, i := range keysOf(n) {
-		if child := want.Get(key); len(want.Fields) > 0 && (child == nil || hasMore(n.Content[i+1], child)) {
+		if child := want.Get(key); len(want.Fields) > 0 && (child == nil || hasExtraKeys(n.Content[i+1], child)) {
 			return true
 		}
 	}
@@ -73,7 +73,7 @@ func (s *source) entry(n *yaml.Node, i, indent int, into string) string {
 	}
 	for from > limit {
 		above := strings.LastIndexByte(s.src[:from-1], '\n') + 1
-		line := strings.Trim(s.src[above:from], white)
+		line := strings.Trim(s.src[above:from], whitespace)
 		if line != "" && line[0] != '#' {
 			break
 		}
@@ -95,7 +95,7 @@ func (s *source) entry(n *yaml.Node, i, indent int, into string) string {
 // sharedHead is the end of the comments that both texts start with.
 func (s *source) sharedHead(other string) (end int) {
 	for line := range strings.Lines(other) {
-		if line[0] != '#' || strings.TrimRight(line, white) != strings.TrimRight(s.src[end:s.lineEnd(end)], white) {
+		if line[0] != '#' || strings.TrimRight(line, whitespace) != strings.TrimRight(s.src[end:s.lineEnd(end)], whitespace) {
 			break
 		}
 		end = s.nextLine(end)
@@ -104,40 +104,40 @@ func (s *source) sharedHead(other string) (end int) {
 }
 
 // flowEntries is blockEntries for a map in braces.
-func (e *editor) flowEntries(n *yaml.Node, gone map[int]bool, added map[int][]Field) {
+func (e *editor) flowEntries(n *yaml.Node, removed map[int]bool, added map[int][]Field) {
 	last := len(n.Content) - 2
-	for last >= 0 && gone[last] {
+	for last >= 0 && removed[last] {
 		last -= 2
 	}
 	// A file written as JSON stays JSON.
 	quoted := len(n.Content) > 0 && n.Content[0].Style&yaml.DoubleQuotedStyle != 0
-	var fresh []string
+	var newEntries []string
 	for i := -2; i < len(n.Content); i += 2 {
 		for _, f := range added[i] {
-			fresh = append(fresh, scalar(f.Key, quoted)+": "+inline(f.Value, quoted))
+			newEntries = append(newEntries, scalar(f.Key, quoted)+": "+inline(f.Value, quoted))
 		}
-		if i < 0 || !gone[i] && (i != last || !gone[i+2]) {
+		if i < 0 || !removed[i] && (i != last || !removed[i+2]) {
 			continue
 		}
 		end := e.childEnd(n, i+1)
-		if gone[i] {
+		if removed[i] {
 			e.put(e.start(n.Content[i]), end, e.commentsWithin(e.start(n.Content[i]), end, n.Content[i:i+2]...))
 		}
-		if comma := e.skip(end); e.at(comma) == ',' {
-			e.put(comma, e.over(comma+1, " "), "")
+		if comma := e.skipSpace(end); e.byteAt(comma) == ',' {
+			e.put(comma, e.skipAny(comma+1, " "), "")
 		}
 	}
-	if len(fresh) == 0 {
+	if len(newEntries) == 0 {
 		return
 	}
 	at := e.body(n) + 1
 	if last >= 0 {
-		at, fresh = e.childEnd(n, last+1), slices.Insert(fresh, 0, "")
+		at, newEntries = e.childEnd(n, last+1), slices.Insert(newEntries, 0, "")
 		if e.src[at-1] == ':' {
-			fresh[0] = " "
+			newEntries[0] = " "
 		}
 	}
-	e.put(at, at, strings.Join(fresh, ", "))
+	e.put(at, at, strings.Join(newEntries, ", "))
 }
 
 // commentsWithin keeps the comments of a span that is about to be replaced
@@ -146,7 +146,7 @@ func (e *editor) commentsWithin(from, to int, nodes ...*yaml.Node) string {
 	if !strings.Contains(e.src[from:to], "\n") {
 		return ""
 	}
-	indent := e.indent(from) + e.step
+	indent := e.indent(from) + e.indentStep
 	lines := e.comments(from, to, indent, nodes...)
 	if lines == "" {
 		return ""

@@ -60,7 +60,7 @@ func ParseValue(src string) (*Value, error) {
 }
 
 func parse(src string) (*Doc, error) {
-	if line := crowdedAt(src); line > 0 {
+	if line := tooManyNodesAt(src); line > 0 {
 		return nil, tooMany(line)
 	}
 	masked, err := mask(src)
@@ -68,10 +68,10 @@ func parse(src string) (*Doc, error) {
 		return nil, err
 	}
 	d := &Doc{Source: src, Root: &Value{}}
-	if d.top, err = composeQuickly(masked); err != nil || d.top == nil {
+	if d.top, err = compose(masked); err != nil || d.top == nil {
 		return d, err
 	}
-	r := resolver{doc: d, masked: masked != src, anchors: map[*yaml.Node]sized{}}
+	r := resolver{doc: d, masked: masked != src, anchors: map[*yaml.Node]sizedValue{}}
 	root, err := r.resolve(d.top)
 	d.Root = root.Value
 	return d, err
@@ -119,23 +119,23 @@ func syntaxError(src string, fault *yaml.LoadError) error {
 	}
 	line, cause := fault.Mark.Line, "not valid YAML: "+text.Printable(fault.Message)
 	if from := fault.ContextMark.Line; from > 0 && from != line {
-		// A quote or bracket that is never closed is noticed far below the slip.
+		// A quote or bracket that is never closed is noticed far below the mistake.
 		if fault.Stage == yaml.ScannerStage && !strings.Contains(fault.Message, "tab") || strings.Contains(fault.ContextMsg, "flow") {
 			line = from
 		}
 		cause += fmt.Sprintf(" (%s from line %d)", fault.ContextMsg, from)
 	}
-	// The parser often stops a line below the slip.
+	// The parser often stops a line below the mistake.
 	for sc := text.Scan(src); sc.Next() && sc.No <= line; {
-		if what, cure := slipIn(sc.Text); what != "" && sc.No >= line-1 {
+		if what, cure := pasteMistake(sc.Text); what != "" && sc.No >= line-1 {
 			return &text.Error{Line: sc.No, Cause: "not valid YAML: " + what, Cure: cure, Err: fault}
 		}
 	}
 	return &text.Error{Line: line, Cause: cause, Cure: "check the quotes, brackets and indentation there", Err: fault}
 }
 
-// slipIn names what pasting or an editor did to a line, which the parser's words would hide.
-func slipIn(line string) (what, cure string) {
+// pasteMistake recognises common pasting and editor mistakes in a line, for which the parser has only obscure messages.
+func pasteMistake(line string) (what, cure string) {
 	rest := strings.TrimLeft(line, " ")
 	_, value, _ := strings.Cut(rest, ":")
 	first, _ := utf8.DecodeRuneInString(rest)
@@ -161,8 +161,8 @@ func tooMany(line int) error {
 	return &text.Error{Line: line, Cause: "more than the limit of 1,000,000 YAML nodes, aliases expanded", Cure: "remove entries or aliases"}
 }
 
-// sized is a value with its measures once aliases are expanded.
-type sized struct {
+// sizedValue is a value with its size once aliases are expanded.
+type sizedValue struct {
 	*Value
 	nodes, bytes, depth int
 }
@@ -170,11 +170,11 @@ type sized struct {
 type resolver struct {
 	doc     *Doc
 	masked  bool
-	anchors map[*yaml.Node]sized // an alias shares its anchor's value
+	anchors map[*yaml.Node]sizedValue // an alias shares its anchor's value
 	nodes   int
 }
 
-func (r *resolver) resolve(n *yaml.Node) (s sized, err error) {
+func (r *resolver) resolve(n *yaml.Node) (s sizedValue, err error) {
 	if n.Kind == yaml.AliasNode {
 		r.doc.aliases = true
 		if s = r.anchors[n.Alias]; s.Value == nil {
@@ -182,10 +182,10 @@ func (r *resolver) resolve(n *yaml.Node) (s sized, err error) {
 		}
 		r.nodes += s.nodes
 	} else {
-		s = sized{Value: r.shell(n), nodes: 1, bytes: len(n.Value)}
+		s = sizedValue{Value: r.bareValue(n), nodes: 1, bytes: len(n.Value)}
 		r.nodes++
 		if n.Kind != yaml.ScalarNode {
-			err = r.fill(&s, n)
+			err = r.addChildren(&s, n)
 		}
 		if n.Anchor != "" {
 			r.anchors[n] = s
@@ -203,8 +203,8 @@ func (r *resolver) resolve(n *yaml.Node) (s sized, err error) {
 	return s, err
 }
 
-// shell is a node's value without its children.
-func (r *resolver) shell(n *yaml.Node) *Value {
+// bareValue is a node's value without its children.
+func (r *resolver) bareValue(n *yaml.Node) *Value {
 	v := &Value{Kind: String, Text: n.Value}
 	if r.masked {
 		v.Text = unmask(v.Text)
@@ -238,8 +238,8 @@ func (r *resolver) shell(n *yaml.Node) *Value {
 	return v
 }
 
-func (r *resolver) fill(s *sized, n *yaml.Node) error {
-	var key sized
+func (r *resolver) addChildren(s *sizedValue, n *yaml.Node) error {
+	var key sizedValue
 	var merged []*Value
 	s.depth = 1
 	for i, node := range n.Content {

@@ -60,7 +60,7 @@ func TestParseRefuses(t *testing.T) {
 func TestTextIsNotCountedAsNodes(t *testing.T) {
 	commas := "[" + strings.Repeat(",", maxNodes+1)
 	for _, src := range []string{"# " + commas, "a: '" + commas + "'", "a: \"\\\"" + commas + "\"", "a: &x |\n  " + commas, "a: x" + commas} {
-		if line := crowdedAt(src); line != 0 {
+		if line := tooManyNodesAt(src); line != 0 {
 			t.Errorf("%.12q counts as crowded", src)
 		}
 	}

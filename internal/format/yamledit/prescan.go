@@ -45,14 +45,14 @@ func unmask(s string) string {
 	return out.String()
 }
 
-// crowdedAt returns the line by which the text plainly has too many nodes, or 0.
+// tooManyNodesAt returns the line by which the text plainly has too many nodes, or 0.
 // The parser cannot be stopped at a count, and would spend seconds and gigabytes
 // on such a file first. This counts low: what it misses is counted after parsing.
-func crowdedAt(src string) int {
+func tooManyNodesAt(src string) int {
 	if len(src) < maxNodes {
 		return 0
 	}
-	var c counter
+	var c nodeCounter
 	scalarUnder := -1 // the indentation that a block scalar's lines exceed
 	no := 0
 	for line := range strings.Lines(src) {
@@ -72,13 +72,13 @@ func crowdedAt(src string) int {
 	return 0
 }
 
-type counter struct {
+type nodeCounter struct {
 	nodes, flow int
 	quote       byte
 }
 
 // line counts a line's nodes and reports whether it opens a block scalar.
-func (c *counter) line(s string) bool {
+func (c *nodeCounter) line(s string) bool {
 	inPlain := false
 	for i := 0; i < len(s); i++ {
 		ch, spaced := s[i], i+1 == len(s) || s[i+1] == ' '

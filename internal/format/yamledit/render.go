@@ -68,15 +68,15 @@ func block(out *strings.Builder, f Field, indent, step int) {
 }
 
 func scalar(s string, quoted bool) string {
-	if !quoted && bare(s) {
+	if !quoted && needsNoQuotes(s) {
 		return s
 	}
 	// Go's escapes are all YAML's too.
 	return strconv.Quote(s)
 }
 
-// bare reports whether every YAML reader, 1.1 or 1.2, takes s unquoted as that string.
-func bare(s string) bool {
+// needsNoQuotes reports whether every YAML reader, 1.1 or 1.2, takes s unquoted as that string.
+func needsNoQuotes(s string) bool {
 	switch strings.ToLower(s) {
 	case "", "y", "n", "yes", "no", "on", "off", "true", "false", "null", ".inf", ".nan":
 		return false

@@ -10,26 +10,26 @@ import (
 )
 
 // value turns the value of the key at parent.Content[i] from have into want.
-func (e *editor) value(parent *yaml.Node, i int, have, want *Value, donor *yaml.Node) {
+func (e *editor) value(parent *yaml.Node, i int, have, want *Value, template *yaml.Node) {
 	key, n := parent.Content[i], parent.Content[i+1]
 	sameTag := have.Tag == want.Tag
 	switch {
 	case n.Kind == yaml.MappingNode && len(want.Fields) > 0 && sameTag:
-		e.mapping(n, have, want, donor)
+		e.mapping(n, have, want, template)
 	case n.Kind == yaml.AliasNode && len(have.Fields) > 0 && len(want.Fields) > 0:
 		e.override(n, have, want)
-	case isBlock(n) && n.Kind == yaml.SequenceNode && len(want.Items) > 0 && sameTag && !e.plain:
+	case isBlock(n) && n.Kind == yaml.SequenceNode && len(want.Items) > 0 && sameTag && !e.fallback:
 		e.list(n, have, want)
 	case isBlock(n):
 		from, to := e.lineStart(e.body(n)), e.nextLine(e.end(n))
 		e.replace(key, n, e.head(key, n), want.String())
 		e.put(from, to, e.comments(from, to, e.indent(from), n))
-	case isBlock(parent) && len(want.Fields) > 0 && want.Tag == "" && n.Kind == yaml.ScalarNode && have.IsZero() && !e.plain:
+	case isBlock(parent) && len(want.Fields) > 0 && want.Tag == "" && n.Kind == yaml.ScalarNode && have.IsZero() && !e.fallback:
 		end := e.childEnd(parent, i+1)
 		if !isEmpty(n) {
 			e.put(len(strings.TrimRight(e.src[:e.body(n)], " ")), end, "")
 		}
-		e.linesAfter(end, e.entries(want.Fields, e.indent(e.start(key))+e.step, donor))
+		e.linesAfter(end, e.entries(want.Fields, e.indent(e.start(key))+e.indentStep, template))
 	case n.Style&blockScalar != 0:
 		e.blockScalar(key, n, want)
 	default:
@@ -60,7 +60,7 @@ func (e *editor) head(key, n *yaml.Node) int {
 // aliases need it; a tag goes on the second try, when it may not fit s.
 func (e *editor) replace(key, n *yaml.Node, end int, s string) {
 	switch {
-	case e.plain && properties(n) > 0:
+	case e.fallback && properties(n) > 0:
 		if n.Anchor != "" {
 			s = "&" + n.Anchor + " " + s
 		}
@@ -93,8 +93,8 @@ func (e *editor) override(n *yaml.Node, have, want *Value) {
 	var own []Field
 	for _, f := range want.Fields {
 		if old := have.Get(f.Key); !Equal(old, f.Value) {
-			if keeps(old, f.Value) {
-				e.shared(n.Line, f.Key)
+			if keepsAnyValue(old, f.Value) {
+				e.refuseAliasEdit(n.Line, f.Key)
 			}
 			own = append(own, f)
 		}
@@ -111,7 +111,7 @@ func (e *editor) blockScalar(key, n *yaml.Node, want *Value) {
 	at := e.body(n)
 	header, body, end := e.header(at), e.lineEnd(at), e.end(n)
 	content := strings.TrimSuffix(want.Text, "\n")
-	if e.plain || want.Kind != String || want.Tag != "" || end < body || content == "" || !printable(content) || content != strings.Trim(content, white) {
+	if e.fallback || want.Kind != String || want.Tag != "" || end < body || content == "" || !printable(content) || content != strings.Trim(content, whitespace) {
 		e.replace(key, n, header, want.String())
 		e.put(body, max(body, end), "")
 		return
@@ -123,7 +123,7 @@ func (e *editor) blockScalar(key, n *yaml.Node, want *Value) {
 	if content == want.Text {
 		style += "-"
 	}
-	margin := strings.Repeat(" ", e.indent(e.over(body, white)))
+	margin := strings.Repeat(" ", e.indent(e.skipAny(body, whitespace)))
 	var lines strings.Builder
 	for line := range strings.SplitSeq(content, "\n") {
 		if lines.WriteByte('\n'); line != "" {

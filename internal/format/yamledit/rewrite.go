@@ -12,21 +12,21 @@ import (
 
 // Rewrite splices into the source so that it reads as want, and returns the
 // result parsed again. A key that it adds is copied with its comments from
-// donor, if that is not nil and has it.
+// template, if that is not nil and has it.
 //
 // The result equals want, with one exception that the caller must judge: an
 // alias follows its anchor, so its value may have changed too.
-func (d *Doc) Rewrite(want *Value, donor *Doc) (*Doc, error) {
+func (d *Doc) Rewrite(want *Value, template *Doc) (*Doc, error) {
 	if Equal(d.Root, want) {
 		return d, nil
 	}
-	var nearest *Doc
+	var withAliasChanges *Doc
 	src := newSource(d.Source)
-	for _, plain := range []bool{false, true} {
-		e := editor{source: src, plain: plain, step: 2, given: map[*yaml.Node]map[string]int{}}
+	for _, fallback := range []bool{false, true} {
+		e := editor{source: src, fallback: fallback, indentStep: 2, templateKeys: map[*yaml.Node]map[string]int{}}
 		var from *yaml.Node
-		if donor != nil && !plain {
-			e.donor, from = newSource(donor.Source), donor.top
+		if template != nil && !fallback {
+			e.template, from = newSource(template.Source), template.top
 		}
 		e.document(d, want, from)
 		if e.err != nil {
@@ -37,18 +37,18 @@ func (d *Doc) Rewrite(want *Value, donor *Doc) (*Doc, error) {
 		case !ok:
 		case Equal(out.Root, want):
 			return out, nil
-		case nearest == nil && d.aliases && reached(d.Root, want, out.Root):
-			nearest = out
+		case withAliasChanges == nil && d.aliases && hasAllChanges(d.Root, want, out.Root):
+			withAliasChanges = out
 		}
 	}
-	if nearest == nil {
+	if withAliasChanges == nil {
 		return nil, &text.Error{Cause: "the value cannot be changed in place without disturbing others", Cure: "edit the file by hand"}
 	}
-	return nearest, nil
+	return withAliasChanges, nil
 }
 
-// reached reports whether got has every change that leads from have to want.
-func reached(have, want, got *Value) bool {
+// hasAllChanges reports whether got has every change that leads from have to want.
+func hasAllChanges(have, want, got *Value) bool {
 	switch {
 	case Equal(have, want):
 		return true
@@ -58,20 +58,20 @@ func reached(have, want, got *Value) bool {
 	return !slices.ContainsFunc(have.Fields, func(f Field) bool {
 		return want.Get(f.Key) == nil && got.Get(f.Key) != nil
 	}) && !slices.ContainsFunc(want.Fields, func(f Field) bool {
-		return !reached(have.Get(f.Key), f.Value, got.Get(f.Key))
+		return !hasAllChanges(have.Get(f.Key), f.Value, got.Get(f.Key))
 	})
 }
 
 type editor struct {
 	*source
-	donor *source
-	given map[*yaml.Node]map[string]int // the keys of the donor's maps
-	// plain is for the second try: it gives up matching the file's style, and
+	template     *source
+	templateKeys map[*yaml.Node]map[string]int
+	// fallback is for the second try: it gives up matching the file's style, and
 	// adds keys at the top of their map, where they can disturb no block scalar.
-	plain bool
-	step  int // the file's columns of indentation for each level
-	edits []text.Edit
-	err   error
+	fallback   bool
+	indentStep int // the file's columns of indentation for each level
+	edits      []text.Edit
+	err        error
 }
 
 func (e *editor) result() (*Doc, bool) {
@@ -104,16 +104,16 @@ func (e *editor) linesAfter(at int, lines string) {
 	}
 }
 
-func (e *editor) document(d *Doc, want *Value, donor *yaml.Node) {
+func (e *editor) document(d *Doc, want *Value, template *yaml.Node) {
 	top := d.top
 	if top != nil && top.Kind == yaml.MappingNode {
 		for i := 1; i < len(top.Content) && isBlock(top); i += 2 {
 			if n := top.Content[i]; isBlock(n) && n.Kind == yaml.MappingNode {
-				e.step = max(1, n.Content[0].Column-top.Content[0].Column)
+				e.indentStep = max(1, n.Content[0].Column-top.Content[0].Column)
 				break
 			}
 		}
-		e.mapping(top, d.Root, want, donor)
+		e.mapping(top, d.Root, want, template)
 		return
 	}
 	at := len(e.src)
@@ -123,27 +123,27 @@ func (e *editor) document(d *Doc, want *Value, donor *yaml.Node) {
 	if i := strings.Index(e.src, "\n..."); i >= 0 {
 		at = i + 1
 	}
-	e.edits = append(e.edits, text.InsertLines(e.src, at, e.entries(want.Fields, 0, donor)))
+	e.edits = append(e.edits, text.InsertLines(e.src, at, e.entries(want.Fields, 0, template)))
 }
 
 // mapping turns the map at n from have into want, key by key.
-func (e *editor) mapping(n *yaml.Node, have, want *Value, donor *yaml.Node) {
-	own, given := keysOf(n), keysOf(donor)
-	gone := map[int]bool{}
+func (e *editor) mapping(n *yaml.Node, have, want *Value, template *yaml.Node) {
+	own, templateKeys := keysOf(n), keysOf(template)
+	removed := map[int]bool{}
 	for _, f := range have.Fields {
 		i, written := own[f.Key]
 		switch to := want.Get(f.Key); {
 		case Equal(f.Value, to):
 		case to == nil && written:
-			gone[i] = true
+			removed[i] = true
 		case written:
 			var from *yaml.Node
-			if j, ok := given[f.Key]; ok {
-				from = donor.Content[j+1]
+			if j, ok := templateKeys[f.Key]; ok {
+				from = template.Content[j+1]
 			}
 			e.value(n, i, f.Value, to, from)
-		case to == nil || keeps(f.Value, to):
-			e.shared(n.Line, f.Key)
+		case to == nil || keepsAnyValue(f.Value, to):
+			e.refuseAliasEdit(n.Line, f.Key)
 		}
 	}
 	// Each new key goes after the key that it follows in want.
@@ -152,28 +152,28 @@ func (e *editor) mapping(n *yaml.Node, have, want *Value, donor *yaml.Node) {
 		if i, written := own[f.Key]; written {
 			after = i
 		} else if !Equal(have.Get(f.Key), f.Value) {
-			if donor == nil {
+			if template == nil {
 				after = len(n.Content) - 2
 			}
 			added[after] = append(added[after], f)
 		}
 	}
 	if isBlock(n) {
-		e.blockEntries(n, gone, added, donor)
+		e.blockEntries(n, removed, added, template)
 	} else {
-		e.flowEntries(n, gone, added)
+		e.flowEntries(n, removed, added)
 	}
 }
 
-// keeps reports whether want holds any of the map have's values. Writing want
+// keepsAnyValue reports whether want holds any of the map have's values. Writing want
 // over an alias would cut those off from their anchor.
-func keeps(have, want *Value) bool {
+func keepsAnyValue(have, want *Value) bool {
 	return slices.ContainsFunc(have.Entries(), func(f Field) bool {
-		return Equal(f.Value, want.Get(f.Key)) || keeps(f.Value, want.Get(f.Key))
+		return Equal(f.Value, want.Get(f.Key)) || keepsAnyValue(f.Value, want.Get(f.Key))
 	})
 }
 
-func (e *editor) shared(line int, key string) {
+func (e *editor) refuseAliasEdit(line int, key string) {
 	e.err = &text.Error{
 		Line:  line,
 		Cause: "`" + text.Printable(key) + "` comes from an alias that other settings share",

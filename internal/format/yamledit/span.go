@@ -10,7 +10,7 @@ import (
 const (
 	quotedStyle = yaml.SingleQuotedStyle | yaml.DoubleQuotedStyle
 	blockScalar = yaml.LiteralStyle | yaml.FoldedStyle
-	white       = " \t\r\n"
+	whitespace  = " \t\r\n"
 )
 
 // source finds the bytes of nodes. The parser gives only the line and the
@@ -26,15 +26,15 @@ const stride = 64
 func newSource(src string) *source {
 	s := &source{src: src, lines: []int{0}, marks: map[int][]int{}}
 	for i := range len(src) {
-		if src[i] == '\n' || src[i] == '\r' && s.at(i+1) != '\n' {
+		if src[i] == '\n' || src[i] == '\r' && s.byteAt(i+1) != '\n' {
 			s.lines = append(s.lines, i+1)
 		}
 	}
 	return s
 }
 
-// at is the byte at an offset, or 0 past the end.
-func (s *source) at(i int) byte {
+// byteAt is the byte at an offset, or 0 past the end.
+func (s *source) byteAt(i int) byte {
 	if i >= len(s.src) {
 		return 0
 	}
@@ -91,18 +91,18 @@ func (s *source) nextLine(i int) int {
 // indent is the indentation of the line that holds an offset.
 func (s *source) indent(i int) int {
 	start := s.lineStart(i)
-	return s.over(start, " ") - start
+	return s.skipAny(start, " ") - start
 }
 
-// over passes any of the given characters.
-func (s *source) over(i int, chars string) int {
+// skipAny passes any of the given characters.
+func (s *source) skipAny(i int, chars string) int {
 	return len(s.src) - len(strings.TrimLeft(s.src[i:], chars))
 }
 
-// skip passes white space and comments.
-func (s *source) skip(i int) int {
-	for i = s.over(i, white); s.at(i) == '#'; {
-		i = s.over(s.lineEnd(i), white)
+// skipSpace passes white space and comments.
+func (s *source) skipSpace(i int) int {
+	for i = s.skipAny(i, whitespace); s.byteAt(i) == '#'; {
+		i = s.skipAny(s.lineEnd(i), whitespace)
 	}
 	return i
 }
@@ -131,11 +131,11 @@ func properties(n *yaml.Node) (count int) {
 func (s *source) afterProperties(n *yaml.Node) int {
 	at := s.start(n)
 	for range properties(n) {
-		if at = s.skip(at); s.at(at) == '&' {
+		if at = s.skipSpace(at); s.byteAt(at) == '&' {
 			at = min(at+1+len(n.Anchor), len(s.src))
 			continue
 		}
-		for at < len(s.src) && !strings.Contains(white, s.src[at:at+1]) {
+		for at < len(s.src) && !strings.Contains(whitespace, s.src[at:at+1]) {
 			at++
 		}
 	}
@@ -147,7 +147,7 @@ func (s *source) body(n *yaml.Node) int {
 	if isEmpty(n) {
 		return s.afterProperties(n)
 	}
-	return s.skip(s.afterProperties(n))
+	return s.skipSpace(s.afterProperties(n))
 }
 
 // end is just past a node's last byte.
@@ -159,23 +159,23 @@ func (s *source) end(n *yaml.Node) int {
 	case n.Style&quotedStyle != 0:
 		return s.closingQuote(at)
 	case n.Style&blockScalar != 0:
-		if strings.Trim(n.Value, white) == "" {
+		if strings.Trim(n.Value, whitespace) == "" {
 			return s.header(at)
 		}
-		return s.lineEnd(s.spell(s.lineEnd(at), n.Value))
+		return s.lineEnd(s.skipScalar(s.lineEnd(at), n.Value))
 	case n.Kind == yaml.ScalarNode:
-		return s.spell(at, n.Value)
+		return s.skipScalar(at, n.Value)
 	}
 	last := min(at+1, len(s.src))
 	if len(n.Content) > 0 {
 		last = s.childEnd(n, len(n.Content)-1)
 	}
 	// In a flow list, "key: value" is a map with no braces of its own.
-	if isBlock(n) || n.Kind == yaml.MappingNode && s.at(at) != '{' {
+	if isBlock(n) || n.Kind == yaml.MappingNode && s.byteAt(at) != '{' {
 		return last
 	}
-	if last = s.skip(last); s.at(last) == ',' {
-		last = s.skip(last + 1)
+	if last = s.skipSpace(last); s.byteAt(last) == ',' {
+		last = s.skipSpace(last + 1)
 	}
 	return min(last+1, len(s.src))
 }
@@ -194,31 +194,31 @@ func (s *source) childEnd(n *yaml.Node, i int) int {
 // colon is just past a key's colon, or past the key if it has none.
 func (s *source) colon(key *yaml.Node) (at int, found bool) {
 	at = s.end(key)
-	if next := s.skip(at); s.at(next) == ':' {
+	if next := s.skipSpace(at); s.byteAt(next) == ':' {
 		return next + 1, true
 	}
 	return at, false
 }
 
 // header is the end of a block scalar's indicators.
-func (s *source) header(at int) int { return s.over(at, "|>+-123456789") }
+func (s *source) header(at int) int { return s.skipAny(at, "|>+-123456789") }
 
-// spell passes the source of an unquoted scalar, which differs from its value
+// skipScalar passes the source of an unquoted scalar, which differs from its value
 // in white space only.
-func (s *source) spell(at int, value string) int {
+func (s *source) skipScalar(at int, value string) int {
 	for _, r := range value {
-		if !strings.ContainsRune(white, r) {
-			at = s.advance(s.over(at, white), 1)
+		if !strings.ContainsRune(whitespace, r) {
+			at = s.advance(s.skipAny(at, whitespace), 1)
 		}
 	}
 	return at
 }
 
 func (s *source) closingQuote(at int) int {
-	quote := s.at(at)
+	quote := s.byteAt(at)
 	for at++; at < len(s.src); at++ {
 		switch c := s.src[at]; {
-		case c == '\\' && quote == '"', c == '\'' && quote == '\'' && s.at(at+1) == '\'':
+		case c == '\\' && quote == '"', c == '\'' && quote == '\'' && s.byteAt(at+1) == '\'':
 			at++
 		case c == quote:
 			return at + 1

@@ -41,7 +41,7 @@ type Field struct {
 	Line  int
 }
 
-const searchable = 8
+const maxLinearSearch = 8
 
 // NewMap makes a map of fields whose keys differ.
 func NewMap(fields []Field) *Value {
@@ -54,7 +54,7 @@ func NewMap(fields []Field) *Value {
 
 func (v *Value) add(f Field) {
 	v.Fields = append(v.Fields, f)
-	if len(v.Fields) <= searchable {
+	if len(v.Fields) <= maxLinearSearch {
 		return
 	}
 	if v.index == nil {
@@ -107,7 +107,7 @@ func (v *Value) Line(key string) int {
 }
 
 // With returns a copy of v that has x at a path; a nil x removes the key.
-// Whatever stands on the way and is not a map gives way to one.
+// A value on the path that is not a map is replaced by one.
 func (v *Value) With(path []string, x *Value) *Value {
 	if len(path) == 0 {
 		return x
@@ -173,7 +173,7 @@ func (v *Value) IsZero() bool {
 
 func (v *Value) isNumber() bool { return v.Kind == Int || v.Kind == Float }
 
-// number is one spelling for each number. Those that readers disagree on, such
+// number is the canonical spelling of a number. Those that readers disagree on, such
 // as 010 and integers past 64 bits, keep their own and so equal no other.
 func (v *Value) number() string {
 	s := strings.TrimPrefix(strings.ReplaceAll(v.Text, "_", ""), "+")
