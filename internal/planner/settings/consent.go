@@ -72,15 +72,15 @@ func (f File) record() (record, error) {
 	return r, nil
 }
 
-// ledger finds the answer that covers a key.
-type ledger struct {
+// consentLog finds the answer that covers a key.
+type consentLog struct {
 	record
-	at map[string]int // the place of each key's latest answer
+	at map[string]int // the index of each key's latest answer
 }
 
-func (f File) ledger() (ledger, error) {
+func (f File) consentLog() (consentLog, error) {
 	r, err := f.record()
-	l := ledger{r, map[string]int{}}
+	l := consentLog{r, map[string]int{}}
 	for i, c := range r.Consents {
 		l.at[c.Key] = i
 	}
@@ -89,7 +89,7 @@ func (f File) ledger() (ledger, error) {
 
 // latest is the last answer about a key, or about an ancestor under the same
 // row: a question about a parent never showed the reason of a child's own row.
-func (l ledger) latest(key string, r *row) *Consent {
+func (l consentLog) latest(key string, r *row) *Consent {
 	found := -1
 	for len(key) >= len(r.key) {
 		if i, ok := l.at[key]; ok {
@@ -104,7 +104,7 @@ func (l ledger) latest(key string, r *row) *Consent {
 }
 
 // add records an answer and returns the new file.
-func (l *ledger) add(c Consent) (string, error) {
+func (l *consentLog) add(c Consent) (string, error) {
 	l.at[c.Key] = len(l.Consents)
 	l.Consents = append(l.Consents, c)
 	out, err := json.MarshalIndent(l.record, "", "  ")

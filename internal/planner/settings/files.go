@@ -82,7 +82,8 @@ func isBlank(v *yamledit.Value) bool {
 	return v == nil || v.Tag == "" && (v.Kind == yamledit.Null || v.Kind == yamledit.String && v.Text == "")
 }
 
-// isHollow reports whether v says nothing about the keys below it.
+// isHollow reports whether v is blank or an untagged map, and so has no value
+// apart from its entries.
 func isHollow(v *yamledit.Value) bool { return isBlank(v) || v.Kind == yamledit.Map && v.Tag == "" }
 
 // leaves calls visit for each leaf below v.

@@ -51,7 +51,7 @@ func (f Files) Lint() []Defect {
 	l.unreadable(f.Contract, cerr)
 	l.rows(c)
 	if defaults := l.yaml(f.Defaults); defaults != nil && cerr == nil {
-		l.pair(c, defaults)
+		l.compare(c, defaults)
 	}
 	l.yaml(f.Values.optional())
 	order := []string{f.Contract.Name, f.Defaults.Name, f.Values.Name}
@@ -122,7 +122,7 @@ func (l *linter) rows(c *contract) {
 	}
 }
 
-func (l *linter) pair(c *contract, defaults *yamledit.Value) {
+func (l *linter) compare(c *contract, defaults *yamledit.Value) {
 	listed := map[string]bool{}
 	for _, r := range c.rows {
 		if path := strings.Split(r.key, "."); !listed[r.key] && defaults.Get(path...) == nil {
@@ -135,7 +135,7 @@ func (l *linter) pair(c *contract, defaults *yamledit.Value) {
 	}
 	leaves(defaults, nil, func(path []string, f yamledit.Field) {
 		switch r, key := c.governing(path), join(path); {
-		case r == nil && dotted(path):
+		case r == nil && hasDottedName(path):
 			l.report(noRow, l.Defaults, f.Line, path, "`%s` has a dot inside one YAML key, so no row reaches it; write it as nested keys", key)
 		case r == nil && !listed[key]: // a row with a bad class is reported as that
 			l.report(noRow, l.Defaults, f.Line, path, "`%s` has no row; add one to %s, or delete the default", key, l.Contract.Name)
@@ -145,6 +145,6 @@ func (l *linter) pair(c *contract, defaults *yamledit.Value) {
 	})
 }
 
-func dotted(path []string) bool {
+func hasDottedName(path []string) bool {
 	return slices.ContainsFunc(path, func(name string) bool { return strings.Contains(name, ".") })
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/format/yamledit"
 )
 
-// Setting is a key with its value in force.
+// Setting is a key with its effective value.
 type Setting struct {
 	Key     string          `json:"key"`
 	Value   *yamledit.Value `json:"value"`
@@ -20,14 +20,14 @@ type Setting struct {
 	Consent *Consent        `json:"consent"`
 }
 
-// View reads the settings in force.
+// View gives the effective settings: the file's values over the defaults.
 type View struct {
 	// Warnings are faults that leave the values readable.
 	Warnings []error
 
 	contract         *contract
 	defaults, values *yamledit.Value
-	ledger           ledger
+	consentLog       consentLog
 }
 
 // View needs the defaults and the settings file. Without a contract, every key
@@ -45,17 +45,17 @@ func (f Files) View(key string) (*View, error) {
 	if v.contract, err = f.Contract.contract(); err != nil {
 		v.Warnings = append(v.Warnings, err)
 	}
-	if v.ledger, err = f.Consents.ledger(); err != nil {
+	if v.consentLog, err = f.Consents.consentLog(); err != nil {
 		v.Warnings = append(v.Warnings, err)
 	}
-	v.Warnings = append(v.Warnings, f.misses(key, v.contract, defaults.Root, values.Root)...)
-	v.values = v.stated(nil, values.Root)
+	v.Warnings = append(v.Warnings, f.valueWarnings(key, v.contract, defaults.Root, values.Root)...)
+	v.values = v.withoutBlanks(nil, values.Root)
 	return v, nil
 }
 
-// stated is a file's values without those that count as absent. Null always
-// does. So does "" for a guarded key or a group: the gate passes it as no change.
-func (v *View) stated(path []string, value *yamledit.Value) *yamledit.Value {
+// withoutBlanks drops the values that count as absent. Null always does. So
+// does "" for a guarded key or a group, which Check passes as no change.
+func (v *View) withoutBlanks(path []string, value *yamledit.Value) *yamledit.Value {
 	if isBlank(value) && (value.Kind == yamledit.Null || classOf(v.contract.governing(path)) == guarded || isBranch(v.defaults.Get(path...))) {
 		return nil
 	}
@@ -64,7 +64,7 @@ func (v *View) stated(path []string, value *yamledit.Value) *yamledit.Value {
 	}
 	var fields []yamledit.Field
 	for _, f := range value.Fields {
-		if f.Value = v.stated(append(slices.Clip(path), f.Key), f.Value); f.Value != nil {
+		if f.Value = v.withoutBlanks(append(slices.Clip(path), f.Key), f.Value); f.Value != nil {
 			fields = append(fields, f)
 		}
 	}
@@ -113,18 +113,18 @@ func (v *View) setting(path []string) Setting {
 		s.Reason = r.reason
 	}
 	if s.Class == consent {
-		s.Consent = v.ledger.latest(s.Key, r)
+		s.Consent = v.consentLog.latest(s.Key, r)
 	}
 	return s
 }
 
-// List returns every leaf in force and every row that has no value, by key.
+// List returns every effective leaf and every row that has no value, by key.
 func (v *View) List() []Setting {
 	all := []Setting{}
-	inForce := overlay(v.defaults, v.values)
-	leaves(inForce, nil, func(path []string, _ yamledit.Field) { all = append(all, v.setting(path)) })
+	effective := overlay(v.defaults, v.values)
+	leaves(effective, nil, func(path []string, _ yamledit.Field) { all = append(all, v.setting(path)) })
 	for key := range v.contract.first {
-		if path := strings.Split(key, "."); inForce.Get(path...) == nil {
+		if path := strings.Split(key, "."); effective.Get(path...) == nil {
 			all = append(all, v.setting(path))
 		}
 	}

@@ -18,7 +18,7 @@ type Request struct {
 	Now        time.Time
 }
 
-// Decision is what a Request comes to. An empty text means that its file stays.
+// Decision is the result of a Request. An empty text leaves its file unchanged.
 type Decision struct {
 	Class    Class
 	Value    *yamledit.Value // as it was read; nil if the class alone refused it
@@ -92,7 +92,7 @@ func (f Files) Set(req Request) (Decision, error) {
 	case err != nil:
 		return d, &GuardedError{Key: req.Key, Reason: "there is no readable contract (" + err.Error() + ")"}
 	case d.Class == guarded:
-		return d, &GuardedError{Key: req.Key, Reason: c.why(req.Key, r)}
+		return d, &GuardedError{Key: req.Key, Reason: c.guardReason(req.Key, r)}
 	case slices.Contains(path, "") || text.HasControl(req.Key):
 		return d, &ValueError{fmt.Sprintf("%q is not a key; write names joined by single dots", req.Key)}
 	}
@@ -107,9 +107,10 @@ func (f Files) Set(req Request) (Decision, error) {
 	if err != nil {
 		return d, err
 	}
-	// The wish is classed before the splice, which may fail on it, and the result after.
+	// Classes are checked before the edit, so that a guarded key is reported even
+	// if the edit fails, and again after it, since aliases may have changed too.
 	want := before.Root.With(path, d.Value)
-	if err := c.refuse(req.Key, c.changes(before.Root, want)); err != nil {
+	if err := c.refuseGuarded(req.Key, c.changes(before.Root, want)); err != nil {
 		return d, err
 	}
 	after, err := before.Rewrite(want, nil)
@@ -117,13 +118,13 @@ func (f Files) Set(req Request) (Decision, error) {
 		return d, text.InFile(f.Values.Name, err)
 	}
 	changes := c.changes(before.Root, after.Root)
-	if err := c.refuse(req.Key, changes); err != nil {
+	if err := c.refuseGuarded(req.Key, changes); err != nil {
 		return d, err
 	}
-	if err := f.consented(&d, req, r, changes); err != nil {
+	if err := f.checkConsent(&d, req, r, changes); err != nil {
 		return d, err
 	}
-	d.Warnings = f.misses(req.Key, c, defaults.Root, after.Root)
+	d.Warnings = f.valueWarnings(req.Key, c, defaults.Root, after.Root)
 	for _, ch := range changes {
 		if !related(ch.key, req.Key) {
 			d.Also = append(d.Also, ch.key)
@@ -135,11 +136,11 @@ func (f Files) Set(req Request) (Decision, error) {
 	return d, nil
 }
 
-// refuse returns the error for the first guarded change.
-func (c *contract) refuse(key string, changes []change) error {
+// refuseGuarded returns the error for the first guarded change.
+func (c *contract) refuseGuarded(key string, changes []change) error {
 	for _, ch := range changes {
 		if classOf(ch.row) == guarded {
-			return &GuardedError{Key: ch.key, Via: via(key, ch.key), Reason: c.why(ch.key, ch.row)}
+			return &GuardedError{Key: ch.key, Via: via(key, ch.key), Reason: c.guardReason(ch.key, ch.row)}
 		}
 	}
 	return nil
@@ -152,8 +153,8 @@ func via(asked, changed string) string {
 	return asked
 }
 
-// why is the reason that a key is guarded.
-func (c *contract) why(key string, r *row) string {
+// guardReason is the reason that a key is guarded.
+func (c *contract) guardReason(key string, r *row) string {
 	switch {
 	case r != nil && r.reason != "":
 		return strings.TrimSuffix(r.reason, ".")
@@ -165,16 +166,16 @@ func (c *contract) why(key string, r *row) string {
 	return "the contract has no row for it (`settings list` shows the keys)"
 }
 
-// consented records the request's answer, and checks that every B key that is
+// checkConsent records the request's answer, and checks that every B key that is
 // asked for or changed has a yes. An answer is about the key asked for alone.
-func (f Files) consented(d *Decision, req Request, r *row, changes []change) error {
+func (f Files) checkConsent(d *Decision, req Request, r *row, changes []change) error {
 	needs := slices.DeleteFunc(append([]change{{key: req.Key, row: r, to: d.Value}}, changes...), func(ch change) bool {
 		return classOf(ch.row) != consent
 	})
 	if len(needs) == 0 {
 		return nil
 	}
-	l, err := f.Consents.ledger()
+	l, err := f.Consents.consentLog()
 	if err != nil {
 		return err
 	}

@@ -24,7 +24,7 @@ func readValue(path []string, given string, defaults *yamledit.Value) (*yamledit
 	}
 	for i := 1; i < len(path); i++ {
 		if above := defaults.Get(path[:i]...); above != nil && above.Kind != yamledit.Map && above.Kind != yamledit.Null {
-			return nil, &ValueError{fmt.Sprintf("%s takes %s, and has no keys below it", join(path[:i]), describe(above.Kind))}
+			return nil, &ValueError{fmt.Sprintf("%s takes %s, and has no keys below it", join(path[:i]), typeName(above.Kind))}
 		}
 	}
 	def := defaults.Get(path...)
@@ -42,33 +42,33 @@ func readValue(path []string, given string, defaults *yamledit.Value) (*yamledit
 	if v.Kind == yamledit.Null && v.Text == "" && strings.TrimSpace(given) != "" {
 		return nil, &ValueError{fmt.Sprintf("the value for %s is read as YAML, in which %.80q is empty; put it in quotes", key, given)}
 	}
-	if tagged(v) {
+	if hasTag(v) {
 		return nil, &ValueError{"the value for " + key + " has a YAML tag, which can make a reader run code; leave it out, or quote the value"}
 	}
-	return v, fits(key, v, def)
+	return v, checkType(key, v, def)
 }
 
-func tagged(v *yamledit.Value) bool {
-	return v.Tag != "" || slices.ContainsFunc(v.Items, tagged) ||
-		slices.ContainsFunc(v.Fields, func(f yamledit.Field) bool { return tagged(f.Value) })
+func hasTag(v *yamledit.Value) bool {
+	return v.Tag != "" || slices.ContainsFunc(v.Items, hasTag) ||
+		slices.ContainsFunc(v.Fields, func(f yamledit.Field) bool { return hasTag(f.Value) })
 }
 
-func fits(key string, v, def *yamledit.Value) error {
+func checkType(key string, v, def *yamledit.Value) error {
 	if def == nil || def.Kind == yamledit.Null || def.Kind == yamledit.Float && v.Kind == yamledit.Int {
 		return nil
 	}
 	if v.Kind != def.Kind {
-		return &ValueError{fmt.Sprintf("%s takes %s, not %.80s", key, describe(def.Kind), v)}
+		return &ValueError{fmt.Sprintf("%s takes %s, not %.80s", key, typeName(def.Kind), v)}
 	}
 	for _, f := range v.Fields {
-		if err := fits(key+"."+f.Key, f.Value, def.Get(f.Key)); err != nil {
+		if err := checkType(key+"."+f.Key, f.Value, def.Get(f.Key)); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func describe(k yamledit.Kind) string {
+func typeName(k yamledit.Kind) string {
 	return [...]string{
 		yamledit.Bool:   "true or false",
 		yamledit.Int:    "a whole number",

@@ -50,10 +50,11 @@ func (c *contract) changes(from, to *yamledit.Value) []change {
 	return out
 }
 
-// Verdict is what a settings page learns about an edit.
+// Verdict is the result of Check.
 type Verdict struct {
-	Guarded  []string // the changed leaves that are guarded, sorted
-	Warnings []error
+	// Guarded lists the changed settings that are guarded, sorted.
+	Guarded  []string `json:"guarded"`
+	Warnings []error  `json:"-"`
 }
 
 // Check compares two settings files. Absent, null and "" are the same value,

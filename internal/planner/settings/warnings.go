@@ -8,20 +8,20 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/format/yamledit"
 )
 
-// misses warns of lines in the settings file that parse but cannot do what was
-// meant: those at, above or below a key, or all for "".
-func (f Files) misses(about string, c *contract, defaults, values *yamledit.Value) (warnings []error) {
+// valueWarnings reports unknown keys and values of the wrong type in the
+// settings file: those at, above or below a key, or all for "".
+func (f Files) valueWarnings(about string, c *contract, defaults, values *yamledit.Value) (warnings []error) {
 	leaves(values, nil, func(path []string, leaf yamledit.Field) {
 		key, def := join(path), defaults.Get(path...)
 		fault := &text.Error{File: f.Values.Name, Line: leaf.Line}
 		switch {
 		case about != "" && !related(about, key), isBlank(leaf.Value):
-		case dotted(path) && c.first[key] != nil:
+		case hasDottedName(path) && c.first[key] != nil:
 			fault.Cause, fault.Cure = "`"+key+"` has a dot inside one YAML key, so it does not set that setting", "write it as nested keys"
 		case def == nil && c.governing(path) == nil && c.below[key] == nil:
 			fault.Cause, fault.Cure = fmt.Sprintf("%q is no known setting", key), "check its spelling and indentation"
 		default:
-			if err := fits(key, leaf.Value, def); err != nil {
+			if err := checkType(key, leaf.Value, def); err != nil {
 				fault.Cause = err.Error()
 			}
 		}
