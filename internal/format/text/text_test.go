@@ -16,7 +16,7 @@ func TestDecode(t *testing.T) {
 			t.Errorf("%q reads as %q, %v; want %q", raw, got, err, want)
 		}
 	}
-	for _, raw := range []string{"a\x00b\x00", "\x00a", "\xff\xfea", "\xff\xfe\x00\x00a\x00\x00\x00"} {
+	for _, raw := range []string{"a\x00b\x00", "\x00a", "\xff\xfea", "\xff\xfea\x00\x00\xd8\n\x00", "\xff\xfe\x00\x00a\x00\x00\x00"} {
 		if _, _, err := Decode(raw); err == nil {
 			t.Errorf("%q was not refused", raw)
 		}

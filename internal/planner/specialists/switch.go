@@ -102,7 +102,7 @@ func (s Switch) known(d *plan.Draft, r Roster, parkings map[string][]string) err
 		}
 	}
 	fault := &text.Error{File: LiveDir, Cause: fmt.Sprintf("there is no specialist %q", s.Name), Cure: "status lists the account's specialists"}
-	switch near := nearest(s.Name, append(names, named...)); {
+	switch near := text.Nearest(s.Name, append(names, named...)); {
 	case near == s.Name && s.Disable:
 		return nil
 	case near == s.Name:
