@@ -38,8 +38,7 @@ tarballs() (
 )
 
 debs() {
-	go test ./cmd/$name -trimpath -ldflags "-X $(go list ./cmd/$name).version=$version" \
-		-count=1 -run '^TestReferenceShare$' -share "$stage/share"
+	go run ./internal/tools/reference -version "$version" -share "$stage/share"
 	gzip -9n "$stage"/share/man/man1/*
 	for arch in amd64 arm64; do
 		# To dpkg, "~" is what sorts before a release. The file keeps the "-" of its neighbours.

@@ -3,11 +3,12 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/sitedesk/sitedesk-account/internal/cli/view"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 	"github.com/sitedesk/sitedesk-account/reconcile"
 )
 
-func newAgentsMD(ui *console) *cobra.Command {
+func newAgentsMD(ui *view.Console) *cobra.Command {
 	var platform platformFlag
 	var write writeFlags
 	cmd := &cobra.Command{
@@ -21,14 +22,14 @@ drop-in for agents-md-bootstrap.sh, and needs no SCHEMA.md or account.json.`,
 		Args:              exactArgs(1, "the account's directory"),
 		ValidArgsFunction: completeDirs,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			rep := ui.newReport("agents-md", &write)
+			rep := ui.NewRun("agents-md", write.options())
 			p, err := platform.loadIfSound(cmd, ui)
 			if err != nil {
-				return rep.close(plan.Summary{}, err)
+				return rep.Close(plan.Summary{}, err)
 			}
 			opts := runOptions(p, &write, &walkFlags{})
-			opts.Report = rep.account
-			return rep.closeOne(reconcile.RoutingLines(cmd.Context(), args[0], opts))
+			opts.Report = rep.Account
+			return rep.CloseOne(reconcile.RoutingLines(cmd.Context(), args[0], opts))
 		},
 	}
 	platform.register(cmd)

@@ -5,13 +5,17 @@ import (
 	"context"
 	"os"
 	"os/signal"
+	"slices"
 	"syscall"
 	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/sitedesk/sitedesk-account/internal/cli/view"
 )
 
-// Main runs one command line and returns its exit code.
-func Main(stamped string, args []string) int {
-	version = stamped
+// Main is Run on the streams and signals of the process.
+func Main(version string, args []string) int {
 	// A signal lets the accounts in hand finish; a later one ends the process.
 	// Not at once: under npx, one Ctrl-C arrives again from each parent.
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
@@ -20,9 +24,24 @@ func Main(stamped string, args []string) int {
 	// A reader that goes away must not stop a run between two accounts' writes.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 
-	ui := newConsole(os.Stdout, os.Stderr)
-	root := newRoot(ui)
+	return Run(ctx, view.NewConsole(os.Stdin, view.NewStream(os.Stdout), view.NewStream(os.Stderr)), version, args)
+}
+
+// Run runs one command line and returns its exit code.
+func Run(ctx context.Context, ui *view.Console, version string, args []string) int {
+	root := NewRoot(ui, version)
+	markFailures(root)
 	root.SetArgs(args)
+	// A wrong call gets its JSON too, although parsing may stop before the flag.
+	ui.JSON = hasJSONFlag(args)
+	root.PersistentPreRun = func(cmd *cobra.Command, _ []string) { ui.JSON, _ = cmd.Flags().GetBool("json") }
 	cmd, err := root.ExecuteContextC(ctx)
-	return ui.finish(cmd, args, err)
+	return finish(ui, cmd, err)
+}
+
+func hasJSONFlag(args []string) bool {
+	if end := slices.Index(args, "--"); end >= 0 {
+		args = args[:end]
+	}
+	return slices.Contains(args, "--json") || slices.Contains(args, "--json=true")
 }

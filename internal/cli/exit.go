@@ -1,12 +1,14 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 	"strconv"
 
 	"github.com/spf13/cobra"
+
+	"github.com/sitedesk/sitedesk-account/internal/cli/view"
 )
 
 // The exit codes.
@@ -37,45 +39,45 @@ func usagef(format string, args ...any) error {
 	return &exitError{exitUsage, fmt.Errorf(format, args...)}
 }
 
+// markFailures gives the errors of commands their exit code. What is left is
+// cobra's own, and so a wrong call.
+func markFailures(cmd *cobra.Command) {
+	if run := cmd.RunE; run != nil {
+		cmd.RunE = func(cmd *cobra.Command, args []string) error {
+			err := run(cmd, args)
+			if err != nil && !errors.As(err, new(*exitError)) {
+				return &exitError{exitFailed, err}
+			}
+			return err
+		}
+	}
+	for _, sub := range cmd.Commands() {
+		markFailures(sub)
+	}
+}
+
 // finish reports a command's error and turns it into the exit code.
-func (ui *console) finish(cmd *cobra.Command, args []string, err error) int {
-	code := 0
-	var chosen *exitError
-	switch {
-	case err == nil:
-	case errors.As(err, &chosen):
+func finish(ui *view.Console, cmd *cobra.Command, err error) (code int) {
+	ui.StopProgress()
+	if chosen, ok := errors.AsType[*exitError](err); ok {
 		code, err = chosen.code, chosen.err
-	case ui.running:
-		code = exitFailed
-	default:
+	} else if err != nil {
 		code = exitUsage
 	}
-	if err != nil && !ui.wroteJSON && wantsJSON(args) {
-		ui.printJSON(struct {
-			Error string `json:"error"`
-		}{err.Error()})
-	}
-	lost := ui.out.Flush()
 	if err != nil {
-		ui.printError(err)
+		ui.ShowFailure(err)
+	}
+	lost := ui.FlushResult()
+	if err != nil {
+		ui.PrintError(err)
 		if code == exitUsage {
-			ui.hint("Run '%s --help' for its use.", cmd.CommandPath())
+			ui.Hint("Run '%s --help' for its use.", cmd.CommandPath())
 		}
 	}
 	if lost != nil {
-		ui.printError(fmt.Errorf("cannot write the result: %w", lost))
-		if code == 0 {
-			code = exitFailed
-		}
+		ui.PrintError(fmt.Errorf("cannot write the result: %w", lost))
+		code = cmp.Or(code, exitFailed)
 	}
-	ui.flush()
+	ui.Flush()
 	return code
-}
-
-// wantsJSON looks at the words themselves, since parsing may have stopped early.
-func wantsJSON(args []string) bool {
-	if end := slices.Index(args, "--"); end >= 0 {
-		args = args[:end]
-	}
-	return slices.Contains(args, "--json") || slices.Contains(args, "--json=true")
 }

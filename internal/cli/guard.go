@@ -5,12 +5,13 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/sitedesk/sitedesk-account/internal/cli/view"
 	"github.com/sitedesk/sitedesk-account/internal/guard/hook"
 	"github.com/sitedesk/sitedesk-account/internal/guard/shell"
 	_ "github.com/sitedesk/sitedesk-account/internal/startup/shellhook" // answers hooks before main starts
 )
 
-func newGuard(ui *console) *cobra.Command {
+func newGuard(ui *view.Console) *cobra.Command {
 	cmd := hookCommand(hook.Hook{}, &cobra.Command{
 		Use:     "guard",
 		GroupID: groupAgents,
@@ -39,7 +40,7 @@ func hookCommand(k hook.Hook, cmd *cobra.Command) *cobra.Command {
 	accountFlag(cmd, &k.Account)
 	cmd.Flags().StringVar(&k.Harness, "harness", hook.Claude, "whose call it is: `H` is claude, codex, opencode or pi")
 	completeHarnesses(cmd)
-	cmd.Args = cobra.NoArgs
+	readOnly(cmd).Args = cobra.NoArgs
 	cmd.RunE = func(*cobra.Command, []string) error {
 		if code := k.Read(syscall.Stdin).Answer(shell.Analyse); code != 0 {
 			return &exitError{code: code}

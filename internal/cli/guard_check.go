@@ -8,15 +8,15 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/sitedesk/sitedesk-account/internal/cli/view"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/guard"
 	"github.com/sitedesk/sitedesk-account/internal/guard/effect"
 	"github.com/sitedesk/sitedesk-account/internal/guard/hook"
 )
 
-func newGuardCheck(ui *console) *cobra.Command {
+func newGuardCheck(ui *view.Console) *cobra.Command {
 	var account string
-	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "check PATH...",
 		Short: "Say why an agent may or may not write a path",
@@ -27,11 +27,11 @@ A relative path starts at --account, or else at the working directory. Run
 outside any account, it judges each path by the account that holds it.`,
 		Example: "  sitedesk-account guard check --account /srv/accounts/acme output/x.txt secrets/x.env",
 		RunE: func(_ *cobra.Command, paths []string) error {
-			return guardCheck(ui, account, paths, asJSON)
+			return guardCheck(ui, account, paths)
 		},
 	}
 	accountFlag(cmd, &account)
-	jsonFlag(cmd, &asJSON)
+	jsonFlag(readOnly(cmd))
 	return cmd
 }
 
@@ -45,7 +45,7 @@ type checkedPath struct {
 	Line    int          `json:"line,omitempty"`
 }
 
-func guardCheck(ui *console, account string, paths []string, asJSON bool) error {
+func guardCheck(ui *view.Console, account string, paths []string) error {
 	if len(paths) == 0 || slices.Contains(paths, "") {
 		return usagef("name the paths to check")
 	}
@@ -60,13 +60,13 @@ func guardCheck(ui *console, account string, paths []string, asJSON bool) error 
 		}
 		checked = append(checked, checkedPath{name, !v.Blocked(), v.Reason, v.Why(), v.Cure, v.Schema, v.Line})
 	}
-	if asJSON {
-		ui.printJSON(struct {
+	if ui.JSON {
+		ui.PrintJSON(struct {
 			Paths []checkedPath `json:"paths"`
 		}{checked})
 	} else {
 		for _, c := range checked {
-			ui.printChecked(c)
+			printChecked(ui, c)
 		}
 	}
 	if slices.ContainsFunc(checked, func(c checkedPath) bool { return !c.Allowed }) {
@@ -93,17 +93,17 @@ func verdictFor(account, name string) (guard.Verdict, error) {
 	return g.Files([]effect.Write{{Path: name}}), nil
 }
 
-func (ui *console) printChecked(c checkedPath) {
-	verdict := ui.stdout.paint(good, "allowed")
+func printChecked(ui *view.Console, c checkedPath) {
+	verdict := ui.Out.Paint(view.Good, "allowed")
 	if !c.Allowed {
-		verdict = ui.stdout.paint(bad, "blocked") + " (" + string(c.Reason) + ")"
+		verdict = ui.Out.Paint(view.Bad, "blocked") + " (" + string(c.Reason) + ")"
 	}
-	ui.printf("%s: %s\n  ", text.Printable(c.Path), verdict)
+	ui.Printf("%s: %s\n  ", text.Printable(c.Path), verdict)
 	if c.Line > 0 {
-		ui.printf("%s:%d: ", text.Printable(c.Schema), c.Line)
+		ui.Printf("%s:%d: ", text.Printable(c.Schema), c.Line)
 	}
-	ui.printf("%s\n", text.Printable(c.Rule))
+	ui.Printf("%s\n", text.Printable(c.Rule))
 	if c.Cure != "" {
-		ui.printf("  %s\n", text.Printable(c.Cure))
+		ui.Printf("  %s\n", text.Printable(c.Cure))
 	}
 }

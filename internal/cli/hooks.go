@@ -5,10 +5,12 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/sitedesk/sitedesk-account/internal/cli/view"
+	"github.com/sitedesk/sitedesk-account/internal/fleet"
 	"github.com/sitedesk/sitedesk-account/internal/planner/hooks"
 )
 
-func newHooks(ui *console) *cobra.Command {
+func newHooks(ui *view.Console) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "hooks",
 		GroupID: groupAgents,
@@ -48,9 +50,9 @@ func completeHarnesses(cmd *cobra.Command) {
 // the harnesses whose hooks are in the user's own settings.
 func (f *hookFlags) choose(args []string, byDefault ...hooks.Harness) (inAccounts bool, forUser []hooks.Harness, err error) {
 	switch {
-	case f.home && (len(args) > 0 || f.all || len(f.exclude) > 0):
+	case f.home && (len(args) > 0 || f.All || len(f.Exclude) > 0):
 		return false, nil, usagef("--home takes no account and no root")
-	case !f.home && !f.all && len(args) == 0:
+	case !f.home && !f.All && len(args) == 0:
 		return false, nil, usagef("name an account's directory, a root with --all, or --home")
 	case !f.home:
 		if err := f.check(args, false); err != nil {
@@ -78,4 +80,11 @@ func (f *hookFlags) choose(args []string, byDefault ...hooks.Harness) (inAccount
 		}
 	}
 	return inAccounts, forUser, nil
+}
+
+func (f *hookFlags) targets(args []string) (fleet.Targets, error) {
+	if f.All {
+		return fleet.Root(args[0], f.Exclude)
+	}
+	return fleet.Dirs(args...)
 }

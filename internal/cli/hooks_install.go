@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/sitedesk/sitedesk-account/internal/cli/view"
 	"github.com/sitedesk/sitedesk-account/internal/fleet"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
@@ -21,11 +22,12 @@ type hooksInstall struct {
 
 	inAccounts bool
 	forUser    []hooks.Harness
-	report     *report
+	report     *view.Run
+	ui         *view.Console
 }
 
-func newHooksInstall(ui *console) *cobra.Command {
-	var c hooksInstall
+func newHooksInstall(ui *view.Console) *cobra.Command {
+	c := hooksInstall{ui: ui}
 	cmd := &cobra.Command{
 		Use:   "install DIR | --all ROOT | --home",
 		Short: "Register the guard with a harness",
@@ -59,14 +61,15 @@ func (c *hooksInstall) vet(args []string) (err error) {
 	return err
 }
 
-func (c *hooksInstall) run(ctx context.Context, ui *console, args []string) error {
+func (c *hooksInstall) run(ctx context.Context, ui *view.Console, args []string) error {
 	if err := c.vet(args); err != nil {
 		return err
 	}
 	const command = "hooks install"
-	c.report = ui.newReport(command, &c.write)
-	opts := c.write.options(command)
-	opts.Jobs = c.jobs
+	c.report = ui.NewRun(command, c.write.options())
+	w := c.write.options()
+	opts := fleet.Options{Command: command, DryRun: w.DryRun, Diff: w.Diff, LockTimeout: w.LockTimeout}
+	opts.Jobs = c.Jobs
 	var targets fleet.Targets
 	var err error
 	if !c.home {
@@ -80,17 +83,16 @@ func (c *hooksInstall) run(ctx context.Context, ui *console, args []string) erro
 	}
 	var summary plan.Summary
 	if c.inAccounts {
-		var stop func()
-		opts.Progress, stop = ui.progress(command)
-		summary, err = fleet.Run(ctx, targets, opts, c.plan, func(r plan.Result, _ hooks.Registration) { c.report.account(r) })
-		stop()
+		opts.Progress = ui.Progress(command)
+		summary, err = fleet.Run(ctx, targets, opts, c.plan, func(r plan.Result, _ hooks.Registration) { c.report.Account(r) })
+		ui.StopProgress()
 	}
 	for _, h := range c.forUser {
 		if program != "" && ctx.Err() == nil {
 			err = errors.Join(err, c.installForUser(ctx, h, program, opts, &summary))
 		}
 	}
-	return c.report.close(summary, err)
+	return c.report.Close(summary, err)
 }
 
 func (c *hooksInstall) plan(d *plan.Draft) hooks.Registration {
@@ -118,16 +120,16 @@ func (c *hooksInstall) placeCopy(ctx context.Context, targets fleet.Targets) (pr
 	}
 	var changed bool
 	if c.home {
-		changed, err = hooks.RefreshHomeCopy(ctx, ownProgram(), c.write.preview())
+		changed, err = hooks.RefreshHomeCopy(ctx, ownProgram(), c.write.Preview())
 	} else {
-		changed, err = hooks.RefreshCopy(ctx, root, ownProgram(), c.write.preview())
+		changed, err = hooks.RefreshCopy(ctx, root, ownProgram(), c.write.Preview())
 	}
 	if changed {
 		line := []any{"op", "copy", "path", program}
-		if c.write.preview() {
+		if c.write.Preview() {
 			line = append(line, "dry-run", true)
 		}
-		c.report.ui.log("  [hooks-install]", line...)
+		c.ui.Log("  [hooks-install]", line...)
 	}
 	return program, err
 }
@@ -136,7 +138,7 @@ func (c *hooksInstall) placeCopy(ctx context.Context, targets fleet.Targets) (pr
 // that is no account. root is "" if every account would fail.
 func (c *hooksInstall) survey(ctx context.Context, targets fleet.Targets) (root string, usesCopy bool, err error) {
 	var failures []error
-	_, err = fleet.Run(ctx, targets, fleet.Options{DryRun: true, Jobs: c.jobs}, c.plan, func(r plan.Result, reg hooks.Registration) {
+	_, err = fleet.Run(ctx, targets, fleet.Options{DryRun: true, Jobs: c.Jobs}, c.plan, func(r plan.Result, reg hooks.Registration) {
 		if r.Err != nil {
 			failures = append(failures, r.Err)
 		} else {
@@ -154,8 +156,8 @@ func (c *hooksInstall) installForUser(ctx context.Context, h hooks.Harness, prog
 	results := h.InstallForUser(ctx, h.UserProgram(c.how, program), c.how, opts)
 	outcome := "nothing to change"
 	for _, r := range results {
-		c.report.account(r)
-		if c.write.json {
+		c.report.Account(r)
+		if c.ui.JSON {
 			plan.Count(summary, r.Outcome)
 		}
 		switch {
@@ -165,12 +167,12 @@ func (c *hooksInstall) installForUser(ctx context.Context, h hooks.Harness, prog
 			outcome = "would change"
 		}
 	}
-	if !c.write.preview() {
+	if !c.write.Preview() {
 		state := hooks.Overall(h.UserStatus())
 		if outcome = string(state.State); state.Detail != "" {
 			outcome += ": " + text.Printable(state.Detail)
 		}
 	}
-	c.report.say("%s: %s", h, outcome)
+	c.report.Say("%s: %s", h, outcome)
 	return nil
 }

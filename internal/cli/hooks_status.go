@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/sitedesk/sitedesk-account/internal/cli/view"
 	"github.com/sitedesk/sitedesk-account/internal/fleet"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
@@ -14,7 +15,6 @@ import (
 
 type hooksStatus struct {
 	hookFlags
-	json bool
 }
 
 // hookRow has no account for hooks in the user's own settings.
@@ -23,7 +23,7 @@ type hookRow struct {
 	hooks.Row
 }
 
-func newHooksStatus(ui *console) *cobra.Command {
+func newHooksStatus(ui *view.Console) *cobra.Command {
 	var c hooksStatus
 	cmd := &cobra.Command{
 		Use:   "status DIR | --all ROOT | --home",
@@ -37,11 +37,11 @@ in that user's settings.`,
 		RunE:    func(cmd *cobra.Command, args []string) error { return c.run(cmd.Context(), ui, args) },
 	}
 	c.register(cmd, "all")
-	jsonFlag(cmd, &c.json)
+	jsonFlag(readOnly(cmd))
 	return cmd
 }
 
-func (c *hooksStatus) run(ctx context.Context, ui *console, args []string) error {
+func (c *hooksStatus) run(ctx context.Context, ui *view.Console, args []string) error {
 	inAccounts, forUser, err := c.choose(args, hooks.All()...)
 	if err != nil {
 		return err
@@ -58,7 +58,7 @@ func (c *hooksStatus) run(ctx context.Context, ui *console, args []string) error
 			return listErr
 		}
 		var failures []error
-		_, err = fleet.Run(ctx, targets, fleet.Options{DryRun: true, Jobs: c.jobs}, hooks.Status, func(r plan.Result, found []hooks.Row) {
+		_, err = fleet.Run(ctx, targets, fleet.Options{DryRun: true, Jobs: c.Jobs}, hooks.Status, func(r plan.Result, found []hooks.Row) {
 			if r.Err != nil {
 				failures = append(failures, r.Err)
 			} else if inAccounts {
@@ -76,8 +76,8 @@ func (c *hooksStatus) run(ctx context.Context, ui *console, args []string) error
 	return err
 }
 
-func (c *hooksStatus) print(ui *console, rows []hookRow, err error) {
-	if c.json {
+func (c *hooksStatus) print(ui *view.Console, rows []hookRow, err error) {
+	if ui.JSON {
 		document := struct {
 			Hooks []hookRow `json:"hooks"`
 			Error string    `json:"error,omitempty"`
@@ -85,25 +85,25 @@ func (c *hooksStatus) print(ui *console, rows []hookRow, err error) {
 		if err != nil {
 			document.Error = err.Error()
 		}
-		ui.printJSON(document)
+		ui.PrintJSON(document)
 		return
 	}
 	first := 1 // the column of accounts is for a root
-	if c.all {
+	if c.All {
 		first = 0
 	}
 	var cells [][]string
 	for _, r := range rows {
-		shade := warning
+		shade := view.Warning
 		if r.State == hooks.Enforced {
-			shade = good
+			shade = view.Good
 		}
 		if r.Account == "" {
 			r.Account = "(user)"
 		}
 		cells = append(cells, []string{
-			text.Printable(r.Account), string(r.Harness), string(r.Capability), ui.stdout.paint(shade, string(r.State)), text.Printable(r.Detail),
+			text.Printable(r.Account), string(r.Harness), string(r.Capability), ui.Out.Paint(shade, string(r.State)), text.Printable(r.Detail),
 		}[first:])
 	}
-	ui.table([]string{"ACCOUNT", "HARNESS", "CAPABILITY", "STATE", "DETAIL"}[first:], cells)
+	ui.Table([]string{"ACCOUNT", "HARNESS", "CAPABILITY", "STATE", "DETAIL"}[first:], cells)
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/sitedesk/sitedesk-account/internal/cli/view"
 	"github.com/sitedesk/sitedesk-account/reconcile"
 	"github.com/sitedesk/sitedesk-account/templates"
 )
@@ -36,11 +37,11 @@ func (f *platformFlag) load(cmd *cobra.Command) (*templates.Platform, error) {
 
 // loadIfSound is load for a command that can do without: a platform that is
 // broken must not keep an operator from switching a specialist off.
-func (f *platformFlag) loadIfSound(cmd *cobra.Command, ui *console) (*templates.Platform, error) {
+func (f *platformFlag) loadIfSound(cmd *cobra.Command, ui *view.Console) (*templates.Platform, error) {
 	p, err := f.load(cmd)
 	if err != nil && !cmd.Flags().Changed("platform") {
-		ui.printError(err)
-		ui.hint("Going on without the platform that $%s names.", platformVariable)
+		ui.PrintError(err)
+		ui.Hint("Going on without the platform that $%s names.", platformVariable)
 		return nil, nil
 	}
 	return p, err
@@ -49,7 +50,7 @@ func (f *platformFlag) loadIfSound(cmd *cobra.Command, ui *console) (*templates.
 // runOptions are the options that provision, reconcile and upgrade share.
 func runOptions(p *templates.Platform, write *writeFlags, walk *walkFlags) reconcile.Options {
 	return reconcile.Options{
-		Platform: p, Program: ownProgram(), DryRun: write.dryRun, Diff: write.diff,
-		LockTimeout: write.wait(), Exclude: walk.exclude, Jobs: walk.jobs,
+		Platform: p, Program: ownProgram(), DryRun: write.DryRun, Diff: write.Diff,
+		LockTimeout: write.options().LockTimeout, Exclude: walk.Exclude, Jobs: walk.Jobs,
 	}
 }

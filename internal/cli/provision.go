@@ -5,18 +5,19 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/sitedesk/sitedesk-account/internal/cli/view"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 	"github.com/sitedesk/sitedesk-account/provision"
 )
 
 type provisionCommand struct {
-	ui         *console
+	ui         *view.Console
 	templates  templateFlags
 	role, tier string
 	plugins    []string
 }
 
-func newProvision(ui *console) *cobra.Command {
+func newProvision(ui *view.Console) *cobra.Command {
 	c := &provisionCommand{ui: ui}
 	cmd := &cobra.Command{
 		Use:     "provision DIR",
@@ -56,8 +57,8 @@ func (c *provisionCommand) run(cmd *cobra.Command, args []string) error {
 	rep := c.templates.newReport(c.ui, "provision")
 	opts, err := c.templates.options(cmd, &walkFlags{}, rep)
 	if err != nil {
-		return rep.close(plan.Summary{}, err)
+		return rep.Close(plan.Summary{}, err)
 	}
 	result, err := provision.Account(cmd.Context(), args[0], profile, opts)
-	return rep.closeOne(result, err)
+	return rep.CloseOne(result, err)
 }

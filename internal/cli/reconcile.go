@@ -6,16 +6,18 @@ import (
 	"runtime"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/sitedesk/sitedesk-account/internal/cli/view"
+	"github.com/sitedesk/sitedesk-account/internal/format/text"
+	"github.com/sitedesk/sitedesk-account/internal/ops"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 	"github.com/sitedesk/sitedesk-account/reconcile"
 )
 
 type reconcileCommand struct {
-	ui           *console
+	ui           *view.Console
 	platform     platformFlag
 	write        writeFlags
 	walk         walkFlags
@@ -24,7 +26,7 @@ type reconcileCommand struct {
 	metricsFile  string
 }
 
-func newReconcile(ui *console) *cobra.Command {
+func newReconcile(ui *view.Console) *cobra.Command {
 	c := &reconcileCommand{ui: ui}
 	cmd := &cobra.Command{
 		Use:     "reconcile {DIR... | --all ROOT}",
@@ -71,29 +73,31 @@ func (c *reconcileCommand) run(cmd *cobra.Command, args []string) error {
 			return usagef("--fail-on: %q is no kind of finding; the kinds are %s", kind, strings.Join(kindNames(), ", "))
 		}
 	}
-	c.write.dryRun = c.write.dryRun || c.check
-	rep := c.ui.newReport("reconcile", &c.write)
-	rep.quiet = c.quiet
-	m := metrics{start: time.Now(), findings: rep.findings, preview: c.write.preview()}
+	c.write.DryRun = c.write.DryRun || c.check
+	rep := c.ui.NewRun("reconcile", c.write.options())
+	rep.Quiet = c.quiet
+	root := ""
+	if c.walk.All {
+		root = args[0]
+	}
+	metrics := view.NewMetrics(root, c.write.Preview())
 	summary, err := c.pass(cmd, args, func(r reconcile.Result) {
-		m.count(r)
-		rep.account(r)
+		metrics.Account(r)
+		rep.Account(r)
 	})
 	if c.metricsFile != "" {
-		if c.walk.all {
-			m.root = args[0]
-		}
-		err = errors.Join(err, m.write(c.metricsFile, summary, err == nil && summary.Failed == 0))
+		succeeded := err == nil && summary.Failed == 0
+		err = errors.Join(err, ops.WriteMetrics(c.metricsFile, func(earlier string) string { return metrics.Text(summary, succeeded, earlier) }))
 	}
-	if err := rep.close(summary, err); err != nil {
+	if err := rep.Close(summary, err); err != nil {
 		return err
 	}
 	if c.check && summary.Changed > 0 {
 		return &exitError{code: exitFound}
 	}
 	for _, kind := range c.failOn {
-		if n := rep.findings[plan.Kind(kind)]; n > 0 {
-			c.ui.printError(fmt.Errorf("--fail-on %s: %s", kind, count(n, "finding")))
+		if n := rep.Findings[plan.Kind(kind)]; n > 0 {
+			c.ui.PrintError(fmt.Errorf("--fail-on %s: %s", kind, text.Count(n, "finding")))
 			return &exitError{code: exitFound}
 		}
 	}
@@ -106,11 +110,8 @@ func (c *reconcileCommand) pass(cmd *cobra.Command, args []string, report func(r
 		return reconcile.Summary{}, err
 	}
 	opts := runOptions(p, &c.write, &c.walk)
-	var stop func()
-	opts.Progress, stop = c.ui.progress("reconcile")
-	defer stop()
-	opts.Report = report
-	if c.walk.all {
+	opts.Progress, opts.Report = c.ui.Progress("reconcile"), report
+	if c.walk.All {
 		// Never touched, it takes no memory itself, and lets this much more garbage gather
 		// between collections. A higher GOGC would multiply the cost of a huge file too.
 		defer runtime.KeepAlive(make([]byte, 12<<20))

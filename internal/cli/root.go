@@ -4,12 +4,9 @@ import (
 	"runtime/debug"
 
 	"github.com/spf13/cobra"
+
+	"github.com/sitedesk/sitedesk-account/internal/cli/view"
 )
-
-const programName = "sitedesk-account"
-
-// version is stamped by the linker in a release build.
-var version string
 
 // The groups of the command list in the help.
 const (
@@ -18,10 +15,11 @@ const (
 	groupAgents      = "agents"
 )
 
-func newRoot(ui *console) *cobra.Command {
+// NewRoot returns the tree of commands. version is the one that a release build stamps, or "".
+func NewRoot(ui *view.Console, version string) *cobra.Command {
 	cobra.EnableCommandSorting = false
 	root := &cobra.Command{
-		Use:   programName,
+		Use:   view.Program,
 		Short: "Create agents' account directories, keep them in line, and guard their writes",
 		Long: `sitedesk-account creates the account directories that AI agents work in, keeps
 every one of them in line with the platform's templates, and stops agents from
@@ -36,17 +34,17 @@ Exit codes:
   5  a setting needs the user's consent`,
 		Example: `  sitedesk-account provision /srv/accounts/acme
   sitedesk-account reconcile --all /srv/accounts --diff`,
-		Version:       buildVersion(),
+		Version:       buildVersion(version),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.SetOut(ui.out)
+	root.SetOut(ui)
 	root.AddGroup(
 		&cobra.Group{ID: groupAccounts, Title: "Accounts:"},
 		&cobra.Group{ID: groupSpecialists, Title: "Specialists:"},
 		&cobra.Group{ID: groupAgents, Title: "What agents may do:"},
 	)
-	for _, build := range []func(*console) *cobra.Command{
+	for _, build := range []func(*view.Console) *cobra.Command{
 		newProvision, newReconcile, newUpgrade, newHistory, newUndo,
 		newStatus, newDisable, newEnable, newAgentsMD,
 		newGuard,
@@ -56,25 +54,10 @@ Exit codes:
 	} {
 		root.AddCommand(build(ui))
 	}
-	markRunning(root, ui)
 	return root
 }
 
-// markRunning lets finish tell cobra's own errors, which are all wrong calls,
-// from those of a command.
-func markRunning(cmd *cobra.Command, ui *console) {
-	if run := cmd.RunE; run != nil {
-		cmd.RunE = func(cmd *cobra.Command, args []string) error {
-			ui.running = true
-			return run(cmd, args)
-		}
-	}
-	for _, sub := range cmd.Commands() {
-		markRunning(sub, ui)
-	}
-}
-
-func buildVersion() string {
+func buildVersion(version string) string {
 	if version != "" {
 		return version
 	}

@@ -10,13 +10,14 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/sitedesk/sitedesk-account/internal/cli/view"
 	"github.com/sitedesk/sitedesk-account/internal/fleet"
 	"github.com/sitedesk/sitedesk-account/internal/guard"
 	"github.com/sitedesk/sitedesk-account/internal/guard/hook"
 	"github.com/sitedesk/sitedesk-account/internal/planner/hooks"
 )
 
-func newRun(ui *console) *cobra.Command {
+func newRun(ui *view.Console) *cobra.Command {
 	var home bool
 	cmd := &cobra.Command{
 		Use:     "run --home -- CMD [ARG]...",
@@ -35,10 +36,10 @@ the same process id, environment and working directory. Otherwise it exits 2.`,
 	}
 	cmd.Flags().BoolVar(&home, "home", false, "insist on the home rule")
 	cmd.Flags().SetInterspersed(false)
-	return cmd
+	return declareWrites(cmd, true)
 }
 
-func runAgent(ctx context.Context, ui *console, argv []string) error {
+func runAgent(ctx context.Context, ui *view.Console, argv []string) error {
 	place := guard.PlaceFromEnvironment("")
 	if place.Agent == "" {
 		return usagef("%s is not set, so the home rule cannot apply; set it to the agent's name", guard.AgentVariable)
@@ -57,9 +58,9 @@ func runAgent(ctx context.Context, ui *console, argv []string) error {
 		return err
 	}
 	if _, err := os.Stat(home); err != nil {
-		ui.hint("The agent's home, %s, does not exist yet.", home)
+		ui.Hint("The agent's home, %s, does not exist yet.", home)
 	}
-	ui.flush()
+	ui.Flush()
 	return fmt.Errorf("cannot start %s: %w", program, syscall.Exec(program, argv, os.Environ()))
 }
 

@@ -6,12 +6,13 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/sitedesk/sitedesk-account/internal/cli/view"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/format/yamledit"
 	"github.com/sitedesk/sitedesk-account/internal/planner/settings"
 )
 
-func newSettings(ui *console) *cobra.Command {
+func newSettings(ui *view.Console) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "settings",
 		GroupID: groupAgents,
@@ -37,9 +38,8 @@ A key that the contract does not class is guarded. Anyone may read any setting.`
 	return cmd
 }
 
-func newSettingsGet(ui *console) *cobra.Command {
+func newSettingsGet(ui *view.Console) *cobra.Command {
 	var where settingsFlags
-	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "get KEY",
 		Short: "Print the value in force for a key",
@@ -49,7 +49,7 @@ as it is, and any other value as one line of YAML.`,
 		Args:              exactArgs(1, "one key"),
 		ValidArgsFunction: where.completeKey,
 		RunE: func(_ *cobra.Command, args []string) error {
-			view, err := ui.viewSettings(where, args[0])
+			view, err := viewSettings(ui, where, args[0])
 			if err != nil {
 				return err
 			}
@@ -57,46 +57,45 @@ as it is, and any other value as one line of YAML.`,
 			switch {
 			case err != nil:
 				return err
-			case asJSON:
-				ui.printJSON(s)
+			case ui.JSON:
+				ui.PrintJSON(s)
 			case s.Value == nil || s.Value.Kind != yamledit.String:
-				ui.printf("%s\n", text.Printable(s.Value.String()))
+				ui.Printf("%s\n", text.Printable(s.Value.String()))
 			default:
-				ui.printText(s.Value.Text)
+				printText(ui, s.Value.Text)
 			}
 			return nil
 		},
 	}
 	where.register(cmd)
-	jsonFlag(cmd, &asJSON)
+	jsonFlag(readOnly(cmd))
 	return cmd
 }
 
 // printText gives a program the very bytes, and a terminal no control characters.
-func (ui *console) printText(s string) {
+func printText(ui *view.Console, s string) {
 	for line := range strings.SplitSeq(strings.TrimSuffix(s, "\n"), "\n") {
-		if ui.stdout.terminal {
-			line = printableWithTabs(line)
+		if ui.Out.Terminal {
+			line = view.PrintableWithTabs(line)
 		}
-		ui.printf("%s\n", line)
+		ui.Printf("%s\n", line)
 	}
 }
 
-func newSettingsList(ui *console) *cobra.Command {
+func newSettingsList(ui *view.Console) *cobra.Command {
 	var where settingsFlags
-	var asJSON bool
 	cmd := &cobra.Command{
 		Use:     "list",
 		Short:   "List every setting with its class, value, default, consent and reason",
 		Example: `  sitedesk-account settings list --account /srv/accounts/acme`,
 		Args:    cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			view, err := ui.viewSettings(where, "")
+			view, err := viewSettings(ui, where, "")
 			if err != nil {
 				return err
 			}
-			if asJSON {
-				ui.printJSON(struct {
+			if ui.JSON {
+				ui.PrintJSON(struct {
 					Settings []settings.Setting `json:"settings"`
 				}{view.List()})
 				return nil
@@ -113,31 +112,31 @@ func newSettingsList(ui *console) *cobra.Command {
 				}
 				rows = append(rows, row)
 			}
-			ui.table([]string{"KEY", "CLASS", "VALUE", "DEFAULT", "CONSENT", "REASON"}, rows)
+			ui.Table([]string{"KEY", "CLASS", "VALUE", "DEFAULT", "CONSENT", "REASON"}, rows)
 			return nil
 		},
 	}
 	where.register(cmd)
-	jsonFlag(cmd, &asJSON)
+	jsonFlag(readOnly(cmd))
 	return cmd
 }
 
-func (ui *console) viewSettings(where settingsFlags, key string) (*settings.View, error) {
+func viewSettings(ui *view.Console, where settingsFlags, key string) (*settings.View, error) {
 	place, err := where.place()
 	if err != nil {
 		return nil, err
 	}
-	ui.warnOfSettings(place.ignored)
+	warnOfSettings(ui, place.ignored)
 	view, err := place.read().View(key)
 	if err == nil {
-		ui.warnOfSettings(view.Warnings)
+		warnOfSettings(ui, view.Warnings)
 	}
 	return view, err
 }
 
-func (ui *console) warnOfSettings(warnings []error) {
+func warnOfSettings(ui *view.Console, warnings []error) {
 	for _, w := range warnings {
-		ui.hint("warning: %v", w)
+		ui.Hint("warning: %v", w)
 	}
 }
 

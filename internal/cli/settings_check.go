@@ -9,13 +9,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sitedesk/sitedesk-account/internal/account"
+	"github.com/sitedesk/sitedesk-account/internal/cli/view"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/planner/settings"
 )
 
-func newSettingsCheck(ui *console) *cobra.Command {
+func newSettingsCheck(ui *view.Console) *cobra.Command {
 	var where settingsFlags
-	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "check OLD NEW",
 		Short: "Print the guarded settings that differ between two files",
@@ -34,17 +34,17 @@ standard input, and an OLD that does not exist counts as empty.`,
 				return err
 			}
 			verdict, err := settings.Check(place.read().Contract, readOperand(args[0]), readOperand(args[1]))
-			ui.warnOfSettings(append(place.ignored, verdict.Warnings...))
+			warnOfSettings(ui, append(place.ignored, verdict.Warnings...))
 			if err != nil {
 				return err
 			}
-			if asJSON {
-				ui.printJSON(struct {
+			if ui.JSON {
+				ui.PrintJSON(struct {
 					Guarded []string `json:"guarded"`
 				}{verdict.Guarded})
 			} else {
 				for _, key := range verdict.Guarded {
-					ui.printf("%s\n", text.Printable(key))
+					ui.Printf("%s\n", text.Printable(key))
 				}
 			}
 			if len(verdict.Guarded) > 0 {
@@ -54,7 +54,7 @@ standard input, and an OLD that does not exist counts as empty.`,
 		},
 	}
 	where.registerPair(cmd)
-	jsonFlag(cmd, &asJSON)
+	jsonFlag(readOnly(cmd))
 	return cmd
 }
 

@@ -6,12 +6,13 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/sitedesk/sitedesk-account/internal/cli/view"
+	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/planner/settings"
 )
 
-func newSettingsLint(ui *console) *cobra.Command {
+func newSettingsLint(ui *view.Console) *cobra.Command {
 	var where settingsFlags
-	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "lint",
 		Short: "Report every defect of a contract and its defaults",
@@ -30,31 +31,31 @@ by default, and a file that does not parse.`,
 			if err != nil {
 				return err
 			}
-			ui.warnOfSettings(place.ignored)
+			warnOfSettings(ui, place.ignored)
 			files := place.read()
 			if err := errors.Join(files.Contract.Err, files.Defaults.Err); err != nil {
 				return err
 			}
 			defects := files.Lint()
 			if view, err := files.View(""); err == nil && len(defects) == 0 {
-				ui.warnOfSettings(view.Warnings)
+				warnOfSettings(ui, view.Warnings)
 			}
-			if asJSON {
-				ui.printJSON(struct {
+			if ui.JSON {
+				ui.PrintJSON(struct {
 					Defects []settings.Defect `json:"defects"`
 				}{defects})
 			} else {
 				for _, d := range defects {
-					ui.printf("%v\n", d)
+					ui.Printf("%v\n", d)
 				}
 			}
 			if len(defects) > 0 {
-				return &exitError{exitFound, fmt.Errorf("the lint found %s", count(len(defects), "defect"))}
+				return &exitError{exitFound, fmt.Errorf("the lint found %s", text.Count(len(defects), "defect"))}
 			}
 			return nil
 		},
 	}
 	where.register(cmd)
-	jsonFlag(cmd, &asJSON)
+	jsonFlag(readOnly(cmd))
 	return cmd
 }

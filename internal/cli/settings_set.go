@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sitedesk/sitedesk-account/internal/account"
+	"github.com/sitedesk/sitedesk-account/internal/cli/view"
 	"github.com/sitedesk/sitedesk-account/internal/fleet"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/format/yamledit"
@@ -19,7 +20,7 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/planner/settings"
 )
 
-func newSettingsSet(ui *console) *cobra.Command {
+func newSettingsSet(ui *view.Console) *cobra.Command {
 	var where settingsFlags
 	var flags writeFlags
 	var answer string
@@ -46,12 +47,12 @@ default it stays text. Put -- before a VALUE that starts with a dash.`,
 			if err != nil {
 				return err
 			}
-			ui.warnOfSettings(place.ignored)
-			done, err := place.set(cmd.Context(), req, flags.options("settings set"))
+			warnOfSettings(ui, place.ignored)
+			done, err := place.set(cmd.Context(), req, fleet.Options{Command: "settings set", DryRun: flags.DryRun, Diff: flags.Diff, LockTimeout: flags.options().LockTimeout})
 			if err != nil {
 				return err
 			}
-			return ui.reportSet(req.Key, done, &flags)
+			return reportSet(ui, req.Key, done, &flags)
 		},
 	}
 	where.register(cmd)
@@ -167,7 +168,7 @@ func (doc *setDocument) refuse(err error) error {
 	return &exitError{code, err}
 }
 
-func (ui *console) reportSet(key string, done setResult, flags *writeFlags) (err error) {
+func reportSet(ui *view.Console, key string, done setResult, flags *writeFlags) (err error) {
 	doc := setDocument{
 		Run: done.Run, Key: key, Class: done.Class, Value: done.Value,
 		Outcome: string(done.Outcome), Changes: done.Changes, Also: done.Also, Diff: done.Diff,
@@ -180,25 +181,25 @@ func (ui *console) reportSet(key string, done setResult, flags *writeFlags) (err
 	case done.refusal != nil:
 		err = doc.refuse(done.refusal)
 	}
-	ui.warnOfSettings(done.Warnings)
-	ui.logChanges("  [settings-set]", done.Result, flags.preview())
+	warnOfSettings(ui, done.Warnings)
+	ui.LogChanges("  [settings-set]", done.Result, flags.Preview())
 	for _, other := range done.Also {
-		ui.hint("%s shares the value through an anchor, and changes too", other)
+		ui.Hint("%s shares the value through an anchor, and changes too", other)
 	}
-	ui.flushLog()
+	ui.FlushLog()
 	switch {
-	case flags.json:
-		ui.printJSON(doc)
-	case flags.diff:
-		ui.printDiff(done.Diff)
+	case ui.JSON:
+		ui.PrintJSON(doc)
+	case flags.Diff:
+		ui.PrintDiff(done.Diff)
 	case err == nil:
 		verb := "is now"
 		if done.Values == "" {
 			verb = "is already"
-		} else if flags.dryRun {
+		} else if flags.DryRun {
 			verb = "would be"
 		}
-		ui.printf("%s\n", text.Printable(key+" "+verb+" "+done.Value.String()))
+		ui.Printf("%s\n", text.Printable(key+" "+verb+" "+done.Value.String()))
 	}
 	return err
 }

@@ -1,23 +1,22 @@
 package cli
 
 import (
-	"strings"
-
 	"github.com/spf13/cobra"
 
-	"github.com/sitedesk/sitedesk-account/internal/format/text"
+	"github.com/sitedesk/sitedesk-account/internal/cli/view"
+	"github.com/sitedesk/sitedesk-account/internal/ops"
 	"github.com/sitedesk/sitedesk-account/registry"
 )
 
 type statusCommand struct {
-	ui            *console
-	platform      platformFlag
-	walk          walkFlags
-	chrome        string
-	json, verbose bool
+	ui       *view.Console
+	platform platformFlag
+	walk     walkFlags
+	chrome   string
+	verbose  bool
 }
 
-func newStatus(ui *console) *cobra.Command {
+func newStatus(ui *view.Console) *cobra.Command {
 	c := &statusCommand{ui: ui}
 	cmd := &cobra.Command{
 		Use:     "status {DIR | --all ROOT}",
@@ -34,46 +33,29 @@ attention. It writes nothing.`,
 	}
 	c.platform.register(cmd)
 	c.walk.register(cmd)
-	jsonFlag(cmd, &c.json)
+	jsonFlag(cmd)
 	cmd.Flags().StringVar(&c.chrome, "chrome", "", "Chrome's `STATE`: up, down, or the http:// address of its DevTools to ask")
 	cmd.Flags().BoolVarP(&c.verbose, "verbose", "v", false, "on a terminal too, list every account of a root")
-	return cmd
+	return readOnly(cmd)
 }
 
 func (c *statusCommand) run(cmd *cobra.Command, args []string) (err error) {
 	if err := c.walk.check(args, false); err != nil {
 		return err
 	}
-	opts := registry.StatusOptions{Exclude: c.walk.exclude, Jobs: c.walk.jobs}
-	if opts.ChromeDown, err = chromeDown(cmd.Context(), c.chrome); err != nil {
-		return err
+	opts := registry.StatusOptions{Exclude: c.walk.Exclude, Jobs: c.walk.Jobs}
+	if opts.ChromeDown, err = ops.ChromeDown(cmd.Context(), c.chrome); err != nil {
+		return usagef("--chrome: %w", err)
 	}
 	if opts.Platform, err = c.platform.loadIfSound(cmd, c.ui); err != nil {
 		return err
 	}
-	if c.walk.all {
-		return c.root(cmd.Context(), args[0], opts)
-	}
-	r, err := registry.Status(cmd.Context(), args[0], opts)
-	if c.json {
-		c.ui.printJSON(r)
+	if !c.walk.All {
+		report, err := registry.Status(cmd.Context(), args[0], opts)
+		c.ui.Status(report)
 		return err
 	}
-	if err == nil || r.Registered > 0 {
-		c.print(r)
-	}
-	c.ui.flush()
-	c.ui.logFindings(r.Account, r.Findings)
-	return err
-}
-
-func (c *statusCommand) print(r registry.Report) {
-	tones := map[registry.State]tone{registry.OK: good, registry.Disabled: warning, registry.Degraded: warning, registry.Missing: bad}
-	c.ui.printf("%d registered, missing=%d disabled=%d\n", r.Registered, r.Missing, r.Disabled)
-	for _, s := range r.Specialists {
-		c.ui.printf("  %s: %s\n", text.Printable(s.Name), c.ui.stdout.paint(tones[s.Status], string(s.Status)))
-	}
-	if len(r.Withheld) > 0 {
-		c.ui.printf("withheld: %s\n", text.Printable(strings.Join(r.Withheld, ", ")))
-	}
+	out := view.NewRootStatus(c.ui, c.verbose)
+	opts.Progress = c.ui.Progress("status")
+	return out.Close(ops.StatusAll(cmd.Context(), args[0], opts, out.Account))
 }

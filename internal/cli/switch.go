@@ -5,13 +5,14 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/sitedesk/sitedesk-account/internal/cli/view"
 	"github.com/sitedesk/sitedesk-account/internal/fleet"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 	"github.com/sitedesk/sitedesk-account/registry"
 )
 
-func newDisable(ui *console) *cobra.Command {
+func newDisable(ui *view.Console) *cobra.Command {
 	return newSwitch(ui, registry.Disable, &cobra.Command{
 		Use:   "disable DIR NAME",
 		Short: "Switch a specialist off",
@@ -23,7 +24,7 @@ and the output says so.`,
 	})
 }
 
-func newEnable(ui *console) *cobra.Command {
+func newEnable(ui *view.Console) *cobra.Command {
 	return newSwitch(ui, registry.Enable, &cobra.Command{
 		Use:   "enable DIR NAME",
 		Short: "Switch a specialist on",
@@ -36,7 +37,7 @@ interrupted one.`,
 }
 
 type switchCommand struct {
-	ui         *console
+	ui         *view.Console
 	flip       func(ctx context.Context, dir, name string, opts registry.Options) (registry.Switch, error)
 	platform   platformFlag
 	write      writeFlags
@@ -57,7 +58,7 @@ type switchDocument struct {
 	Error             string         `json:"error,omitempty"`
 }
 
-func newSwitch(ui *console, flip func(context.Context, string, string, registry.Options) (registry.Switch, error), cmd *cobra.Command) *cobra.Command {
+func newSwitch(ui *view.Console, flip func(context.Context, string, string, registry.Options) (registry.Switch, error), cmd *cobra.Command) *cobra.Command {
 	c := &switchCommand{ui: ui, flip: flip}
 	cmd.GroupID, cmd.RunE, cmd.ValidArgsFunction = groupSpecialists, c.run, completeDirs
 	cmd.Args = exactArgs(2, "the account's directory and the specialist")
@@ -72,7 +73,7 @@ func (c *switchCommand) run(cmd *cobra.Command, args []string) error {
 	s := registry.Switch{Slug: args[1], Result: fleet.Failure(args[0], err)}
 	if err == nil {
 		s, err = c.flip(cmd.Context(), args[0], args[1], registry.Options{
-			Platform: p, DryRun: c.write.dryRun, Diff: c.write.diff, LockTimeout: c.write.wait(), ResetStore: c.resetStore,
+			Platform: p, DryRun: c.write.DryRun, Diff: c.write.Diff, LockTimeout: c.write.options().LockTimeout, ResetStore: c.resetStore,
 		})
 	}
 	r := s.Result
@@ -81,19 +82,19 @@ func (c *switchCommand) run(cmd *cobra.Command, args []string) error {
 		Run: r.Run, Changes: r.Changes, Findings: r.Findings, Diff: r.Diff, Error: r.Error,
 	}
 	r.Error = "" // it is the command's own error
-	c.ui.logResult(cmd.Name(), r, c.write.preview(), false)
+	c.ui.LogResult(cmd.Name(), r, c.write.Preview(), false)
 	if err == nil && s.RoutingErr != nil {
 		doc.RoutingError = s.RoutingErr.Error()
-		c.ui.log("[admin/agents]", "op", "agents-md-reconcile", "accountId", id8(r.Account), "slug", s.Slug, "outcome", "failed", "reason", doc.RoutingError)
+		c.ui.Log("[admin/agents]", "op", "agents-md-reconcile", "accountId", view.ID8(r.Account), "slug", s.Slug, "outcome", "failed", "reason", doc.RoutingError)
 	}
-	c.ui.flushLog()
+	c.ui.FlushLog()
 	switch {
-	case c.write.json:
-		c.ui.printJSON(doc)
-	case c.write.diff:
-		c.ui.printDiff(r.Diff)
+	case c.ui.JSON:
+		c.ui.PrintJSON(doc)
+	case c.write.Diff:
+		c.ui.PrintDiff(r.Diff)
 	case err == nil:
-		c.ui.printf("%s\n", c.sentence(cmd.Name()+"d", doc))
+		c.ui.Printf("%s\n", c.sentence(cmd.Name()+"d", doc))
 	}
 	return err
 }
@@ -102,7 +103,7 @@ func (c *switchCommand) sentence(state string, doc switchDocument) string {
 	switch {
 	case len(doc.Changes) == 0:
 		state = "was already " + state
-	case c.write.dryRun:
+	case c.write.DryRun:
 		state = "would be " + state
 	default:
 		state = "is " + state

@@ -3,20 +3,19 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/sitedesk/sitedesk-account/internal/fleet"
-	"github.com/sitedesk/sitedesk-account/internal/format/text"
-	"github.com/sitedesk/sitedesk-account/internal/plan"
-	"github.com/sitedesk/sitedesk-account/internal/planner/undo"
+	"github.com/sitedesk/sitedesk-account/internal/cli/view"
+	"github.com/sitedesk/sitedesk-account/internal/ops"
 )
 
 type undoCommand struct {
-	ui    *console
+	ui    *view.Console
 	write writeFlags
 	walk  walkFlags
-	undo  undo.Undo
+	id    string
+	force bool
 }
 
-func newUndo(ui *console) *cobra.Command {
+func newUndo(ui *view.Console) *cobra.Command {
 	c := &undoCommand{ui: ui}
 	cmd := &cobra.Command{
 		Use:     "undo {DIR | --all ROOT --run ID}",
@@ -33,8 +32,8 @@ It never removes an account.`,
 	}
 	c.write.register(cmd)
 	c.walk.register(cmd)
-	cmd.Flags().StringVar(&c.undo.Run, "run", "", "the `ID` of the run (default for one account: its latest)")
-	cmd.Flags().BoolVar(&c.undo.Force, "force", false, "also replace files that have changed since the run")
+	cmd.Flags().StringVar(&c.id, "run", "", "the `ID` of the run (default for one account: its latest)")
+	cmd.Flags().BoolVar(&c.force, "force", false, "also replace files that have changed since the run")
 	return cmd
 }
 
@@ -42,33 +41,10 @@ func (c *undoCommand) run(cmd *cobra.Command, args []string) error {
 	if err := c.walk.check(args, false); err != nil {
 		return err
 	}
-	if c.undo.Run == "" && (c.walk.all || cmd.Flags().Changed("run")) {
+	if c.id == "" && (c.walk.All || cmd.Flags().Changed("run")) {
 		return usagef("name the run with --run ID; history lists them")
 	}
-	rep := c.ui.newReport("undo", &c.write)
-	targets, err := c.walk.targets(args)
-	if err != nil {
-		return rep.close(plan.Summary{}, err)
-	}
-	opts := c.write.options("undo")
-	opts.AnyDir, opts.Jobs = true, c.walk.jobs
-	var stop func()
-	opts.Progress, stop = c.ui.progress("undo")
-	var undone string
-	summary, err := fleet.Run(cmd.Context(), targets, opts, c.undo.Plan, func(r plan.Result, run string) {
-		undone = max(undone, run)
-		rep.account(r)
-	})
-	stop()
-	if err == nil && undone == "" && summary.Failed == 0 {
-		err = noSuchRun(args[0], c.undo.Run)
-	}
-	err = rep.close(summary, err)
-	switch undone = text.Printable(undone); {
-	case summary.Changed > 0 && !c.write.preview():
-		rep.say("Run %s is taken back, as run %s. The next reconcile brings fences, regions and routing lines back in line.", undone, summary.Run)
-	case summary.Changed == 0 && err == nil:
-		rep.say("Nothing of run %s is left to take back.", undone)
-	}
-	return err
+	rep := c.ui.NewRun("undo", c.write.options())
+	c.walk.Progress = c.ui.Progress("undo")
+	return rep.Undone(ops.Undo(cmd.Context(), c.walk.Walk, c.write.options(), c.id, c.force, rep.Account))
 }

@@ -1,14 +1,11 @@
 package cli
 
 import (
-	"os"
-	"strings"
-
 	"github.com/spf13/cobra"
 
-	"github.com/sitedesk/sitedesk-account/internal/format/text"
+	"github.com/sitedesk/sitedesk-account/internal/cli/view"
+	"github.com/sitedesk/sitedesk-account/internal/ops"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
-	"github.com/sitedesk/sitedesk-account/internal/planner/hooks"
 	"github.com/sitedesk/sitedesk-account/provision"
 )
 
@@ -32,36 +29,31 @@ func (f *templateFlags) register(cmd *cobra.Command) {
 	cmd.MarkFlagsMutuallyExclusive("overwrite", "keep-edits")
 }
 
-func (f *templateFlags) newReport(ui *console, command string) *report {
-	rep := ui.newReport(command, &f.write)
-	rep.quiet = f.quiet
+func (f *templateFlags) newReport(ui *view.Console, command string) *view.Run {
+	rep := ui.NewRun(command, f.write.options())
+	rep.Quiet = f.quiet
 	return rep
 }
 
-func (f *templateFlags) options(cmd *cobra.Command, walk *walkFlags, rep *report) (provision.Options, error) {
+func (f *templateFlags) options(cmd *cobra.Command, walk *walkFlags, rep *view.Run) (provision.Options, error) {
 	opts := f.opts
 	if _, err := checkGuardBin(opts.GuardBin); err != nil {
 		return opts, err
 	}
 	p, err := f.platform.load(cmd)
 	opts.Options = runOptions(p, &f.write, walk)
-	opts.Report = func(r plan.Result) {
-		if r.Routing != nil && r.Routing.StoreUnreadable {
-			rep.ui.log("specialists agents-disabled-store-unreadable — withholding nothing")
-		}
-		rep.account(r)
-	}
+	opts.Report = rep.Upgraded
 	return opts, err
 }
 
 type upgradeCommand struct {
-	ui        *console
+	ui        *view.Console
 	templates templateFlags
 	walk      walkFlags
 }
 
-func newUpgrade(ui *console) *cobra.Command {
-	c := &upgradeCommand{ui: ui, walk: walkFlags{all: true}}
+func newUpgrade(ui *view.Console) *cobra.Command {
+	c := &upgradeCommand{ui: ui, walk: walkFlags{ops.Walk{All: true}}}
 	cmd := &cobra.Command{
 		Use:     "upgrade ROOT",
 		GroupID: groupAccounts,
@@ -88,33 +80,9 @@ func (c *upgradeCommand) run(cmd *cobra.Command, args []string) error {
 	rep := c.templates.newReport(c.ui, "upgrade")
 	opts, err := c.templates.options(cmd, &c.walk, rep)
 	if err != nil {
-		return rep.close(plan.Summary{}, err)
+		return rep.Close(plan.Summary{}, err)
 	}
-	var tally upgradeTally
-	report := opts.Report
-	opts.Report = func(r plan.Result) {
-		tally.add(r)
-		report(r)
-	}
-	var stop func()
-	opts.Progress, stop = c.ui.progress("upgrade")
-	summary, err := provision.Upgrade(cmd.Context(), args[0], opts)
-	stop()
-	err = rep.close(summary, err)
-	tally.print(rep)
-	if tally.wrote && !c.templates.write.preview() {
-		rep.say("To take this run back: %s undo --all %s --run %s", shellWord(lastingName(args[0])), shellWord(args[0]), summary.Run)
-	}
-	return err
-}
-
-func shellWord(s string) string { return text.Printable(text.ShellQuote(s)) }
-
-// lastingName is how to call this program later. Under npx it is on PATH only
-// for this run, but its copy in the root stays.
-func lastingName(root string) string {
-	if _, err := os.Stat(hooks.CopyIn(root)); err == nil && strings.Contains(ownProgram(), "/node_modules/") {
-		return hooks.CopyIn(root)
-	}
-	return programName
+	opts.Progress = c.ui.Progress("upgrade")
+	done, err := ops.Upgrade(cmd.Context(), args[0], opts)
+	return rep.CloseUpgrade(args[0], done, err)
 }

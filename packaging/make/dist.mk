@@ -9,4 +9,4 @@ test-dist: dist
 	$(GO) test -tags dist -count=1 ./e2e/dist
 
 docs:
-	$(GO) test ./internal/cli -count=1 -run '^TestReferencePage$$' -write-reference
+	$(GO) run ./internal/tools/reference > docs/commands.md

@@ -14,7 +14,8 @@ type Error struct {
 	Line  int    // 0 when the fault has no line
 	Cause string
 	Cure  string
-	Err   error // the underlying error, if any
+	Code  ErrorCode // empty where CodeOf can work it out
+	Err   error     // the underlying error, if any
 }
 
 func (e *Error) Error() string {

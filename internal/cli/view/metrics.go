@@ -1,20 +1,13 @@
-package cli
+package view
 
 import (
-	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
-	"syscall"
 	"time"
 
-	"github.com/google/renameio/v2"
-
-	"github.com/sitedesk/sitedesk-account/internal/account"
-	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 )
 
@@ -23,8 +16,8 @@ const (
 	lastSuccess  = "last_success_timestamp_seconds"
 )
 
-// metrics is one reconcile, for Prometheus's text file collector.
-type metrics struct {
+// Metrics is one reconcile, for Prometheus's text file collector.
+type Metrics struct {
 	start               time.Time
 	root                string
 	preview             bool
@@ -32,7 +25,16 @@ type metrics struct {
 	unfenced, unguarded int
 }
 
-func (m *metrics) count(r plan.Result) {
+// NewMetrics starts the clock. root is empty for accounts that were named one by one.
+func NewMetrics(root string, preview bool) *Metrics {
+	return &Metrics{start: time.Now(), root: root, preview: preview, findings: map[plan.Kind]int{}}
+}
+
+// Account counts one result.
+func (m *Metrics) Account(r plan.Result) {
+	for _, f := range r.Findings {
+		m.findings[f.Kind]++
+	}
 	if r.Outcome == plan.Skipped {
 		return
 	}
@@ -48,32 +50,6 @@ func (m *metrics) count(r plan.Result) {
 	}
 }
 
-// write replaces the file. A failed run carries the last success over from it.
-func (m *metrics) write(path string, s plan.Summary, succeeded bool) error {
-	dir, name, err := account.Locate(path)
-	if err != nil {
-		return err
-	}
-	path = filepath.Join(dir, name)
-	earlier, err := account.ReadFile(path)
-	if _, absent := os.Lstat(path); err != nil && absent == nil {
-		return err
-	}
-	now := time.Now()
-	success := earlierSuccess(earlier)
-	if succeeded {
-		success = now.Unix()
-	}
-	data := m.text(s, now, succeeded, success)
-	if err := renameio.WriteFile(path, []byte(data), plan.FileMode, renameio.WithTempDir(filepath.Dir(path))); err != nil {
-		if errno := syscall.Errno(0); errors.As(err, &errno) {
-			err = errno // without the temporary file's name
-		}
-		return &text.Error{File: path, Cause: "cannot write the metrics: " + err.Error(), Cure: "check that its directory exists and may be written", Err: err}
-	}
-	return nil
-}
-
 func earlierSuccess(file string) (at int64) {
 	for line := range strings.Lines(file) {
 		if strings.HasPrefix(line, metricPrefix+lastSuccess) {
@@ -83,7 +59,12 @@ func earlierSuccess(file string) (at int64) {
 	return at
 }
 
-func (m *metrics) text(s plan.Summary, now time.Time, succeeded bool, success int64) string {
+// Text is the file. A failed run carries the last success over from the earlier one.
+func (m *Metrics) Text(s plan.Summary, succeeded bool, earlier string) string {
+	now, success := time.Now(), earlierSuccess(earlier)
+	if succeeded {
+		success = now.Unix()
+	}
 	var common []string
 	if m.root != "" {
 		root, _ := filepath.Abs(m.root)

@@ -1,15 +1,13 @@
-package cli
+package view
 
 import (
 	"bytes"
 	"fmt"
-	"os"
+	"io"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
-
-	"golang.org/x/term"
 )
 
 const (
@@ -20,8 +18,8 @@ const (
 
 // belowBar takes the progress bar off the screen while it writes.
 type belowBar struct {
-	ui *console
-	to *os.File
+	ui *Console
+	to io.Writer
 }
 
 func (w belowBar) Write(p []byte) (int, error) {
@@ -36,17 +34,17 @@ func (w belowBar) Write(p []byte) (int, error) {
 	return n, err
 }
 
-func (ui *console) showBar(bar string) {
+func (ui *Console) showBar(bar string) {
 	if bar != ui.bar {
 		ui.bar = bar
-		_, _ = ui.stderr.WriteString(clearLine + bar)
+		_, _ = io.WriteString(ui.Err, clearLine+bar)
 	}
 }
 
-// progress shows a bar on a terminal until stop is called. Elsewhere update is nil.
-func (ui *console) progress(label string) (update func(done, total int), stop func()) {
-	if !ui.stderr.terminal {
-		return nil, func() {}
+// Progress shows a bar on a terminal until the report is closed. Elsewhere it returns nil.
+func (ui *Console) Progress(label string) func(done, total int) {
+	if !ui.Err.Terminal {
+		return nil
 	}
 	var done, total atomic.Int64
 	var drawing sync.WaitGroup
@@ -58,31 +56,35 @@ func (ui *console) progress(label string) (update func(done, total int), stop fu
 				return
 			case <-time.After(pause):
 			}
-			columns, _, _ := term.GetSize(int(ui.stderr.Fd()))
 			ui.screen.Lock()
 			if total.Load() > 0 {
-				ui.showBar(bar(label, int(done.Load()), int(total.Load()), time.Since(start), columns))
+				ui.showBar(bar(label, int(done.Load()), int(total.Load()), time.Since(start), ui.Err.Columns()))
 			}
 			ui.screen.Unlock()
 		}
 	})
-	update = func(d, t int) {
-		done.Store(int64(d))
-		total.Store(int64(t))
-	}
-	return update, sync.OnceFunc(func() {
+	ui.stopBar = func() {
 		close(stopped)
 		drawing.Wait()
 		ui.showBar("")
-	})
+	}
+	return func(d, t int) {
+		done.Store(int64(d))
+		total.Store(int64(t))
+	}
+}
+
+// StopProgress takes the bar away, if there is one.
+func (ui *Console) StopProgress() {
+	if stop := ui.stopBar; stop != nil {
+		ui.stopBar = nil
+		stop()
+	}
 }
 
 // bar stays narrower than the terminal: a line that wraps cannot be cleared.
 func bar(label string, done, total int, elapsed time.Duration, columns int) string {
 	const widest, narrowest = 30, 5
-	if columns <= 0 {
-		columns = 80
-	}
 	figures := fmt.Sprintf("%d/%d  %v", done, total, elapsed.Round(time.Second))
 	width := min(widest, columns-len(label)-len(figures)-5)
 	if width < narrowest {

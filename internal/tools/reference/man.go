@@ -1,58 +1,14 @@
-package cli
+package main
 
 import (
-	"bytes"
-	"errors"
-	"flag"
 	"fmt"
-	"os"
-	"path/filepath"
 	"regexp"
 	"strings"
-	"testing"
 
 	"github.com/spf13/cobra"
+
+	"github.com/sitedesk/sitedesk-account/internal/cli/view"
 )
-
-var shareDir = flag.String("share", "", "write the man pages and completions to this `directory`, laid out like /usr/share")
-
-func TestReferenceShare(t *testing.T) {
-	commands := referenceCommands()
-	root := commands[0]
-	var bash, zsh, fish bytes.Buffer
-	if err := errors.Join(root.GenBashCompletionV2(&bash, true), root.GenZshCompletion(&zsh), root.GenFishCompletion(&fish, true)); err != nil {
-		t.Fatal(err)
-	}
-	files := map[string]string{
-		"bash-completion/completions/" + programName:         bash.String(),
-		"zsh/vendor-completions/_" + programName:             zsh.String(),
-		"fish/vendor_completions.d/" + programName + ".fish": fish.String(),
-	}
-	for _, cmd := range commands {
-		name := "man/man1/" + manName(cmd) + ".1"
-		if files[name] != "" {
-			t.Errorf("two commands share the page %s", name)
-		}
-		files[name] = manPage(cmd)
-	}
-	if *shareDir == "" {
-		return
-	}
-	for name, content := range files {
-		name = filepath.Join(*shareDir, name)
-		if err := errors.Join(os.MkdirAll(filepath.Dir(name), 0o755), os.WriteFile(name, []byte(content), 0o644)); err != nil {
-			t.Fatal(err)
-		}
-	}
-}
-
-func TestManPageKeepsHelpAsText(t *testing.T) {
-	got := roffHelp.description(&cobra.Command{Long: "In\n.claude, --all\n\n  'a\\b' ~"})
-	want := ".PP\nIn\n\\&.claude, \\-\\-all\n.PP\n.EX\n\\(aqa\\eb\\(aq \\(ti\n.EE\n"
-	if got != want {
-		t.Errorf("got:\n%s\nwant:\n%s", got, want)
-	}
-}
 
 var (
 	// Left alone, groff sets these as typographic signs, and a pasted command fails.
@@ -72,7 +28,7 @@ func manName(cmd *cobra.Command) string { return strings.ReplaceAll(cmd.CommandP
 // manPage stands in for cobra/doc, which shows "--exclude GLOB" as "--exclude=[]".
 func manPage(cmd *cobra.Command) string {
 	var page strings.Builder
-	fmt.Fprintf(&page, ".TH %s 1 \"\" \"%s %s\" \" \"\n.nh\n.ad l\n", strings.ToUpper(manName(cmd)), programName, cmd.Root().Version)
+	fmt.Fprintf(&page, ".TH %s 1 \"\" \"%s %s\" \" \"\n.nh\n.ad l\n", strings.ToUpper(manName(cmd)), view.Program, cmd.Root().Version)
 	fmt.Fprintf(&page, ".SH NAME\n%s \\- %s\n", manName(cmd), asRoff(cmd.Short))
 	synopsis := cmd.UseLine()
 	if !cmd.Runnable() {

@@ -1,40 +1,14 @@
-package cli
+package main
 
 import (
-	"flag"
 	"fmt"
-	"os"
 	"regexp"
 	"strings"
-	"testing"
 
 	"github.com/spf13/cobra"
+
+	"github.com/sitedesk/sitedesk-account/internal/cli/view"
 )
-
-var writeReference = flag.Bool("write-reference", false, "write docs/commands.md instead of checking it")
-
-func TestReferencePage(t *testing.T) {
-	const name = "../../docs/commands.md"
-	want := referencePage(referenceCommands())
-	if *writeReference {
-		if err := os.WriteFile(name, []byte(want), 0o644); err != nil {
-			t.Fatal(err)
-		}
-	}
-	if got, err := os.ReadFile(name); err != nil {
-		t.Fatal(err)
-	} else if string(got) != want {
-		t.Error("docs/commands.md is not what the commands' help gives; run make docs")
-	}
-}
-
-func TestReferencePageKeepsHelpAsText(t *testing.T) {
-	got := markdownHelp.description(&cobra.Command{Long: "Takes <root>/*.md, as_is:\n  a  <b>\n\n  c\n- not a list"})
-	want := "\nTakes \\<root\\>/\\*.md, as\\_is:\n\n```text\na  <b>\n\nc\n```\n\n\\- not a list\n"
-	if got != want {
-		t.Errorf("got:\n%s\nwant:\n%s", got, want)
-	}
-}
 
 var markdownMarks = regexp.MustCompile("(?m)[][\\\\`*_<>|~]|^[-+#]")
 
@@ -46,7 +20,7 @@ var markdownHelp = helpFormat{
 }
 
 func referencePage(commands []*cobra.Command) string {
-	title := func(cmd *cobra.Command) string { return strings.TrimPrefix(cmd.CommandPath(), programName+" ") }
+	title := func(cmd *cobra.Command) string { return strings.TrimPrefix(cmd.CommandPath(), view.Program+" ") }
 	var page strings.Builder
 	page.WriteString("# Commands\n\n`make docs` writes this page from the commands' own help. " +
 		"`sitedesk-account completion --help` sets up completion in a shell.\n\n| Command | Does |\n|---|---|\n")

@@ -1,4 +1,4 @@
-package cli
+package ops
 
 import (
 	"bufio"
@@ -12,8 +12,8 @@ import (
 	"time"
 )
 
-// chromeDown turns --chrome into an answer. Without the flag nothing is asked.
-func chromeDown(ctx context.Context, state string) (bool, error) {
+// ChromeDown turns --chrome into an answer. Without the flag nothing is asked.
+func ChromeDown(ctx context.Context, state string) (bool, error) {
 	if state == "" || state == "up" || state == "down" {
 		return state == "down", nil
 	}
@@ -23,7 +23,7 @@ func chromeDown(ctx context.Context, state string) (bool, error) {
 	}
 	u, err := url.Parse(address)
 	if err != nil || (u.Scheme != "http" && u.Scheme != "ws") || u.Hostname() == "" {
-		return false, usagef("--chrome: %q is not up, down, or an address such as http://127.0.0.1:9222", state)
+		return false, fmt.Errorf("%q is not up, down, or an address such as http://127.0.0.1:9222", state)
 	}
 	return !devToolsAnswers(ctx, net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), "80"))), nil
 }

@@ -1,19 +1,18 @@
-package cli
-
-// The manual's command page, the man pages and the completions are made by tests,
-// so that none of this code is in the binary that runs before every agent write.
+package main
 
 import (
-	"os"
 	"regexp"
 	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+
+	"github.com/sitedesk/sitedesk-account/internal/cli"
+	"github.com/sitedesk/sitedesk-account/internal/cli/view"
 )
 
 // referenceCommands lists the root and every command that the help shows.
-func referenceCommands() (all []*cobra.Command) {
+func referenceCommands(version string) (all []*cobra.Command) {
 	var walk func(cmd *cobra.Command)
 	walk = func(cmd *cobra.Command) {
 		all = append(all, cmd)
@@ -23,7 +22,7 @@ func referenceCommands() (all []*cobra.Command) {
 			}
 		}
 	}
-	root := newRoot(newConsole(os.Stdout, os.Stderr))
+	root := cli.NewRoot(view.NewConsole(nil, view.Stream{}, view.Stream{}), version)
 	root.InitDefaultVersionFlag()
 	walk(root)
 	return all

@@ -1,4 +1,4 @@
-package cli
+package view
 
 import (
 	"slices"
@@ -7,26 +7,31 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 )
 
-// logResult logs all that a run did to one account and noticed there.
-func (ui *console) logResult(command string, r plan.Result, preview, quiet bool) {
+// LogResult logs all that a run did to one account and noticed there.
+func (ui *Console) LogResult(command string, r plan.Result, preview, quiet bool) {
+	// A person at a terminal wants no lines for an account in which nothing happened.
+	if r.Outcome == plan.Unchanged && ui.Err.Terminal && r.Note == "" {
+		quiet = true
+	}
 	if quiet && r.Outcome == plan.Unchanged && len(r.Findings) == 0 {
 		return
 	}
 	tag := "  [" + strings.ReplaceAll(command, " ", "-") + "]"
-	ui.logChanges(tag, r, preview)
+	ui.LogChanges(tag, r, preview)
 	if r.Routing != nil && !quiet {
 		ui.logRouting(r)
 	}
-	ui.logFindings(r.Account, r.Findings)
+	ui.LogFindings(r.Account, r.Findings)
 	if r.Note != "" {
-		ui.log(tag, "outcome", string(r.Outcome), "account", r.Account, "note", r.Note)
+		ui.Log(tag, "outcome", string(r.Outcome), "account", r.Account, "note", r.Note)
 	}
 	for cause := range strings.Lines(r.Error) {
-		ui.log(tag, "outcome", string(r.Outcome), "account", r.Account, "reason", strings.TrimSuffix(cause, "\n"))
+		ui.Log(tag, "outcome", string(r.Outcome), "account", r.Account, "reason", strings.TrimSuffix(cause, "\n"))
 	}
 }
 
-func (ui *console) logChanges(tag string, r plan.Result, preview bool) {
+// LogChanges logs a line for each change.
+func (ui *Console) LogChanges(tag string, r plan.Result, preview bool) {
 	for _, c := range r.Changes {
 		// A directory goes without saying when something is made inside it.
 		if c.Op == plan.Mkdir && slices.ContainsFunc(r.Changes, func(in plan.Change) bool { return strings.HasPrefix(in.Path, c.Path+"/") }) {
@@ -40,34 +45,35 @@ func (ui *console) logChanges(tag string, r plan.Result, preview bool) {
 		if preview {
 			line = append(line, "dry-run", true)
 		}
-		ui.log(tag, line...)
+		ui.Log(tag, line...)
 	}
 }
 
-func (ui *console) logFindings(account string, findings []plan.Finding) {
+// LogFindings logs a line for each finding.
+func (ui *Console) LogFindings(account string, findings []plan.Finding) {
 	for _, f := range findings {
 		line := []any{"op", string(f.Kind), "account", account, "path", f.Path}
 		if f.Line > 0 {
 			line = append(line, "line", f.Line)
 		}
-		ui.log("  [finding]", append(line, "message", f.Message)...)
+		ui.Log("  [finding]", append(line, "message", f.Message)...)
 	}
 }
 
 // logRouting writes the two lines that the platform's log readers match byte for byte.
-func (ui *console) logRouting(r plan.Result) {
+func (ui *Console) logRouting(r plan.Result) {
 	withheld := strings.Join(r.Routing.Withheld, ",")
 	if r.Routing.StoreUnreadable {
 		withheld = "store-unreadable"
 	} else if withheld == "" {
 		withheld = "none"
 	}
-	ui.log("  [admin-bootstrap] AGENTS.md", "specialists", r.Routing.Specialists, "appended", r.Routing.Appended, "existing", r.Routing.Existing)
-	ui.log("  [agents-md]", "op", "specialist-lines", "account", id8(r.Account), "kept", r.Routing.Kept, "withheld", withheld)
+	ui.Log("  [admin-bootstrap] AGENTS.md", "specialists", r.Routing.Specialists, "appended", r.Routing.Appended, "existing", r.Routing.Existing)
+	ui.Log("  [agents-md]", "op", "specialist-lines", "account", ID8(r.Account), "kept", r.Routing.Kept, "withheld", withheld)
 }
 
-// id8 is the first eight characters of an account's name.
-func id8(account string) string {
+// ID8 is the first eight characters of an account's name.
+func ID8(account string) string {
 	n := 0
 	for i := range account {
 		if n++; n > 8 {

@@ -1,0 +1,107 @@
+package view
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/sitedesk/sitedesk-account/internal/format/jsonedit"
+	"github.com/sitedesk/sitedesk-account/internal/format/text"
+	"github.com/sitedesk/sitedesk-account/internal/ops"
+	"github.com/sitedesk/sitedesk-account/internal/plan"
+)
+
+// Run prints a writing command account by account: the log, the diff or the
+// JSON document, and at the end the summary.
+type Run struct {
+	Quiet    bool              // log only changes, findings and failures
+	Findings map[plan.Kind]int // so far
+
+	ui      *Console
+	command string
+	write   ops.Write
+	list    *List
+}
+
+// NewRun starts the report of a command, named as it is typed.
+func (ui *Console) NewRun(command string, write ops.Write) *Run {
+	return &Run{ui: ui, command: command, write: write, Findings: map[plan.Kind]int{}, list: ui.NewList("accounts")}
+}
+
+// Account reports one result.
+func (r *Run) Account(result plan.Result) {
+	for _, f := range result.Findings {
+		r.Findings[f.Kind]++
+	}
+	r.ui.LogResult(r.command, result, r.write.Preview(), r.Quiet)
+	r.ui.FlushLog()
+	r.name(result.Run)
+	r.list.Add(result, func() {
+		if result.Diff != "" {
+			r.ui.PrintDiff(result.Diff)
+			r.ui.Flush()
+		}
+	})
+}
+
+// name puts the run's id at the head of the document.
+func (r *Run) name(id string) {
+	if r.ui.JSON && !r.list.open {
+		r.list.head = `"run":` + jsonedit.Marshal(id) + ","
+	}
+}
+
+// Close ends the report with the summary and the run's own error. It returns
+// the command's error.
+func (r *Run) Close(s plan.Summary, err error) error {
+	r.name(s.Run)
+	r.list.Close(s, err, func() {
+		if s.Accounts > 0 && (!r.Quiet || s.Unchanged < s.Accounts) {
+			r.Say("%s", r.summary(s))
+		}
+	})
+	if err == nil && s.Failed > 0 {
+		err = fmt.Errorf("%d of %s failed; the log above gives each cause", s.Failed, text.Count(s.Accounts, "account"))
+	}
+	return err
+}
+
+// CloseOne is Close for a run on one account, whose failure is in the log already.
+func (r *Run) CloseOne(result plan.Result, err error) error {
+	summary := plan.Summary{Run: result.Run}
+	if plan.Count(&summary, result.Outcome); result.Err != nil {
+		err = nil
+	}
+	return r.Close(summary, err)
+}
+
+// Say prints a sentence of the result, but not into a diff or a JSON document.
+func (r *Run) Say(format string, args ...any) {
+	if r.ui.JSON || r.write.Diff {
+		r.ui.Hint(format, args...)
+		r.ui.FlushLog()
+		return
+	}
+	r.ui.Printf(format+"\n", args...)
+}
+
+func (r *Run) summary(s plan.Summary) string {
+	changed := "changed"
+	if r.write.Preview() {
+		changed = "would change"
+	}
+	line := fmt.Sprintf("%s: %d %s, %d unchanged, %d skipped, %d failed", text.Count(s.Accounts, "account"), s.Changed, changed, s.Unchanged, s.Skipped, s.Failed)
+	if found := kindCounts(r.Findings); found != "" {
+		line += "; findings: " + found
+	}
+	return line
+}
+
+func kindCounts(findings map[plan.Kind]int) string {
+	var parts []string
+	for _, kind := range plan.Kinds() {
+		if n := findings[kind]; n > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", n, kind))
+		}
+	}
+	return strings.Join(parts, ", ")
+}

@@ -1,0 +1,133 @@
+package view
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/sitedesk/sitedesk-account/internal/format/text"
+	"github.com/sitedesk/sitedesk-account/internal/ops"
+	"github.com/sitedesk/sitedesk-account/internal/plan"
+	"github.com/sitedesk/sitedesk-account/registry"
+)
+
+// screenful is how many accounts a terminal shows before the list is cut down.
+const screenful = 40
+
+// statusRow is an account's line, and how badly it needs a person.
+type statusRow struct {
+	cells   []string
+	urgency ops.Urgency
+}
+
+// Status prints one account's specialists, and logs its findings.
+func (ui *Console) Status(r registry.Report) {
+	ui.Show(r, func() {
+		if r.Error == "" || r.Registered > 0 {
+			tones := map[registry.State]Tone{registry.OK: Good, registry.Disabled: Warning, registry.Degraded: Warning, registry.Missing: Bad}
+			ui.Printf("%d registered, missing=%d disabled=%d\n", r.Registered, r.Missing, r.Disabled)
+			for _, s := range r.Specialists {
+				ui.Printf("  %s: %s\n", text.Printable(s.Name), ui.Out.Paint(tones[s.Status], string(s.Status)))
+			}
+			if len(r.Withheld) > 0 {
+				ui.Printf("withheld: %s\n", text.Printable(strings.Join(r.Withheld, ", ")))
+			}
+		}
+		ui.Flush()
+		ui.LogFindings(r.Account, r.Findings)
+	})
+}
+
+// RootStatus prints the totals of a root, and a row for each account.
+type RootStatus struct {
+	ui      *Console
+	list    *List
+	rows    []statusRow
+	verbose bool
+}
+
+// NewRootStatus starts the view. With verbose, a terminal too gets every row.
+func NewRootStatus(ui *Console, verbose bool) *RootStatus {
+	return &RootStatus{ui: ui, list: ui.NewList("accounts"), verbose: verbose}
+}
+
+// Account adds one account.
+func (c *RootStatus) Account(r registry.Report) {
+	c.ui.LogResult("status", plan.Result{Account: r.Account, Outcome: plan.Failed, Error: r.Error}, false, true)
+	c.ui.FlushLog()
+	c.list.Add(r, func() { c.rows = append(c.rows, statusRow{c.cells(r), ops.UrgencyOf(r)}) })
+}
+
+// Close prints the table or ends the document. It returns the command's error.
+func (c *RootStatus) Close(t ops.StatusSummary, err error) error {
+	c.list.Close(t, err, func() {
+		if t.Accounts > 0 {
+			c.print(t, c.rows)
+		}
+	})
+	if err == nil && t.Failed > 0 {
+		err = fmt.Errorf("%d of %s could not be read whole; the log above gives each cause", t.Failed, text.Count(t.Accounts, "account"))
+	}
+	return err
+}
+
+func (c *RootStatus) cells(r registry.Report) []string {
+	paint := c.ui.Out.Paint
+	fence, guard, missing := paint(Good, "yes"), paint(Good, r.Guard), strconv.Itoa(r.Missing)
+	if !r.Fenced {
+		fence = paint(Bad, "no")
+	}
+	if !ops.Guarded(r) {
+		guard = paint(Bad, r.Guard)
+	}
+	if r.Missing > 0 {
+		missing = paint(Warning, missing)
+	}
+	kinds := map[plan.Kind]int{}
+	for _, f := range r.Findings {
+		kinds[f.Kind]++
+	}
+	var notes []string
+	if r.Error != "" {
+		notes = append(notes, paint(Bad, "unreadable"))
+	}
+	if ops.Degraded(r) {
+		notes = append(notes, paint(Warning, "degraded"))
+	}
+	if len(kinds) > 0 {
+		notes = append(notes, paint(Warning, kindCounts(kinds)))
+	}
+	if notes == nil {
+		notes = []string{"-"}
+	}
+	return []string{
+		text.Printable(r.Account), fence, guard, strconv.Itoa(r.Registered), missing,
+		strconv.Itoa(r.Disabled + len(r.Withheld)), strings.Join(notes, ", "),
+	}
+}
+
+func (c *RootStatus) print(t ops.StatusSummary, rows []statusRow) {
+	c.ui.Printf("%s: %d in need of attention, %d without the deny fence, %d not guarded, %d unreadable\n",
+		text.Count(t.Accounts, "account"), t.Attention, t.Unfenced, t.Unguarded, t.Failed)
+	if len(t.Findings) > 0 {
+		c.ui.Printf("findings: %s\n", kindCounts(t.Findings))
+	}
+	cut := c.ui.Out.Terminal && !c.verbose && len(rows) > screenful
+	if cut {
+		slices.SortStableFunc(rows, func(a, b statusRow) int { return int(b.urgency - a.urgency) })
+		rows = rows[:min(t.Attention, screenful)]
+	}
+	if len(rows) == 0 {
+		return
+	}
+	cells := make([][]string, len(rows))
+	for i, row := range rows {
+		cells[i] = row.cells
+	}
+	c.ui.Printf("\n")
+	c.ui.Table([]string{"ACCOUNT", "FENCE", "GUARD", "LINES", "MISSING", "DISABLED", "FINDINGS"}, cells)
+	if more := t.Attention - len(rows); cut && more > 0 {
+		c.ui.Printf("... and %d more that need attention; --verbose lists every account\n", more)
+	}
+}

@@ -1,0 +1,34 @@
+package ops
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"syscall"
+
+	"github.com/google/renameio/v2"
+
+	"github.com/sitedesk/sitedesk-account/internal/account"
+	"github.com/sitedesk/sitedesk-account/internal/format/text"
+	"github.com/sitedesk/sitedesk-account/internal/plan"
+)
+
+// WriteMetrics replaces a metrics file atomically with what render makes of its earlier text.
+func WriteMetrics(path string, render func(earlier string) string) error {
+	dir, name, err := account.Locate(path)
+	if err != nil {
+		return err
+	}
+	path = filepath.Join(dir, name)
+	earlier, err := account.ReadFile(path)
+	if _, absent := os.Lstat(path); err != nil && absent == nil {
+		return err
+	}
+	if err := renameio.WriteFile(path, []byte(render(earlier)), plan.FileMode, renameio.WithTempDir(filepath.Dir(path))); err != nil {
+		if errno := syscall.Errno(0); errors.As(err, &errno) {
+			err = errno // without the temporary file's name
+		}
+		return &text.Error{File: path, Cause: "cannot write the metrics: " + err.Error(), Cure: "check that its directory exists and may be written", Err: err}
+	}
+	return nil
+}

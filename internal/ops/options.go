@@ -1,0 +1,64 @@
+// Package ops has the operations that no public package offers. Each is one
+// function with one result type, which the command prints or encodes as JSON.
+package ops
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/sitedesk/sitedesk-account/internal/fleet"
+	"github.com/sitedesk/sitedesk-account/internal/plan"
+)
+
+// DefaultLockTimeout is how long an operation waits for an account's lock.
+const DefaultLockTimeout = fleet.DefaultLockTimeout
+
+// Write says how an operation writes.
+type Write struct {
+	DryRun      bool          // plan, report, and write nothing
+	Diff        bool          // fill Result.Diff; implies DryRun
+	LockTimeout time.Duration // 0 is DefaultLockTimeout; below 0 does not wait
+}
+
+// Preview reports whether nothing is to be written.
+func (w Write) Preview() bool { return w.DryRun || w.Diff }
+
+// options starts the options of a run, which the history knows by this command.
+func (w Write) options(command string) fleet.Options {
+	return fleet.Options{Command: command, DryRun: w.DryRun, Diff: w.Diff, LockTimeout: w.LockTimeout}
+}
+
+// Walk names the accounts of an operation.
+type Walk struct {
+	Paths    []string // accounts, or with All one root
+	All      bool
+	Exclude  []string
+	Jobs     int
+	Progress func(done, total int)
+}
+
+// Check rejects a malformed choice of accounts.
+func (w Walk) Check() error {
+	if err := fleet.CheckGlobs(w.Exclude); err != nil {
+		return fmt.Errorf("--exclude: %w", err)
+	}
+	return nil
+}
+
+func (w Walk) targets() (fleet.Targets, error) {
+	if w.All {
+		return fleet.Root(w.Paths[0], w.Exclude)
+	}
+	return fleet.Dirs(w.Paths...)
+}
+
+// walk runs a planner over the accounts of a Walk.
+func walk[T any](ctx context.Context, w Walk, opts fleet.Options, planner fleet.Planner[T], report func(plan.Result, T)) (plan.Summary, error) {
+	targets, err := w.targets()
+	if err != nil {
+		return plan.Summary{}, err
+	}
+	opts.Jobs, opts.Progress = w.Jobs, w.Progress
+	return fleet.Run(ctx, targets, opts, planner, report)
+}
