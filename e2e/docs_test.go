@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/sitedesk/sitedesk-account/internal/testenv"
 )
 
 // shownCommand is a "$ " line of a console block, with the output below it.
@@ -63,9 +65,7 @@ func matchesShown(shown, got string) bool {
 // TestDocs runs each page's console blocks in one shell, in a folder that holds
 // the samples and is shown as /srv.
 func TestDocs(t *testing.T) {
-	if _, err := exec.LookPath("bash"); err != nil {
-		t.Skip("no bash")
-	}
+	testenv.Program(t, "bash")
 	pages, err := filepath.Glob("../docs/*.md")
 	must(t, err)
 	for _, page := range pages {
@@ -102,9 +102,7 @@ func TestDocs(t *testing.T) {
 
 // TestReadme runs the README's first command, and holds it to the output shown.
 func TestReadme(t *testing.T) {
-	if _, err := exec.LookPath("make"); err != nil {
-		t.Skip("no make")
-	}
+	testenv.Program(t, "make")
 	data, err := os.ReadFile("../README.md")
 	must(t, err)
 	shown := shownCommands(string(data))[0]

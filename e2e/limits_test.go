@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/sitedesk/sitedesk-account/internal/testenv"
 )
 
 const fileLimit = 8 << 20
@@ -182,7 +184,7 @@ func BenchmarkLinear(b *testing.B) {
 func (r *rehearsal) measure() (used time.Duration, peak int64) {
 	const gnuTime = "/usr/bin/time"
 	if _, err := os.Stat(gnuTime); err != nil || runtime.GOOS != "linux" {
-		r.t.Skip("GNU time is not installed")
+		testenv.Missing(r.t, "GNU time")
 	}
 	cmd := r.command(r.args...)
 	cmd.Path, cmd.Args = gnuTime, append([]string{"time", "-f", "%M", "-o", r.path("peak")}, cmd.Args...)

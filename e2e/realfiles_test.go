@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/sitedesk/sitedesk-account/internal/testenv"
 )
 
 func TestRealSpecialistsGetOneSensibleLineEach(t *testing.T) {
@@ -55,9 +57,7 @@ func TestRealAdminFilesKeepEveryByte(t *testing.T) {
 
 // The platform's older readers take a fence by its exact opening line and split rows on TAB.
 func TestOlderReadersReadWhatIsWritten(t *testing.T) {
-	if _, err := exec.LookPath("awk"); err != nil {
-		t.Skip("no awk")
-	}
+	testenv.Program(t, "awk")
 	s := newSandbox(t)
 	s.ok("reconcile", noFence, "--platform", "platform")
 	s.ok("provision", "accounts/new")

@@ -10,6 +10,8 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+
+	"github.com/sitedesk/sitedesk-account/internal/testenv"
 )
 
 func debFor(arch string) string { return built(program + "_" + version + "_" + arch + ".deb") }
@@ -114,7 +116,7 @@ func TestDebCompletions(t *testing.T) {
 		t.Run(shell, func(t *testing.T) {
 			need(t, shell)
 			if _, err := os.Stat("/usr/share/bash-completion/bash_completion"); shell == "bash" && err != nil {
-				t.Skip(err)
+				testenv.Missing(t, "bash-completion")
 			}
 			u := newDebUser(t)
 			contains(t, u.with("PATH="+u.path("deb/usr/bin")+":"+os.Getenv("PATH")).run(shell, "-c", script), "reconcile")

@@ -13,6 +13,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/sitedesk/sitedesk-account/internal/testenv"
 )
 
 const program = "sitedesk-account"
@@ -112,11 +114,7 @@ func (u user) run(argv ...string) string {
 func need(t *testing.T, programs ...string) {
 	t.Helper()
 	for _, name := range programs {
-		if _, err := exec.LookPath(name); err != nil && os.Getenv("CI") != "" {
-			t.Fatal(err)
-		} else if err != nil {
-			t.Skip(err)
-		}
+		testenv.Program(t, name)
 	}
 }
 
