@@ -31,32 +31,52 @@ type Options struct {
 	ResetStore bool
 }
 
-// Switch is what Disable or Enable came to.
+// Switch is the result of Disable or Enable.
 type Switch struct {
-	Slug     string // the specialist's name
-	Disabled bool   // what the store says afterwards
-	// RoutingErr is why the routing lines are not reconciled although the store
-	// and the file are in place. Any later reconcile tries again.
-	RoutingErr error
-	Result     plan.Result // a reconcile.Result
+	Account  string `json:"account"`  // the directory's name
+	Slug     string `json:"slug"`     // the specialist's name
+	Disabled bool   `json:"disabled"` // what the store says afterwards
+	// RoutingReconciled is false if the routing lines could not be written,
+	// even when the specialist was switched. Any later reconcile tries again.
+	RoutingReconciled bool           `json:"routingReconciled"`
+	RoutingError      string         `json:"routingError,omitempty"` // why not, if the specialist was switched
+	Run               string         `json:"run,omitempty"`
+	Changes           []plan.Change  `json:"changes"`
+	Findings          []plan.Finding `json:"findings"`
+	Diff              string         `json:"diff,omitempty"`
+	Error             string         `json:"error,omitempty"`
+
+	RoutingErr error       `json:"-"` // RoutingError as an error
+	Result     plan.Result `json:"-"` // a reconcile.Result
+}
+
+func newSwitch(name string, disabled bool, r plan.Result, routingErr error) (Switch, error) {
+	s := Switch{
+		Account: r.Account, Slug: name, Disabled: disabled, RoutingReconciled: r.Err == nil && routingErr == nil,
+		Run: r.Run, Changes: r.Changes, Findings: r.Findings, Diff: r.Diff, Error: r.Error, RoutingErr: routingErr, Result: r,
+	}
+	if r.Err == nil && routingErr != nil {
+		s.RoutingError = routingErr.Error()
+	}
+	return s, r.Err
 }
 
 // Disable names a specialist in the store, parks its file and withholds its
 // routing line. Repeating it is harmless, and finishes an interrupted call.
 func Disable(ctx context.Context, dir, name string, opts Options) (Switch, error) {
-	return opts.flip(ctx, dir, name, true)
+	return opts.setDisabled(ctx, dir, name, true)
 }
 
 // Enable is the reverse of Disable. The routing line comes back as it was.
 func Enable(ctx context.Context, dir, name string, opts Options) (Switch, error) {
-	return opts.flip(ctx, dir, name, false)
+	return opts.setDisabled(ctx, dir, name, false)
 }
 
-func (o Options) flip(ctx context.Context, dir, name string, disable bool) (Switch, error) {
+func (o Options) setDisabled(ctx context.Context, dir, name string, disable bool) (Switch, error) {
 	name = strings.TrimSuffix(name, ".md")
 	if err := specialists.CheckName(name); err != nil {
 		abs, _ := filepath.Abs(dir)
-		return Switch{Slug: name, Result: fleet.Failure(abs, err)}, err
+		return newSwitch(name, false, fleet.Failure(abs, err), nil)
 	}
 	from := resolve(o.Platform)
 	run := fleet.Options{
@@ -82,7 +102,7 @@ func (o Options) flip(ctx context.Context, dir, name string, disable bool) (Swit
 	for i, err := range routingErrs {
 		routingErrs[i] = text.InDir(result.Dir, err)
 	}
-	return Switch{name, disabled, fleet.Join(routingErrs), result}, result.Err
+	return newSwitch(name, disabled, result, fleet.Join(routingErrs))
 }
 
 // storedAsDisabled looks again after a failure, which may have come at any step.

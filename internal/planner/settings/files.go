@@ -7,6 +7,7 @@ import (
 
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/format/yamledit"
+	"github.com/sitedesk/sitedesk-account/internal/plan"
 )
 
 // File is a file as it was saved.
@@ -19,6 +20,28 @@ type File struct {
 // Files are what a command reads. A missing Values or Consents is an empty one.
 type Files struct {
 	Contract, Defaults, Values, Consents File
+}
+
+// ReadInstalled reads the account's contract or defaults; shown is its name in messages.
+func ReadInstalled(d *plan.Draft, name, shown string) File {
+	f := read(d, name, shown)
+	if errors.Is(f.Err, fs.ErrNotExist) {
+		f.Err = &text.Error{File: shown, Cause: "this account does not have it yet", Cure: "the operator adds it with provision or upgrade", Err: f.Err}
+	}
+	return f
+}
+
+// ReadValues reads a settings file and its consent record.
+func (f *Files) ReadValues(d *plan.Draft, name, shown string) {
+	f.Values, f.Consents = read(d, name, shown), read(d, ConsentPath(name), ConsentPath(shown))
+}
+
+func read(d *plan.Draft, name, shown string) File {
+	raw, exists, err := d.Read(name)
+	if !exists {
+		err = fs.ErrNotExist
+	}
+	return File{Name: shown, Raw: raw, Err: err}
 }
 
 // optional makes a missing file an empty one.
