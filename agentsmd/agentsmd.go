@@ -12,6 +12,7 @@ import (
 	"sync"
 	"unicode"
 
+	"github.com/sitedesk/sitedesk-account/internal/format/markdown"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 )
 
@@ -45,9 +46,9 @@ func Parse(src string) (*File, error) {
 	}
 	f := &File{Lines: make([]Line, 0, 12), text: s, encoding: encoding}
 	inItem := false
-	sc := text.Scan(s)
+	sc := markdown.Scan(s)
 	for sc.Next() {
-		if sc.Kind == text.Prose {
+		if sc.Kind == markdown.Prose {
 			if name, exact := routed(sc.Text); name != "" {
 				f.Lines = append(f.Lines, Line{name, sc.No, exact && encoding.ByteReadable(sc.Start), sc.Start, sc.End})
 				inItem = true
@@ -59,7 +60,7 @@ func Parse(src string) (*File, error) {
 		}
 		if inItem && !text.Blank(sc.Text) {
 			// A code block that opened in the item belongs to it to its end.
-			if inItem = indented(sc.Text) || sc.Kind == text.Code || sc.Kind == text.Close; inItem {
+			if inItem = indented(sc.Text) || sc.Kind == markdown.Code || sc.Kind == markdown.Close; inItem {
 				f.Lines[len(f.Lines)-1].end = sc.End
 			}
 		}

@@ -3,8 +3,8 @@ package agentsmd
 import (
 	"strings"
 
+	"github.com/sitedesk/sitedesk-account/internal/format/markdown"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
-	"github.com/sitedesk/sitedesk-account/internal/format/yamledit"
 )
 
 // longestDescription is in bytes. The admin agent reads every line on every turn.
@@ -18,81 +18,17 @@ func Describe(specialist string) (name, description string) {
 	if err != nil {
 		return "", ""
 	}
-	front, body := splitFrontmatter(s)
-	description = withoutExamples(field(front, "description"))
+	front := markdown.ReadFrontmatter(s)
+	description = withoutExamples(front.Value("description"))
 	if description == "" {
-		description = firstProse(body)
+		description = firstProse(s[front.End:])
 	}
 	if len(description) > longestDescription {
 		description = description[:longestDescription]
 		description = strings.ToValidUTF8(description[:max(strings.LastIndexByte(description, ' '), longestDescription/2)], "") + " …"
 	}
-	name, _, _ = strings.Cut(field(front, "name"), " #")
+	name, _, _ = strings.Cut(front.Value("name"), " #")
 	return name, description
-}
-
-// splitFrontmatter takes frontmatter that never closes to run to the end.
-func splitFrontmatter(s string) (front, body string) {
-	first, rest, _ := strings.Cut(strings.TrimLeft(s, " \t\r\n"), "\n")
-	if text.Trim(first) != "---" {
-		return "", s
-	}
-	at := 0
-	for line := range strings.Lines(rest) {
-		if rule := strings.TrimRight(line, " \t\r\n"); rule == "---" || rule == "..." {
-			return rest[:at], rest[at+len(line):]
-		}
-		at += len(line)
-	}
-	return rest, ""
-}
-
-// field returns a top-level key's value on one line.
-func field(front, key string) string {
-	var value strings.Builder
-	found := false
-	for line := range strings.Lines(front) {
-		name, rest, isKey := cutKey(line)
-		switch {
-		case found && (isKey || line[0] == '#'):
-			return scalar(value.String())
-		case found:
-			value.WriteString(line)
-		case isKey && strings.EqualFold(name, key):
-			found = true
-			value.WriteString(rest)
-		}
-	}
-	return scalar(value.String())
-}
-
-func cutKey(line string) (key, rest string, ok bool) {
-	key, rest, ok = strings.Cut(line, ":")
-	key = strings.Trim(strings.TrimRight(key, " "), `"'`)
-	return key, rest, ok && key != "" && !strings.ContainsAny(key, " \t<#")
-}
-
-// scalar leaves a plain value as it stands: strict YAML would refuse its ": "
-// and cut it at " #", and its author meant neither.
-func scalar(value string) string {
-	value = text.Trim(value)
-	if value == "" || value == "null" || value == "~" {
-		return ""
-	}
-	switch value[0] {
-	case '|', '>':
-		header, block, _ := strings.Cut(value, "\n")
-		if header, _, _ = strings.Cut(header[1:], "#"); strings.Trim(header, "+-123456789 \t\r") == "" {
-			value = block
-		}
-	case '"', '\'':
-		if v, err := yamledit.ParseValue(value); err == nil && v.Kind == yamledit.String {
-			value = v.Text
-		} else if last := len(value) - 1; last > 0 && value[last] == value[0] {
-			value = value[1:last]
-		}
-	}
-	return text.OneLine(value)
 }
 
 // withoutExamples cuts off the worked dialogues that many descriptions end in,
@@ -116,14 +52,14 @@ func withoutExamples(description string) string {
 func firstProse(body string) string {
 	var heading string
 	var paragraph strings.Builder
-	for sc := text.Scan(body); sc.Next() && paragraph.Len() <= longestDescription; {
+	for sc := markdown.Scan(body); sc.Next() && paragraph.Len() <= longestDescription; {
 		line := text.Trim(sc.Text)
-		switch title := strings.TrimLeft(line, "#"); {
-		case sc.Kind == text.Prose && title == line && strings.Trim(line, "-=*_ ") != "" && line[0] != '<':
+		switch level, title := sc.Heading(); {
+		case sc.Kind == markdown.Prose && level == 0 && strings.Trim(line, "-=*_ ") != "" && line[0] != '<':
 			paragraph.WriteString(line + " ")
 		case paragraph.Len() > 0:
 			return text.OneLine(paragraph.String())
-		case sc.Kind == text.Prose && title != line && heading == "":
+		case level > 0 && heading == "":
 			heading = title
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/sitedesk/sitedesk-account/internal/format/markdown"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/plan/plantest"
 )
@@ -69,8 +70,8 @@ func FuzzTakeOutAndPutBack(f *testing.F) {
 // A line below that comes back, but not to its place.
 func hasOpenEndedBlock(s string) bool {
 	open := false
-	for sc := text.Scan(s); sc.Next(); open = sc.Kind == text.Open || sc.Kind == text.Code {
-		if open && (sc.Kind == text.Prose || sc.Kind == text.Open) {
+	for sc := markdown.Scan(s); sc.Next(); open = sc.Kind == markdown.Open || sc.Kind == markdown.Code {
+		if open && (sc.Kind == markdown.Prose || sc.Kind == markdown.Open) {
 			return true
 		}
 	}

@@ -3,13 +3,14 @@ package agentsmd
 import (
 	"slices"
 
+	"github.com/sitedesk/sitedesk-account/internal/format/markdown"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 )
 
 // placeIndex finds where lines that were taken out of a file belong.
 type placeIndex struct {
 	size    int
-	lines   []text.Line
+	lines   []markdown.Line
 	byText  map[string][]int // the numbers of the lines that can stand above one
 	byName  map[string]int   // where each name's first routing line starts
 	crowded []bool           // a line put before this one would adopt indented text
@@ -17,16 +18,16 @@ type placeIndex struct {
 
 func (f *File) indexPlaces() *placeIndex {
 	x := &placeIndex{size: len(f.text), byText: map[string][]int{}, byName: map[string]int{}}
-	for sc := text.Scan(f.text); sc.Next(); {
+	for sc := markdown.Scan(f.text); sc.Next(); {
 		x.lines = append(x.lines, sc.Line)
-		if sc.Kind != text.Open && !text.Blank(sc.Text) {
+		if sc.Kind != markdown.Open && !text.Blank(sc.Text) {
 			x.byText[sc.Text] = append(x.byText[sc.Text], sc.No)
 		}
 	}
 	x.crowded = make([]bool, len(x.lines)+1)
 	for i, line := range slices.Backward(x.lines) {
 		if x.crowded[i] = x.crowded[i+1]; !text.Blank(line.Text) {
-			x.crowded[i] = indented(line.Text) || line.Kind == text.Code || line.Kind == text.Close
+			x.crowded[i] = indented(line.Text) || line.Kind == markdown.Code || line.Kind == markdown.Close
 		}
 	}
 	for _, line := range slices.Backward(f.Lines) {

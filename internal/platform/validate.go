@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/sitedesk/sitedesk-account/agentsmd"
+	"github.com/sitedesk/sitedesk-account/internal/format/markdown"
 	"github.com/sitedesk/sitedesk-account/internal/format/schema"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/planner/settings"
@@ -33,7 +34,8 @@ func (l *loader) validate(p *Platform) {
 	for _, name := range slices.Sorted(maps.Keys(p.texts.Specialists)) {
 		file := specialists.PathIn(specialistsDir, name)
 		l.fail(file, agentsmd.CheckName(name))
-		if cutOff(p.texts.Specialists[name]) {
+		s, _, _ := text.Decode(p.texts.Specialists[name])
+		if front := markdown.ReadFrontmatter(s); front.Line > 0 && !front.Closed {
 			l.fail(file, &text.Error{Line: 1, Cause: "its frontmatter is never closed", Cure: "add a line of --- below it, or " + cureCopy})
 		}
 	}
@@ -42,12 +44,6 @@ func (l *loader) validate(p *Platform) {
 			l.fail(settingsDir+"/"+defect.File, &text.Error{Line: defect.Line, Cause: defect.Message})
 		}
 	}
-}
-
-func cutOff(specialist string) bool {
-	s, _, _ := text.Decode(specialist)
-	first, rest, _ := strings.Cut(strings.TrimSpace(s), "\n")
-	return text.Trim(first) == "---" && !strings.Contains("\n"+rest, "\n---") && !strings.Contains(rest, "\n...")
 }
 
 // checkClaims refuses two owners of one name, and a claim on a denied one.

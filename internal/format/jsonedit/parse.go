@@ -11,6 +11,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/sitedesk/sitedesk-account/internal/format/markdown"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 )
 
@@ -127,7 +128,7 @@ func syntaxError(s string) error {
 		fault.Line = text.LineAt(s, max(int(syntax.Offset)-1, 0))
 		fault.Cause += ": " + syntax.Error()
 	}
-	for sc := text.Scan(s); sc.Next() && sc.No <= fault.Line; {
+	for sc := markdown.Scan(s); sc.Next() && sc.No <= fault.Line; {
 		if err := sc.Conflict(); err != nil {
 			return err
 		}

@@ -11,7 +11,7 @@ type filler struct{ own, other outline }
 
 // fence returns the lines that l stands for: itself, if it is prose.
 func (f filler) fence(l line) []line {
-	if !l.isFence() {
+	if !l.fence {
 		return []line{l}
 	}
 	if own, ok := f.own.fences[l.text]; ok {
@@ -40,7 +40,7 @@ func (f filler) fill(lines []line, in insertions) filled {
 	out := filled{lines: make([]line, 0, len(lines))}
 	stays, done := map[string]bool{}, map[string]bool{}
 	for _, l := range lines {
-		if l.isFence() && !l.arrived {
+		if l.fence && !l.arrived {
 			stays[l.text] = true
 		}
 	}
@@ -48,7 +48,7 @@ func (f filler) fill(lines []line, in insertions) filled {
 		out.lines = append(out.lines, in[i]...)
 		out.starts = append(out.starts, len(out.lines))
 		switch {
-		case !l.isFence():
+		case !l.fence:
 			out.lines = append(out.lines, l)
 		case !done[l.text] && (!l.arrived || !stays[l.text]):
 			out.lines = append(out.lines, f.fence(l)...)

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sitedesk/sitedesk-account/internal/format/markdown"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 )
 
@@ -12,7 +13,8 @@ type line struct {
 	text    string
 	end     string // empty on a last line that has none
 	no      int    // from 1, in the file that it was read from
-	level   uint8  // of a heading, else 0
+	level   int    // of a heading, else 0
+	fence   bool   // a placeholder for a whole fence
 	arrived bool   // from the template, so it takes the line end of its new file
 }
 
@@ -33,12 +35,10 @@ func cutLine(s string) (l line, rest string) {
 
 func split(s string) []line {
 	lines := make([]line, 0, strings.Count(s, "\n")+1)
-	for sc := text.Scan(s); sc.Next(); {
+	for sc := markdown.Scan(s); sc.Next(); {
 		l, _ := cutLine(s[sc.Start:sc.End])
 		l.no = sc.No
-		if title := strings.TrimLeft(l.text, "#"); sc.Kind == text.Prose && strings.HasPrefix(title, " ") && len(l.text)-len(title) <= 6 {
-			l.level = uint8(len(l.text) - len(title)) //nolint:gosec // at most 6
-		}
+		l.level, _ = sc.Heading()
 		lines = append(lines, l)
 	}
 	return lines

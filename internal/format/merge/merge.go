@@ -10,19 +10,8 @@ package merge
 import (
 	"strings"
 
+	"github.com/sitedesk/sitedesk-account/internal/format/markdown"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
-)
-
-// Side says what becomes of a place that both the operator and the template changed.
-type Side int
-
-const (
-	// Report keeps the operator's text and lists the conflict, on every run.
-	Report Side = iota
-	// Theirs takes the template's text.
-	Theirs
-	// Ours keeps the operator's text and settles the conflict.
-	Ours
 )
 
 // Result is a merged file. Merging its Text again, with its Base or with the
@@ -132,8 +121,8 @@ func readProse(raw string) (prose, error) {
 	if err != nil || !strings.Contains(s, "<<<<<<<") && !strings.Contains(s, ">>>>>>>") {
 		return prose{s, encoding}, err
 	}
-	for sc := text.Scan(s); sc.Next(); {
-		if err := sc.Conflict(); err != nil && sc.Kind == text.Prose {
+	for sc := markdown.Scan(s); sc.Next(); {
+		if err := sc.Conflict(); err != nil && sc.Kind == markdown.Prose {
 			return prose{}, err
 		}
 	}

@@ -11,10 +11,10 @@ import (
 )
 
 // An outline is a SCHEMA.md as the line merge sees it: its regions are taken
-// out, and each fence is one line that stands in for it, whatever its rows.
+// out, and each fence is one placeholder line, whatever its rows.
 type outline struct {
 	lines   []line
-	fences  map[string]fence // by the text of the stand-in
+	fences  map[string]fence // by the text of the placeholder
 	regions []region         // in file order
 }
 
@@ -29,10 +29,7 @@ type region struct {
 	below int    // the number of the outline's line that it follows, or 0
 }
 
-// isFence tells a stand-in from prose, in which no line can hold a newline.
-func (l line) isFence() bool { return strings.HasPrefix(l.text, "\n") }
-
-// outlineOf outlines a file. The same fence gets the same stand-in in the
+// outlineOf outlines a file. The same fence gets the same placeholder in the
 // outlines of ours and of each template.
 func outlineOf(doc, base, ours, theirs *schema.Doc) outline {
 	all := split(doc.Text)
@@ -56,7 +53,7 @@ func outlineOf(doc, base, ours, theirs *schema.Doc) outline {
 		case next < len(doc.Fences) && doc.Fences[next].Line == i+1:
 			end := i + lineCount(doc.Fences[next].Span)
 			out.fences[keys[next]] = fence{&doc.Fences[next], all[i:end]}
-			out.lines, i = append(out.lines, line{text: keys[next], no: i + 1}), end
+			out.lines, i = append(out.lines, line{text: keys[next], no: i + 1, fence: true}), end
 		default:
 			out.lines, i = append(out.lines, all[i]), i+1
 		}
@@ -68,6 +65,7 @@ func outlineOf(doc, base, ours, theirs *schema.Doc) outline {
 // number 0 is the one with most rows of a template, wherever it stands.
 func fenceKeys(doc, base, ours, theirs *schema.Doc) []string {
 	keys := make([]string, len(doc.Fences))
+	placeholders := NewPlaceholders(base.Text, ours.Text, theirs.Text)
 	for _, kind := range fenceKinds() {
 		stock := map[string]bool{}
 		for _, t := range [...]*schema.Doc{base, theirs} {
@@ -94,7 +92,7 @@ func fenceKeys(doc, base, ours, theirs *schema.Doc) []string {
 		byRows := kind != schema.Denied && rowsOf(ours, kind).last == nil
 		isNew := !base.Has(kind)
 		for n, i := range ofKind {
-			keys[i] = fmt.Sprint("\n", kind, n)
+			keys[i] = placeholders.Line(fmt.Sprint(kind, n))
 			if score[i] == 0 && len(doc.Fences[i].Rows) > 0 && (n > 0 || isNew) {
 				keys[i] += " of the operator's"
 			}

@@ -101,11 +101,14 @@ func (m *rowMerge) decide(name string, s *schemaMerge, pinned func(string) bool)
 		// Whether a fence to hold it arrives, or is disputed, is for the prose to say.
 		m.want[name] = t
 		delete(m.record, name)
-	case o == t, b == t, pinned(name):
-	case o == b && s.known, s.side == Theirs:
-		m.want[name] = t
-	case s.side == Report:
-		m.record[name], m.disputed[name] = b, true
+	case pinned(name):
+	default:
+		switch s.side.Settle(DecideValues(b, o, t, s.known || !t.present)) {
+		case Take:
+			m.want[name] = t
+		case Conflicting:
+			m.record[name], m.disputed[name] = b, true
+		}
 	}
 }
 

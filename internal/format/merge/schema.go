@@ -119,7 +119,7 @@ func (s *schemaMerge) withDenyFence() []line {
 		} else if l.heading() {
 			at = -1
 		}
-		if l.isFence() && at >= 0 && s.t.fences[l.text].Kind == schema.Denied {
+		if l.fence && at >= 0 && s.t.fences[l.text].Kind == schema.Denied {
 			in.add(sectionAt(s.o.lines, at).to, arriving(s.t.lines[aboveBlanks(s.t.lines, i):i+1]))
 		}
 	}
@@ -188,13 +188,13 @@ func reread(merged string, fences, regions int, original *schema.Doc) (*schema.D
 func (s *schemaMerge) rescueFences(lines []line, in insertions) (rescued int) {
 	present := map[string]bool{}
 	for _, l := range lines {
-		if l.isFence() {
+		if l.fence {
 			present[l.text] = true
 		}
 	}
 	below := placesBelow(lines)
 	for i, l := range s.o.lines {
-		if !l.isFence() || present[l.text] {
+		if !l.fence || present[l.text] {
 			continue
 		}
 		f := s.o.fences[l.text]

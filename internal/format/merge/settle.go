@@ -21,12 +21,12 @@ func settle(pieces []piece, side Side) outcome {
 	}
 	out := outcome{lines: make([]line, 0, size), base: make([]line, 0, size)}
 	for _, p := range pieces {
-		if p.verdict == disputed && side == Report {
+		if side.Settle(p.verdict) == Conflicting {
 			out.base = append(out.base, p.base...)
 		} else {
 			out.base = append(out.base, arriving(p.theirs)...)
 		}
-		if p.verdict != disputed {
+		if p.verdict != Conflicting {
 			out.take(p, side)
 			continue
 		}
@@ -39,13 +39,13 @@ func settle(pieces []piece, side Side) outcome {
 }
 
 func (out *outcome) take(p piece, side Side) {
-	if p.verdict == takeTheirs || p.verdict == disputed && side == Theirs {
+	if side.Settle(p.verdict) == Take {
 		out.lines = append(out.lines, arriving(p.theirs)...)
 		return
 	}
 	from := len(out.lines)
 	out.lines = append(out.lines, p.ours...)
-	if p.verdict == disputed && side == Report {
+	if side.Settle(p.verdict) == Conflicting {
 		out.disputes = append(out.disputes, dispute{span{from, len(out.lines)}, p.theirs})
 	}
 }

@@ -6,26 +6,10 @@ import "slices"
 // and whose version is taken.
 type piece struct {
 	base, ours, theirs []line
-	verdict            verdict
+	verdict            Verdict
 }
 
-type verdict int
-
-const (
-	keepOurs verdict = iota
-	takeTheirs
-	disputed
-)
-
-func (p piece) judge() verdict {
-	switch {
-	case equal(p.theirs, p.base) || equal(p.theirs, p.ours):
-		return keepOurs
-	case equal(p.ours, p.base):
-		return takeTheirs
-	}
-	return disputed
-}
+func (p piece) judge() Verdict { return Decide(p.base, p.ours, p.theirs, equal) }
 
 // ownSections counts the lines at the end of ours that are sections under the
 // operator's own headings. Those are a place of their own: what the template
@@ -55,7 +39,7 @@ func (p piece) ownSections() int {
 
 // disputeAll is the merge that takes nothing for granted: whatever differs is a conflict.
 func disputeAll(base, ours, theirs []line, side Side) outcome {
-	return settle([]piece{{base, ours, theirs, disputed}}, side)
+	return settle([]piece{{base, ours, theirs, Conflicting}}, side)
 }
 
 // mergeLines merges three texts.
@@ -105,7 +89,7 @@ func reversed(hunks []hunk) []hunk {
 func align(base, ours, theirs []line, mine, template []hunk, bold bool) []piece {
 	var pieces []piece
 	var b, o, t int // the next line of each text
-	emit := func(nb, no, nt int, v verdict) {
+	emit := func(nb, no, nt int, v Verdict) {
 		if nb+no+nt > 0 {
 			pieces = append(pieces, piece{base[b : b+nb], ours[o : o+no], theirs[t : t+nt], v})
 			b, o, t = b+nb, o+no, t+nt
@@ -115,19 +99,19 @@ func align(base, ours, theirs []line, mine, template []hunk, bold bool) []piece 
 		apart := len(mine) > 0 && len(template) > 0 && sideBySide(mine[0].old, template[0].old) &&
 			(bold || unrelated(mine[0].new.of(ours), template[0].new.of(theirs)))
 		at, m, n := nextCluster(mine, template, apart)
-		emit(at.from-b, at.from-b, at.from-b, keepOurs)
+		emit(at.from-b, at.from-b, at.from-b, Keep)
 		no, nt := at.len()+growth(mine[:m]), at.len()+growth(template[:n])
 		p := piece{base: at.of(base), ours: ours[o : o+no], theirs: theirs[t : t+nt]}
 		own := 0
-		if p.judge() == disputed {
+		if p.judge() == Conflicting {
 			own = p.ownSections()
 			p.ours = p.ours[:no-own]
 		}
 		emit(at.len(), no-own, nt, p.judge())
-		emit(0, own, 0, keepOurs)
+		emit(0, own, 0, Keep)
 		mine, template = mine[m:], template[n:]
 	}
-	emit(len(base)-b, len(ours)-o, len(theirs)-t, keepOurs)
+	emit(len(base)-b, len(ours)-o, len(theirs)-t, Keep)
 	return pieces
 }
 
@@ -198,7 +182,7 @@ func compareLines(ours, theirs []line) []piece {
 	for _, h := range hunks {
 		pieces = append(pieces,
 			piece{ours: ours[o:h.old.from], theirs: theirs[t:h.new.from]},
-			piece{ours: h.old.of(ours), theirs: h.new.of(theirs), verdict: disputed})
+			piece{ours: h.old.of(ours), theirs: h.new.of(theirs), verdict: Conflicting})
 		o, t = h.old.to, h.new.to
 	}
 	return append(pieces, piece{ours: ours[o:], theirs: theirs[t:]})

@@ -3,6 +3,7 @@ package schema
 import (
 	"strings"
 
+	"github.com/sitedesk/sitedesk-account/internal/format/markdown"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 )
 
@@ -83,9 +84,9 @@ func (d *Doc) denySection() string {
 // anyLevel is set, deeper headings belong to it.
 func (d *Doc) section(fence *Fence, anyLevel bool) Span {
 	span, level := Span{0, len(d.Text)}, 0
-	var above text.Line
-	for sc := text.Scan(d.Text); sc.Next(); above = sc.Line {
-		found, start := heading(sc.Line, above)
+	var above markdown.Line
+	for sc := markdown.Scan(d.Text); sc.Next(); above = sc.Line {
+		found, start := sc.HeadingBelow(above)
 		switch {
 		case found == 0 || d.inRegion(start):
 		case start < fence.Start:
@@ -122,26 +123,4 @@ func (d *Doc) inRegion(offset int) bool {
 		}
 	}
 	return false
-}
-
-// heading returns the level and start of the heading that ends on this line.
-func heading(line, above text.Line) (level, start int) {
-	indent, rest := text.Indent(line.Text)
-	if line.Kind != text.Prose || indent >= text.CodeIndent {
-		return 0, 0
-	}
-	title := strings.TrimLeft(rest, "#")
-	if n := len(rest) - len(title); n >= 1 && n <= 6 && (title == "" || title[0] == ' ' || title[0] == '\t') {
-		return n, line.Start
-	}
-	rule := text.Trim(rest)
-	if len(rule) < 3 || above.Kind != text.Prose || text.Blank(above.Text) || strings.ContainsAny(above.Text[:1], "#-*+|<> \t") {
-		return 0, 0
-	}
-	for i, char := range [...]string{"=", "-"} {
-		if strings.Trim(rule, char) == "" {
-			return i + 1, above.Start
-		}
-	}
-	return 0, 0
 }

@@ -3,6 +3,7 @@ package schema
 import (
 	"strings"
 
+	"github.com/sitedesk/sitedesk-account/internal/format/markdown"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 )
 
@@ -79,11 +80,11 @@ func (d *Doc) Listed(kind RegionKind) []Entry {
 		return entries
 	}
 	for line := range strings.Lines(d.slice(d.Regions[kind].Body)) {
-		cells := splitCells(text.Trim(line))
-		if len(cells) < 2 {
+		cells := markdown.Cells(text.Trim(line))
+		if len(cells) < 2 || text.Trim(line)[0] != '|' {
 			continue
 		}
-		name, isCode := strings.CutPrefix(cells[0], "`")
+		name, isCode := strings.CutPrefix(cells[0].Text, "`")
 		if isCode {
 			name = strings.TrimSuffix(name, "`")
 		} else {
@@ -93,9 +94,9 @@ func (d *Doc) Listed(kind RegionKind) []Entry {
 		if !isDir && !isCode {
 			continue // the header, or the rule below it
 		}
-		entry := Entry{Name: name, Purpose: uncell(cells[len(cells)-1])}
+		entry := Entry{Name: name, Purpose: uncell(cells[len(cells)-1].Text)}
 		if kind == OwnedDirs {
-			entry.Plugin = uncell(cells[1])
+			entry.Plugin = uncell(cells[1].Text)
 		}
 		entries = append(entries, entry)
 	}
@@ -118,22 +119,4 @@ func uncell(s string) string {
 		return s
 	}
 	return strings.NewReplacer(`\\`, `\`, `\|`, "|", "\\`", "`", "&lt;", "<", "&amp;", "&").Replace(s)
-}
-
-func splitCells(line string) []string {
-	if !strings.HasPrefix(line, "|") {
-		return nil
-	}
-	var cells []string
-	start := 1
-	for i := 1; i < len(line); i++ {
-		switch line[i] {
-		case '\\':
-			i++
-		case '|':
-			cells = append(cells, text.Trim(line[start:i]))
-			start = i + 1
-		}
-	}
-	return cells
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/sitedesk/sitedesk-account/internal/format/markdown"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 )
 
@@ -34,7 +35,7 @@ func parseMarker(line string) (kind RegionKind, start, ok bool) {
 
 func (p *parser) marker() {
 	indent, rest := text.Indent(p.Text)
-	if rest == "" || rest[0] != '<' || indent >= text.CodeIndent {
+	if rest == "" || rest[0] != '<' || indent >= markdown.CodeIndent {
 		return
 	}
 	kind, start, ok := parseMarker(text.Trim(rest))

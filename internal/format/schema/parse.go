@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sitedesk/sitedesk-account/internal/format/markdown"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 )
 
@@ -16,7 +17,7 @@ func Parse(raw string) (*Doc, error) {
 		return nil, err
 	}
 	d := &Doc{Text: s, Encoding: enc, rows: make([]Row, 0, 48)}
-	p := parser{doc: d, Scanner: text.Scan(s)}
+	p := parser{doc: d, Scanner: markdown.Scan(s)}
 	for p.Next() {
 		if err := p.line(); err != nil {
 			return nil, err
@@ -31,26 +32,26 @@ func Parse(raw string) (*Doc, error) {
 }
 
 type parser struct {
-	text.Scanner
+	markdown.Scanner
 	doc      *Doc
 	fence    *Fence // being read
-	opener   text.Block
+	opener   markdown.Block
 	firstRow int
 	region   *Region // being read
 	inside   RegionKind
 }
 
 func (p *parser) line() error {
-	if p.fence != nil && (p.Kind == text.Prose || p.Kind == text.Open) {
+	if p.fence != nil && (p.Kind == markdown.Prose || p.Kind == markdown.Open) {
 		return p.opener.Unclosed()
 	}
 	switch p.Kind {
-	case text.Prose:
+	case markdown.Prose:
 		p.doc.note(p.Conflict())
 		p.marker()
-	case text.Open:
+	case markdown.Open:
 		p.openFence()
-	case text.Code:
+	case markdown.Code:
 		if name := p.Reopens(); name != "" {
 			if _, ours := fenceKind(name); ours || p.fence != nil {
 				return p.Block.Unclosed()
@@ -59,7 +60,7 @@ func (p *parser) line() error {
 		if p.fence != nil {
 			return p.row()
 		}
-	case text.Close:
+	case markdown.Close:
 		p.closeFence()
 	}
 	return nil
@@ -157,13 +158,13 @@ func (d *Doc) dropExamples() {
 	var plain [fenceKinds]bool
 	deep := false
 	for i := range d.Fences {
-		if f := &d.Fences[i]; f.indent < text.CodeIndent {
+		if f := &d.Fences[i]; f.indent < markdown.CodeIndent {
 			plain[f.Kind] = true
 		} else {
 			deep = true
 		}
 	}
 	if deep {
-		d.Fences = slices.DeleteFunc(d.Fences, func(f Fence) bool { return f.indent >= text.CodeIndent && plain[f.Kind] })
+		d.Fences = slices.DeleteFunc(d.Fences, func(f Fence) bool { return f.indent >= markdown.CodeIndent && plain[f.Kind] })
 	}
 }

@@ -3,6 +3,7 @@ package schema
 import (
 	"strings"
 
+	"github.com/sitedesk/sitedesk-account/internal/format/markdown"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 )
 
@@ -48,8 +49,12 @@ func unformatted(body string) string {
 	var out strings.Builder
 	for line := range strings.Lines(body) {
 		line = text.Trim(line)
-		if cells := splitCells(line); len(cells) > 1 && strings.HasSuffix(line, "|") {
-			if line = strings.Join(cells, "|"); strings.Trim(line, "-:|") == "" {
+		if cells := markdown.Cells(line); len(cells) > 1 && line[0] == '|' && strings.HasSuffix(line, "|") {
+			line = ""
+			for _, c := range cells {
+				line += c.Text + "|"
+			}
+			if strings.Trim(line, "-:|") == "" {
 				continue
 			}
 		}

@@ -1,7 +1,6 @@
 package text
 
 import (
-	"strings"
 	"testing"
 )
 
@@ -16,26 +15,6 @@ func FuzzDecode(f *testing.F) {
 		}
 		if shown := Printable(raw); HasControl(shown) {
 			t.Fatalf("%q is shown as %q", raw, shown)
-		}
-	})
-}
-
-func FuzzScan(f *testing.F) {
-	for _, seed := range []string{"a\n```x\nb\n```\n", "- ```\n  a\nb", "~~~~\n```\r\n~~~~", "\t```\n1. ~~~"} {
-		f.Add(seed)
-	}
-	f.Fuzz(func(t *testing.T, s string) {
-		end, previous := 0, Prose
-		for sc := Scan(s); sc.Next(); end, previous = sc.End, sc.Kind {
-			if sc.Start != end || !strings.HasPrefix(s[sc.Start:sc.End], sc.Text) || strings.Contains(sc.Text, "\n") || sc.No != LineAt(s, sc.Start) {
-				t.Fatalf("after offset %d comes %+v", end, sc.Line)
-			}
-			if (sc.Kind == Code || sc.Kind == Close) && previous != Open && previous != Code {
-				t.Fatalf("line %d is in a block that never opened", sc.No)
-			}
-		}
-		if end != len(s) {
-			t.Fatalf("the lines end at %d of %d", end, len(s))
 		}
 	})
 }

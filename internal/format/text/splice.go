@@ -99,3 +99,19 @@ func Trim(s string) string {
 }
 
 func visibleASCII(c byte) bool { return c > ' ' && c < 0x7f }
+
+// Indent returns the columns of a line's indentation, and the rest of it.
+func Indent(line string) (columns int, rest string) {
+	const tabStop = 4
+	for i := range len(line) {
+		switch line[i] {
+		case ' ':
+			columns++
+		case '\t':
+			columns += tabStop - columns%tabStop
+		default:
+			return columns, line[i:]
+		}
+	}
+	return columns, ""
+}

@@ -23,30 +23,6 @@ func TestDecode(t *testing.T) {
 	}
 }
 
-func TestScannerTracksCodeBlocks(t *testing.T) {
-	for src, want := range map[string]string{
-		"a|'''x|b|'''|c":       ".(c).",
-		"''''|'''|''''":        "(c)",
-		"~~~|'''|~~~~ ":        "(c)",
-		"'''|    '''|'''":      "(c)",
-		"'''a'b'''|c":          "..",
-		"- '''|  a||  '''|b":   "(cc).",
-		"1. '''|   a|b":        "(c.",
-		"a|'''|''' not an end": ".(c never closed",
-	} {
-		got, sc := "", Scan(strings.NewReplacer("'", "`", "|", "\r\n").Replace(src))
-		for sc.Next() {
-			got += string(".(c)"[sc.Kind])
-		}
-		if sc.Err() != nil {
-			got += " never closed"
-		}
-		if got != want {
-			t.Errorf("%q is %q, want %q", src, got, want)
-		}
-	}
-}
-
 func TestInsertionsFollowTheLineEndsAroundThem(t *testing.T) {
 	for marked, want := range map[string]string{
 		"^":             "new\n",

@@ -11,6 +11,7 @@ import (
 	"go.yaml.in/yaml/v4"
 	"go.yaml.in/yaml/v4/plugin/loaderlimits"
 
+	"github.com/sitedesk/sitedesk-account/internal/format/markdown"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 )
 
@@ -112,7 +113,7 @@ func compose(src string) (*yaml.Node, error) {
 }
 
 func syntaxError(src string, fault *yaml.LoadError) error {
-	for sc := text.Scan(src); sc.Next(); {
+	for sc := markdown.Scan(src); sc.Next(); {
 		if err := sc.Conflict(); err != nil {
 			return err
 		}
@@ -126,7 +127,7 @@ func syntaxError(src string, fault *yaml.LoadError) error {
 		cause += fmt.Sprintf(" (%s from line %d)", fault.ContextMsg, from)
 	}
 	// The parser often stops a line below the mistake.
-	for sc := text.Scan(src); sc.Next() && sc.No <= line; {
+	for sc := markdown.Scan(src); sc.Next() && sc.No <= line; {
 		if what, cure := pasteMistake(sc.Text); what != "" && sc.No >= line-1 {
 			return &text.Error{Line: sc.No, Cause: "not valid YAML: " + what, Cure: cure, Err: fault}
 		}

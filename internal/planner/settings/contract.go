@@ -9,6 +9,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/sitedesk/sitedesk-account/internal/format/markdown"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 )
 
@@ -38,18 +39,12 @@ const (
 
 func (c Class) valid() bool { return c == preference || c == consent || c == guarded }
 
-// cell is a table cell without its padding.
-type cell struct {
-	text string
-	at   int // offset in its line
-}
-
 // row is a key row of the contract.
 type row struct {
-	text.Line
+	markdown.Line
 	key     string
 	class   Class // any letter; only a valid one classifies
-	cells   []cell
+	cells   []markdown.Cell
 	reason  string
 	heading string // the last one above it
 }
@@ -64,13 +59,13 @@ type count struct {
 
 // contract is a parsed settings-classes.md. The zero value guards every key.
 type contract struct {
-	src     string
-	rows    []*row          // in file order, bad and repeated ones included
-	first   map[string]*row // the row that counts for each key
-	below   map[string]*row // the strictest row under each ancestor
-	slips   []*row          // rows of a key table that are no key rows, such as one with class **C**
-	counts  []count
-	longest int // key, in bytes
+	src           string
+	rows          []*row          // in file order, bad and repeated ones included
+	first         map[string]*row // the row that counts for each key
+	below         map[string]*row // the strictest row under each ancestor
+	malformedRows []*row          // rows of a key table that are no key rows, such as one with class **C**
+	counts        []count
+	longest       int // key, in bytes
 }
 
 // maxSegments matches the limit on YAML nesting: no longer key can have a value.
@@ -83,11 +78,11 @@ func parseContract(src string) (*contract, error) {
 	comment := 0 // the line of an open HTML comment
 	var table []count
 	var heading string
-	var slips []*row // of the table in hand
-	keyed := false   // that table has a key row
-	sc := text.Scan(src)
+	var malformedRows []*row // of the table in hand
+	keyed := false           // that table has a key row
+	sc := markdown.Scan(src)
 	for sc.Next() {
-		if sc.Kind != text.Prose {
+		if sc.Kind != markdown.Prose {
 			continue
 		}
 		if err := sc.Conflict(); err != nil {
@@ -102,13 +97,13 @@ func parseContract(src string) (*contract, error) {
 			}
 			continue
 		}
-		cells := splitCells(sc.Text)
+		cells := markdown.Cells(sc.Text)
 		if len(cells) < 2 {
-			slips, keyed = nil, false
+			malformedRows, keyed = nil, false
 			if !text.Blank(sc.Text) {
 				table = nil
 			}
-			if strings.HasPrefix(sc.Text, "#") {
+			if level, _ := sc.Heading(); level > 0 {
 				heading = sc.Text
 			}
 		} else if r := keyRow(sc.Line, cells); r != nil {
@@ -122,13 +117,13 @@ func parseContract(src string) (*contract, error) {
 			if n.class == "" {
 				table = nil
 			}
-		} else if strings.Trim(cells[0].text, ":-") == "" {
-			table, slips = nil, nil // a rule: the line above was a header
-		} else if key := strings.Trim(cells[0].text, "`*"); strings.Contains(cells[0].text, "`") || Class(cells[1].text).valid() {
-			slips = append(slips, &row{Line: sc.Line, key: key, class: Class(cells[1].text)})
+		} else if strings.Trim(cells[0].Text, ":-") == "" {
+			table, malformedRows = nil, nil // a rule: the line above was a header
+		} else if key := strings.Trim(cells[0].Text, "`*"); strings.Contains(cells[0].Text, "`") || Class(cells[1].Text).valid() {
+			malformedRows = append(malformedRows, &row{Line: sc.Line, key: key, class: Class(cells[1].Text)})
 		}
 		if keyed {
-			c.slips, slips = append(c.slips, slips...), nil
+			c.malformedRows, malformedRows = append(c.malformedRows, malformedRows...), nil
 		}
 	}
 	if comment > 0 {
@@ -155,67 +150,38 @@ func (c *contract) add(r *row) {
 	}
 }
 
-// splitCells splits a table row at each pipe that is neither escaped nor in a code span.
-func splitCells(line string) []cell {
-	if !strings.Contains(line, "|") {
-		return nil
-	}
-	var cells []cell
-	from := 0
-	cut := func(to int) {
-		raw := line[from:to]
-		s := text.Trim(raw)
-		if s != "" || from > 0 && to < len(line) {
-			cells = append(cells, cell{s, from + strings.Index(raw, s)})
-		}
-		from = to + 1
-	}
-	for i := 0; i < len(line); i++ {
-		switch line[i] {
-		case '\\':
-			i++
-		case '`':
-			i += 1 + strings.IndexByte(line[i+1:], '`')
-		case '|':
-			cut(i)
-		}
-	}
-	cut(len(line))
-	return cells
-}
-
-func keyRow(line text.Line, cells []cell) *row {
-	key, opened := strings.CutPrefix(cells[0].text, "`")
+func keyRow(line markdown.Line, cells []markdown.Cell) *row {
+	key, opened := strings.CutPrefix(cells[0].Text, "`")
 	key, closed := strings.CutSuffix(key, "`")
-	letter, size := utf8.DecodeRuneInString(cells[1].text)
-	if key = text.Trim(key); !opened || !closed || key == "" || strings.Contains(key, "`") || size != len(cells[1].text) || !unicode.IsLetter(letter) {
+	letter, size := utf8.DecodeRuneInString(cells[1].Text)
+	if key = text.Trim(key); !opened || !closed || key == "" || strings.Contains(key, "`") || size != len(cells[1].Text) || !unicode.IsLetter(letter) {
 		return nil
 	}
-	r := &row{Line: line, key: key, class: Class(cells[1].text), cells: cells}
+	r := &row{Line: line, key: key, class: Class(cells[1].Text), cells: cells}
 	if len(cells) > 3 {
-		r.reason = cells[3].text
-	} else if len(cells) == 3 && !strings.HasPrefix(cells[2].text, "`") {
-		r.reason = cells[2].text
+		r.reason = cells[3].Text
+	} else if len(cells) == 3 && !strings.HasPrefix(cells[2].Text, "`") {
+		r.reason = cells[2].Text
 	}
 	r.reason = text.OneLine(strings.ReplaceAll(r.reason, `\|`, "|"))
 	return r
 }
 
 // countRow reads a label by its letters alone, whatever became of the dash.
-func countRow(line text.Line, cells []cell) (count, bool) {
-	digits := strings.Trim(cells[1].text, "*_")
+func countRow(line markdown.Line, cells []markdown.Cell) (count, bool) {
+	digits := strings.Trim(cells[1].Text, "*_")
 	declared, err := strconv.Atoi(digits)
 	if err != nil {
 		return count{}, false
 	}
-	n := count{declared: declared, line: line.No, at: line.Start + cells[1].at + strings.Index(cells[1].text, digits)}
+	n := count{declared: declared, line: line.No, at: line.Start + cells[1].At + strings.Index(cells[1].Text, digits)}
 	n.end = n.at + len(digits)
 	label := strings.Map(func(r rune) rune {
 		if r < 'a' || r > 'z' {
 			return -1
 		}
 		return r
-	}, strings.ToLower(cells[0].text))
+	}, strings.ToLower(cells[0].Text))
 	switch label {
 	case "apreference":
 		n.class = preference

@@ -107,7 +107,7 @@ func (l *linter) rows(c *contract) {
 			seen[r.key] = r.No
 		}
 	}
-	for _, r := range c.slips {
+	for _, r := range c.malformedRows {
 		l.report(badClass, l.Contract, r.No, nil, "this row classifies nothing; start it with a key in backticks and a bare A, B or C, as in | `%s` | C |", r.key)
 	}
 	tally := c.tally()
@@ -130,7 +130,7 @@ func (l *linter) compare(c *contract, defaults *yamledit.Value) {
 		}
 		listed[r.key] = true
 	}
-	for _, r := range c.slips {
+	for _, r := range c.malformedRows {
 		listed[r.key] = true
 	}
 	leaves(defaults, nil, func(path []string, f yamledit.Field) {

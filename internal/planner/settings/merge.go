@@ -14,8 +14,8 @@ type Pair struct{ Contract, Defaults string }
 // its row, a row that survives keeps its default, and a key that became B is off.
 // An error about ours names ContractFile or DefaultsFile.
 func MergePair(base, ours, theirs Pair, side merge.Side) (contract, defaults merge.Result, err error) {
-	m := mends{rows: map[string]bool{}}
-	// One mend can call for another: a row that is kept may be a B row.
+	m := fixups{rows: map[string]bool{}}
+	// One fixup can call for another: a row that is kept may be a B row.
 	for range 4 {
 		if contract, err = mergeContract(base.Contract, ours.Contract, theirs.Contract, side, m.rows); err != nil {
 			return contract, defaults, text.InFile(ContractFile, err)
@@ -30,8 +30,8 @@ func MergePair(base, ours, theirs Pair, side merge.Side) (contract, defaults mer
 	return contract, defaults, nil
 }
 
-// mends are what the two merges must keep, whatever they would do by themselves.
-type mends struct {
+// fixups are what the two merges must keep, whatever they would do by themselves.
+type fixups struct {
 	rows   map[string]bool
 	values []pin
 }
@@ -41,9 +41,9 @@ type pin struct {
 	value *yamledit.Value
 }
 
-// add finds a mend for each defect that the merge made, and reports whether
+// add finds a fixup for each defect that the merge made, and reports whether
 // there was any. All three pairs are known to parse.
-func (m *mends) add(merged, ours, theirs Pair) (found bool) {
+func (m *fixups) add(merged, ours, theirs Pair) (found bool) {
 	defects := Lint(merged.Contract, merged.Defaults)
 	if len(defects) == 0 {
 		return false

@@ -2,11 +2,10 @@ package settings
 
 import (
 	"maps"
-	"math/rand/v2"
 	"slices"
-	"strconv"
 	"strings"
 
+	"github.com/sitedesk/sitedesk-account/internal/format/markdown"
 	"github.com/sitedesk/sitedesk-account/internal/format/merge"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 )
@@ -28,10 +27,10 @@ func mergeContract(base, ours, theirs string, side merge.Side, keep map[string]b
 	if merge.Same(ours, theirs) || merge.Same(base, ours) && len(keep) == 0 {
 		return merge.Text(base, ours, theirs, merge.Theirs)
 	}
-	m := contractMerge{mark: strconv.FormatUint(rand.Uint64(), 10), verdicts: rowMerge{b, o, t, side, keep}.verdicts()}
-	m.ours = o.runs(m.mark + "o")
-	m.base = b.runs(m.mark+"b", m.ours)
-	m.theirs = t.runs(m.mark+"t", m.base, m.ours)
+	m := contractMerge{mark: merge.NewPlaceholders(b.src, o.src, t.src), mergedRows: rowMerge{b, o, t, side, keep}.mergedRows()}
+	m.ours = o.runs(m.mark.Line("o"))
+	m.base = b.runs(m.mark.Line("b"), m.ours)
+	m.theirs = t.runs(m.mark.Line("t"), m.base, m.ours)
 	prose, err := m.prose(side)
 	if err != nil {
 		return merge.Result{}, err
@@ -39,9 +38,9 @@ func mergeContract(base, ours, theirs string, side merge.Side, keep map[string]b
 	if m.keepTables(prose.Text, keep) {
 		return mergeContract(base, ours, theirs, side, keep)
 	}
-	merged, lineOf := place(prose.Text, m.mark, m.ours, m.theirs, m.verdicts).unfold()
+	merged, lineOf := place(prose.Text, m.mark, m.ours, m.theirs, m.mergedRows).unfold()
 	after, err := parseContract(merged)
-	if err != nil || !maps.EqualFunc(after.first, m.verdicts, func(r *row, v verdict) bool { return r.class == v.class }) {
+	if err != nil || !maps.EqualFunc(after.first, m.mergedRows, func(r *row, v mergedRow) bool { return r.class == v.class }) {
 		return merge.Result{}, &text.Error{Cause: "merging the template's prose would hide or reorder key rows", Cure: "run `settings lint`, and bring the file in line with the template by hand"}
 	}
 	_, enc, _ := text.Decode(ours) // it decoded above
@@ -56,13 +55,13 @@ func mergeContract(base, ours, theirs string, side merge.Side, keep map[string]b
 
 type contractMerge struct {
 	base, ours, theirs runs
-	verdicts           map[string]verdict
-	mark               string // starts the folded lines, and so must be in none of the texts
+	mergedRows         map[string]mergedRow
+	mark               merge.Placeholders
 }
 
 func (m contractMerge) prose(side merge.Side) (merge.Result, error) {
-	tally := map[Class]int{"": len(m.verdicts)}
-	for _, v := range m.verdicts {
+	tally := map[Class]int{"": len(m.mergedRows)}
+	for _, v := range m.mergedRows {
 		tally[v.class]++
 	}
 	base, ours, theirs := m.base.fold(tally), m.ours.fold(tally), m.theirs.fold(tally)
@@ -70,8 +69,8 @@ func (m contractMerge) prose(side merge.Side) (merge.Result, error) {
 	// Tables share their header lines, so a line merge can pair the wrong ones and
 	// give a table twice. The base is then no guide, and each difference is a conflict.
 	seen := map[string]bool{}
-	for sc := text.Scan(result.Text); sc.Next(); seen[sc.Text] = true {
-		if strings.HasPrefix(sc.Text, m.mark) && seen[sc.Text] {
+	for sc := markdown.Scan(result.Text); sc.Next(); seen[sc.Text] = true {
+		if m.mark.Is(sc.Text) && seen[sc.Text] {
 			if result, err = merge.Text("", ours, theirs, side); len(result.Conflicts) > 0 {
 				result.Base = base
 			}
@@ -87,7 +86,7 @@ func (m contractMerge) keepTables(prose string, keep map[string]bool) bool {
 	before := len(keep)
 	for line := range lineSet(prose) {
 		for _, r := range m.ours.rowsOf[line] {
-			if _, stays := m.verdicts[r.key]; !stays && r.class.valid() && m.theirs.rowsOf[line] == nil {
+			if _, stays := m.mergedRows[r.key]; !stays && r.class.valid() && m.theirs.rowsOf[line] == nil {
 				keep[r.key] = true
 			}
 		}
@@ -108,7 +107,7 @@ func (m contractMerge) conflicts(prose merge.Result, after *contract, lineOf fun
 		all = append(all, c)
 	}
 	for _, r := range m.theirs.rows {
-		if mine := after.first[r.key]; m.theirs.first[r.key] == r && m.verdicts[r.key].disputed {
+		if mine := after.first[r.key]; m.theirs.first[r.key] == r && m.mergedRows[r.key].disputed {
 			all = append(all, merge.Conflict{First: mine.No, Last: mine.No, Ours: []string{mine.Text}, Theirs: []string{r.Text}})
 		}
 	}
@@ -120,18 +119,18 @@ func (m contractMerge) conflicts(prose merge.Result, after *contract, lineOf fun
 // Each table holds its own rows alone, since they are how it is known again.
 func (m contractMerge) record(prose merge.Result) string {
 	present, merged := lineSet(prose.Base), lineSet(prose.Text)
-	rows := map[string]verdict{}
+	rows := map[string]mergedRow{}
 	for key, b := range m.base.first {
 		if table := m.base.nameOf[b]; present[table] && m.theirs.rowsOf[table] == nil {
-			rows[key] = verdict{text: b.Text}
+			rows[key] = mergedRow{text: b.Text}
 		}
 	}
 	for key, t := range m.theirs.first {
-		switch b, disputed := m.base.first[key], m.verdicts[key].disputed; {
+		switch b, disputed := m.base.first[key], m.mergedRows[key].disputed; {
 		case b != nil && disputed:
 			rows[key] = classed(b, t.class)
 		case b != nil, !disputed && present[m.theirs.nameOf[t]] && merged[m.theirs.nameOf[t]]:
-			rows[key] = verdict{text: t.Text}
+			rows[key] = mergedRow{text: t.Text}
 		}
 	}
 	record, _ := place(prose.Base, m.mark, m.base, m.theirs, rows).unfold()
@@ -140,7 +139,7 @@ func (m contractMerge) record(prose merge.Result) string {
 
 func lineSet(s string) map[string]bool {
 	set := map[string]bool{}
-	for sc := text.Scan(s); sc.Next(); {
+	for sc := markdown.Scan(s); sc.Next(); {
 		set[sc.Text] = true
 	}
 	return set

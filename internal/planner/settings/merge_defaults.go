@@ -75,19 +75,18 @@ type valueMerge struct {
 }
 
 func (m *valueMerge) value(path []string, b, o, t *yamledit.Value) *yamledit.Value {
-	switch {
-	case yamledit.Equal(o, t), yamledit.Equal(b, t):
-		return o
-	case yamledit.Equal(b, o):
-		return t
-	case (o == nil || o.Kind == yamledit.Map) && (t == nil || t.Kind == yamledit.Map) && (isBranch(o) || isBranch(t)) && (isBranch(b) || o != nil && t != nil):
+	decision := merge.Decide(b, o, t, yamledit.Equal)
+	mappings := (o == nil || o.Kind == yamledit.Map) && (t == nil || t.Kind == yamledit.Map) && (isBranch(o) || isBranch(t))
+	if decision == merge.Conflicting && mappings && (isBranch(b) || o != nil && t != nil) {
 		if v := m.entries(path, b, o, t); isBranch(v) {
 			return v
 		}
 		return nil
-	case m.side == merge.Theirs:
+	}
+	switch m.side.Settle(decision) {
+	case merge.Take:
 		return t
-	case m.side == merge.Report:
+	case merge.Conflicting:
 		m.disputed = append(m.disputed, path)
 	}
 	return o

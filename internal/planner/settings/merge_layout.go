@@ -5,6 +5,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/sitedesk/sitedesk-account/internal/format/markdown"
+	"github.com/sitedesk/sitedesk-account/internal/format/merge"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 )
 
@@ -111,26 +113,26 @@ type layout struct {
 // place keeps the operator's rows where they are, and puts each new row after
 // the one that it follows in the template. A row whose table is not in the
 // prose joins another: a class must arrive even where its section is in conflict.
-func place(prose, mark string, ours, theirs runs, verdicts map[string]verdict) layout {
+func place(prose string, mark merge.Placeholders, ours, theirs runs, mergedRows map[string]mergedRow) layout {
 	l := layout{prose, map[string]*slot{}}
 	var last *slot
-	for sc := text.Scan(prose); sc.Next(); {
-		if strings.HasPrefix(sc.Text, mark) {
+	for sc := markdown.Scan(prose); sc.Next(); {
+		if mark.Is(sc.Text) {
 			last = &slot{run: sc.Text}
 			l.runs[sc.Text] = last
 		}
 	}
-	if last == nil && len(verdicts) > 0 {
-		last = &slot{run: mark}
-		l.runs[mark] = last
-		l.prose = text.Splice(prose, text.InsertBlock(prose, len(prose), "| Key | Class | Default | Reason |\n|---|---|---|---|\n"+mark+"\n"))
+	if last == nil && len(mergedRows) > 0 {
+		last = &slot{run: mark.Line("")}
+		l.runs[last.run] = last
+		l.prose = text.Splice(prose, text.InsertBlock(prose, len(prose), "| Key | Class | Default | Reason |\n|---|---|---|---|\n"+last.run+"\n"))
 	}
 	placed := map[string]*slot{}
 	var orphans []*slot
 	for _, r := range ours.rows {
 		s := &slot{text: r.Text, eol: ours.src[r.Start+len(r.Text) : r.End], run: ours.nameOf[r]}
 		if ours.first[r.key] == r {
-			v, stays := verdicts[r.key]
+			v, stays := mergedRows[r.key]
 			// A row that the template moved to a new table is placed with the new rows.
 			if to := theirs.nameOf[theirs.first[r.key]]; !stays || l.runs[to] != nil && (ours.rowsOf[to] == nil || l.runs[s.run] == nil) {
 				continue
@@ -145,7 +147,7 @@ func place(prose, mark string, ours, theirs runs, verdicts map[string]verdict) l
 	}
 	var previous *slot
 	for _, r := range theirs.rows {
-		v, stays := verdicts[r.key]
+		v, stays := mergedRows[r.key]
 		if !stays || theirs.first[r.key] != r {
 			continue
 		}
@@ -174,7 +176,7 @@ func place(prose, mark string, ours, theirs runs, verdicts map[string]verdict) l
 func (l layout) unfold() (string, func(folded int) int) {
 	var out strings.Builder
 	starts, no := []int{1}, 1
-	for sc := text.Scan(l.prose); sc.Next(); starts = append(starts, no) {
+	for sc := markdown.Scan(l.prose); sc.Next(); starts = append(starts, no) {
 		run := l.runs[sc.Text]
 		if run == nil {
 			out.WriteString(l.prose[sc.Start:sc.End])

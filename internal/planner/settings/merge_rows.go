@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sitedesk/sitedesk-account/internal/format/markdown"
 	"github.com/sitedesk/sitedesk-account/internal/format/merge"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 )
@@ -15,16 +16,16 @@ type rowMerge struct {
 	keep               map[string]bool
 }
 
-// verdict is a key's row after the merge.
-type verdict struct {
+// mergedRow is a key's row after the merge.
+type mergedRow struct {
 	text     string
 	class    Class
 	disputed bool
 }
 
-// verdicts has no entry for a key whose row goes, or does not arrive.
-func (m rowMerge) verdicts() map[string]verdict {
-	all := map[string]verdict{}
+// mergedRows has no entry for a key whose row goes, or does not arrive.
+func (m rowMerge) mergedRows() map[string]mergedRow {
+	all := map[string]mergedRow{}
 	for key, o := range m.ours.first {
 		b, t := m.base.first[key], m.theirs.first[key]
 		switch {
@@ -70,59 +71,46 @@ func tightened(c *contract, key string, others ...*contract) Class {
 	return r.class
 }
 
-func classed(r *row, class Class) verdict {
-	return verdict{text: text.Splice(r.Text, r.cells[1].to(string(class))), class: class}
+func classed(r *row, class Class) mergedRow {
+	return mergedRow{text: text.Splice(r.Text, r.cells[1].Replace(string(class))), class: class}
 }
-
-func (c cell) to(s string) text.Edit { return text.Edit{Start: c.at, End: c.at + len(c.text), Text: s} }
 
 // sameRow ignores the padding, which formatters change.
 func sameRow(a, b *row) bool {
-	return a != nil && slices.EqualFunc(a.cells, b.cells, func(x, y cell) bool { return x.text == y.text })
+	return a != nil && slices.EqualFunc(a.cells, b.cells, func(x, y markdown.Cell) bool { return x.Text == y.Text })
 }
 
 // both merges cell by cell. A row that the operator left alone follows the
 // template; in any other the stricter class wins.
-func (m rowMerge) both(b, o, t *row) verdict {
-	v := verdict{class: max(o.class, t.class)}
+func (m rowMerge) both(b, o, t *row) mergedRow {
+	v := mergedRow{class: max(o.class, t.class)}
 	if sameRow(b, o) {
 		v.class = t.class
 	}
 	if len(o.cells) != len(t.cells) || b != nil && len(b.cells) != len(o.cells) {
 		// The columns changed, so cells cannot be paired.
-		take, disputed := m.choose(b != nil, b.tail(), o.tail(), t.tail())
-		if take {
+		decision := m.side.Settle(merge.DecideValues(b.tail(), o.tail(), t.tail(), b != nil))
+		if decision == merge.Take {
 			o = t
 		}
 		v = classed(o, v.class)
-		v.disputed = disputed
+		v.disputed = decision == merge.Conflicting
 		return v
 	}
-	edits := []text.Edit{o.cells[1].to(string(v.class))}
+	edits := []text.Edit{o.cells[1].Replace(string(v.class))}
 	for i := 2; i < len(o.cells); i++ {
 		was := ""
 		if b != nil {
-			was = b.cells[i].text
+			was = b.cells[i].Text
 		}
-		take, disputed := m.choose(b != nil, was, o.cells[i].text, t.cells[i].text)
-		if take {
-			edits = append(edits, o.cells[i].to(t.cells[i].text))
+		decision := m.side.Settle(merge.DecideValues(was, o.cells[i].Text, t.cells[i].Text, b != nil))
+		if decision == merge.Take {
+			edits = append(edits, o.cells[i].Replace(t.cells[i].Text))
 		}
-		v.disputed = v.disputed || disputed
+		v.disputed = v.disputed || decision == merge.Conflicting
 	}
 	v.text = text.Splice(o.Text, edits...)
 	return v
-}
-
-// choose says whether the template's text is taken.
-func (m rowMerge) choose(known bool, b, o, t string) (take, disputed bool) {
-	switch {
-	case o == t, known && b == t:
-		return false, false
-	case known && b == o:
-		return true, false
-	}
-	return m.side == merge.Theirs, m.side == merge.Report
 }
 
 // tail is the cells after the class.
@@ -132,7 +120,7 @@ func (r *row) tail() string {
 	}
 	var s strings.Builder
 	for _, c := range r.cells[2:] {
-		s.WriteString(c.text + "|")
+		s.WriteString(c.Text + "|")
 	}
 	return s.String()
 }

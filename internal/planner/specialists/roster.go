@@ -96,9 +96,9 @@ func namesIn(d *plan.Draft, dir string) (Names, error) {
 	return names, err
 }
 
-// Parkings maps each name to its files outside the live folder, ours first: the
+// DisabledFiles maps each name to its files outside the live folder, ours first: the
 // platform's older route parks in other folders under specialists/.
-func Parkings(d *plan.Draft) (map[string][]string, error) {
+func DisabledFiles(d *plan.Draft) (map[string][]string, error) {
 	entries, err := d.List(topDir)
 	if err != nil {
 		return nil, err

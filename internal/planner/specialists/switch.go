@@ -57,11 +57,11 @@ func (s Switch) Plan(d *plan.Draft) []error {
 }
 
 func (s Switch) plan(d *plan.Draft, r Roster) error {
-	parkings, err := Parkings(d)
+	disabledFiles, err := DisabledFiles(d)
 	if err != nil {
 		return err
 	}
-	if err := s.known(d, r, parkings); err != nil {
+	if err := s.known(d, r, disabledFiles); err != nil {
 		return err
 	}
 	if r.Store.Fault != nil {
@@ -83,15 +83,15 @@ func (s Switch) plan(d *plan.Draft, r Roster) error {
 		}
 		return Park(d, s.Name, "disable")
 	}
-	if err := s.bringBack(d, r, parkings[s.Name]); err != nil {
+	if err := s.bringBack(d, r, disabledFiles[s.Name]); err != nil {
 		return err
 	}
 	return r.Store.set(d, s.Name, false, "enable")
 }
 
 // known refuses a name that is nowhere. Only disable can do without a file.
-func (s Switch) known(d *plan.Draft, r Roster, parkings map[string][]string) error {
-	names := slices.Concat(r.Live, slices.Collect(maps.Keys(parkings)), slices.Collect(maps.Keys(s.Templates)))
+func (s Switch) known(d *plan.Draft, r Roster, disabledFiles map[string][]string) error {
+	names := slices.Concat(r.Live, slices.Collect(maps.Keys(disabledFiles)), slices.Collect(maps.Keys(s.Templates)))
 	if slices.Contains(names, s.Name) {
 		return nil
 	}
@@ -134,8 +134,8 @@ func Park(d *plan.Draft, name, why string) error {
 	return d.Move(live, parked, why)
 }
 
-// bringBack makes the name's file live, and leaves none in our parking folder.
-func (s Switch) bringBack(d *plan.Draft, r Roster, parkings []string) error {
+// bringBack makes the name's file live, and leaves none in our folder of parked files.
+func (s Switch) bringBack(d *plan.Draft, r Roster, disabledFiles []string) error {
 	const why = "enable"
 	live, parked := PathIn(LiveDir, s.Name), PathIn(ParkedDir, s.Name)
 	switch {
@@ -145,21 +145,21 @@ func (s Switch) bringBack(d *plan.Draft, r Roster, parkings []string) error {
 		return d.Remove(parked, why, plan.Main)
 	case r.Live.Has(s.Name):
 		return setAside(d, parked, s.Name, why)
-	case len(parkings) == 0:
+	case len(disabledFiles) == 0:
 		return d.Write(plan.Put{Path: live, Data: s.Templates[s.Name], Why: why})
 	}
-	for _, other := range parkings[1:] {
-		if !sameBytes(d, parkings[0], other) {
+	for _, other := range disabledFiles[1:] {
+		if !sameBytes(d, disabledFiles[0], other) {
 			return &text.Error{
-				File: topDir, Cause: "several files could be the one to enable, and they differ: " + text.Printable(strings.Join(parkings, ", ")),
+				File: topDir, Cause: "several files could be the one to enable, and they differ: " + text.Printable(strings.Join(disabledFiles, ", ")),
 				Cure: "keep the one you want, and rename or remove the others",
 			}
 		}
 	}
-	return d.Move(parkings[0], live, why)
+	return d.Move(disabledFiles[0], live, why)
 }
 
-// setAside moves a file to the parking folder, under a name that is no specialist's.
+// setAside moves a file to the folder of parked files, under a name that is no specialist's.
 func setAside(d *plan.Draft, path, name, why string) error {
 	for n := 1; ; n++ {
 		aside := PathIn(ParkedDir, name) + "." + strconv.Itoa(n)

@@ -35,7 +35,7 @@ func (p *pass) specialists() specialists.Names {
 			stuck[name] = err != nil
 		}
 	}
-	parkings, err := specialists.Parkings(p.d)
+	disabledFiles, err := specialists.DisabledFiles(p.d)
 	if err != nil {
 		p.d.Fail(err)
 		return nil
@@ -45,7 +45,7 @@ func (p *pass) specialists() specialists.Names {
 		if !r.Store.Names.Has(name) || stuck[name] {
 			return specialistKey(name)
 		}
-		return append(parkings[name], "")[0]
+		return append(disabledFiles[name], "")[0]
 	}
 	bundled := p.Platform.Texts().Specialists
 	for _, name := range slices.Sorted(maps.Keys(bundled)) {

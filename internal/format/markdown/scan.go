@@ -1,6 +1,12 @@
-package text
+// Package markdown reads the parts of Markdown that the tool needs: lines, code
+// blocks, headings, table cells and frontmatter. It keeps offsets for splicing.
+package markdown
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/sitedesk/sitedesk-account/internal/format/text"
+)
 
 // Kind says where a line of Markdown stands.
 type Kind uint8
@@ -67,7 +73,7 @@ func (sc *Scanner) Next() bool {
 }
 
 func (sc *Scanner) classify(line string) Kind {
-	indent, rest := Indent(line)
+	indent, rest := text.Indent(line)
 	if sc.open {
 		if rest != "" && rest[0] == sc.Block.char && indent < sc.Block.Indent+CodeIndent {
 			if run, info := fenceRun(rest); run >= sc.Block.run && info == "" {
@@ -75,7 +81,7 @@ func (sc *Scanner) classify(line string) Kind {
 				return Close
 			}
 		}
-		if !sc.Block.nested || indent > 0 || Blank(rest) {
+		if !sc.Block.nested || indent > 0 || text.Blank(rest) {
 			return Code
 		}
 		sc.open = false
@@ -97,7 +103,7 @@ func (sc *Scanner) classify(line string) Kind {
 // Reopens returns the name on a Code line that looks like the start of another
 // block and could not be quoted by this one: a sign of a lost closing line.
 func (sc *Scanner) Reopens() string {
-	indent, rest := Indent(sc.Text)
+	indent, rest := text.Indent(sc.Text)
 	if rest == "" || rest[0] != sc.Block.char || indent >= sc.Block.Indent+CodeIndent {
 		return ""
 	}
@@ -118,7 +124,7 @@ func (sc *Scanner) Err() error {
 // Unclosed is the error for this block having no closing line.
 func (b Block) Unclosed() error {
 	run := strings.Repeat(string(b.char), min(b.run, 20))
-	return &Error{Line: b.No, Cause: "the fence that opens here is never closed", Cure: "add a line of " + run + " after its last row"}
+	return &text.Error{Line: b.No, Cause: "the fence that opens here is never closed", Cure: "add a line of " + run + " after its last row"}
 }
 
 // Conflict returns an error if the line is a merge-conflict marker.
@@ -129,22 +135,7 @@ func (l *Line) Conflict() error {
 	if word, _, _ := strings.Cut(l.Text, " "); word != "<<<<<<<" && word != ">>>>>>>" {
 		return nil
 	}
-	return &Error{Line: l.No, Cause: "this is a merge-conflict marker", Cure: "keep one side of the conflict and delete the markers"}
-}
-
-// Indent returns the columns of a line's indentation, and the rest of it.
-func Indent(line string) (columns int, rest string) {
-	for i := range len(line) {
-		switch line[i] {
-		case ' ':
-			columns++
-		case '\t':
-			columns += CodeIndent - columns%CodeIndent
-		default:
-			return columns, line[i:]
-		}
-	}
-	return columns, ""
+	return &text.Error{Line: l.No, Cause: "this is a merge-conflict marker", Cure: "keep one side of the conflict and delete the markers"}
 }
 
 // fenceRun measures the backticks or tildes that start s; 0 means no fence.
@@ -158,7 +149,7 @@ func fenceRun(s string) (run int, info string) {
 	if run < 3 || (s[0] == '`' && strings.IndexByte(s[run:], '`') >= 0) {
 		return 0, ""
 	}
-	return run, Trim(s[run:])
+	return run, text.Trim(s[run:])
 }
 
 // listMarker is the width of a leading "- " or "12. ", which a fence may follow.
