@@ -1,15 +1,13 @@
 package cli
 
 import (
-	"strings"
-	"time"
+	"fmt"
 
 	"github.com/spf13/cobra"
 
 	"github.com/sitedesk/sitedesk-account/internal/cli/view"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
-	"github.com/sitedesk/sitedesk-account/internal/format/yamledit"
-	"github.com/sitedesk/sitedesk-account/internal/planner/settings"
+	"github.com/sitedesk/sitedesk-account/internal/ops"
 )
 
 func newSettings(ui *view.Console) *cobra.Command {
@@ -38,6 +36,52 @@ A key that the contract does not class is guarded. Anyone may read any setting.`
 	return cmd
 }
 
+// settingsFlags say which files a settings command works on.
+type settingsFlags struct{ ops.SettingsPaths }
+
+func (f *settingsFlags) register(cmd *cobra.Command) {
+	f.registerContract(cmd)
+	cmd.Flags().StringVar(&f.File, "file", "", "the settings `FILE` (default: the account's .claude/agent-settings.yml)")
+}
+
+func (f *settingsFlags) registerContract(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.Account, "account", "", "the account's `DIR` (default: the one that holds the working directory)")
+	cmd.Flags().StringVar(&f.Contract, "contract", "", "the contract `FILE`, for settings outside any account")
+	cmd.Flags().StringVar(&f.Defaults, "defaults", "", "the defaults `FILE` (default: agent-settings.defaults.yml beside the contract)")
+	_ = cmd.MarkFlagDirname("account") // the flag exists
+	// An empty variable in a script must not pick the working directory's account.
+	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error {
+		for _, name := range []string{"account", "contract", "defaults", "file"} {
+			if flag := cmd.Flags().Lookup(name); flag != nil && flag.Changed && flag.Value.String() == "" {
+				return usagef("--%s is empty; give it a path, or leave it out", name)
+			}
+		}
+		return nil
+	}
+}
+
+func (f *settingsFlags) completeKey(_ *cobra.Command, args []string, _ string) (keys []string, _ cobra.ShellCompDirective) {
+	if list, _ := ops.ListSettings(f.SettingsPaths); len(args) == 0 {
+		for _, s := range list.Settings {
+			keys = append(keys, cobra.CompletionWithDesc(text.Printable(s.Key), s.Reason))
+		}
+	}
+	return keys, cobra.ShellCompDirectiveNoFileComp
+}
+
+// settingsExit picks the exit code for the error of a settings operation.
+func settingsExit(err error) error {
+	switch text.CodeOf(err) {
+	case text.CodeUsage, text.CodeInvalidValue:
+		return &exitError{exitUsage, err}
+	case text.CodeGuarded:
+		return &exitError{exitGuarded, err}
+	case text.CodeNeedsConsent:
+		return &exitError{exitConsent, err}
+	}
+	return err
+}
+
 func newSettingsGet(ui *view.Console) *cobra.Command {
 	var where settingsFlags
 	cmd := &cobra.Command{
@@ -49,37 +93,16 @@ as it is, and any other value as one line of YAML.`,
 		Args:              exactArgs(1, "one key"),
 		ValidArgsFunction: where.completeKey,
 		RunE: func(_ *cobra.Command, args []string) error {
-			view, err := viewSettings(ui, where, args[0])
-			if err != nil {
-				return err
+			s, err := ops.GetSetting(where.SettingsPaths, args[0])
+			if ui.Warn(s.Warnings...); err == nil {
+				ui.Setting(s)
 			}
-			s, err := view.Get(args[0])
-			switch {
-			case err != nil:
-				return err
-			case ui.JSON:
-				ui.PrintJSON(s)
-			case s.Value == nil || s.Value.Kind != yamledit.String:
-				ui.Printf("%s\n", text.Printable(s.Value.String()))
-			default:
-				printText(ui, s.Value.Text)
-			}
-			return nil
+			return settingsExit(err)
 		},
 	}
 	where.register(cmd)
-	jsonFlag(readOnly(cmd))
-	return cmd
-}
-
-// printText gives a program the very bytes, and a terminal no control characters.
-func printText(ui *view.Console, s string) {
-	for line := range strings.SplitSeq(strings.TrimSuffix(s, "\n"), "\n") {
-		if ui.Out.Terminal {
-			line = view.PrintableWithTabs(line)
-		}
-		ui.Printf("%s\n", line)
-	}
+	jsonFlag(cmd)
+	return readOnly(cmd)
 }
 
 func newSettingsList(ui *view.Console) *cobra.Command {
@@ -90,63 +113,68 @@ func newSettingsList(ui *view.Console) *cobra.Command {
 		Example: `  sitedesk-account settings list --account /srv/accounts/acme`,
 		Args:    cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			view, err := viewSettings(ui, where, "")
-			if err != nil {
-				return err
+			list, err := ops.ListSettings(where.SettingsPaths)
+			if ui.Warn(list.Warnings...); err == nil {
+				ui.SettingsList(list)
 			}
-			if ui.JSON {
-				ui.PrintJSON(struct {
-					Settings []settings.Setting `json:"settings"`
-				}{view.List()})
-				return nil
+			return settingsExit(err)
+		},
+	}
+	where.register(cmd)
+	jsonFlag(cmd)
+	return readOnly(cmd)
+}
+
+func newSettingsCheck(ui *view.Console) *cobra.Command {
+	var where settingsFlags
+	cmd := &cobra.Command{
+		Use:   "check OLD NEW",
+		Short: "Print the guarded settings that differ between two files",
+		Long: `Compare two settings files, as a settings page does before it saves. The changed
+leaves that are guarded are printed, sorted and one a line, with exit 3 if there
+are any. Absent, null and "" are the same value. One of the files may be - for
+standard input, and an OLD that does not exist counts as empty.`,
+		Example: `  sitedesk-account settings check /srv/accounts/acme/.claude/agent-settings.yml /tmp/edited.yml`,
+		Args:    exactArgs(2, "the old and the new settings file"),
+		RunE: func(_ *cobra.Command, args []string) error {
+			verdict, err := ops.CheckSettings(where.SettingsPaths, args[0], args[1], ui.In)
+			if ui.Warn(verdict.Warnings...); err != nil {
+				return settingsExit(err)
 			}
-			var rows [][]string
-			for _, s := range view.List() {
-				consent := "-"
-				if s.Consent != nil {
-					consent = string(s.Consent.Answer) + " " + s.Consent.Time.Format(time.RFC3339)
-				}
-				row := []string{s.Key, string(s.Class), s.Value.String(), s.Default.String(), consent, s.Reason}
-				for i := range row {
-					row[i] = text.Printable(row[i])
-				}
-				rows = append(rows, row)
+			if ui.SettingsVerdict(verdict); len(verdict.Guarded) > 0 {
+				return &exitError{code: exitFound}
 			}
-			ui.Table([]string{"KEY", "CLASS", "VALUE", "DEFAULT", "CONSENT", "REASON"}, rows)
+			return nil
+		},
+	}
+	where.registerContract(cmd)
+	jsonFlag(cmd)
+	return readOnly(cmd)
+}
+
+func newSettingsLint(ui *view.Console) *cobra.Command {
+	var where settingsFlags
+	cmd := &cobra.Command{
+		Use:   "lint",
+		Short: "Report every defect of a contract and its defaults",
+		Long: `Report, with file:line and exit 3: a default with no row, a row with no default,
+a bad class, a key given twice, a wrong declared count, a consent key that is on
+by default, and a file that does not parse.`,
+		Example: `  sitedesk-account settings lint --account /srv/accounts/acme
+  sitedesk-account settings lint --contract platform/templates/settings/settings-classes.md`,
+		Args: cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			lint, err := ops.LintSettings(where.SettingsPaths)
+			if ui.Warn(lint.Warnings...); err != nil {
+				return settingsExit(err)
+			}
+			if ui.SettingsLint(lint); len(lint.Defects) > 0 {
+				return &exitError{exitFound, fmt.Errorf("the lint found %s", text.Count(len(lint.Defects), "defect"))}
+			}
 			return nil
 		},
 	}
 	where.register(cmd)
-	jsonFlag(readOnly(cmd))
-	return cmd
-}
-
-func viewSettings(ui *view.Console, where settingsFlags, key string) (*settings.View, error) {
-	place, err := where.place()
-	if err != nil {
-		return nil, err
-	}
-	warnOfSettings(ui, place.ignored)
-	view, err := place.read().View(key)
-	if err == nil {
-		warnOfSettings(ui, view.Warnings)
-	}
-	return view, err
-}
-
-func warnOfSettings(ui *view.Console, warnings []error) {
-	for _, w := range warnings {
-		ui.Hint("warning: %v", w)
-	}
-}
-
-func (f *settingsFlags) completeKey(_ *cobra.Command, args []string, _ string) (keys []string, _ cobra.ShellCompDirective) {
-	if place, err := f.place(); err == nil && len(args) == 0 {
-		if view, err := place.read().View(""); err == nil {
-			for _, s := range view.List() {
-				keys = append(keys, cobra.CompletionWithDesc(text.Printable(s.Key), s.Reason))
-			}
-		}
-	}
-	return keys, cobra.ShellCompDirectiveNoFileComp
+	jsonFlag(cmd)
+	return readOnly(cmd)
 }

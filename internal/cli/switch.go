@@ -6,9 +6,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sitedesk/sitedesk-account/internal/cli/view"
-	"github.com/sitedesk/sitedesk-account/internal/fleet"
-	"github.com/sitedesk/sitedesk-account/internal/format/text"
-	"github.com/sitedesk/sitedesk-account/internal/plan"
 	"github.com/sitedesk/sitedesk-account/registry"
 )
 
@@ -36,81 +33,29 @@ interrupted one.`,
 	})
 }
 
-type switchCommand struct {
-	ui         *view.Console
-	flip       func(ctx context.Context, dir, name string, opts registry.Options) (registry.Switch, error)
-	platform   platformFlag
-	write      writeFlags
-	resetStore bool
-}
+type switchFunc func(ctx context.Context, dir, name string, opts registry.Options) (registry.Switch, error)
 
-// switchDocument is the JSON of disable and enable.
-type switchDocument struct {
-	Account           string         `json:"account"`
-	Slug              string         `json:"slug"`
-	Disabled          bool           `json:"disabled"`
-	RoutingReconciled bool           `json:"routingReconciled"`
-	RoutingError      string         `json:"routingError,omitempty"`
-	Run               string         `json:"run,omitempty"`
-	Changes           []plan.Change  `json:"changes"`
-	Findings          []plan.Finding `json:"findings"`
-	Diff              string         `json:"diff,omitempty"`
-	Error             string         `json:"error,omitempty"`
-}
-
-func newSwitch(ui *view.Console, flip func(context.Context, string, string, registry.Options) (registry.Switch, error), cmd *cobra.Command) *cobra.Command {
-	c := &switchCommand{ui: ui, flip: flip}
-	cmd.GroupID, cmd.RunE, cmd.ValidArgsFunction = groupSpecialists, c.run, completeDirs
+func newSwitch(ui *view.Console, do switchFunc, cmd *cobra.Command) *cobra.Command {
+	var platform platformFlag
+	var flags writeFlags
+	var resetStore bool
+	cmd.GroupID, cmd.ValidArgsFunction = groupSpecialists, completeDirs
 	cmd.Args = exactArgs(2, "the account's directory and the specialist")
-	c.platform.register(cmd)
-	c.write.register(cmd)
-	cmd.Flags().BoolVar(&c.resetStore, "reset-store", false, "rebuild an unreadable store from the parked files, keeping its broken bytes")
-	return cmd
-}
-
-func (c *switchCommand) run(cmd *cobra.Command, args []string) error {
-	p, err := c.platform.loadIfSound(cmd, c.ui)
-	s := registry.Switch{Slug: args[1], Result: fleet.Failure(args[0], err)}
-	if err == nil {
-		s, err = c.flip(cmd.Context(), args[0], args[1], registry.Options{
-			Platform: p, DryRun: c.write.DryRun, Diff: c.write.Diff, LockTimeout: c.write.options().LockTimeout, ResetStore: c.resetStore,
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		write := flags.options()
+		p, err := platform.loadIfSound(cmd, ui)
+		if err != nil {
+			ui.SwitchNotStarted(args[0], args[1], err)
+			return err
+		}
+		s, err := do(cmd.Context(), args[0], args[1], registry.Options{
+			Platform: p, DryRun: write.DryRun, Diff: write.Diff, LockTimeout: write.LockTimeout, ResetStore: resetStore,
 		})
+		ui.Switch(cmd.Name(), s, write)
+		return err
 	}
-	r := s.Result
-	doc := switchDocument{
-		Account: r.Account, Slug: s.Slug, Disabled: s.Disabled, RoutingReconciled: err == nil && s.RoutingErr == nil,
-		Run: r.Run, Changes: r.Changes, Findings: r.Findings, Diff: r.Diff, Error: r.Error,
-	}
-	r.Error = "" // it is the command's own error
-	c.ui.LogResult(cmd.Name(), r, c.write.Preview(), false)
-	if err == nil && s.RoutingErr != nil {
-		doc.RoutingError = s.RoutingErr.Error()
-		c.ui.Log("[admin/agents]", "op", "agents-md-reconcile", "accountId", view.ID8(r.Account), "slug", s.Slug, "outcome", "failed", "reason", doc.RoutingError)
-	}
-	c.ui.FlushLog()
-	switch {
-	case c.ui.JSON:
-		c.ui.PrintJSON(doc)
-	case c.write.Diff:
-		c.ui.PrintDiff(r.Diff)
-	case err == nil:
-		c.ui.Printf("%s\n", c.sentence(cmd.Name()+"d", doc))
-	}
-	return err
-}
-
-func (c *switchCommand) sentence(state string, doc switchDocument) string {
-	switch {
-	case len(doc.Changes) == 0:
-		state = "was already " + state
-	case c.write.DryRun:
-		state = "would be " + state
-	default:
-		state = "is " + state
-	}
-	line := text.Printable(doc.Slug) + " " + state + " in " + text.Printable(doc.Account)
-	if !doc.RoutingReconciled {
-		line += ", but its routing line is not reconciled; put right what the log names, and run again"
-	}
-	return line
+	platform.register(cmd)
+	flags.register(cmd)
+	cmd.Flags().BoolVar(&resetStore, "reset-store", false, "rebuild an unreadable store from the parked files, keeping its broken bytes")
+	return cmd
 }

@@ -54,6 +54,7 @@ func (f File) record() (record, error) {
 			File:  f.Name,
 			Cause: fmt.Sprintf("it has format %d, newer than this release's %d", r.Format, recordFormat),
 			Cure:  "use the release that wrote it, or a later one",
+			Code:  text.CodeNewerFormat,
 		}
 	}
 	if err == nil && r.Format < 1 {

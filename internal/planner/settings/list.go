@@ -1,7 +1,6 @@
 package settings
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -95,7 +94,7 @@ func overlay(def, value *yamledit.Value) *yamledit.Value {
 func (v *View) Get(key string) (Setting, error) {
 	s := v.setting(strings.Split(key, "."))
 	if s.Value == nil && v.contract.first[key] == nil {
-		return s, fmt.Errorf("there is no setting %s; `settings list` shows the keys", text.Printable(key))
+		return s, &text.Error{Cause: "there is no setting " + text.Printable(key), Cure: "`settings list` shows the keys", Code: text.CodeUnknownKey}
 	}
 	return s, nil
 }

@@ -53,6 +53,9 @@ func (e *GuardedError) Error() string {
 	return text.Printable(fmt.Sprintf("%s is guarded: %s; only a person may change it, by hand or on the platform's settings page", subject(e.Key, e.Via), e.Reason))
 }
 
+// Unwrap gives the error its code.
+func (*GuardedError) Unwrap() error { return &text.Error{Code: text.CodeGuarded} }
+
 // ConsentError refuses a change that the user has not agreed to.
 type ConsentError struct {
 	Key      string // the key that needs consent
@@ -73,6 +76,9 @@ func (e *ConsentError) Error() string {
 	}
 	return text.Printable(fmt.Sprintf("%s needs the user's consent; ask \"%s\" and %s with --consent yes or --consent no", who, e.Question, next))
 }
+
+// Unwrap gives the error its code.
+func (*ConsentError) Unwrap() error { return &text.Error{Code: text.CodeNeedsConsent} }
 
 func subject(key, via string) string {
 	if via == "" {

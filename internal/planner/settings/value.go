@@ -16,6 +16,9 @@ type ValueError struct{ message string }
 
 func (e *ValueError) Error() string { return text.Printable(e.message) }
 
+// Unwrap gives the error its code.
+func (*ValueError) Unwrap() error { return &text.Error{Code: text.CodeInvalidValue} }
+
 // readValue reads the value given for a key, as the type of its default.
 func readValue(path []string, given string, defaults *yamledit.Value) (*yamledit.Value, error) {
 	key := join(path)
