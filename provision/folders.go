@@ -5,6 +5,7 @@ import (
 	"io/fs"
 
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
+	"github.com/sitedesk/sitedesk-account/internal/layout"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 )
 
@@ -19,7 +20,7 @@ func refuseRoot(d *plan.Draft) error {
 		if e.Name[0] == '.' {
 			continue
 		}
-		for _, file := range [...]string{plan.AccountFile, plan.SchemaFile} {
+		for _, file := range [...]string{layout.AccountFile, layout.SchemaFile} {
 			if _, exists, err := d.Type(e.Name + "/" + file); exists && err == nil {
 				return &text.Error{
 					File: d.Dir, Cause: "it is a root: it holds the account " + text.Printable(e.Name),
@@ -53,7 +54,7 @@ func planGit(d *plan.Draft) error {
 	for _, file := range [...]plan.Put{
 		{Path: ".git/config", Data: "[core]\n\trepositoryformatversion = 0\n\tfilemode = true\n\tbare = false\n"},
 		// An agent's "git add -A" must not commit credentials, nor its "git clean" erase the history.
-		{Path: ".git/info/exclude", Data: "/secrets/\n/" + plan.StateDir + "/\n"},
+		{Path: ".git/info/exclude", Data: "/secrets/\n/" + layout.StateDir + "/\n"},
 		{Path: head, Data: "ref: refs/heads/main\n"},
 	} {
 		if _, exists, _ := d.Type(file.Path); !exists {

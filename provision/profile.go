@@ -8,6 +8,7 @@ import (
 
 	"github.com/sitedesk/sitedesk-account/internal/format/jsonedit"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
+	"github.com/sitedesk/sitedesk-account/internal/layout"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 )
 
@@ -41,13 +42,13 @@ func (p Profile) check() error {
 
 // plan splices into account.json, whose other keys and layout stay.
 func (p Profile) plan(d *plan.Draft) error {
-	raw, _, err := d.Read(plan.AccountFile)
+	raw, _, err := d.Read(layout.AccountFile)
 	if err != nil {
 		return err
 	}
 	doc, err := jsonedit.ParseObject(raw)
 	if err != nil {
-		return text.InFile(plan.AccountFile, err)
+		return text.InFile(layout.AccountFile, err)
 	}
 	set := func(key, value string) {
 		if value != "" && jsonedit.Member(doc.Root(), key).Str != value {
@@ -66,5 +67,5 @@ func (p Profile) plan(d *plan.Draft) error {
 	if p.Plugins != nil && !same {
 		doc = doc.Set(doc.Root(), key, jsonedit.Marshal(p.Plugins))
 	}
-	return d.Write(plan.Put{Path: plan.AccountFile, Data: doc.Raw(), Why: "profile"})
+	return d.Write(plan.Put{Path: layout.AccountFile, Data: doc.Raw(), Why: "profile"})
 }

@@ -96,7 +96,7 @@ func (o Options) run(ctx context.Context, targets fleet.Targets, profile *Profil
 				return
 			}
 			if strings.HasPrefix(d.Name(), ".") {
-				d.Remark = "its name starts with a dot, so no run over its root will reach it"
+				d.Note("its name starts with a dot, so no run over its root will reach it")
 			}
 			d.Fail(profile.plan(d))
 			d.Fail(planFolders(d))

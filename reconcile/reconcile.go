@@ -80,7 +80,6 @@ func RoutingLines(ctx context.Context, dir string, opts Options) (Result, error)
 
 func (o Options) run(ctx context.Context, targets fleet.Targets) (Summary, error) {
 	from, run := o.resolve("reconcile")
-	run.Glance = true
 	planner, hooks := fences.New(from), fences.Hooks{Source: o.Program}
 	return hooks.Run(ctx, targets, run, func(d *plan.Draft, hooks func(*plan.Draft)) {
 		planner.Plan(d, upgrade.Done{}, hooks)

@@ -101,7 +101,7 @@ func (o StatusOptions) prepare() (fleet.Options, fleet.Planner[Report]) {
 		guard := hooks.Overall(hooks.Status(d))
 		r.Guard, r.GuardDetail = string(guard.State), guard.Detail
 		if guard.State != hooks.Enforced {
-			d.Note(plan.GuardUnregistered, ".claude/settings.json", 0, "the write guard is not enforced: "+guard.Detail)
+			d.Report(plan.GuardUnregistered, ".claude/settings.json", 0, "the write guard is not enforced: "+guard.Detail)
 		}
 		return r
 	}

@@ -102,7 +102,7 @@ func (o Options) setDisabled(ctx context.Context, dir, name string, disable bool
 	for i, err := range routingErrs {
 		routingErrs[i] = text.InDir(result.Dir, err)
 	}
-	return newSwitch(name, disabled, result, fleet.Join(routingErrs))
+	return newSwitch(name, disabled, result, text.Join(routingErrs))
 }
 
 // storedAsDisabled looks again after a failure, which may have come at any step.

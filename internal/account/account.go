@@ -11,11 +11,9 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/sitedesk/sitedesk-account/internal/fileio"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 )
-
-// MaxFile is the size of the largest managed file.
-const MaxFile = 8 << 20
 
 // Options says how to treat a directory.
 type Options struct {
@@ -26,33 +24,32 @@ type Options struct {
 	Platform string
 	// Plain marks a directory that is no account: it gets no state and no history.
 	Plain bool
-	// Limit replaces MaxFile.
-	Limit int64
+	// Limit replaces fileio.MaxFile.
+	Limit int
 }
 
 // Dir is an open account. It is a plan.Source. One goroutine uses it at a time.
 type Dir struct {
-	path    string
-	fd      int // -1 while a new account is only planned
-	opts    Options
-	closed  []string         // once a link has been met
-	format  error            // why the state may not be written, once checked
-	stated  *bool            // whether the format file exists, once checked
-	broken  map[string]error // paths that the writer failed on in this run
-	doubt   error            // see Doubt
-	scratch *Scratch
+	path          string
+	fd            int // -1 while a new account is only planned
+	opts          Options
+	closed        []string         // once a link has been met
+	formatErr     error            // why the state may not be written, once checked
+	hasFormatFile *bool            // whether the format file exists, once checked
+	broken        map[string]error // paths that the writer failed on in this run
+	transient     error            // see TransientErr
 }
 
 // Open opens the directory at an absolute path, which may be a link.
 func Open(path string, opts Options) (*Dir, error) {
-	fd, err := openat(unix.AT_FDCWD, path, unix.O_DIRECTORY)
+	fd, err := fileio.OpenAt(unix.AT_FDCWD, path, unix.O_DIRECTORY)
 	switch {
 	case errors.Is(err, unix.ENOENT):
 		return nil, &text.Error{File: path, Cause: "there is no such directory", Cure: "check the path; only provision creates an account", Err: err}
 	case errors.Is(err, unix.ENOTDIR):
 		return nil, &text.Error{File: path, Cause: "it is not a directory", Cure: "name the account's directory", Err: err}
 	case err != nil:
-		return nil, fault(path, "open", err)
+		return nil, fileio.Fault(path, "open", err)
 	}
 	return &Dir{path: path, fd: fd, opts: opts}, nil
 }
@@ -92,7 +89,7 @@ func Locate(path string) (dir, rest string, err error) {
 		case err == nil:
 			return resolved, rest, nil
 		case !errors.Is(err, fs.ErrNotExist):
-			return "", "", fault(path, "find", err)
+			return "", "", fileio.Fault(path, "find", err)
 		}
 		target, err := os.Readlink(dir)
 		if err != nil {
@@ -102,13 +99,13 @@ func Locate(path string) (dir, rest string, err error) {
 		if hops++; !filepath.IsAbs(target) {
 			parent, err := filepath.EvalSymlinks(filepath.Dir(dir))
 			if err != nil {
-				return "", "", fault(path, "find", err)
+				return "", "", fileio.Fault(path, "find", err)
 			}
 			target = filepath.Join(parent, target)
 		}
 		dir = target
 	}
-	return "", "", fault(path, "find", unix.ELOOP)
+	return "", "", fileio.Fault(path, "find", unix.ELOOP)
 }
 
 func sameFile(a, b *unix.Stat_t) bool { return a.Dev == b.Dev && a.Ino == b.Ino }

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/sitedesk/sitedesk-account/internal/plan"
+	"github.com/sitedesk/sitedesk-account/internal/state"
 )
 
 func check(t *testing.T, err error) {
@@ -94,7 +95,7 @@ func TestOnlyPassingFailuresRaiseADoubt(t *testing.T) {
 	for errno, want := range map[unix.Errno]bool{unix.EIO: true, unix.EMFILE: true, unix.ESTALE: true, unix.EACCES: false, unix.ENOENT: false, unix.ELOOP: false} {
 		a := Absent("/x")
 		_ = a.readFault("f", errno)
-		if got := a.Doubt() != nil; got != want || a.Doubt() != nil {
+		if got := a.TransientErr() != nil; got != want || a.TransientErr() != nil {
 			t.Errorf("%v: %v, want %v once", errno, got, want)
 		}
 	}
@@ -137,12 +138,12 @@ func TestHistoryKeepsTwentyRunsAndTheLastUpgrade(t *testing.T) {
 		}
 	}
 	d := plan.NewDraft(a.path, a)
-	names, err := History(d)
+	names, err := state.History(d)
 	check(t, err)
-	if want := []RecordName{{2, "1", "upgrade"}, {6, "5", "hooks install"}}; len(names) != 21 || !slices.Equal(names[:2], want) {
+	if want := []state.RecordName{{Number: 2, Run: "1", Command: "upgrade"}, {Number: 6, Run: "5", Command: "hooks install"}}; len(names) != 21 || !slices.Equal(names[:2], want) {
 		t.Fatal(names)
 	}
-	_, steps, err := ReadRecord(d, names[20])
+	_, steps, err := state.ReadRecord(d, names[20])
 	if check(t, err); len(steps) != 1 || steps[0].Path != "caf\xe9" || steps[0].Before.Data != "\xff23" || steps[0].After.Data != "\xff24" {
 		t.Errorf("%+v", steps)
 	}
@@ -152,7 +153,7 @@ func TestRunTooLargeToRecordChangesNothing(t *testing.T) {
 	a := sample(t, nil)
 	a.opts.Limit = 1000
 	p := a.run(Run{ID: "r", Command: "test"}, func(d *plan.Draft) error { return d.Write(plan.Put{Path: "f", Data: strings.Repeat("x", 999)}) })
-	if _, err := a.Read("f"); !errors.Is(err, fs.ErrNotExist) || len(p.Errors) != 1 || !strings.Contains(p.Errors[0].Error(), historyDir) {
+	if _, err := a.Read("f"); !errors.Is(err, fs.ErrNotExist) || len(p.Errors) != 1 || !strings.Contains(p.Errors[0].Error(), state.HistoryDir) {
 		t.Errorf("%v, %v", err, p.Errors)
 	}
 }

@@ -8,8 +8,11 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/sitedesk/sitedesk-account/internal/fileio"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
+	"github.com/sitedesk/sitedesk-account/internal/layout"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
+	"github.com/sitedesk/sitedesk-account/internal/state"
 )
 
 // Run is one call of a writing command, over however many accounts.
@@ -38,12 +41,12 @@ func (a *Dir) Apply(run Run, replan func() plan.Plan) plan.Plan {
 		failed, err := w.attempt(p)
 		if err != nil && failed != "" && a.broken[failed] == nil {
 			if races++; !raced(err) || races > maxRaces {
-				a.broken[failed] = text.InFile(failed, fault(failed, "write", err))
+				a.broken[failed] = text.InFile(failed, fileio.Fault(failed, "write", err))
 			}
 			w.release()
 			continue
 		}
-		for _, err := range [...]error{fault(failed, "write", err), w.finish()} {
+		for _, err := range [...]error{fileio.Fault(failed, "write", err), w.finish()} {
 			if err != nil {
 				p.Errors, p.Routing = append(p.Errors, err), nil
 			}
@@ -59,8 +62,8 @@ type writer struct {
 	run     Run
 	owner   owner
 	folders map[string]*folder
-	moved   map[string]place // where the current plan's moves come from, by target
-	made    []string         // the directories that the current plan has made
+	moved   map[string]location // where the current plan's moves come from, by target
+	made    []string            // the directories that the current plan has made
 	done    []plan.Step
 	swept   bool
 	unsaved error // why steps that are done may not be on disk
@@ -83,13 +86,13 @@ func (w *writer) release() {
 func (w *writer) attempt(p plan.Plan) (failed string, err error) {
 	top, err := w.folder(".", 0)
 	if err != nil {
-		return "", fault(w.path, "open", err)
+		return "", fileio.Fault(w.path, "open", err)
 	}
 	w.owner = ownerOf(&top.stat)
 	if w.opts.Plain && os.Geteuid() != 0 {
 		w.owner.uid = os.Geteuid() // a shared folder such as /tmp is nobody's account
 	}
-	if !w.swept && (len(p.Steps) > 0 || p.Litter) {
+	if !w.swept && (len(p.Steps) > 0 || p.HasTempFiles) {
 		w.swept = true
 		w.sweep(p.Steps)
 	}
@@ -106,14 +109,14 @@ func (w *writer) attempt(p plan.Plan) (failed string, err error) {
 // write stages every step, then commits phase by phase, its own records first.
 func (w *writer) write(own, steps []plan.Step) (failed string, err error) {
 	all := make([]staged, 0, len(own)+len(steps))
-	w.moved, w.made = map[string]place{}, nil
+	w.moved, w.made = map[string]location{}, nil
 	for _, step := range slices.Concat(own, steps) {
 		all = append(all, staged{Step: step})
 	}
 	blame := func(i int, err error) (string, error) {
-		w.retreat(all)
+		w.cleanUp(all)
 		if i < len(own) {
-			return "", text.InFile(all[i].Path, fault(all[i].Path, "write", err))
+			return "", text.InFile(all[i].Path, fileio.Fault(all[i].Path, "write", err))
 		}
 		return all[i].Path, err
 	}
@@ -124,9 +127,9 @@ func (w *writer) write(own, steps []plan.Step) (failed string, err error) {
 	}
 	for i := range all {
 		s := &all[i]
-		if i == 0 || s.Phase != all[i-1].Phase || (i == len(own) && !plan.IsState(s.Path) && s.Op != plan.Mkdir) {
+		if i == 0 || s.Phase != all[i-1].Phase || (i == len(own) && !layout.IsState(s.Path) && s.Op != plan.Mkdir) {
 			if err := w.sync(); err != nil {
-				w.retreat(all)
+				w.cleanUp(all)
 				return "", err
 			}
 		}
@@ -142,10 +145,10 @@ func (w *writer) write(own, steps []plan.Step) (failed string, err error) {
 	return "", w.sync()
 }
 
-// retreat clears up after a plan that stopped half-way, and puts what is done
+// cleanUp clears up after a plan that stopped half-way, and puts what is done
 // on disk. A directory that was made for steps that never happened goes too,
 // since no record would list it.
-func (w *writer) retreat(all []staged) {
+func (w *writer) cleanUp(all []staged) {
 	for i := range all {
 		all[i].discard()
 	}
@@ -177,7 +180,7 @@ func (w *writer) sync() error {
 			flushed, err = f.volume, f.volume.sync()
 		}
 		if err != nil {
-			return fault(path.Join(w.path, f.name), "sync", err)
+			return fileio.Fault(path.Join(w.path, f.name), "sync", err)
 		}
 		f.dirty = false
 	}
@@ -191,7 +194,7 @@ func (w *writer) sweep(steps []plan.Step) {
 	if !w.opts.Plain {
 		dirs = []string{
 			".", "agents", "agents/admin", "specialists", "specialists/agents", "specialists/agents-disabled",
-			".git", ".git/info", ".git/refs", ".claude", plan.StateDir, historyDir, plan.StateDir + "/withheld",
+			".git", ".git/info", ".git/refs", ".claude", layout.StateDir, state.HistoryDir, layout.StateDir + "/withheld",
 		}
 	}
 	for _, s := range steps {
@@ -202,7 +205,7 @@ func (w *writer) sweep(steps []plan.Step) {
 	for _, dir := range dirs {
 		entries, _ := w.List(dir)
 		for _, e := range entries {
-			if !plan.IsTemp(e.Name) {
+			if !layout.IsTemp(e.Name) {
 				continue
 			}
 			if at, err := w.locate(path.Join(dir, e.Name), false, 0); err == nil {

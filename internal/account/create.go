@@ -13,12 +13,13 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/sitedesk/sitedesk-account/internal/fileio"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 )
 
-// nurseryPrefix starts the name under which a new account is built. The dot
+// stagingPrefix starts the name under which a new account is built. The dot
 // keeps it from being taken for an account.
-const nurseryPrefix = ".sitedesk-new-"
+const stagingPrefix = ".sitedesk-new-"
 
 // Create writes a plan made on Absent(path) in a hidden directory beside it and
 // renames that into place, so the account appears whole or not at all. If
@@ -26,23 +27,23 @@ const nurseryPrefix = ".sitedesk-new-"
 func Create(ctx context.Context, path string, run Run, timeout time.Duration, p plan.Plan) error {
 	parent, err := openParent(filepath.Dir(path))
 	if err != nil {
-		return fault(filepath.Dir(path), "create", err)
+		return fileio.Fault(filepath.Dir(path), "create", err)
 	}
 	defer parent.Close()
-	nursery, err := claimNursery(ctx, path, timeout)
+	stagingDir, err := claimStagingDir(ctx, path, timeout)
 	if err != nil {
 		return err
 	}
-	defer nursery.Close()
-	err = nursery.fill(int(parent.Fd()), run, p)
+	defer stagingDir.Close()
+	err = stagingDir.fill(int(parent.Fd()), run, p)
 	if err == nil {
-		err = renameToFree(int(parent.Fd()), filepath.Base(nursery.path), int(parent.Fd()), filepath.Base(path))
+		err = renameToFree(int(parent.Fd()), filepath.Base(stagingDir.path), int(parent.Fd()), filepath.Base(path))
 	}
 	if err != nil {
-		_ = os.RemoveAll(nursery.path) // else the next run does it
-		return fault(path, "create", err)
+		_ = os.RemoveAll(stagingDir.path) // else the next run does it
+		return fileio.Fault(path, "create", err)
 	}
-	return fault(filepath.Dir(path), "sync", parent.Sync())
+	return fileio.Fault(filepath.Dir(path), "sync", parent.Sync())
 }
 
 func (a *Dir) fill(parent int, run Run, p plan.Plan) error {
@@ -50,26 +51,26 @@ func (a *Dir) fill(parent int, run Run, p plan.Plan) error {
 	if err := unix.Fstat(parent, &above); err != nil {
 		return err
 	}
-	heir := owner{os.Geteuid(), os.Getegid()}
-	if heir.uid == 0 {
-		heir = ownerOf(&above) // root makes accounts for whoever owns the root
+	newOwner := owner{os.Geteuid(), os.Getegid()}
+	if newOwner.uid == 0 {
+		newOwner = ownerOf(&above) // root makes accounts for whoever owns the root
 	}
 	w := a.newWriter(run)
 	defer w.release()
 	if _, err := w.attempt(plan.Plan{}); err != nil {
 		return err
 	}
-	w.owner, w.swept = heir, true
+	w.owner, w.swept = newOwner, true
 	own, err := w.recordSteps(p)
 	if err != nil {
 		return err
 	}
 	if failed, err := w.write(own, p.Steps); err != nil {
-		return fault(failed, "write", err)
+		return fileio.Fault(failed, "write", err)
 	}
 	// Only now, so that nobody else can put anything in a directory that a
 	// later run may remove.
-	if err := heir.give(a.fd, uint32(plan.DirMode), false); err != nil {
+	if err := newOwner.give(a.fd, uint32(plan.DirMode), false); err != nil {
 		return err
 	}
 	w.folders["."].dirty = true
@@ -97,23 +98,23 @@ func openParent(dir string) (*os.File, error) {
 	return os.OpenFile(dir, flags, 0)
 }
 
-// claimNursery returns the empty, locked directory for building one account.
+// claimStagingDir returns the empty, locked directory for building one account.
 // Its name depends only on the account's, so a rerun finds what a killed run left.
-func claimNursery(ctx context.Context, account string, timeout time.Duration) (*Dir, error) {
+func claimStagingDir(ctx context.Context, account string, timeout time.Duration) (*Dir, error) {
 	sum := sha256.Sum256([]byte(filepath.Base(account)))
-	path := filepath.Join(filepath.Dir(account), nurseryPrefix+hex.EncodeToString(sum[:8]))
+	path := filepath.Join(filepath.Dir(account), stagingPrefix+hex.EncodeToString(sum[:8]))
 	for {
 		err := os.Mkdir(path, plan.PrivateDirMode)
 		if errors.Is(err, fs.ErrExist) {
-			if err := ClearNursery(ctx, path, timeout); err != nil {
+			if err := RemoveStagingDir(ctx, path, timeout); err != nil {
 				return nil, err
 			}
 			continue
 		}
 		if err != nil {
-			return nil, fault(account, "create", err)
+			return nil, fileio.Fault(account, "create", err)
 		}
-		a, err := lockNursery(ctx, path, timeout)
+		a, err := lockStagingDir(ctx, path, timeout)
 		if err != nil {
 			_ = os.Remove(path)
 		}
@@ -123,30 +124,30 @@ func claimNursery(ctx context.Context, account string, timeout time.Duration) (*
 	}
 }
 
-// IsNursery reports whether a name in a root is an account under construction.
-func IsNursery(name string) bool {
-	sum, ok := strings.CutPrefix(name, nurseryPrefix)
+// IsStagingDir reports whether a name in a root is an account under construction.
+func IsStagingDir(name string) bool {
+	sum, ok := strings.CutPrefix(name, stagingPrefix)
 	return ok && len(sum) == 16 && strings.Trim(sum, "0123456789abcdef") == ""
 }
 
-// ClearNursery removes an account under construction once nobody is building it.
-func ClearNursery(ctx context.Context, path string, timeout time.Duration) error {
-	a, err := lockNursery(ctx, path, timeout)
+// RemoveStagingDir removes an account under construction once nobody is building it.
+func RemoveStagingDir(ctx context.Context, path string, timeout time.Duration) error {
+	a, err := lockStagingDir(ctx, path, timeout)
 	if a == nil {
 		return err
 	}
 	defer a.Close()
-	return fault(path, "remove", os.RemoveAll(path))
+	return fileio.Fault(path, "remove", os.RemoveAll(path))
 }
 
-// lockNursery returns nil if the directory went away before the lock was ours.
-func lockNursery(ctx context.Context, path string, timeout time.Duration) (*Dir, error) {
-	fd, err := openat(unix.AT_FDCWD, path, unix.O_DIRECTORY|unix.O_NOFOLLOW)
+// lockStagingDir returns nil if the directory went away before the lock was ours.
+func lockStagingDir(ctx context.Context, path string, timeout time.Duration) (*Dir, error) {
+	fd, err := fileio.OpenAt(unix.AT_FDCWD, path, unix.O_DIRECTORY|unix.O_NOFOLLOW)
 	if errors.Is(err, unix.ENOENT) {
 		return nil, nil
 	}
 	if err != nil {
-		return nil, fault(path, "open", err)
+		return nil, fileio.Fault(path, "open", err)
 	}
 	a := &Dir{path: path, fd: fd}
 	if err := a.Lock(ctx, timeout); err != nil || a.Vanished() {

@@ -10,6 +10,8 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/sitedesk/sitedesk-account/internal/fileio"
+	"github.com/sitedesk/sitedesk-account/internal/layout"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 )
 
@@ -63,11 +65,11 @@ func (w *writer) mkdir(name string, mode fs.FileMode) (int, error) {
 	if !w.owner.isOurs() || mode != plan.PrivateDirMode {
 		temp = tempName()
 	}
-	if err := retry(func() error { return unix.Mkdirat(parent.fd, temp, uint32(mode)) }); err != nil {
+	if err := fileio.Retry(func() error { return unix.Mkdirat(parent.fd, temp, uint32(mode)) }); err != nil {
 		return -1, err
 	}
 	parent.dirty = true
-	fd, err := openat(parent.fd, temp, unix.O_DIRECTORY|unix.O_NOFOLLOW)
+	fd, err := fileio.OpenAt(parent.fd, temp, unix.O_DIRECTORY|unix.O_NOFOLLOW)
 	if err == nil {
 		if err = w.owner.give(fd, uint32(mode), false); err == nil && temp != base {
 			err = renameToFree(parent.fd, temp, parent.fd, base)
@@ -82,13 +84,13 @@ func (w *writer) mkdir(name string, mode fs.FileMode) (int, error) {
 }
 
 func dirMode(name string) fs.FileMode {
-	if plan.IsState(name) {
+	if layout.IsState(name) {
 		return plan.PrivateDirMode
 	}
 	return plan.DirMode
 }
 
-func tempName() string { return plan.TempPrefix + strconv.FormatUint(rand.Uint64(), 10) }
+func tempName() string { return layout.TempPrefix + strconv.FormatUint(rand.Uint64(), 10) }
 
 // rooted returns the folder as an os.Root. That can only be opened by name, so
 // it is checked to be the same directory.
@@ -125,7 +127,7 @@ func (f *folder) close() {
 // renameToFree never replaces anything. Where the file system cannot promise
 // that, it looks first.
 func renameToFree(fromDir int, from string, toDir int, to string) error {
-	err := retry(func() error { return renameExclusive(fromDir, from, toDir, to) })
+	err := fileio.Retry(func() error { return renameExclusive(fromDir, from, toDir, to) })
 	if !errors.Is(err, unix.EINVAL) && !errors.Is(err, errors.ErrUnsupported) {
 		return err
 	}

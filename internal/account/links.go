@@ -10,7 +10,9 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/sitedesk/sitedesk-account/internal/fileio"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
+	"github.com/sitedesk/sitedesk-account/internal/layout"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 )
 
@@ -28,11 +30,11 @@ type target struct {
 // only ever opened without following links, so a link that is swapped in
 // afterwards makes that open fail.
 func (a *Dir) resolve(name string) (target, error) {
-	if !validPath(name) {
+	if !layout.ValidPath(name) {
 		return target{}, &text.Error{File: name, Cause: "it is not a path inside the account", Cure: "name a file below the account's directory"}
 	}
 	var st unix.Stat_t
-	if err := lstatBeneath(a.fd, name, &st); (err == nil && typeOf(&st) != fs.ModeSymlink) || errors.Is(err, unix.ENOENT) {
+	if err := lstatBeneath(a.fd, name, &st); (err == nil && fileio.TypeOf(&st) != fs.ModeSymlink) || errors.Is(err, unix.ENOENT) {
 		return target{path: name}, nil
 	}
 	home, err := filepath.EvalSymlinks(a.path)
@@ -48,7 +50,7 @@ func (a *Dir) resolve(name string) (target, error) {
 		if err != nil && !errors.Is(err, unix.ENOENT) {
 			return target{}, err
 		}
-		if err != nil || typeOf(&st) != fs.ModeSymlink {
+		if err != nil || fileio.TypeOf(&st) != fs.ModeSymlink {
 			at = next
 			continue
 		}
@@ -86,11 +88,8 @@ func lstatBeneath(dir int, name string, st *unix.Stat_t) error {
 		defer unix.Close(fd)
 		dir = fd
 	}
-	return retry(func() error { return unix.Fstatat(dir, base, st, unix.AT_SYMLINK_NOFOLLOW) })
+	return fileio.Retry(func() error { return unix.Fstatat(dir, base, st, unix.AT_SYMLINK_NOFOLLOW) })
 }
-
-// ErrLink is wrapped by the refusal of a link.
-var ErrLink = errors.New("link refused")
 
 // mayRead follows a link out of the account only into the platform directory,
 // or when no agent can have made it. Otherwise an agent could have root copy
@@ -99,10 +98,10 @@ func (a *Dir) mayRead(name string, to target) error {
 	if _, ok := within(a.opts.Platform, to.path); to.outside && ok {
 		return nil
 	}
-	if to.outside && !to.foreign && !slices.ContainsFunc(to.links, func(link string) bool { return !machinery(link) }) {
+	if to.outside && !to.foreign && !slices.ContainsFunc(to.links, func(link string) bool { return !layout.IsProtected(link) }) {
 		return nil
 	}
-	if name == plan.SchemaFile && !to.outside && !machinery(to.path) {
+	if name == layout.SchemaFile && !to.outside && !layout.IsProtected(to.path) {
 		return nil // the rest of the rule is read from this very file
 	}
 	return a.mayWrite(name, to)
@@ -116,36 +115,25 @@ func (a *Dir) mayWrite(name string, to target) error {
 		} else {
 			cause = "it is a link and " + cause
 		}
-		return &text.Error{File: name, Cause: cause, Cure: "replace the link with a real file or directory", Err: ErrLink}
+		return &text.Error{File: name, Cause: cause, Cure: "replace the link with a real file or directory", Err: plan.ErrLink}
 	}
 	if to.outside {
 		return refuse("out of the account")
 	}
 	if len(to.links) > 0 && !a.opts.Plain && a.denied(to.path) &&
-		slices.ContainsFunc(to.links, func(link string) bool { return !machinery(link) && !a.denied(link) }) {
+		slices.ContainsFunc(to.links, func(link string) bool { return !layout.IsProtected(link) && !a.denied(link) }) {
 		return refuse("from where agents may write into a denied entry")
 	}
 	return nil
 }
 
-// machinery holds for every account, also one that has no deny fence yet.
-func machinery(name string) bool {
-	top, _, _ := strings.Cut(name, "/")
-	for _, denied := range [...]string{plan.AccountFile, plan.SchemaFile, "secrets", ".claude", ".git"} {
-		if strings.EqualFold(top, denied) {
-			return true
-		}
-	}
-	return false
-}
-
 func (a *Dir) denied(name string) bool {
-	if machinery(name) {
+	if layout.IsProtected(name) {
 		return true
 	}
 	if a.closed == nil && a.opts.Closed != nil {
 		a.closed = []string{}
-		if schema, err := a.Read(plan.SchemaFile); err == nil {
+		if schema, err := a.Read(layout.SchemaFile); err == nil {
 			a.closed = append(a.closed, a.opts.Closed(schema.Data)...)
 		}
 	}
@@ -172,7 +160,7 @@ func (a *Dir) Writable(name string) error {
 func (a *Dir) destination(name string) (string, error) {
 	to, err := a.resolve(name)
 	if err != nil {
-		return "", a.noteDoubt(fault(name, "find", err))
+		return "", a.noteTransient(fileio.Fault(name, "find", err))
 	}
 	return to.path, a.mayWrite(name, to)
 }

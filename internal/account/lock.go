@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/sitedesk/sitedesk-account/internal/fileio"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 )
 
@@ -21,10 +22,10 @@ func (a *Dir) Lock(ctx context.Context, timeout time.Duration) error {
 	const longestPause = 16 * time.Millisecond
 	deadline := time.Now().Add(timeout)
 	for pause := time.Millisecond; ; pause = min(2*pause, longestPause) {
-		err := retry(func() error { return unix.Flock(a.fd, unix.LOCK_EX|unix.LOCK_NB) })
+		err := fileio.Retry(func() error { return unix.Flock(a.fd, unix.LOCK_EX|unix.LOCK_NB) })
 		if !errors.Is(err, unix.EWOULDBLOCK) {
-			a.closed, a.stated = nil, nil // the last holder may have changed both
-			return fault(a.path, "lock", err)
+			a.closed, a.hasFormatFile = nil, nil // the last holder may have changed both
+			return fileio.Fault(a.path, "lock", err)
 		}
 		left := time.Until(deadline)
 		if left <= 0 {

@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/sitedesk/sitedesk-account/internal/fileio"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 )
 
@@ -38,7 +39,7 @@ func (o owner) give(fd int, mode uint32, replacing bool) error {
 		}
 	}
 	have := uint32(st.Mode) & modeBits //nolint:unconvert // 16 bits on macOS
-	if typeOf(&st) != 0 {
+	if fileio.TypeOf(&st) != 0 {
 		mode |= have & unix.S_ISGID // a shared directory hands its group down
 	}
 	if have == mode {

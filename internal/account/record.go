@@ -3,14 +3,15 @@ package account
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"io/fs"
 	"path"
 	"slices"
 
 	"golang.org/x/sys/unix"
 
+	"github.com/sitedesk/sitedesk-account/internal/layout"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
+	"github.com/sitedesk/sitedesk-account/internal/state"
 )
 
 // keptRuns is how many records an account keeps, besides its last upgrade.
@@ -19,7 +20,7 @@ const keptRuns = 20
 // recorder is the writer's knowledge of this run's history record.
 type recorder struct {
 	path    string
-	earlier []RecordName
+	earlier []state.RecordName
 	written *plan.File // what is on disk under path
 	claims  int        // how many steps that lists
 	planned int        // how many the staged record lists
@@ -37,25 +38,25 @@ func (w *writer) recordSteps(p plan.Plan) ([]plan.Step, error) {
 		return nil, err
 	}
 	if r := &w.record; r.path == "" {
-		entries, err := w.List(historyDir)
+		entries, err := w.List(state.HistoryDir)
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return nil, err
 		}
-		r.earlier = recordNames(entries)
-		next := RecordName{Number: 1, Run: w.run.ID, Command: w.run.Command}
+		r.earlier = state.RecordNames(entries)
+		next := state.RecordName{Number: 1, Run: w.run.ID, Command: w.run.Command}
 		if n := len(r.earlier); n > 0 {
 			next.Number = r.earlier[n-1].Number + 1
 		}
-		r.path, r.undoes = next.path(), p.Undoes
-		r.created = w.lacks(plan.AccountFile) && w.lacks(plan.SchemaFile) &&
-			slices.ContainsFunc(p.Steps, func(s plan.Step) bool { return s.Path == plan.AccountFile })
+		r.path, r.undoes = next.Path(), p.Undoes
+		r.created = w.lacks(layout.AccountFile) && w.lacks(layout.SchemaFile) &&
+			slices.ContainsFunc(p.Steps, func(s plan.Step) bool { return s.Path == layout.AccountFile })
 	}
 	var own []plan.Step
-	if !*w.stated {
-		own = append(own, stateStep(formatFile, nil, Marshal(Versioned{Format})))
+	if !*w.hasFormatFile {
+		own = append(own, stateStep(state.FormatFile, nil, state.Marshal(state.Current())))
 	}
 	record := w.recordStep(slices.Concat(w.done, p.Steps))
-	return append(own, record), cmp.Or(w.Doubt(), w.Fits(record.Path, len(record.After.Data)))
+	return append(own, record), cmp.Or(w.TransientErr(), w.Fits(record.Path, len(record.After.Data)))
 }
 
 func (w *writer) lacks(name string) bool {
@@ -66,20 +67,8 @@ func (w *writer) lacks(name string) bool {
 func (w *writer) recordStep(steps []plan.Step) plan.Step {
 	r := &w.record
 	r.planned = len(steps)
-	record := Record{Versioned: Versioned{Format}, Run: w.run.ID, Time: w.run.Time, Command: w.run.Command, Undoes: r.undoes, Created: r.created}
-	for _, s := range steps {
-		record.Steps = append(record.Steps, storedStep{
-			Path: Bytes(s.Path), Op: s.Op, From: Bytes(s.From), Why: s.Why, Before: store(s.Before), After: store(s.After),
-		})
-	}
-	return stateStep(r.path, r.written, Marshal(record))
-}
-
-func store(f *plan.File) *storedFile {
-	if f == nil {
-		return nil
-	}
-	return &storedFile{Mode: fmt.Sprintf("%04o", uint32(f.Mode)), Data: Bytes(f.Data)}
+	record := state.Record{Run: w.run.ID, Time: w.run.Time, Command: w.run.Command, Undoes: r.undoes, Created: r.created}
+	return stateStep(r.path, r.written, record.Marshal(steps))
 }
 
 func stateStep(name string, before *plan.File, data string) plan.Step {
@@ -95,8 +84,8 @@ func stateStep(name string, before *plan.File, data string) plan.Step {
 
 // recorded notes that one of the writer's own steps is done.
 func (w *writer) recorded(s plan.Step) {
-	if s.Path == formatFile {
-		*w.stated = true
+	if s.Path == state.FormatFile {
+		*w.hasFormatFile = true
 	} else {
 		w.record.written, w.record.claims = s.After, w.record.planned
 	}
@@ -119,7 +108,7 @@ func (w *writer) finish() error {
 			isLastUpgrade := old.Command == "upgrade" && !upgradeKept
 			upgradeKept = upgradeKept || isLastUpgrade
 			if len(r.earlier)-i >= keptRuns && !isLastUpgrade {
-				w.drop(old.path())
+				w.drop(old.Path())
 			}
 		}
 	}
@@ -130,4 +119,21 @@ func (w *writer) drop(name string) {
 	if at, err := w.locate(name, false, 0); err == nil {
 		_ = unix.Unlinkat(at.dir.fd, path.Base(name), 0)
 	}
+}
+
+// checkFormat says why this release may not write the account.
+func (a *Dir) checkFormat() error {
+	if a.opts.Plain {
+		return nil
+	}
+	if a.hasFormatFile == nil {
+		file, err := a.Read(state.FormatFile)
+		a.hasFormatFile, a.formatErr = new(err == nil), err
+		if err == nil {
+			a.formatErr = state.Unmarshal(state.FormatFile, file.Data, new(state.Versioned), "delete it and run again")
+		} else if errors.Is(err, fs.ErrNotExist) {
+			_, a.formatErr = a.destination(state.FormatFile)
+		}
+	}
+	return a.formatErr
 }

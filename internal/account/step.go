@@ -8,14 +8,16 @@ import (
 	"github.com/google/renameio/v2"
 	"golang.org/x/sys/unix"
 
+	"github.com/sitedesk/sitedesk-account/internal/fileio"
+	"github.com/sitedesk/sitedesk-account/internal/layout"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 )
 
 // errChanged means that somebody wrote the file after it was planned from.
 var errChanged = errors.New("somebody else keeps changing it")
 
-// place is a name in an open directory.
-type place struct {
+// location is a name in an open directory.
+type location struct {
 	dir  *folder
 	name string
 }
@@ -23,8 +25,8 @@ type place struct {
 // staged is a step with its slow work done: only a rename or an unlink is left.
 type staged struct {
 	plan.Step
-	place
-	from place
+	location
+	from location
 	temp string
 
 	committed bool
@@ -32,7 +34,7 @@ type staged struct {
 
 // locate opens the directory of a path. With follow, a link in the last place
 // is followed too, and so stays a link.
-func (w *writer) locate(name string, follow bool, mode fs.FileMode) (place, error) {
+func (w *writer) locate(name string, follow bool, mode fs.FileMode) (location, error) {
 	dir, base := path.Dir(name), path.Base(name)
 	var err error
 	if follow {
@@ -43,10 +45,10 @@ func (w *writer) locate(name string, follow bool, mode fs.FileMode) (place, erro
 		dir, err = w.destination(dir)
 	}
 	if err != nil {
-		return place{}, err
+		return location{}, err
 	}
 	f, err := w.folder(dir, mode)
-	return place{f, base}, err
+	return location{f, base}, err
 }
 
 func (w *writer) stage(s *staged) (err error) {
@@ -58,13 +60,13 @@ func (w *writer) stage(s *staged) (err error) {
 		}
 	case plan.Move:
 		if s.from, err = w.locate(s.From, false, 0); err == nil {
-			s.place, err = w.locate(s.Path, false, 0)
+			s.location, err = w.locate(s.Path, false, 0)
 			w.moved[s.Path] = s.from
 		}
 	case plan.Rmdir, plan.Remove:
-		s.place, err = w.locate(s.Path, s.Op == plan.Remove, 0)
+		s.location, err = w.locate(s.Path, s.Op == plan.Remove, 0)
 	case plan.Create, plan.Update:
-		if s.place, err = w.locate(s.Path, true, dirMode(path.Dir(s.Path))); err == nil {
+		if s.location, err = w.locate(s.Path, true, dirMode(path.Dir(s.Path))); err == nil {
 			err = w.writeTemp(s)
 		}
 	}
@@ -79,14 +81,14 @@ func (w *writer) writeTemp(s *staged) error {
 	if err != nil {
 		return err
 	}
-	pending, err := renameio.NewPendingFile(plan.TempPrefix[1:], renameio.WithRoot(root))
+	pending, err := renameio.NewPendingFile(layout.TempPrefix[1:], renameio.WithRoot(root))
 	if err != nil {
 		return err
 	}
 	s.temp = path.Base(pending.Name())
 	_, err = pending.WriteString(s.After.Data)
 	if err == nil {
-		err = w.dress(s, int(pending.Fd()))
+		err = w.copyMetadata(s, int(pending.Fd()))
 	}
 	if s.dir.volume != nil {
 		s.dir.dirty = true
@@ -96,17 +98,17 @@ func (w *writer) writeTemp(s *staged) error {
 	return errors.Join(err, pending.Close())
 }
 
-// dress gives a temporary file the owner, mode and attributes that it must have.
-func (w *writer) dress(s *staged, fd int) error {
+// copyMetadata gives a temporary file the owner, mode and attributes that it must have.
+func (w *writer) copyMetadata(s *staged, fd int) error {
 	mode := uint32(s.After.Mode)
 	if s.Before == nil {
 		return w.owner.give(fd, mode, false)
 	}
 	now, moved := w.moved[s.Path]
 	if !moved {
-		now = s.place
+		now = s.location
 	}
-	old, err := openat(now.dir.fd, now.name, unix.O_NOFOLLOW)
+	old, err := fileio.OpenAt(now.dir.fd, now.name, unix.O_NOFOLLOW)
 	if err != nil {
 		return err
 	}
@@ -132,17 +134,17 @@ func (w *writer) commit(s *staged) (err error) {
 		err = renameToFree(s.dir.fd, s.temp, s.dir.fd, s.name)
 	case plan.Update:
 		if err = w.unchanged(s); err == nil {
-			err = retry(func() error { return unix.Renameat(s.dir.fd, s.temp, s.dir.fd, s.name) })
+			err = fileio.Retry(func() error { return unix.Renameat(s.dir.fd, s.temp, s.dir.fd, s.name) })
 		}
 	case plan.Remove:
 		if err = w.unchanged(s); err == nil {
-			err = retry(func() error { return unix.Unlinkat(s.dir.fd, s.name, 0) })
+			err = fileio.Retry(func() error { return unix.Unlinkat(s.dir.fd, s.name, 0) })
 		}
 	case plan.Move:
 		s.from.dir.dirty = true
 		err = renameToFree(s.from.dir.fd, s.from.name, s.dir.fd, s.name)
 	case plan.Rmdir:
-		err = retry(func() error { return unix.Unlinkat(s.dir.fd, s.name, unix.AT_REMOVEDIR) })
+		err = fileio.Retry(func() error { return unix.Unlinkat(s.dir.fd, s.name, unix.AT_REMOVEDIR) })
 	}
 	if err == nil {
 		s.temp, s.dir.dirty = "", true
@@ -153,13 +155,13 @@ func (w *writer) commit(s *staged) (err error) {
 // unchanged compares the file with what was planned from. Agents and the older
 // scripts take no lock, so this is all that protects their writes.
 func (w *writer) unchanged(s *staged) error {
-	fd, err := openat(s.dir.fd, s.name, unix.O_NOFOLLOW)
+	fd, err := fileio.OpenAt(s.dir.fd, s.name, unix.O_NOFOLLOW)
 	if err != nil {
 		return err
 	}
 	defer unix.Close(fd)
-	now, err := readAll(fd, s.Path, w.limit(s.Path))
-	if err == nil && now != *s.Before {
+	data, mode, err := fileio.ReadRegular(fd, s.Path, w.limit(s.Path))
+	if err == nil && (data != s.Before.Data || mode != s.Before.Mode) {
 		return errChanged
 	}
 	return err

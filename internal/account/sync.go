@@ -5,6 +5,8 @@ import (
 	"sync/atomic"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/sitedesk/sitedesk-account/internal/fileio"
 )
 
 // SyncGroup lets accounts that are written at the same time share their waits
@@ -44,7 +46,7 @@ func (g *SyncGroup) volume(fd int, st *unix.Stat_t) *volume {
 	v, known := g.volumes[device]
 	if !known {
 		if flush := wholeSync(fd); flush != nil {
-			if own, err := openat(fd, ".", unix.O_DIRECTORY); err == nil {
+			if own, err := fileio.OpenAt(fd, ".", unix.O_DIRECTORY); err == nil {
 				v = &volume{flush: flush, fd: own}
 			}
 		}

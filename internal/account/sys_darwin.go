@@ -10,7 +10,7 @@ import (
 
 func openBeneath(dir int, name string, flags int) (int, error) { return walkBeneath(dir, name, flags) }
 
-func listAndClose(fd int, _ *Scratch) ([]plan.Entry, error) {
+func listAndClose(fd int) ([]plan.Entry, error) {
 	dir := os.NewFile(uintptr(fd), "")
 	defer dir.Close()
 	found, err := dir.ReadDir(-1)

@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/sitedesk/sitedesk-account/internal/fileio"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 )
 
@@ -23,8 +24,8 @@ func openBeneath(dir int, name string, flags int) (fd int, err error) {
 	if noOpenat2.Load() || strings.IndexByte(name, '/') < 0 {
 		return walkBeneath(dir, name, flags)
 	}
-	how := unix.OpenHow{Flags: uint64(readFlags | flags), Resolve: unix.RESOLVE_BENEATH | unix.RESOLVE_NO_SYMLINKS}
-	err = retry(func() error {
+	how := unix.OpenHow{Flags: uint64(fileio.ReadFlags | flags), Resolve: unix.RESOLVE_BENEATH | unix.RESOLVE_NO_SYMLINKS}
+	err = fileio.Retry(func() error {
 		fd, err = unix.Openat2(dir, name, &how)
 		return err
 	})
@@ -39,7 +40,7 @@ var direntBuffers = sync.Pool{New: func() any { return new([32 << 10]byte) }}
 
 // listAndClose makes one string of each batch of entries and cuts the names
 // from it, where os.File would allocate twice an entry.
-func listAndClose(fd int, scratch *Scratch) ([]plan.Entry, error) {
+func listAndClose(fd int) ([]plan.Entry, error) {
 	const nextAt, lengthAt, typeAt, nameAt = 8, 16, 18, 19 // in struct linux_dirent64
 	defer unix.Close(fd)
 	buf := direntBuffers.Get().(*[32 << 10]byte)
@@ -53,7 +54,7 @@ func listAndClose(fd int, scratch *Scratch) ([]plan.Entry, error) {
 		if n <= 0 {
 			return entries, err
 		}
-		batch := scratch.copy(buf[:n])
+		batch := string(buf[:n])
 		if entries == nil {
 			entries = make([]plan.Entry, 0, n/28)
 		}
@@ -82,7 +83,7 @@ func direntType(dir int, name string, typ byte) fs.FileMode {
 	if typ == unix.DT_LNK || unix.Fstatat(dir, name, &st, unix.AT_SYMLINK_NOFOLLOW) != nil {
 		return fs.ModeSymlink // callers then ask Type, which reports any error
 	}
-	return typeOf(&st)
+	return fileio.TypeOf(&st)
 }
 
 func renameExclusive(fromDir int, from string, toDir int, to string) error {

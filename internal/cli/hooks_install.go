@@ -146,7 +146,7 @@ func (c *hooksInstall) survey(ctx context.Context, targets fleet.Targets) (root 
 		}
 	})
 	if err == nil && root == "" && !c.inAccounts {
-		err = fleet.Join(failures) // no later pass will report them
+		err = text.Join(failures) // no later pass will report them
 	}
 	return root, usesCopy, err
 }

@@ -65,7 +65,7 @@ func (c *hooksStatus) run(ctx context.Context, ui *view.Console, args []string) 
 				add(r.Account, found)
 			}
 		})
-		if err = errors.Join(err, fleet.Join(failures)); err != nil && rows == nil {
+		if err = errors.Join(err, text.Join(failures)); err != nil && rows == nil {
 			return err
 		}
 	}

@@ -34,9 +34,6 @@ type Options struct {
 	AnyDir    bool            // a named directory needs no account.json or SCHEMA.md
 	Create    bool            // a named directory that is missing is created
 	LockFirst bool            // plan under the lock even if nothing is to be written
-	// Glance plans first with an account.Scratch, for a run that expects nothing
-	// to do. The planner may then keep nothing that it read, but in the draft.
-	Glance bool
 }
 
 // Planner decides what should change in one account, and may return more for
@@ -90,7 +87,7 @@ func Run[T any](ctx context.Context, targets Targets, opts Options, planner Plan
 	}
 	p.order = order[T]{report: report, progress: opts.Progress, total: targets.Len(), summary: plan.Summary{Run: p.run.ID}}
 	if !opts.DryRun {
-		targets.clearNurseries(ctx)
+		targets.removeStagingDirs(ctx)
 	}
 	for range min(cmp.Or(opts.Jobs, runtime.GOMAXPROCS(0)), targets.Len()) {
 		p.work.Go(func() { p.read(ctx) })
@@ -141,15 +138,11 @@ type pass[T any] struct {
 // read plans accounts without their lock until none is left.
 func (p *pass[T]) read(ctx context.Context) {
 	draft := plan.NewDraft("", nil)
-	var scratch *account.Scratch
-	if p.Glance {
-		scratch = new(account.Scratch)
-	}
 	for ctx.Err() == nil {
 		i := int(p.taken.Add(1)) - 1
 		if i >= p.targets.Len() {
 			return
 		}
-		p.visit(ctx, i, draft, scratch)
+		p.visit(ctx, i, draft)
 	}
 }

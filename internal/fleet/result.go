@@ -5,9 +5,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/hashicorp/go-multierror"
-
-	"github.com/sitedesk/sitedesk-account/internal/format/diff"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 )
@@ -16,16 +13,7 @@ import (
 func newResult(dir, run string, p plan.Plan, withDiff bool) plan.Result {
 	r := plan.Result{
 		Account: filepath.Base(dir), Dir: dir, Run: run, Outcome: plan.Unchanged,
-		Changes: plan.Changes(p.Steps), Findings: p.Findings, Facts: p.Facts, Note: p.Remark,
-	}
-	// These may have been cut from a file or a listing, whose memory is reused.
-	for i, f := range r.Findings {
-		r.Findings[i].Path, r.Findings[i].Message = strings.Clone(f.Path), strings.Clone(f.Message)
-	}
-	if r.Routing != nil {
-		for i, name := range r.Routing.Withheld {
-			r.Routing.Withheld[i] = strings.Clone(name)
-		}
+		Changes: plan.Changes(p.Steps), Findings: p.Findings, Facts: p.Facts, Note: strings.Join(p.Notes, "; "),
 	}
 	if r.Findings == nil {
 		r.Findings = []plan.Finding{}
@@ -34,12 +22,12 @@ func newResult(dir, run string, p plan.Plan, withDiff bool) plan.Result {
 		r.Outcome = plan.Changed
 	}
 	if withDiff {
-		r.Diff = diff.Steps(r.Account, p.Steps)
+		r.Diff = plan.Diff(r.Account, p.Steps)
 	}
 	for i, err := range p.Errors {
 		p.Errors[i] = text.InDir(dir, err)
 	}
-	if r.Err = Join(p.Errors); r.Err != nil {
+	if r.Err = text.Join(p.Errors); r.Err != nil {
 		r.Outcome, r.Error = plan.Failed, r.Err.Error()
 	}
 	return r
@@ -48,22 +36,6 @@ func newResult(dir, run string, p plan.Plan, withDiff bool) plan.Result {
 // Failure is the result for a directory that was not reached.
 func Failure(dir string, err error) plan.Result {
 	return newResult(dir, "", plan.Plan{Errors: []error{err}}, false)
-}
-
-// Join makes one error of several, one a line, or nil of none.
-func Join(errs []error) error {
-	if len(errs) == 0 {
-		return nil
-	}
-	all := multierror.Append(nil, errs...)
-	all.ErrorFormat = func(errs []error) string {
-		lines := make([]string, len(errs))
-		for i, err := range errs {
-			lines[i] = err.Error()
-		}
-		return strings.Join(lines, "\n")
-	}
-	return all.ErrorOrNil()
 }
 
 // outcome is a finished target. The zero value is a directory that is no account.

@@ -12,16 +12,17 @@ import (
 
 	"github.com/sitedesk/sitedesk-account/internal/account"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
+	"github.com/sitedesk/sitedesk-account/internal/layout"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 )
 
 // Targets are the directories of a run, in the order of its report.
 type Targets struct {
-	root      string   // empty when the accounts were named one by one
-	names     []string // in root, or absolute paths
-	aliases   map[string]string
-	nurseries []string
-	excluded  int
+	root        string   // empty when the accounts were named one by one
+	names       []string // in root, or absolute paths
+	aliases     map[string]string
+	stagingDirs []string
+	excluded    int
 }
 
 // Dirs names accounts one by one. Each runs once, in name order.
@@ -73,8 +74,8 @@ func Root(root string, exclude []string) (Targets, error) {
 	var links []string
 	for _, e := range entries {
 		switch {
-		case account.IsNursery(e.Name):
-			t.nurseries = append(t.nurseries, e.Name)
+		case account.IsStagingDir(e.Name):
+			t.stagingDirs = append(t.stagingDirs, e.Name)
 		case e.Name[0] == '.' || (e.Type != fs.ModeDir && e.Type != fs.ModeSymlink):
 		case matches(exclude, e.Name):
 			t.excluded++
@@ -149,11 +150,11 @@ func (t Targets) path(i int) string {
 	return strings.TrimSuffix(t.root, "/") + "/" + t.names[i]
 }
 
-// clearNurseries removes what killed provisions left. One that is still being
+// removeStagingDirs removes what killed provisions left. One that is still being
 // built is locked, and one that resists harms nothing.
-func (t Targets) clearNurseries(ctx context.Context) {
-	for _, name := range t.nurseries {
-		_ = account.ClearNursery(ctx, filepath.Join(t.root, name), 0)
+func (t Targets) removeStagingDirs(ctx context.Context) {
+	for _, name := range t.stagingDirs {
+		_ = account.RemoveStagingDir(ctx, filepath.Join(t.root, name), 0)
 	}
 }
 
@@ -164,7 +165,7 @@ func (t Targets) noAccounts() error {
 	}
 	if t.excluded > 0 {
 		fault.Cause, fault.Cure = "it holds no account that --exclude leaves in", "narrow the pattern"
-	} else if _, err := os.Lstat(filepath.Join(t.root, plan.AccountFile)); err == nil {
+	} else if _, err := os.Lstat(filepath.Join(t.root, layout.AccountFile)); err == nil {
 		fault.Cause, fault.Cure = "it is an account and holds no account", "name the directory above it"
 	}
 	return fault

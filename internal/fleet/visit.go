@@ -16,7 +16,7 @@ import (
 const vanished = "it vanished during the run"
 
 // visit takes no lock unless there is something to write.
-func (p *pass[T]) visit(ctx context.Context, i int, draft *plan.Draft, scratch *account.Scratch) {
+func (p *pass[T]) visit(ctx context.Context, i int, draft *plan.Draft) {
 	path, inRoot := p.targets.path(i), p.targets.root != ""
 	opts := p.Account
 	opts.Closed = schema.Closed
@@ -40,7 +40,6 @@ func (p *pass[T]) visit(ctx context.Context, i int, draft *plan.Draft, scratch *
 		return
 	}
 
-	dir.Glance(scratch)
 	draft.Reset(path, dir)
 	switch isAccount := (p.AnyDir && !inRoot) || draft.IsAccount(); {
 	case !isAccount && !inRoot:
@@ -57,13 +56,8 @@ func (p *pass[T]) visit(ctx context.Context, i int, draft *plan.Draft, scratch *
 	default:
 		value := p.planner(draft)
 		planned := draft.Finish()
-		if !p.DryRun && (len(planned.Steps) > 0 || planned.Litter) {
+		if !p.DryRun && (len(planned.Steps) > 0 || planned.HasTempFiles) {
 			p.write(ctx, i, dir)
-			return
-		}
-		if scratch != nil && len(planned.Steps)+len(planned.Errors) > 0 {
-			dir.Close()
-			p.visit(ctx, i, draft, nil)
 			return
 		}
 		p.finish(i, dir, planned, value)
@@ -81,7 +75,6 @@ func notAnAccount(path string) error {
 // write hands the account to a goroutine of its own, which gives up its place
 // while it waits for a lock: a stuck account delays no other.
 func (p *pass[T]) write(ctx context.Context, i int, dir *account.Dir) {
-	dir.Glance(nil)
 	p.writers <- struct{}{}
 	p.work.Go(func() {
 		defer func() { <-p.writers }()
@@ -166,7 +159,7 @@ func (p *pass[T]) fail(i int, err error) {
 }
 
 func (p *pass[T]) skip(i int, why string) {
-	result := newResult(p.targets.path(i), p.run.ID, plan.Plan{Remark: why}, false)
+	result := newResult(p.targets.path(i), p.run.ID, plan.Plan{Notes: []string{why}}, false)
 	result.Outcome = plan.Skipped
 	p.order.put(i, outcome[T]{Result: result})
 }

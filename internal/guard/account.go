@@ -11,7 +11,7 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/format/schema"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/guard/effect"
-	"github.com/sitedesk/sitedesk-account/internal/plan"
+	"github.com/sitedesk/sitedesk-account/internal/layout"
 )
 
 // SharedDir is where a root keeps the program that guards its accounts.
@@ -39,22 +39,22 @@ func (a *account) rules(d *disk) (*schema.Doc, error) {
 		if err == nil {
 			a.doc, err = schema.Parse(raw)
 		}
-		a.schemaErr = text.InFile(a.prefix+plan.SchemaFile, err)
+		a.schemaErr = text.InFile(a.prefix+layout.SchemaFile, err)
 	}
 	return a.doc, a.schemaErr
 }
 
-func (a *account) schemaPath() string { return a.dir + "/" + plan.SchemaFile }
+func (a *account) schemaPath() string { return a.dir + "/" + layout.SchemaFile }
 
 func (a *account) isClient() (bool, error) {
 	if a.role == nil {
-		raw, err := readFile(a.dir + "/" + plan.AccountFile)
+		raw, err := readFile(a.dir + "/" + layout.AccountFile)
 		if err != nil && !absent(err) {
-			return false, text.InFile(plan.AccountFile, err)
+			return false, text.InFile(layout.AccountFile, err)
 		}
 		doc, err := jsonedit.ParseObject(raw)
 		if err != nil {
-			return false, text.InFile(plan.AccountFile, err)
+			return false, text.InFile(layout.AccountFile, err)
 		}
 		a.role = new(jsonedit.Member(doc.Root(), "role").Str)
 	}
@@ -78,7 +78,7 @@ func AccountAt(dir string) string { return new(Guard).outermost(dir) }
 func (g *Guard) accountDir() (string, error) {
 	if g.place.Account != "" {
 		dir, err := absolute(g.place.Account)
-		if err != nil || g.disk.has(dir+"/"+plan.SchemaFile) {
+		if err != nil || g.disk.has(dir+"/"+layout.SchemaFile) {
 			return dir, err
 		}
 		if g.disk.has(dir + "/.") {
@@ -115,7 +115,7 @@ func (g *Guard) outermost(dir string) string {
 
 func (g *Guard) topSchema(dir string) string {
 	for end := 0; end <= min(len(dir), maxPath); end++ {
-		if (end == len(dir) || dir[end] == '/') && g.disk.has(dir[:end]+"/"+plan.SchemaFile) {
+		if (end == len(dir) || dir[end] == '/') && g.disk.has(dir[:end]+"/"+layout.SchemaFile) {
 			return dir[:max(end, 1)]
 		}
 	}
@@ -173,7 +173,7 @@ func (g *Guard) sibling(root, name string) *account {
 	if seen || name[0] == '.' {
 		return a
 	}
-	if g.disk.has(dir+"/"+plan.SchemaFile) || g.disk.has(dir+"/"+plan.AccountFile) {
+	if g.disk.has(dir+"/"+layout.SchemaFile) || g.disk.has(dir+"/"+layout.AccountFile) {
 		a = &account{dir: dir, real: g.disk.real(dir), prefix: "../" + name + "/"}
 	}
 	if g.siblings == nil {

@@ -10,7 +10,7 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/format/schema"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/guard/effect"
-	"github.com/sitedesk/sitedesk-account/internal/plan"
+	"github.com/sitedesk/sitedesk-account/internal/layout"
 )
 
 // fileRules are the five account rules, in their order.
@@ -95,7 +95,7 @@ func openNames(doc *schema.Doc) string {
 		}
 	}
 	if names == nil {
-		return "the entries that " + plan.SchemaFile + " allows"
+		return "the entries that " + layout.SchemaFile + " allows"
 	}
 	return strings.Join(names, ", ")
 }

@@ -14,7 +14,7 @@ import (
 
 	"github.com/sitedesk/sitedesk-account/internal/format/schema"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
-	"github.com/sitedesk/sitedesk-account/internal/plan"
+	"github.com/sitedesk/sitedesk-account/internal/layout"
 )
 
 // A snapshot is this line and then each top-level name, all ended by NUL, and
@@ -69,7 +69,7 @@ func (g *Guard) StraysSince(id string) (Strays, error) {
 	slices.Sort(before)
 	names = slices.DeleteFunc(names, func(name string) bool {
 		_, was := slices.BinarySearch(before, name)
-		return was || plan.IsTemp(name)
+		return was || layout.IsTemp(name)
 	})
 	if len(names) == 0 {
 		return Strays{}, nil

@@ -9,6 +9,7 @@ import (
 	"github.com/google/renameio/v2"
 
 	"github.com/sitedesk/sitedesk-account/internal/account"
+	"github.com/sitedesk/sitedesk-account/internal/fileio"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 )
@@ -20,7 +21,7 @@ func WriteMetrics(path string, render func(earlier string) string) error {
 		return err
 	}
 	path = filepath.Join(dir, name)
-	earlier, err := account.ReadFile(path)
+	earlier, err := fileio.ReadFile(path)
 	if _, absent := os.Lstat(path); err != nil && absent == nil {
 		return err
 	}

@@ -6,7 +6,7 @@ import (
 	"io"
 	"slices"
 
-	"github.com/sitedesk/sitedesk-account/internal/account"
+	"github.com/sitedesk/sitedesk-account/internal/fileio"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/planner/settings"
 )
@@ -77,9 +77,9 @@ func readFileOrStdin(name string, stdin io.Reader) settings.File {
 		return readSettingsFile(name)
 	}
 	f := settings.File{Name: "standard input"}
-	raw, err := io.ReadAll(io.LimitReader(stdin, account.MaxFile+1))
-	if f.Raw, f.Err = string(raw), text.InFile(f.Name, err); len(raw) > account.MaxFile {
-		f.Err = &text.Error{File: f.Name, Cause: fmt.Sprintf("it is over the limit of %d MiB", account.MaxFile>>20)}
+	raw, err := io.ReadAll(io.LimitReader(stdin, fileio.MaxFile+1))
+	if f.Raw, f.Err = string(raw), text.InFile(f.Name, err); len(raw) > fileio.MaxFile {
+		f.Err = &text.Error{File: f.Name, Cause: fmt.Sprintf("it is over the limit of %d MiB", fileio.MaxFile>>20)}
 	}
 	return f
 }

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 
 	"github.com/sitedesk/sitedesk-account/internal/account"
+	"github.com/sitedesk/sitedesk-account/internal/fileio"
 	"github.com/sitedesk/sitedesk-account/internal/format/schema"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/guard"
@@ -157,7 +158,7 @@ func (l settingsLocation) valuesName() string {
 }
 
 func readSettingsFile(path string) settings.File {
-	raw, err := account.ReadFile(path)
+	raw, err := fileio.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		err = &text.Error{File: path, Cause: "there is no such file", Cure: "check the path", Err: err}
 	}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sitedesk/sitedesk-account/internal/layout"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 	"github.com/sitedesk/sitedesk-account/internal/planner/hooks"
 	"github.com/sitedesk/sitedesk-account/internal/planner/settings"
@@ -24,7 +25,7 @@ type Upgraded struct {
 }
 
 // UpgradeParts are the parts of an account, in the order of a summary.
-var UpgradeParts = []string{plan.SchemaFile, "specialists", "routing lines", "settings", "hooks"}
+var UpgradeParts = []string{layout.SchemaFile, "specialists", "routing lines", "settings", "hooks"}
 
 // Upgrade is provision.Upgrade with a tally of what changed and what needs a decision.
 func Upgrade(ctx context.Context, root string, opts provision.Options) (done Upgraded, err error) {
@@ -58,7 +59,7 @@ func (u *Upgraded) add(r plan.Result) {
 
 func partOf(name string) string {
 	switch base := path.Base(name); {
-	case name == plan.SchemaFile:
+	case name == layout.SchemaFile:
 		return name
 	case strings.HasPrefix(name, "specialists/"):
 		return "specialists"

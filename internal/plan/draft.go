@@ -6,6 +6,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/sitedesk/sitedesk-account/internal/layout"
 )
 
 // Entry is a name in a directory. Type is 0 for a regular file, and a link is
@@ -14,6 +16,9 @@ type Entry struct {
 	Name string
 	Type fs.FileMode
 }
+
+// ErrLink is wrapped by a Source's refusal to follow a link.
+var ErrLink = errors.New("link refused")
 
 // Source is an account as it is on disk. Paths are from the account, with
 // slashes. What is absent gives fs.ErrNotExist; other errors name their path.
@@ -26,9 +31,9 @@ type Source interface {
 	Writable(path string) error
 	// Fits refuses a size that Read would refuse at this path.
 	Fits(path string, size int) error
-	// Doubt returns, once, a failure since the last call that said nothing about
+	// TransientErr returns, once, a failure since the last call that said nothing about
 	// its file, such as an I/O error.
-	Doubt() error
+	TransientErr() error
 }
 
 // Draft is an account as it would be after the steps planned so far. Planners
@@ -67,9 +72,16 @@ func (d *Draft) Reset(dir string, src Source) {
 // Name is the name of the account's directory.
 func (d *Draft) Name() string { return path.Base(d.Dir) }
 
-// Note reports a finding about a path; line is 0 where there is none.
-func (d *Draft) Note(kind Kind, path string, line int, message string) {
+// Report adds a finding about a path; line is 0 where there is none.
+func (d *Draft) Report(kind Kind, path string, line int, message string) {
 	d.Findings = append(d.Findings, Finding{kind, path, line, message})
+}
+
+// Note adds a sentence for the operator to the account's result.
+func (d *Draft) Note(note string) {
+	if !slices.Contains(d.Notes, note) {
+		d.Notes = append(d.Notes, note)
+	}
 }
 
 // Fail makes the account count as failed, unless err is nil. Planning goes on.
@@ -128,7 +140,7 @@ func (d *Draft) Type(name string) (typ fs.FileMode, exists bool, err error) {
 
 // IsAccount reports whether the directory holds account.json or SCHEMA.md.
 func (d *Draft) IsAccount() bool {
-	return d.view(AccountFile).exists || d.view(SchemaFile).exists
+	return layout.IsAccount(func(name string) bool { return d.view(name).exists })
 }
 
 // List returns a directory's entries in no particular order, without the
@@ -139,8 +151,8 @@ func (d *Draft) List(dir string) ([]Entry, error) {
 		return nil, err
 	}
 	entries = slices.DeleteFunc(entries, func(e Entry) bool {
-		if e.Name[0] == '.' && IsTemp(e.Name) {
-			d.Litter = true
+		if e.Name[0] == '.' && layout.IsTemp(e.Name) {
+			d.HasTempFiles = true
 			return true
 		}
 		return len(d.Steps) > 0 && d.files[join(dir, e.Name)].planned

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/sitedesk/sitedesk-account/internal/layout"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 	"github.com/sitedesk/sitedesk-account/internal/plan/plantest"
 )
@@ -35,7 +36,7 @@ func TestSteps(t *testing.T) {
 			return errors.Join(d.Write(put("a/f", "new", "x", 0)), d.Write(put("a/f", "newer", "y", 0)))
 		}, "update a/f [x y]"},
 		"folders first": {func(d *plan.Draft) error {
-			return errors.Join(d.Remove("a/f", "x", plan.Late), d.Write(put("b/c/f", "", "y", 0)), d.Write(put(plan.StateDir+"/r", "", "z", plan.Early)))
+			return errors.Join(d.Remove("a/f", "x", plan.Late), d.Write(put("b/c/f", "", "y", 0)), d.Write(put(layout.StateDir+"/r", "", "z", plan.Early)))
 		}, "mkdir b [y]; mkdir b/c [y]; create .claude/sitedesk/r [z]; create b/c/f [y]; remove a/f [x]"},
 		"a folder that is not empty stays": {func(d *plan.Draft) error { return d.Rmdir("a", 0o755, "x") }, ""},
 		"one that the plan empties goes": {func(d *plan.Draft) error {
@@ -56,15 +57,15 @@ func TestSteps(t *testing.T) {
 }
 
 func TestPlannersSeeEarlierStepsAndNoLeftovers(t *testing.T) {
-	d := plan.NewDraft("/x", plantest.Files{"a/f": "old", "a/" + plan.TempPrefix + "12": "", "a/" + plan.TempPrefix + "mine": ""})
+	d := plan.NewDraft("/x", plantest.Files{"a/f": "old", "a/" + layout.TempPrefix + "12": "", "a/" + layout.TempPrefix + "mine": ""})
 	if err := d.Move("a/f", "a/g", "x"); err != nil {
 		t.Fatal(err)
 	}
 	entries, _ := d.List("a")
 	_, stayed, _ := d.Read("a/f")
 	moved, _, _ := d.Read("a/g")
-	if want := []plan.Entry{{Name: plan.TempPrefix + "mine"}, {Name: "g"}}; !slices.Equal(entries, want) || stayed || moved != "old" || !d.Litter {
-		t.Errorf("entries %v, stayed %v, moved %q, litter %v", entries, stayed, moved, d.Litter)
+	if want := []plan.Entry{{Name: layout.TempPrefix + "mine"}, {Name: "g"}}; !slices.Equal(entries, want) || stayed || moved != "old" || !d.HasTempFiles {
+		t.Errorf("entries %v, stayed %v, moved %q, litter %v", entries, stayed, moved, d.HasTempFiles)
 	}
 }
 
@@ -72,7 +73,7 @@ type failingDisk struct{ plantest.Files }
 
 var errDisk = errors.New("input/output error")
 
-func (failingDisk) Doubt() error { return errDisk }
+func (failingDisk) TransientErr() error { return errDisk }
 
 func TestPlanMadeOnAFailingDiskIsDropped(t *testing.T) {
 	d := plan.NewDraft("/x", failingDisk{})

@@ -5,31 +5,9 @@ package plan
 import (
 	"io/fs"
 	"slices"
-	"strings"
+
+	"github.com/sitedesk/sitedesk-account/internal/layout"
 )
-
-// Paths in an account that several packages need.
-const (
-	SchemaFile  = "SCHEMA.md"
-	AccountFile = "account.json"
-	StateDir    = ".claude/sitedesk"
-)
-
-// TempPrefix starts the name of everything that the writer has not yet
-// renamed into place. Digits follow.
-const TempPrefix = ".sitedesk-tmp-"
-
-// IsTemp reports whether a name is one of the writer's temporary ones.
-func IsTemp(name string) bool {
-	digits, ok := strings.CutPrefix(name, TempPrefix)
-	return ok && digits != "" && strings.Trim(digits, "0123456789") == ""
-}
-
-// IsState reports whether a path is the tool's own state.
-func IsState(path string) bool {
-	rest, ok := strings.CutPrefix(path, StateDir)
-	return ok && (rest == "" || rest[0] == '/')
-}
 
 // Op is what a change does to its path.
 type Op string
@@ -83,15 +61,15 @@ type Plan struct {
 	Findings []Finding
 	Errors   []error // each left its own file alone and stopped no other step
 	Facts
-	Litter bool   // a listing showed temporary files of an earlier run
-	Undoes string // the run that this plan takes back, if any
-	Remark string // becomes the Note of the result
+	HasTempFiles bool     // a listing showed temporary files of an earlier run
+	Undoes       string   // the run that this plan takes back, if any
+	Notes        []string // joined, they become the Note of the result
 }
 
 // Changes lists the steps for people and programs. The tool's own records show
 // only when nothing else changes, so that a write is never silent.
 func Changes(steps []Step) []Change {
-	own := func(s Step) bool { return IsState(s.Path) }
+	own := func(s Step) bool { return layout.IsState(s.Path) }
 	onlyOwn := !slices.ContainsFunc(steps, func(s Step) bool { return !own(s) })
 	changes := make([]Change, 0, len(steps))
 	for _, s := range steps {

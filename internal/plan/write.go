@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
+	"github.com/sitedesk/sitedesk-account/internal/layout"
 )
 
 // Modes of what is created, whatever the umask.
@@ -45,7 +46,7 @@ func (d *Draft) Write(put Put) error {
 	case put.Mode != 0:
 	case v.exists:
 		after.Mode = v.Mode
-	case IsState(put.Path):
+	case layout.IsState(put.Path):
 		after.Mode = PrivateMode
 	default:
 		after.Mode = FileMode
@@ -160,7 +161,7 @@ func (d *Draft) Rmdir(name string, mode fs.FileMode, why string) error {
 // parents leaves the state directories to the writer: no report lists them and
 // no undo removes them.
 func (d *Draft) parents(name, why string) error {
-	if dir := path.Dir(name); dir != "." && !IsState(dir) {
+	if dir := path.Dir(name); dir != "." && !layout.IsState(dir) {
 		return d.Mkdir(dir, DirMode, why)
 	}
 	return nil
@@ -175,9 +176,9 @@ func (d *Draft) add(step Step, why string) {
 // that later writes brought back to where they began. A plan that was made
 // while the disk was failing has none: any of its planners may have been misled.
 func (d *Draft) Finish() Plan {
-	if err := d.src.Doubt(); err != nil {
+	if err := d.src.TransientErr(); err != nil {
 		d.Fail(err)
-		d.Steps, d.Routing, d.Remark = nil, nil, ""
+		d.Steps, d.Routing, d.Notes = nil, nil, nil
 	}
 	d.Steps = slices.DeleteFunc(d.Steps, func(s Step) bool { return s.Op == Update && *s.Before == *s.After })
 	slices.SortStableFunc(d.Steps, func(a, b Step) int { return int(a.Phase - b.Phase) })

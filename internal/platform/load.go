@@ -7,8 +7,7 @@ import (
 	"path"
 	"path/filepath"
 
-	"github.com/sitedesk/sitedesk-account/internal/account"
-	"github.com/sitedesk/sitedesk-account/internal/fleet"
+	"github.com/sitedesk/sitedesk-account/internal/fileio"
 	"github.com/sitedesk/sitedesk-account/internal/format/schema"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/planner/settings"
@@ -33,7 +32,7 @@ func Load(dir string, defaults *Platform) (*Platform, error) {
 	}
 	p := l.load()
 	l.validate(p)
-	if err := fleet.Join(l.faults); err != nil {
+	if err := text.Join(l.faults); err != nil {
 		return nil, err
 	}
 	if p.schema == nil {
@@ -49,7 +48,7 @@ func Load(dir string, defaults *Platform) (*Platform, error) {
 	if p.dir, err = filepath.EvalSymlinks(l.dir); err != nil {
 		l.faults = append(l.faults, err)
 	}
-	if err := fleet.Join(l.faults); err != nil {
+	if err := text.Join(l.faults); err != nil {
 		return nil, err
 	}
 	return p, nil
@@ -69,7 +68,7 @@ func LoadBase(dir string) (Texts, error) {
 	if _, err := schema.Parse(texts.Schema); err != nil {
 		l.fail(schemaFile, err)
 	}
-	return texts, fleet.Join(l.faults)
+	return texts, text.Join(l.faults)
 }
 
 // Embedded reads the defaults. A test holds them to the rules of Load, which
@@ -77,7 +76,7 @@ func LoadBase(dir string) (Texts, error) {
 func Embedded(files fs.FS) (*Platform, error) {
 	l := &loader{files: files}
 	p := l.load()
-	return p, fleet.Join(l.faults)
+	return p, text.Join(l.faults)
 }
 
 func open(dir string) (*loader, error) {
@@ -132,7 +131,7 @@ func (l *loader) read(name string) (data string, exists bool) {
 		raw, err = fs.ReadFile(l.files, name)
 		data = string(raw)
 	} else {
-		data, err = account.ReadFile(filepath.Join(l.dir, name))
+		data, err = fileio.ReadFile(filepath.Join(l.dir, name))
 	}
 	switch decoded, _, undecodable := text.Decode(data); {
 	case errors.Is(err, fs.ErrNotExist):

@@ -75,5 +75,5 @@ func (Files) Writable(string) error { return nil }
 // Fits refuses nothing.
 func (Files) Fits(string, int) error { return nil }
 
-// Doubt never has one.
-func (Files) Doubt() error { return nil }
+// TransientErr never has one.
+func (Files) TransientErr() error { return nil }

@@ -3,6 +3,7 @@
 package fences
 
 import (
+	"github.com/sitedesk/sitedesk-account/internal/layout"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 	"github.com/sitedesk/sitedesk-account/internal/planner/specialists"
 	"github.com/sitedesk/sitedesk-account/internal/planner/upgrade"
@@ -41,7 +42,7 @@ func (c *Planner) Inspect(d *plan.Draft) {
 	if doc := readSchema(d); doc != nil {
 		d.Fail(checkSchema(doc))
 		noteFences(d, doc).inspect(d)
-	} else if _, exists, _ := d.Read(plan.SchemaFile); !exists {
-		d.Note(plan.NoAllowedFence, plan.SchemaFile, 0, "it is missing, so the guard allows every write; run reconcile with --platform")
+	} else if _, exists, _ := d.Read(layout.SchemaFile); !exists {
+		d.Report(plan.NoAllowedFence, layout.SchemaFile, 0, "it is missing, so the guard allows every write; run reconcile with --platform")
 	}
 }

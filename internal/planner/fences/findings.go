@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/sitedesk/sitedesk-account/internal/format/schema"
+	"github.com/sitedesk/sitedesk-account/internal/layout"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 	"github.com/sitedesk/sitedesk-account/internal/planner/specialists"
 )
@@ -16,7 +17,7 @@ func (c *Planner) notePlugins(d *plan.Draft, profile *profile) {
 	}
 	for _, name := range profile.plugins {
 		if c.platform.Plugin(name) == nil {
-			d.Note(plan.PluginMissing, plan.AccountFile, 0, fmt.Sprintf("it enables the plugin %q, which the platform lacks; the plugin's rows stay", name))
+			d.Report(plan.PluginMissing, layout.AccountFile, 0, fmt.Sprintf("it enables the plugin %q, which the platform lacks; the plugin's rows stay", name))
 		}
 	}
 }
@@ -24,15 +25,15 @@ func (c *Planner) notePlugins(d *plan.Draft, profile *profile) {
 // noteFences reports what is amiss with the fences, and returns their rules.
 func noteFences(d *plan.Draft, doc *schema.Doc) *topLevel {
 	if i := slices.IndexFunc(doc.Fences, func(f schema.Fence) bool { return f.Kind == schema.Declared && !f.InRegion }); i >= 0 {
-		d.Note(plan.LegacyRegions, plan.SchemaFile, doc.Fences[i].Line,
+		d.Report(plan.LegacyRegions, layout.SchemaFile, doc.Fences[i].Line,
 			"this declared-files fence stands outside the sitedesk markers; its rows count, so switch the older merge off and delete it")
 	}
 	if kind, line := doc.Inexact(); line > 0 {
-		d.Note(plan.LegacyUnreadable, plan.SchemaFile, line,
+		d.Report(plan.LegacyUnreadable, layout.SchemaFile, line,
 			"the older scripts would misread the "+kind.String()+" fence; write it unindented, in UTF-8 with LF, and with one TAB between columns")
 	}
 	if len(doc.Rows(schema.Allowed)) == 0 {
-		d.Note(plan.NoAllowedFence, plan.SchemaFile, 0, "it has no allowed-top-level fence with rows, so any top-level name may be made; add one, or run upgrade")
+		d.Report(plan.NoAllowedFence, layout.SchemaFile, 0, "it has no allowed-top-level fence with rows, so any top-level name may be made; add one, or run upgrade")
 	}
 	return new(topLevelOf(doc))
 }
@@ -71,6 +72,6 @@ func (top *topLevel) inspect(d *plan.Draft) {
 	}
 	slices.Sort(strays)
 	for _, name := range strays {
-		d.Note(plan.Stray, name, 0, "it is not in the allowed fence; move it, or add its name there")
+		d.Report(plan.Stray, name, 0, "it is not in the allowed fence; move it, or add its name there")
 	}
 }

@@ -3,6 +3,7 @@ package fences_test
 import (
 	"testing"
 
+	"github.com/sitedesk/sitedesk-account/internal/layout"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 	"github.com/sitedesk/sitedesk-account/internal/plan/plantest"
 	"github.com/sitedesk/sitedesk-account/internal/planner/fences"
@@ -25,7 +26,7 @@ func FuzzSecondRunChangesNothing(f *testing.F) {
 	planner := fences.New(from)
 	f.Fuzz(func(t *testing.T, schema, profile, routing string) {
 		files := plantest.Files{
-			plan.SchemaFile: plantest.Expand(schema, plantest.SchemaPieces...), plan.AccountFile: profile,
+			layout.SchemaFile: plantest.Expand(schema, plantest.SchemaPieces...), layout.AccountFile: profile,
 			specialists.RoutingFile: plantest.Expand(routing, plantest.RoutingPieces...),
 			specialists.StoreFile:   `{"disabled":["off.md"]}`, specialists.PathIn(specialists.LiveDir, "on"): "Does it.\n",
 		}

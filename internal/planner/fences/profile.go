@@ -4,6 +4,7 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/format/jsonedit"
 	"github.com/sitedesk/sitedesk-account/internal/format/schema"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
+	"github.com/sitedesk/sitedesk-account/internal/layout"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 	"github.com/sitedesk/sitedesk-account/internal/platform"
 )
@@ -23,14 +24,14 @@ type profileFile struct {
 
 // readProfile returns nil if account.json is absent, or after failing the account.
 func readProfile(d *plan.Draft) (p *profile) {
-	raw, exists, err := d.Read(plan.AccountFile)
+	raw, exists, err := d.Read(layout.AccountFile)
 	if exists && err == nil {
 		var file profileFile
 		if file, err = parseProfile(raw); err == nil {
 			p, err = file.profile()
 		}
 	}
-	d.Fail(text.InFile(plan.AccountFile, err))
+	d.Fail(text.InFile(layout.AccountFile, err))
 	return p
 }
 

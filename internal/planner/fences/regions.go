@@ -7,7 +7,7 @@ import (
 
 	"github.com/sitedesk/sitedesk-account/internal/format/schema"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
-	"github.com/sitedesk/sitedesk-account/internal/plan"
+	"github.com/sitedesk/sitedesk-account/internal/layout"
 )
 
 var pluginRegions = [...]schema.RegionKind{schema.OwnedDirs, schema.DeclaredFiles}
@@ -89,7 +89,7 @@ func checkClaims(doc *schema.Doc, want schema.Listings) error {
 			if denied(e.Name) {
 				row, _ := doc.Find(schema.Denied, e.Name)
 				cause := fmt.Sprintf("%q is denied here, but %s claims it", e.Name, owner(e))
-				return &text.Error{File: plan.SchemaFile, Line: row.Line, Cause: cause, Cure: "take it out of one of the two"}
+				return &text.Error{File: layout.SchemaFile, Line: row.Line, Cause: cause, Cure: "take it out of one of the two"}
 			}
 		}
 	}
@@ -110,7 +110,7 @@ func checkClaims(doc *schema.Doc, want schema.Listings) error {
 	for _, e := range buckets {
 		if other, taken := owners[e.Name]; taken {
 			cause := fmt.Sprintf("%q is claimed by both %s and %s", e.Name, owner(e), owner(other))
-			return &text.Error{File: plan.AccountFile, Cause: cause, Cure: "give the bucket another name"}
+			return &text.Error{File: layout.AccountFile, Cause: cause, Cure: "give the bucket another name"}
 		}
 		owners[e.Name] = e
 	}
@@ -119,7 +119,7 @@ func checkClaims(doc *schema.Doc, want schema.Listings) error {
 
 func owner(e schema.Entry) string {
 	if e.Plugin == "" {
-		return "a bucket in " + plan.AccountFile
+		return "a bucket in " + layout.AccountFile
 	}
 	return fmt.Sprintf("the plugin %q", e.Plugin)
 }

@@ -3,22 +3,23 @@ package fences
 import (
 	"github.com/sitedesk/sitedesk-account/internal/format/schema"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
+	"github.com/sitedesk/sitedesk-account/internal/layout"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 )
 
 // readSchema returns nil for a file that is absent, or after failing the account.
 func readSchema(d *plan.Draft) *schema.Doc {
-	raw, exists, err := d.Read(plan.SchemaFile)
+	raw, exists, err := d.Read(layout.SchemaFile)
 	if !exists || err != nil {
 		d.Fail(err)
 		return nil
 	}
 	doc, err := schema.Parse(raw)
-	d.Fail(text.InFile(plan.SchemaFile, err))
+	d.Fail(text.InFile(layout.SchemaFile, err))
 	return doc
 }
 
-func checkSchema(doc *schema.Doc) error { return text.InFile(plan.SchemaFile, doc.Check()) }
+func checkSchema(doc *schema.Doc) error { return text.InFile(layout.SchemaFile, doc.Check()) }
 
 // planSchema returns the rules of the file as it will be, or nil if they cannot
 // be read. With templated, it has just been brought in from the platform's template.
@@ -68,10 +69,10 @@ func (c *Planner) mergeSchema(d *plan.Draft, templated bool) *schema.Doc {
 func rewrite(d *plan.Draft, doc *schema.Doc, raw, why string) *schema.Doc {
 	next, err := schema.Parse(raw)
 	if err == nil {
-		err = d.Write(plan.Put{Path: plan.SchemaFile, Data: raw, Why: why})
+		err = d.Write(plan.Put{Path: layout.SchemaFile, Data: raw, Why: why})
 	}
 	if err != nil {
-		d.Fail(text.InFile(plan.SchemaFile, err))
+		d.Fail(text.InFile(layout.SchemaFile, err))
 		return doc
 	}
 	return next

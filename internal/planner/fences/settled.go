@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/sitedesk/sitedesk-account/internal/format/schema"
+	"github.com/sitedesk/sitedesk-account/internal/layout"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 )
 
@@ -32,8 +33,8 @@ const (
 
 // inputs reads the two files that decide the schema, if both are sound so far.
 func inputs(d *plan.Draft) (n need, rawSchema string, ok bool) {
-	rawProfile, _, _ := d.Read(plan.AccountFile)
-	rawSchema, _, _ = d.Read(plan.SchemaFile)
+	rawProfile, _, _ := d.Read(layout.AccountFile)
+	rawSchema, _, _ = d.Read(layout.SchemaFile)
 	file, err := parseProfile(rawProfile)
 	return file.need(), rawSchema, err == nil
 }

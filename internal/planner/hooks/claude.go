@@ -60,7 +60,7 @@ func Repair(d *plan.Draft) Registration {
 		if len(f.entries) > 0 {
 			state, message = Legacy, "only the older guard scripts are registered; run hooks install"
 		}
-		d.Note(plan.GuardUnregistered, settingsFile, 0, message)
+		d.Report(plan.GuardUnregistered, settingsFile, 0, message)
 		return Registration{State: state}
 	}
 	call := e.call.movedTo(d.Dir)

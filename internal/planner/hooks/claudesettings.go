@@ -7,7 +7,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/sitedesk/sitedesk-account/internal/account"
+	"github.com/sitedesk/sitedesk-account/internal/fileio"
 	"github.com/sitedesk/sitedesk-account/internal/format/jsonedit"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 )
@@ -115,7 +115,7 @@ var machineSwitch = sync.OnceValue(func() string {
 		files = append(files, file)
 	}
 	for _, file := range files {
-		raw, _ := account.ReadFile(file) // what cannot be read switches nothing
+		raw, _ := fileio.ReadFile(file) // what cannot be read switches nothing
 		for _, key := range [...]string{disableHooks, "allowManagedHooksOnly"} {
 			if isTrue(raw, key) && (key == disableHooks || strings.HasPrefix(file, managed)) {
 				return file + " sets " + key + "; remove that"

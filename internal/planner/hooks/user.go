@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 
 	"github.com/sitedesk/sitedesk-account/internal/account"
+	"github.com/sitedesk/sitedesk-account/internal/fileio"
 	"github.com/sitedesk/sitedesk-account/internal/fleet"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
@@ -129,7 +130,7 @@ func (h Harness) readUserFile() (file, raw string, err error) {
 }
 
 func readOptional(file string) (string, error) {
-	raw, err := account.ReadFile(file)
+	raw, err := fileio.ReadFile(file)
 	if errors.Is(err, fs.ErrNotExist) {
 		return "", nil
 	}

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/sitedesk/sitedesk-account/agentsmd"
-	"github.com/sitedesk/sitedesk-account/internal/account"
+	"github.com/sitedesk/sitedesk-account/internal/fileio"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 )
@@ -75,7 +75,7 @@ func (r *Roster) isFile(d *plan.Draft, e plan.Entry) bool {
 	path := LiveDir + "/" + e.Name
 	typ, exists, err := d.Type(path)
 	if err == nil && exists && typ != 0 {
-		err = account.NotAFile(path, typ)
+		err = fileio.NotAFile(path, typ)
 	}
 	if err != nil {
 		r.faults = append(r.faults, err)
@@ -126,17 +126,17 @@ func DisabledFiles(d *plan.Draft) (map[string][]string, error) {
 // noteParity reports where the store and the folders disagree.
 func (r *Roster) noteParity(d *plan.Draft) {
 	if r.Store.Fault != nil {
-		d.Note(plan.StoreUnreadable, StoreFile, r.Store.Fault.Line, r.Store.Fault.Cause+", so nothing is withheld; repair it, or give --reset-store to disable or enable")
+		d.Report(plan.StoreUnreadable, StoreFile, r.Store.Fault.Line, r.Store.Fault.Cause+", so nothing is withheld; repair it, or give --reset-store to disable or enable")
 		return
 	}
 	for _, name := range r.Store.Names {
 		if r.Live.Has(name) {
-			d.Note(plan.AgentParity, PathIn(LiveDir, name), 0, "the store disables it, but its file is live; run disable or enable for it")
+			d.Report(plan.AgentParity, PathIn(LiveDir, name), 0, "the store disables it, but its file is live; run disable or enable for it")
 		}
 	}
 	for _, name := range r.Parked {
 		if !r.Store.Names.Has(name) {
-			d.Note(plan.AgentParity, PathIn(ParkedDir, name), 0, "it is parked, but the store does not name it; run disable or enable for it")
+			d.Report(plan.AgentParity, PathIn(ParkedDir, name), 0, "it is parked, but the store does not name it; run disable or enable for it")
 		}
 	}
 }
@@ -149,12 +149,12 @@ func describe(d *plan.Draft, name string) (string, error) {
 		return "", text.InFile(path, err)
 	}
 	raw, _, err := d.Read(path)
-	if err != nil && !errors.Is(err, account.ErrLink) {
+	if err != nil && !errors.Is(err, plan.ErrLink) {
 		return "", err
 	}
 	stated, description := agentsmd.Describe(raw)
 	if stated != "" && stated != name {
-		d.Note(plan.NameMismatch, path, 0, fmt.Sprintf("its frontmatter names %q, but the file's name is what counts; make the two agree", stated))
+		d.Report(plan.NameMismatch, path, 0, fmt.Sprintf("its frontmatter names %q, but the file's name is what counts; make the two agree", stated))
 	}
 	return description, nil
 }

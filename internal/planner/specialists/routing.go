@@ -126,7 +126,7 @@ func (o Routing) write(d *plan.Draft, file *agentsmd.File, remove []int, add []a
 
 func noteInexact(d *plan.Draft, file *agentsmd.File) {
 	if i := slices.IndexFunc(file.Lines, func(l agentsmd.Line) bool { return !l.Exact }); i >= 0 {
-		d.Note(plan.LegacyUnreadable, RoutingFile, file.Lines[i].Number,
+		d.Report(plan.LegacyUnreadable, RoutingFile, file.Lines[i].Number,
 			"the older scripts would miss this routing line; write it as - **specialists:NAME**: in UTF-8 with no mark before it")
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/sitedesk/sitedesk-account/internal/format/jsonedit"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
+	"github.com/sitedesk/sitedesk-account/internal/layout"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 )
 
@@ -78,14 +79,14 @@ func resetStore(d *plan.Draft, r Roster) error {
 		return err
 	}
 	for n := 1; ; n++ {
-		path := plan.StateDir + "/" + StoreFile + ".broken-" + strconv.Itoa(n)
+		path := layout.StateDir + "/" + StoreFile + ".broken-" + strconv.Itoa(n)
 		if kept, exists, _ := d.Read(path); exists && kept != broken {
 			continue
 		}
 		if err := d.Write(plan.Put{Path: path, Data: broken, Why: why, Phase: plan.Early}); err != nil {
 			return err
 		}
-		d.Remark = "the store was rebuilt from the parked files; its broken bytes are in " + path
+		d.Note("the store was rebuilt from the parked files; its broken bytes are in " + path)
 		break
 	}
 	entries := []string{}

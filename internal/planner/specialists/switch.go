@@ -40,7 +40,7 @@ func (s Switch) Plan(d *plan.Draft) []error {
 		err = s.plan(d, r)
 	}
 	if err != nil {
-		d.Steps, d.Remark = nil, "" // store and file change together or not at all
+		d.Steps, d.Notes = nil, nil // store and file change together or not at all
 		d.Fail(err)
 		return nil
 	}

@@ -7,34 +7,35 @@ import (
 	"strings"
 
 	"github.com/sitedesk/sitedesk-account/agentsmd"
-	"github.com/sitedesk/sitedesk-account/internal/account"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
+	"github.com/sitedesk/sitedesk-account/internal/layout"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
+	"github.com/sitedesk/sitedesk-account/internal/state"
 )
 
 // withheld is the record of a specialist's routing lines while they are out.
 type withheld struct {
-	account.Versioned
+	state.Versioned
 	Lines []withheldLine `json:"lines"`
 }
 
 type withheldLine struct {
-	Text   account.Bytes `json:"text"`
-	Number int           `json:"line"`
-	Above  account.Bytes `json:"above,omitempty"`
-	Gap    int           `json:"gap,omitempty"`
-	Next   string        `json:"next,omitempty"`
-	Mixed  bool          `json:"mixedLineEnds,omitempty"`
+	Text   state.Bytes `json:"text"`
+	Number int         `json:"line"`
+	Above  state.Bytes `json:"above,omitempty"`
+	Gap    int         `json:"gap,omitempty"`
+	Next   string      `json:"next,omitempty"`
+	Mixed  bool        `json:"mixedLineEnds,omitempty"`
 }
 
-func withheldPath(name string) string { return plan.StateDir + "/withheld/" + name + ".json" }
+func withheldPath(name string) string { return layout.StateDir + "/withheld/" + name + ".json" }
 
 // savedLines returns none if the name has no record.
 func savedLines(d *plan.Draft, name string) ([]agentsmd.Entry, error) {
 	const cure = "restore it from a backup, or delete it to get a new routing line"
 	path := withheldPath(name)
 	var record withheld
-	if err := account.ReadState(d, path, &record, cure); err != nil {
+	if err := state.Read(d, path, &record, cure); err != nil {
 		return nil, err
 	}
 	var entries []agentsmd.Entry
@@ -53,18 +54,18 @@ func saveLines(d *plan.Draft, file *agentsmd.File, indexes []int, fresh string) 
 	byName := map[string][]withheldLine{}
 	for _, i := range indexes {
 		e, name := file.Entry(i), file.Lines[i].Name
-		byName[name] = append(byName[name], withheldLine{account.Bytes(e.Text), e.Number, account.Bytes(e.Above), e.Gap, e.Next, e.Mixed})
+		byName[name] = append(byName[name], withheldLine{state.Bytes(e.Text), e.Number, state.Bytes(e.Above), e.Gap, e.Next, e.Mixed})
 	}
 	for _, name := range slices.Sorted(maps.Keys(byName)) {
 		lines := byName[name]
 		earlier, err := savedLines(d, name)
-		if errors.Is(err, account.ErrNewerFormat) {
+		if errors.Is(err, state.ErrNewerFormat) {
 			return err
 		}
 		if len(earlier) > 0 && name != fresh && len(lines) == 1 && generated(d, name, string(lines[0].Text)) {
 			continue // an older script put it back; the operator's wording is the saved one
 		}
-		record := account.Marshal(withheld{account.Versioned{Format: account.Format}, lines})
+		record := state.Marshal(withheld{state.Current(), lines})
 		if err := d.Write(plan.Put{Path: withheldPath(name), Data: record, Why: whyRouting, Phase: plan.Early}); err != nil {
 			return err
 		}

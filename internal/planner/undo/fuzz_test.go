@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/sitedesk/sitedesk-account/internal/layout"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 	"github.com/sitedesk/sitedesk-account/internal/plan/plantest"
 )
@@ -19,7 +20,7 @@ func FuzzRecord(f *testing.F) {
 		f.Add(`{"format":1,"run":"r","undoes":"r","steps":[`+step+`]}`, true)
 	}
 	f.Fuzz(func(t *testing.T, record string, force bool) {
-		const folder = plan.StateDir + "/history/"
+		const folder = layout.StateDir + "/history/"
 		files := plantest.Files{folder + "000001_r_reconcile.json": record, "a/b": "new"}
 		files.Run(func(d *plan.Draft) { List(d, "", true) })
 		p := files.Run(func(d *plan.Draft) { Undo{Force: force}.Plan(d) })

@@ -4,9 +4,8 @@ package undo
 import (
 	"time"
 
-	"github.com/sitedesk/sitedesk-account/internal/account"
-	"github.com/sitedesk/sitedesk-account/internal/format/diff"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
+	"github.com/sitedesk/sitedesk-account/internal/state"
 )
 
 // Run is one record, for people and programs.
@@ -22,21 +21,21 @@ type Run struct {
 // List returns an account's runs, oldest first, or only the one with this id.
 // A damaged record fails the account and hides no other.
 func List(d *plan.Draft, id string, withDiff bool) []Run {
-	names, err := account.History(d)
+	names, err := state.History(d)
 	d.Fail(err)
 	runs := []Run{}
 	for _, name := range names {
 		if id != "" && name.Run != id {
 			continue
 		}
-		record, steps, err := account.ReadRecord(d, name)
+		record, steps, err := state.ReadRecord(d, name)
 		if err != nil {
 			d.Fail(err)
 			continue
 		}
 		run := Run{ID: record.Run, Time: record.Time, Command: record.Command, Undoes: record.Undoes, Changes: plan.Changes(steps)}
 		if withDiff {
-			run.Diff = diff.Steps(d.Name(), steps)
+			run.Diff = plan.Diff(d.Name(), steps)
 		}
 		runs = append(runs, run)
 	}

@@ -4,9 +4,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sitedesk/sitedesk-account/internal/account"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
+	"github.com/sitedesk/sitedesk-account/internal/layout"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
+	"github.com/sitedesk/sitedesk-account/internal/state"
 )
 
 const why = "undo"
@@ -36,7 +37,7 @@ func (u Undo) plan(d *plan.Draft) {
 	}
 	steps = keepGit(d, steps)
 	changed := map[string]bool{}
-	for _, t := range trails(steps) {
+	for _, t := range timelines(steps) {
 		if !t.passes(d, 0) {
 			changed[t.path] = true
 			if !u.Force {
@@ -64,23 +65,23 @@ func keepGit(d *plan.Draft, steps []plan.Step) []plan.Step {
 
 // pick finds the record. If the latest run is an undo that was cut short, the
 // default is to finish it, not to take it back.
-func (u Undo) pick(d *plan.Draft) (account.Record, []plan.Step, error) {
-	names, err := account.History(d)
+func (u Undo) pick(d *plan.Draft) (state.Record, []plan.Step, error) {
+	names, err := state.History(d)
 	i := len(names) - 1
 	if u.Run != "" {
-		i = slices.IndexFunc(names, func(n account.RecordName) bool { return n.Run == u.Run })
+		i = slices.IndexFunc(names, func(n state.RecordName) bool { return n.Run == u.Run })
 	}
 	if err != nil || i < 0 {
-		return account.Record{}, nil, err
+		return state.Record{}, nil, err
 	}
-	record, steps, err := account.ReadRecord(d, names[i])
+	record, steps, err := state.ReadRecord(d, names[i])
 	if err != nil || u.Run != "" || record.Undoes == "" {
 		return record, steps, err
 	}
 	undone, undoneSteps, err := Undo{Run: record.Undoes}.pick(d)
-	notBack := func(t trail) bool { return t.passes(d, 1) && !t.at(d, t.states[0]) }
-	notDone := func(t trail) bool { return t.passes(d, 0) && !t.passes(d, len(t.states)-1) }
-	if err == nil && undoneSteps != nil && (slices.ContainsFunc(trails(keepGit(d, undoneSteps)), notBack) || slices.ContainsFunc(trails(steps), notDone)) {
+	notBack := func(t timeline) bool { return t.passes(d, 1) && !t.at(d, t.versions[0]) }
+	notDone := func(t timeline) bool { return t.passes(d, 0) && !t.passes(d, len(t.versions)-1) }
+	if err == nil && undoneSteps != nil && (slices.ContainsFunc(timelines(keepGit(d, undoneSteps)), notBack) || slices.ContainsFunc(timelines(steps), notDone)) {
 		return undone, undoneSteps, nil
 	}
 	return record, steps, nil
@@ -97,12 +98,12 @@ func reverse(d *plan.Draft, s plan.Step, changed map[string]bool) error {
 	case plan.Move:
 		return moveBack(d, s, changed)
 	}
-	if !changed[s.Path] && !(trail{path: s.Path}).at(d, stateOf(s.After)) {
+	if !changed[s.Path] && !(timeline{path: s.Path}).at(d, versionOf(s.After)) {
 		return nil
 	}
 	// A record comes back before what it describes, and goes after it.
 	put, remove := plan.Main, plan.Main
-	if plan.IsState(s.Path) {
+	if layout.IsState(s.Path) {
 		put, remove = plan.Early, plan.Late
 	}
 	if s.Before == nil {

@@ -7,28 +7,29 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/sitedesk/sitedesk-account/internal/account"
 	"github.com/sitedesk/sitedesk-account/internal/format/merge"
+	"github.com/sitedesk/sitedesk-account/internal/layout"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 	"github.com/sitedesk/sitedesk-account/internal/planner/settings"
 	"github.com/sitedesk/sitedesk-account/internal/planner/specialists"
+	"github.com/sitedesk/sitedesk-account/internal/state"
 )
 
 // conflictsFile exists while the last upgrade left conflicts. It lets every
 // reconcile report them without the platform, until they are settled.
-const conflictsFile = plan.StateDir + "/conflicts.json"
+const conflictsFile = layout.StateDir + "/conflicts.json"
 
 type conflictsRecord struct {
-	account.Versioned
+	state.Versioned
 	Files map[string]openConflict `json:"files"`
 }
 
 type openConflict struct {
-	Path     string        `json:"path"`
-	Base     account.Bytes `json:"base"`
-	Template account.Bytes `json:"template"`
-	Digest   string        `json:"sha256"` // of the file that Places are in
-	Places   []place       `json:"places"`
+	Path     string      `json:"path"`
+	Base     state.Bytes `json:"base"`
+	Template state.Bytes `json:"template"`
+	Digest   string      `json:"sha256"` // of the file that Places are in
+	Places   []place     `json:"places"`
 }
 
 type place struct {
@@ -38,7 +39,7 @@ type place struct {
 }
 
 func newConflict(path, template string, result merge.Result) openConflict {
-	c := openConflict{Path: path, Base: account.Bytes(result.Base), Template: account.Bytes(template), Digest: digest(result.Text)}
+	c := openConflict{Path: path, Base: state.Bytes(result.Base), Template: state.Bytes(template), Digest: digest(result.Text)}
 	for _, conflict := range result.Conflicts {
 		c.Places = append(c.Places, place{conflict.First, conflict.Last, excerpt(conflict.Theirs)})
 	}
@@ -76,7 +77,7 @@ func (c openConflict) note(d *plan.Draft) {
 		if c.Base == "" {
 			cure = "no earlier template is known, so upgrade with --base, --overwrite or --keep-edits"
 		}
-		d.Note(plan.Conflict, c.Path, at.First, lines+" where the template has "+theirs+"; "+cure)
+		d.Report(plan.Conflict, c.Path, at.First, lines+" where the template has "+theirs+"; "+cure)
 	}
 }
 
@@ -93,7 +94,7 @@ func saveConflicts(d *plan.Draft, found map[string]openConflict) error {
 	if len(open) == 0 {
 		return d.Remove(conflictsFile, why, plan.Late)
 	}
-	return d.Write(plan.Put{Path: conflictsFile, Data: account.Marshal(conflictsRecord{currentFormat, open}), Why: why, Phase: plan.Late})
+	return d.Write(plan.Put{Path: conflictsFile, Data: state.Marshal(conflictsRecord{currentFormat, open}), Why: why, Phase: plan.Late})
 }
 
 // current compares again if the file has changed. Whoever reads that file
@@ -113,7 +114,7 @@ func NoteConflicts(d *plan.Draft) {
 		return
 	}
 	var record conflictsRecord
-	if err := account.ReadState(d, conflictsFile, &record, "delete it; the next upgrade writes it again"); err != nil {
+	if err := state.Read(d, conflictsFile, &record, "delete it; the next upgrade writes it again"); err != nil {
 		d.Fail(err)
 		return
 	}
@@ -122,7 +123,7 @@ func NoteConflicts(d *plan.Draft) {
 		paths := []string{key}
 		if name, ok := specialistOf(key); ok {
 			paths = append(paths, specialists.PathIn(specialists.ParkedDir, name))
-		} else if key != plan.SchemaFile && key != settings.ContractPath && key != settings.DefaultsPath {
+		} else if key != layout.SchemaFile && key != settings.ContractPath && key != settings.DefaultsPath {
 			continue
 		}
 		i := slices.IndexFunc(paths, func(path string) bool { return has(d, path) })

@@ -1,14 +1,15 @@
 package upgrade
 
 import (
-	"github.com/sitedesk/sitedesk-account/internal/account"
+	"github.com/sitedesk/sitedesk-account/internal/layout"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 	"github.com/sitedesk/sitedesk-account/internal/platform"
+	"github.com/sitedesk/sitedesk-account/internal/state"
 )
 
 const (
-	sourceFile    = plan.StateDir + "/source.json"
-	templatesFile = plan.StateDir + "/templates.json"
+	sourceFile    = layout.StateDir + "/source.json"
+	templatesFile = layout.StateDir + "/templates.json"
 )
 
 // source says where an account's templates came from; "" is not from this tool.
@@ -20,15 +21,15 @@ const (
 )
 
 type sourceRecord struct {
-	account.Versioned
+	state.Versioned
 	Source source `json:"source"`
 }
 
-var currentFormat = account.Versioned{Format: account.Format}
+var currentFormat = state.Current()
 
 func readSource(d *plan.Draft) (source, error) {
 	var record sourceRecord
-	err := account.ReadState(d, sourceFile, &record, "delete it, and run upgrade with --platform")
+	err := state.Read(d, sourceFile, &record, "delete it, and run upgrade with --platform")
 	return record.Source, err
 }
 
@@ -38,22 +39,22 @@ func saveSource(d *plan.Draft, p *platform.Platform) error {
 	if p.Dir() == "" {
 		record.Source = fromEmbedded
 	}
-	return d.Write(plan.Put{Path: sourceFile, Data: account.Marshal(record), Why: why, Phase: plan.Early})
+	return d.Write(plan.Put{Path: sourceFile, Data: state.Marshal(record), Why: why, Phase: plan.Early})
 }
 
 // lastWritten holds each template as it was last merged into the account.
 type lastWritten struct {
-	account.Versioned
-	Files map[string]account.Bytes `json:"files"`
+	state.Versioned
+	Files map[string]state.Bytes `json:"files"`
 
 	changed bool
 }
 
 func readLastWritten(d *plan.Draft) (lastWritten, error) {
 	record := lastWritten{Versioned: currentFormat}
-	err := account.ReadState(d, templatesFile, &record, "restore it from a backup, or delete it and give --base")
+	err := state.Read(d, templatesFile, &record, "restore it from a backup, or delete it and give --base")
 	if record.Files == nil {
-		record.Files = map[string]account.Bytes{}
+		record.Files = map[string]state.Bytes{}
 	}
 	return record, err
 }
@@ -61,7 +62,7 @@ func readLastWritten(d *plan.Draft) (lastWritten, error) {
 // set with no text forgets the key.
 func (w *lastWritten) set(key, template string) {
 	w.changed = w.changed || string(w.Files[key]) != template
-	if w.Files[key] = account.Bytes(template); template == "" {
+	if w.Files[key] = state.Bytes(template); template == "" {
 		delete(w.Files, key)
 	}
 }
@@ -72,5 +73,5 @@ func (w *lastWritten) save(d *plan.Draft) error {
 	if !w.changed {
 		return nil
 	}
-	return d.Write(plan.Put{Path: templatesFile, Data: account.Marshal(w), Why: why, Phase: plan.Late})
+	return d.Write(plan.Put{Path: templatesFile, Data: state.Marshal(w), Why: why, Phase: plan.Late})
 }

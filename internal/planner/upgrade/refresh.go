@@ -7,6 +7,7 @@ import (
 
 	"github.com/sitedesk/sitedesk-account/internal/format/merge"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
+	"github.com/sitedesk/sitedesk-account/internal/layout"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 	"github.com/sitedesk/sitedesk-account/internal/planner/settings"
 	"github.com/sitedesk/sitedesk-account/internal/planner/specialists"
@@ -52,7 +53,7 @@ func (o Options) Plan(d *plan.Draft) (done Done) {
 	}
 	if o.Platform.Dir() == "" && from != fromEmbedded && (from != "" || !o.Complete || !bare(d)) {
 		// A wrong schema locks agents out, so a forgotten flag brings none.
-		d.Remark = "its templates were not refreshed, since it was not made from the embedded defaults; give --platform"
+		d.Note("its templates were not refreshed, since it was not made from the embedded defaults; give --platform")
 		if o.Complete && !has(d, settings.ContractPath) && !has(d, settings.DefaultsPath) {
 			p.settings()
 			d.Fail(p.written.save(d))
@@ -63,7 +64,7 @@ func (o Options) Plan(d *plan.Draft) (done Done) {
 		d.Fail(err)
 		return done
 	}
-	p.file(plan.SchemaFile, plan.SchemaFile, o.Base.Schema, o.Platform.Texts().Schema)
+	p.file(layout.SchemaFile, layout.SchemaFile, o.Base.Schema, o.Platform.Texts().Schema)
 	pruned := p.specialists()
 	p.settings()
 	return Done{Schema: true, Pruned: pruned, pass: &p}
@@ -87,7 +88,7 @@ func (done Done) Settle(d *plan.Draft) {
 }
 
 // bare reports whether nothing shows that other scripts made the account.
-func bare(d *plan.Draft) bool { return !has(d, plan.SchemaFile) && !specialists.Present(d) }
+func bare(d *plan.Draft) bool { return !has(d, layout.SchemaFile) && !specialists.Present(d) }
 
 func has(d *plan.Draft, path string) bool {
 	_, exists, _ := d.Read(path)
@@ -97,19 +98,19 @@ func has(d *plan.Draft, path string) bool {
 // RestoreSchema writes a missing SCHEMA.md from the template that is known to
 // be the account's, and reports whether it did.
 func RestoreSchema(d *plan.Draft, from *platform.Platform) bool {
-	if has(d, plan.SchemaFile) {
+	if has(d, layout.SchemaFile) {
 		return false
 	}
 	source, err := readSource(d)
 	if err == nil && from.Dir() == "" && source != fromEmbedded {
-		err = &text.Error{File: plan.SchemaFile, Cause: "it is missing, and the embedded schema may not be this account's", Cure: "give --platform, or restore the file"}
+		err = &text.Error{File: layout.SchemaFile, Cause: "it is missing, and the embedded schema may not be this account's", Cure: "give --platform, or restore the file"}
 	}
 	p := pass{Options: Options{Platform: from}, d: d}
 	if err == nil {
 		p.written, err = readLastWritten(d)
 	}
 	if err == nil {
-		p.file(plan.SchemaFile, plan.SchemaFile, "", from.Texts().Schema)
+		p.file(layout.SchemaFile, layout.SchemaFile, "", from.Texts().Schema)
 		err = p.written.save(d)
 	}
 	d.Fail(err)
@@ -153,7 +154,7 @@ func (p *pass) put(key, path, template string, result merge.Result) {
 
 func merger(key string) func(base, ours, theirs string, side merge.Side) (merge.Result, error) {
 	switch key {
-	case plan.SchemaFile:
+	case layout.SchemaFile:
 		return merge.Schema
 	case settings.ContractPath:
 		return settings.MergeContract

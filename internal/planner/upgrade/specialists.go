@@ -6,7 +6,6 @@ import (
 	"path"
 	"slices"
 
-	"github.com/sitedesk/sitedesk-account/internal/account"
 	"github.com/sitedesk/sitedesk-account/internal/format/merge"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 	"github.com/sitedesk/sitedesk-account/internal/planner/specialists"
@@ -53,8 +52,8 @@ func (p *pass) specialists() specialists.Names {
 		if path == "" {
 			continue
 		}
-		if _, _, err := p.d.Read(path); errors.Is(err, account.ErrLink) {
-			p.d.Note(plan.Conflict, path, 0, "it is a link that may not be written through, so the template did not reach it; replace it with a file")
+		if _, _, err := p.d.Read(path); errors.Is(err, plan.ErrLink) {
+			p.d.Report(plan.Conflict, path, 0, "it is a link that may not be written through, so the template did not reach it; replace it with a file")
 			continue
 		}
 		p.file(specialistKey(name), path, p.Base.Specialists[name], bundled[name])
@@ -103,9 +102,9 @@ func (p *pass) dropped(name, path string) bool {
 	ours, _, err := p.d.Read(path)
 	switch {
 	case err != nil || entry.Type != 0 || !merge.Same(base, ours):
-		p.d.Note(plan.Dropped, path, 0, "the platform no longer has this specialist; it was edited here, so only you can remove it")
+		p.d.Report(plan.Dropped, path, 0, "the platform no longer has this specialist; it was edited here, so only you can remove it")
 	case !p.Prune:
-		p.d.Note(plan.Dropped, path, 0, "the platform no longer has this specialist; --prune removes it")
+		p.d.Report(plan.Dropped, path, 0, "the platform no longer has this specialist; --prune removes it")
 	default:
 		err := p.d.Remove(path, "prune", plan.Main)
 		p.d.Fail(err)

@@ -1,4 +1,4 @@
-package account
+package state
 
 import (
 	"cmp"
@@ -10,10 +10,12 @@ import (
 	"time"
 
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
+	"github.com/sitedesk/sitedesk-account/internal/layout"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 )
 
-const historyDir = plan.StateDir + "/history"
+// HistoryDir holds one record for each run that changed the account.
+const HistoryDir = layout.StateDir + "/history"
 
 // RecordName is what a record's file name says. Number orders an account's
 // records: a long pass may reach it after a run that began later.
@@ -23,11 +25,13 @@ type RecordName struct {
 	Command string
 }
 
-func (n RecordName) path() string {
-	return fmt.Sprintf("%s/%06d_%s_%s.json", historyDir, n.Number, n.Run, strings.ReplaceAll(n.Command, " ", "+"))
+// Path is the record's file, from the account.
+func (n RecordName) Path() string {
+	return fmt.Sprintf("%s/%06d_%s_%s.json", HistoryDir, n.Number, n.Run, strings.ReplaceAll(n.Command, " ", "+"))
 }
 
-func recordNames(entries []plan.Entry) []RecordName {
+// RecordNames picks the records out of a listing of HistoryDir, oldest first.
+func RecordNames(entries []plan.Entry) []RecordName {
 	var names []RecordName
 	for _, e := range entries {
 		parts := strings.Split(strings.TrimSuffix(e.Name, ".json"), "_")
@@ -36,7 +40,7 @@ func recordNames(entries []plan.Entry) []RecordName {
 		}
 		number, err := strconv.ParseUint(parts[0], 10, 62)
 		name := RecordName{int(number), parts[1], strings.ReplaceAll(parts[2], "+", " ")}
-		if err == nil && name.path() == historyDir+"/"+e.Name {
+		if err == nil && name.Path() == HistoryDir+"/"+e.Name {
 			names = append(names, name)
 		}
 	}
@@ -46,8 +50,8 @@ func recordNames(entries []plan.Entry) []RecordName {
 
 // History lists an account's records, oldest first.
 func History(d *plan.Draft) ([]RecordName, error) {
-	entries, err := d.List(historyDir)
-	return recordNames(entries), err
+	entries, err := d.List(HistoryDir)
+	return RecordNames(entries), err
 }
 
 // Record is what one run did to one account. It is written before the first
@@ -80,15 +84,15 @@ type storedFile struct {
 func ReadRecord(d *plan.Draft, name RecordName) (Record, []plan.Step, error) {
 	const cure = "restore it from a backup or delete it; the other runs are not affected"
 	var record Record
-	raw, _, err := d.Read(name.path())
+	raw, _, err := d.Read(name.Path())
 	if err == nil {
-		err = Unmarshal(name.path(), raw, &record, cure)
+		err = Unmarshal(name.Path(), raw, &record, cure)
 	}
 	if err != nil {
 		return record, nil, err
 	}
 	damaged := func(cause string) error {
-		return &text.Error{File: name.path(), Cause: "this record is damaged: " + cause, Cure: cure}
+		return &text.Error{File: name.Path(), Cause: "this record is damaged: " + cause, Cure: cure}
 	}
 	if record.Run != name.Run || len(record.Steps) == 0 {
 		return record, nil, damaged("it does not hold the run that it is named for")
@@ -131,11 +135,24 @@ func (f *storedFile) load() (*plan.File, bool) {
 }
 
 func undoable(name string) bool {
-	_, inHistory := within(historyDir, name)
-	return validPath(name) && name != "." && name != formatFile && !inHistory
+	inHistory := strings.HasPrefix(name+"/", HistoryDir+"/")
+	return layout.ValidPath(name) && name != "." && name != FormatFile && !inHistory
 }
 
-// validPath is fs.ValidPath for names that need not be UTF-8.
-func validPath(name string) bool {
-	return fs.ValidPath(strings.ToValidUTF8(name, "?")) && strings.IndexByte(name, 0) < 0
+// Marshal returns the record of these steps as it is stored.
+func (r Record) Marshal(steps []plan.Step) string {
+	r.Versioned = Current()
+	for _, s := range steps {
+		r.Steps = append(r.Steps, storedStep{
+			Path: Bytes(s.Path), Op: s.Op, From: Bytes(s.From), Why: s.Why, Before: store(s.Before), After: store(s.After),
+		})
+	}
+	return Marshal(r)
+}
+
+func store(f *plan.File) *storedFile {
+	if f == nil {
+		return nil
+	}
+	return &storedFile{Mode: fmt.Sprintf("%04o", uint32(f.Mode)), Data: Bytes(f.Data)}
 }

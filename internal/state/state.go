@@ -1,26 +1,32 @@
-package account
+// Package state encodes the records that this tool keeps in an account: their
+// format version, and the history of runs. It does no I/O of its own.
+package state
 
 import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"unicode/utf8"
 
 	"github.com/sitedesk/sitedesk-account/internal/format/jsonedit"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
+	"github.com/sitedesk/sitedesk-account/internal/layout"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 )
 
-// Format is the version of everything under plan.StateDir.
+// Format is the version of everything under layout.StateDir.
 const Format = 1
 
-const formatFile = plan.StateDir + "/state.json"
+// FormatFile holds the format of the account's state as a whole.
+const FormatFile = layout.StateDir + "/state.json"
 
 // Versioned starts every record, so that each can be judged by itself.
 type Versioned struct {
 	Format int `json:"format"`
 }
+
+// Current is the version that new records get.
+func Current() Versioned { return Versioned{Format} }
 
 // ErrNewerFormat is wrapped by the refusal of state from a later release.
 var ErrNewerFormat = errors.New("newer state format")
@@ -55,29 +61,13 @@ func Unmarshal(name, raw string, record any, cure string) error {
 	return nil
 }
 
-// ReadState is Unmarshal of a file in a draft. An absent one leaves the record as it is.
-func ReadState(d *plan.Draft, name string, record any, cure string) error {
+// Read is Unmarshal of a file in a draft. An absent one leaves the record as it is.
+func Read(d *plan.Draft, name string, record any, cure string) error {
 	raw, exists, err := d.Read(name)
 	if !exists || err != nil {
 		return err
 	}
 	return Unmarshal(name, raw, record, cure)
-}
-
-func (a *Dir) checkFormat() error {
-	if a.opts.Plain {
-		return nil
-	}
-	if a.stated == nil {
-		file, err := a.Read(formatFile)
-		a.stated, a.format = new(err == nil), err
-		if err == nil {
-			a.format = Unmarshal(formatFile, file.Data, new(Versioned), "delete it and run again")
-		} else if errors.Is(err, fs.ErrNotExist) {
-			_, a.format = a.destination(formatFile)
-		}
-	}
-	return a.format
 }
 
 // Bytes is a user's text in a record. JSON strings cannot hold bytes that are

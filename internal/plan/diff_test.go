@@ -1,4 +1,4 @@
-package diff
+package plan_test
 
 import (
 	"fmt"
@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/sitedesk/sitedesk-account/internal/layout"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 )
 
@@ -30,12 +31,12 @@ func TestEachFileIsShownOnce(t *testing.T) {
 		},
 		"diff --git a/x/a b/x/a\nold mode 100644\nnew mode 100600\n": {{step(plan.Update, "", "a", older, &plan.File{Data: "old\n", Mode: 0o600})}},
 		"": {
-			{step(plan.Mkdir, "", "a", nil, file("")), step(plan.Create, "", plan.StateDir+"/a", nil, newer)},
+			{step(plan.Mkdir, "", "a", nil, file("")), step(plan.Create, "", layout.StateDir+"/a", nil, newer)},
 			{step(plan.Create, "", "a", nil, newer), step(plan.Remove, "", "a", newer, nil)},
 		},
 	} {
 		for _, steps := range plans {
-			if got := Steps("x", steps); got != want {
+			if got := plan.Diff("x", steps); got != want {
 				t.Errorf("got\n%s\nwant\n%s", got, want)
 			}
 		}
@@ -74,7 +75,7 @@ func TestGitAndPatchMakeTheNewTexts(t *testing.T) {
 				}
 			}
 			cmd := exec.Command(program[0], program[1:]...)
-			cmd.Dir, cmd.Stdin = filepath.Dir(dir), strings.NewReader(Steps(filepath.Base(dir), steps))
+			cmd.Dir, cmd.Stdin = filepath.Dir(dir), strings.NewReader(plan.Diff(filepath.Base(dir), steps))
 			cmd.Env = []string{"GIT_CEILING_DIRECTORIES=" + filepath.Dir(cmd.Dir), "GIT_CONFIG_NOSYSTEM=1"}
 			if out, err := cmd.CombinedOutput(); err != nil {
 				t.Fatalf("%v: %.2000s", err, out[max(len(out)-1000, 0):])

@@ -1,0 +1,116 @@
+// Package fileio has the one bounded read, and the wording of failed system
+// calls. It avoids os.File, whose first use starts the poller: the guard's
+// start-up would pay for that.
+package fileio
+
+import (
+	"errors"
+	"io/fs"
+	"slices"
+	"sync"
+
+	"golang.org/x/sys/unix"
+)
+
+// MaxFile is the size of the largest managed file.
+const MaxFile = 8 << 20
+
+// ReadFlags make opening a FIFO or a terminal harmless.
+const ReadFlags = unix.O_RDONLY | unix.O_CLOEXEC | unix.O_NONBLOCK | unix.O_NOCTTY
+
+// OpenAt opens a name in a directory for reading.
+func OpenAt(dir int, name string, flags int) (fd int, err error) {
+	err = Retry(func() error {
+		fd, err = unix.Openat(dir, name, ReadFlags|flags, 0)
+		return err
+	})
+	return fd, err
+}
+
+// ReadFile reads a regular file of at most MaxFile bytes, following links.
+func ReadFile(path string) (string, error) {
+	fd, err := OpenAt(unix.AT_FDCWD, path, 0)
+	if err != nil {
+		return "", Fault(path, "read", err)
+	}
+	defer unix.Close(fd)
+	data, _, err := ReadRegular(fd, path, MaxFile)
+	return data, err
+}
+
+// ReadRegular reads an open file, which must be a regular one, and returns its
+// permission bits too. name is for errors.
+func ReadRegular(fd int, name string, limit int) (string, fs.FileMode, error) {
+	var st unix.Stat_t
+	switch err := unix.Fstat(fd, &st); {
+	case err != nil:
+		return "", 0, Fault(name, "read", err)
+	case TypeOf(&st) != 0:
+		return "", 0, NotAFile(name, TypeOf(&st))
+	case st.Size > int64(limit):
+		return "", 0, TooLarge(name, limit)
+	}
+	data, err := read(fd, name, int(st.Size), limit)
+	return data, fs.FileMode(st.Mode).Perm(), err
+}
+
+// ReadAll reads any descriptor, such as a pipe, to its end. name is for errors.
+func ReadAll(fd int, name string, limit int) (string, error) { return read(fd, name, -1, limit) }
+
+// buffers spare a small file its second allocation: only the string is new.
+var buffers = sync.Pool{New: func() any { return new([32 << 10]byte) }}
+
+// read stops at size, the length that fstat gave, which saves the call that
+// would return 0. The buffer is larger, so a file that has grown is read on.
+func read(fd int, name string, size, limit int) (string, error) {
+	pooled := buffers.Get().(*[32 << 10]byte)
+	defer buffers.Put(pooled)
+	buf := slices.Grow(pooled[:0], size+1)
+	for {
+		if len(buf) == cap(buf) {
+			buf = slices.Grow(buf, min(3*len(buf), limit+1-len(buf)))
+		}
+		n, err := unix.Read(fd, buf[len(buf):cap(buf)])
+		buf = buf[:len(buf)+max(n, 0)]
+		switch {
+		case errors.Is(err, unix.EINTR):
+		case errors.Is(err, unix.EAGAIN): // the caller's parent left a pipe non-blocking
+			if err := unix.SetNonblock(fd, false); err != nil {
+				return "", Fault(name, "read", err)
+			}
+		case err != nil:
+			return "", Fault(name, "read", err)
+		case len(buf) > limit:
+			return "", TooLarge(name, limit)
+		case n == 0 || len(buf) == size:
+			return string(buf), nil
+		}
+	}
+}
+
+// TypeOf returns the type bits of a file's mode; 0 is a regular file.
+func TypeOf(st *unix.Stat_t) fs.FileMode {
+	switch st.Mode & unix.S_IFMT {
+	case unix.S_IFREG:
+		return 0
+	case unix.S_IFDIR:
+		return fs.ModeDir
+	case unix.S_IFLNK:
+		return fs.ModeSymlink
+	case unix.S_IFIFO:
+		return fs.ModeNamedPipe
+	case unix.S_IFSOCK:
+		return fs.ModeSocket
+	}
+	return fs.ModeDevice
+}
+
+// Retry repeats a system call that a signal interrupted, which network file
+// systems allow even for files.
+func Retry(call func() error) error {
+	for {
+		if err := call(); !errors.Is(err, unix.EINTR) {
+			return err
+		}
+	}
+}

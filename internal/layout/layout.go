@@ -1,0 +1,63 @@
+// Package layout names the files of an account and of a root, says what an
+// account is, and reads account.json. It does no I/O.
+package layout
+
+import (
+	"io/fs"
+	"strings"
+)
+
+// Paths from an account's directory.
+const (
+	SchemaFile  = "SCHEMA.md"
+	AccountFile = "account.json"
+	SecretsDir  = "secrets"
+	ClaudeDir   = ".claude"
+	GitDir      = ".git"
+	StateDir    = ClaudeDir + "/sitedesk" // this tool's records
+)
+
+// SharedDir is the directory in a root for what its accounts share.
+const SharedDir = ".sitedesk"
+
+// IsAccount reports whether a directory is an account. has says whether the
+// directory holds a name.
+func IsAccount(has func(name string) bool) bool { return has(AccountFile) || has(SchemaFile) }
+
+// ProtectedNames are the top-level names that belong to the operator in every
+// account, in the order of the template's deny fence.
+func ProtectedNames() [5]string {
+	return [...]string{AccountFile, SchemaFile, SecretsDir, ClaudeDir, GitDir}
+}
+
+// IsProtected reports whether a path is at or below one of ProtectedNames. Case
+// is ignored, because some file systems ignore it.
+func IsProtected(path string) bool {
+	top, _, _ := strings.Cut(path, "/")
+	for _, name := range ProtectedNames() {
+		if strings.EqualFold(top, name) {
+			return true
+		}
+	}
+	return false
+}
+
+// IsState reports whether a path is at or below StateDir.
+func IsState(path string) bool {
+	rest, ok := strings.CutPrefix(path, StateDir)
+	return ok && (rest == "" || rest[0] == '/')
+}
+
+// TempPrefix, followed by digits, names what the writer has not yet renamed into place.
+const TempPrefix = ".sitedesk-tmp-"
+
+// IsTemp reports whether a name is one of the writer's temporary ones.
+func IsTemp(name string) bool {
+	digits, ok := strings.CutPrefix(name, TempPrefix)
+	return ok && digits != "" && strings.Trim(digits, "0123456789") == ""
+}
+
+// ValidPath is fs.ValidPath for names that need not be UTF-8.
+func ValidPath(name string) bool {
+	return fs.ValidPath(strings.ToValidUTF8(name, "?")) && strings.IndexByte(name, 0) < 0
+}
