@@ -71,15 +71,15 @@ type contract struct {
 // maxSegments matches the limit on YAML nesting: no longer key can have a value.
 const maxSegments = 100
 
-// parseContract reads decoded text. What would hide rows is an error, since a
+// parseContract reads decoded text. Anything that would hide rows is an error, since a
 // hidden C row could leave its key to an A ancestor.
 func parseContract(src string) (*contract, error) {
 	c := &contract{src: src, first: map[string]*row{}, below: map[string]*row{}}
 	comment := 0 // the line of an open HTML comment
 	var table []count
 	var heading string
-	var malformedRows []*row // of the table in hand
-	keyed := false           // that table has a key row
+	var malformedRows []*row // of the current table
+	isKeyTable := false
 	sc := markdown.Scan(src)
 	for sc.Next() {
 		if sc.Kind != markdown.Prose {
@@ -99,7 +99,7 @@ func parseContract(src string) (*contract, error) {
 		}
 		cells := markdown.Cells(sc.Text)
 		if len(cells) < 2 {
-			malformedRows, keyed = nil, false
+			malformedRows, isKeyTable = nil, false
 			if !text.Blank(sc.Text) {
 				table = nil
 			}
@@ -107,7 +107,7 @@ func parseContract(src string) (*contract, error) {
 				heading = sc.Text
 			}
 		} else if r := keyRow(sc.Line, cells); r != nil {
-			r.heading, keyed = heading, keyed || r.class.valid()
+			r.heading, isKeyTable = heading, isKeyTable || r.class.valid()
 			c.add(r)
 		} else if n, ok := countRow(sc.Line, cells); ok {
 			// Any table may have a total; ours follows the classes' counts.
@@ -122,7 +122,7 @@ func parseContract(src string) (*contract, error) {
 		} else if key := strings.Trim(cells[0].Text, "`*"); strings.Contains(cells[0].Text, "`") || Class(cells[1].Text).valid() {
 			malformedRows = append(malformedRows, &row{Line: sc.Line, key: key, class: Class(cells[1].Text)})
 		}
-		if keyed {
+		if isKeyTable {
 			c.malformedRows, malformedRows = append(c.malformedRows, malformedRows...), nil
 		}
 	}
@@ -167,7 +167,7 @@ func keyRow(line markdown.Line, cells []markdown.Cell) *row {
 	return r
 }
 
-// countRow reads a label by its letters alone, whatever became of the dash.
+// countRow reads a label by its letters alone, since editors change the dash.
 func countRow(line markdown.Line, cells []markdown.Cell) (count, bool) {
 	digits := strings.Trim(cells[1].Text, "*_")
 	declared, err := strconv.Atoi(digits)
