@@ -33,10 +33,10 @@ type Dir struct {
 	path          string
 	fd            int // -1 while a new account is only planned
 	opts          Options
-	closed        []string         // once a link has been met
+	closed        []string         // the result of Options.Closed, once needed
 	formatErr     error            // why the state may not be written, once checked
 	hasFormatFile *bool            // whether the format file exists, once checked
-	broken        map[string]error // paths that the writer failed on in this run
+	writeErrs     map[string]error // paths that the writer failed on in this run
 	transient     error            // see TransientErr
 }
 

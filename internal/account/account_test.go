@@ -91,7 +91,7 @@ func TestWalkBeneathFollowsNoLink(t *testing.T) {
 	}
 }
 
-func TestOnlyPassingFailuresRaiseADoubt(t *testing.T) {
+func TestOnlyTransientFailuresAreKept(t *testing.T) {
 	for errno, want := range map[unix.Errno]bool{unix.EIO: true, unix.EMFILE: true, unix.ESTALE: true, unix.EACCES: false, unix.ENOENT: false, unix.ELOOP: false} {
 		a := Absent("/x")
 		_ = a.readFault("f", errno)

@@ -34,14 +34,14 @@ const maxRaces = 8
 func (a *Dir) Apply(run Run, replan func() plan.Plan) plan.Plan {
 	w := a.newWriter(run)
 	defer w.release()
-	a.broken = map[string]error{}
+	a.writeErrs = map[string]error{}
 	races := 0
 	for {
 		p := replan()
 		failed, err := w.attempt(p)
-		if err != nil && failed != "" && a.broken[failed] == nil {
+		if err != nil && failed != "" && a.writeErrs[failed] == nil {
 			if races++; !raced(err) || races > maxRaces {
-				a.broken[failed] = text.InFile(failed, fileio.Fault(failed, "write", err))
+				a.writeErrs[failed] = text.InFile(failed, fileio.Fault(failed, "write", err))
 			}
 			w.release()
 			continue
@@ -59,15 +59,15 @@ func (a *Dir) Apply(run Run, replan func() plan.Plan) plan.Plan {
 // writer applies one run's plans to one account.
 type writer struct {
 	*Dir
-	run     Run
-	owner   owner
-	folders map[string]*folder
-	moved   map[string]location // where the current plan's moves come from, by target
-	made    []string            // the directories that the current plan has made
-	done    []plan.Step
-	swept   bool
-	unsaved error // why steps that are done may not be on disk
-	record  recorder
+	run              Run
+	owner            owner
+	folders          map[string]*folder
+	moved            map[string]location // where the current plan's moves come from, by target
+	made             []string            // the directories that the current plan has made
+	done             []plan.Step
+	tempFilesRemoved bool
+	syncErr          error // why steps that are done may not be on disk
+	record           recorder
 }
 
 func (a *Dir) newWriter(run Run) *writer {
@@ -92,9 +92,9 @@ func (w *writer) attempt(p plan.Plan) (failed string, err error) {
 	if w.opts.Plain && os.Geteuid() != 0 {
 		w.owner.uid = os.Geteuid() // a shared folder such as /tmp is nobody's account
 	}
-	if !w.swept && (len(p.Steps) > 0 || p.HasTempFiles) {
-		w.swept = true
-		w.sweep(p.Steps)
+	if !w.tempFilesRemoved && (len(p.Steps) > 0 || p.HasTempFiles) {
+		w.tempFilesRemoved = true
+		w.removeTempFiles(p.Steps)
 	}
 	if len(p.Steps) == 0 {
 		return "", nil
@@ -113,7 +113,7 @@ func (w *writer) write(own, steps []plan.Step) (failed string, err error) {
 	for _, step := range slices.Concat(own, steps) {
 		all = append(all, staged{Step: step})
 	}
-	blame := func(i int, err error) (string, error) {
+	fail := func(i int, err error) (string, error) {
 		w.cleanUp(all)
 		if i < len(own) {
 			return "", text.InFile(all[i].Path, fileio.Fault(all[i].Path, "write", err))
@@ -122,7 +122,7 @@ func (w *writer) write(own, steps []plan.Step) (failed string, err error) {
 	}
 	for i := range all {
 		if err := w.stage(&all[i]); err != nil {
-			return blame(i, err)
+			return fail(i, err)
 		}
 	}
 	for i := range all {
@@ -134,7 +134,7 @@ func (w *writer) write(own, steps []plan.Step) (failed string, err error) {
 			}
 		}
 		if err := w.commit(s); err != nil {
-			return blame(i, err)
+			return fail(i, err)
 		}
 		if s.committed = true; i < len(own) {
 			w.recorded(s.Step)
@@ -145,8 +145,8 @@ func (w *writer) write(own, steps []plan.Step) (failed string, err error) {
 	return "", w.sync()
 }
 
-// cleanUp clears up after a plan that stopped half-way, and puts what is done
-// on disk. A directory that was made for steps that never happened goes too,
+// cleanUp removes the temporary files of a plan that stopped half-way, and syncs
+// what is done. A directory that was made for steps that never happened goes too,
 // since no record would list it.
 func (w *writer) cleanUp(all []staged) {
 	for i := range all {
@@ -162,8 +162,8 @@ func (w *writer) cleanUp(all []staged) {
 			parent.dirty = true
 		}
 	}
-	if err := w.sync(); w.unsaved == nil {
-		w.unsaved = err
+	if err := w.sync(); w.syncErr == nil {
+		w.syncErr = err
 	}
 }
 
@@ -187,9 +187,9 @@ func (w *writer) sync() error {
 	return nil
 }
 
-// sweep clears what killed runs left. Under the lock, every temporary name is a
-// leftover. One that cannot be removed harms nothing and waits for a later run.
-func (w *writer) sweep(steps []plan.Step) {
+// removeTempFiles removes what killed runs left; under the lock, no temporary
+// file is in use. One that cannot be removed is left for a later run.
+func (w *writer) removeTempFiles(steps []plan.Step) {
 	var dirs []string
 	if !w.opts.Plain {
 		dirs = []string{

@@ -60,7 +60,7 @@ func (a *Dir) fill(parent int, run Run, p plan.Plan) error {
 	if _, err := w.attempt(plan.Plan{}); err != nil {
 		return err
 	}
-	w.owner, w.swept = newOwner, true
+	w.owner, w.tempFilesRemoved = newOwner, true
 	own, err := w.recordSteps(p)
 	if err != nil {
 		return err
@@ -70,7 +70,7 @@ func (a *Dir) fill(parent int, run Run, p plan.Plan) error {
 	}
 	// Only now, so that nobody else can put anything in a directory that a
 	// later run may remove.
-	if err := newOwner.give(a.fd, uint32(plan.DirMode), false); err != nil {
+	if err := newOwner.setOn(a.fd, uint32(plan.DirMode), false); err != nil {
 		return err
 	}
 	w.folders["."].dirty = true

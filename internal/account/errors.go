@@ -11,7 +11,7 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 )
 
-// readFault keeps absence bare: it is the common case and needs no words.
+// readFault words a failed read. A missing file is common, and gets the bare fs.ErrNotExist.
 func (a *Dir) readFault(name string, err error) error {
 	if errors.Is(err, unix.ENOENT) {
 		return fs.ErrNotExist
@@ -38,13 +38,13 @@ func (a *Dir) noteTransient(err error) error {
 	return err
 }
 
-// TransientErr returns and forgets the first read that failed for a passing reason.
+// TransientErr returns and forgets the first read error that a retry might not give.
 func (a *Dir) TransientErr() (err error) {
 	err, a.transient = a.transient, nil
 	return err
 }
 
-// Fits keeps a write from making a file that no later run could read.
+// Fits refuses a size that no later run could read.
 func (a *Dir) Fits(name string, size int) error {
 	if limit := a.limit(name); size > limit {
 		return &text.Error{File: name, Cause: fmt.Sprintf("this change would take it over the limit of %d MiB", limit>>20), Cure: "make room in it, or change less at once"}

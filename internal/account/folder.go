@@ -71,7 +71,7 @@ func (w *writer) mkdir(name string, mode fs.FileMode) (int, error) {
 	parent.dirty = true
 	fd, err := fileio.OpenAt(parent.fd, temp, unix.O_DIRECTORY|unix.O_NOFOLLOW)
 	if err == nil {
-		if err = w.owner.give(fd, uint32(mode), false); err == nil && temp != base {
+		if err = w.owner.setOn(fd, uint32(mode), false); err == nil && temp != base {
 			err = renameToFree(parent.fd, temp, parent.fd, base)
 		}
 		if err == nil {
@@ -79,7 +79,7 @@ func (w *writer) mkdir(name string, mode fs.FileMode) (int, error) {
 		}
 		_ = unix.Close(fd)
 	}
-	_ = unix.Unlinkat(parent.fd, temp, unix.AT_REMOVEDIR) // else the next sweep does it
+	_ = unix.Unlinkat(parent.fd, temp, unix.AT_REMOVEDIR) // else the next run removes it
 	return -1, err
 }
 
@@ -92,9 +92,9 @@ func dirMode(name string) fs.FileMode {
 
 func tempName() string { return layout.TempPrefix + strconv.FormatUint(rand.Uint64(), 10) }
 
-// rooted returns the folder as an os.Root. That can only be opened by name, so
+// osRoot returns the folder as an os.Root. That can only be opened by name, so
 // it is checked to be the same directory.
-func (w *writer) rooted(f *folder) (*os.Root, error) {
+func (w *writer) osRoot(f *folder) (*os.Root, error) {
 	if f.root != nil {
 		return f.root, nil
 	}

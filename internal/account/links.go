@@ -146,7 +146,7 @@ func (a *Dir) Writable(name string) error {
 	if a.fd < 0 {
 		return nil
 	}
-	if err := a.broken[name]; err != nil {
+	if err := a.writeErrs[name]; err != nil {
 		return err
 	}
 	if err := a.checkFormat(); err != nil {

@@ -18,9 +18,9 @@ func ownerOf(st *unix.Stat_t) owner { return owner{int(st.Uid), int(st.Gid)} }
 
 func (o owner) isOurs() bool { return o == owner{os.Geteuid(), os.Getegid()} }
 
-// give sets the owner and mode of something just made. A replacement must get
+// setOn sets the owner and mode of something just made. A replacement must get
 // its group too; something new may keep ours if we are no member of the other.
-func (o owner) give(fd int, mode uint32, replacing bool) error {
+func (o owner) setOn(fd int, mode uint32, replacing bool) error {
 	var st unix.Stat_t
 	if err := unix.Fstat(fd, &st); err != nil {
 		return err
@@ -54,7 +54,7 @@ const modeBits = 0o7777
 // to a file's replacement. Security labels are the system's to give, so failing
 // to copy one is no error.
 func copyAttributes(from, to int) error {
-	names, err := sized(func(buf []byte) (int, error) { return unix.Flistxattr(from, buf) })
+	names, err := readSized(func(buf []byte) (int, error) { return unix.Flistxattr(from, buf) })
 	if errors.Is(err, errors.ErrUnsupported) {
 		return nil
 	}
@@ -65,7 +65,7 @@ func copyAttributes(from, to int) error {
 		return err
 	}
 	for name := range strings.FieldsFuncSeq(string(names), func(r rune) bool { return r == 0 }) {
-		value, err := sized(func(buf []byte) (int, error) { return unix.Fgetxattr(from, name, buf) })
+		value, err := readSized(func(buf []byte) (int, error) { return unix.Fgetxattr(from, name, buf) })
 		if err == nil {
 			err = unix.Fsetxattr(to, name, value, 0)
 		}
@@ -76,8 +76,8 @@ func copyAttributes(from, to int) error {
 	return nil
 }
 
-// sized calls once for the size and once for the bytes.
-func sized(get func([]byte) (int, error)) ([]byte, error) {
+// readSized calls once for the size and once for the bytes.
+func readSized(get func([]byte) (int, error)) ([]byte, error) {
 	size, err := get(nil)
 	if err != nil || size == 0 {
 		return nil, err

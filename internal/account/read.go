@@ -23,8 +23,8 @@ func (a *Dir) Read(name string) (plan.File, error) {
 	return plan.File{Data: data, Mode: mode}, a.noteTransient(err)
 }
 
-// List returns a directory's entries, wherever links lead: names alone give
-// nothing away that a write could use.
+// List returns a directory's entries, wherever links lead: unlike content,
+// names are never copied into the account.
 func (a *Dir) List(dir string) ([]plan.Entry, error) {
 	fd, err := a.open(dir, unix.O_DIRECTORY, true)
 	if err != nil {

@@ -19,13 +19,13 @@ const keptRuns = 20
 
 // recorder is the writer's knowledge of this run's history record.
 type recorder struct {
-	path    string
-	earlier []state.RecordName
-	written *plan.File // what is on disk under path
-	claims  int        // how many steps that lists
-	planned int        // how many the staged record lists
-	undoes  string
-	created bool
+	path         string
+	earlier      []state.RecordName
+	written      *plan.File // what is on disk under path
+	writtenSteps int        // how many steps that lists
+	stagedSteps  int        // how many the staged record lists
+	undoes       string
+	created      bool
 }
 
 // recordSteps returns the writes that go before a plan's own: the format
@@ -66,7 +66,7 @@ func (w *writer) lacks(name string) bool {
 
 func (w *writer) recordStep(steps []plan.Step) plan.Step {
 	r := &w.record
-	r.planned = len(steps)
+	r.stagedSteps = len(steps)
 	record := state.Record{Run: w.run.ID, Time: w.run.Time, Command: w.run.Command, Undoes: r.undoes, Created: r.created}
 	return stateStep(r.path, r.written, record.Marshal(steps))
 }
@@ -87,7 +87,7 @@ func (w *writer) recorded(s plan.Step) {
 	if s.Path == state.FormatFile {
 		*w.hasFormatFile = true
 	} else {
-		w.record.written, w.record.claims = s.After, w.record.planned
+		w.record.written, w.record.writtenSteps = s.After, w.record.stagedSteps
 	}
 }
 
@@ -100,7 +100,7 @@ func (w *writer) finish() error {
 	case r.written == nil:
 	case len(w.done) == 0:
 		w.drop(r.path)
-	case r.claims != len(w.done):
+	case r.writtenSteps != len(w.done):
 		_, _ = w.write([]plan.Step{w.recordStep(w.done)}, nil)
 	default:
 		upgradeKept := w.run.Command == "upgrade"
@@ -112,7 +112,7 @@ func (w *writer) finish() error {
 			}
 		}
 	}
-	return w.unsaved
+	return w.syncErr
 }
 
 func (w *writer) drop(name string) {

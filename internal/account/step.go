@@ -77,7 +77,7 @@ func (w *writer) stage(s *staged) (err error) {
 // between the last comparison and the rename, and so widen the window in which
 // another program's write is lost.
 func (w *writer) writeTemp(s *staged) error {
-	root, err := w.rooted(s.dir)
+	root, err := w.osRoot(s.dir)
 	if err != nil {
 		return err
 	}
@@ -102,7 +102,7 @@ func (w *writer) writeTemp(s *staged) error {
 func (w *writer) copyMetadata(s *staged, fd int) error {
 	mode := uint32(s.After.Mode)
 	if s.Before == nil {
-		return w.owner.give(fd, mode, false)
+		return w.owner.setOn(fd, mode, false)
 	}
 	now, moved := w.moved[s.Path]
 	if !moved {
@@ -123,7 +123,7 @@ func (w *writer) copyMetadata(s *staged, fd int) error {
 	if err := copyAttributes(old, fd); err != nil {
 		return err
 	}
-	return ownerOf(&st).give(fd, mode, true)
+	return ownerOf(&st).setOn(fd, mode, true)
 }
 
 func (w *writer) commit(s *staged) (err error) {
@@ -168,7 +168,7 @@ func (w *writer) unchanged(s *staged) error {
 }
 
 // discard removes a temporary file that was not renamed. If that fails too,
-// the next writing run's sweep does it.
+// the next writing run removes it.
 func (s *staged) discard() {
 	if s.temp != "" {
 		_ = unix.Unlinkat(s.dir.fd, s.temp, 0)

@@ -45,7 +45,7 @@ func (g *SyncGroup) volume(fd int, st *unix.Stat_t) *volume {
 	device := uint64(st.Dev) //nolint:unconvert // 32 bits on macOS
 	v, known := g.volumes[device]
 	if !known {
-		if flush := wholeSync(fd); flush != nil {
+		if flush := fileSystemSync(fd); flush != nil {
 			if own, err := fileio.OpenAt(fd, ".", unix.O_DIRECTORY); err == nil {
 				v = &volume{flush: flush, fd: own}
 			}

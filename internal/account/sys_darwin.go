@@ -25,6 +25,6 @@ func renameExclusive(fromDir int, from string, toDir int, to string) error {
 	return unix.RenameatxNp(fromDir, from, toDir, to, unix.RENAME_EXCL)
 }
 
-func wholeSync(int) func(int) error { return nil }
+func fileSystemSync(int) func(int) error { return nil }
 
 func dropInheritedAccess(int) error { return nil }

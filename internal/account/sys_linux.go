@@ -100,9 +100,9 @@ func dropInheritedAccess(fd int) error {
 	return err
 }
 
-// wholeSync returns a call that makes a whole file system durable, or nil. It
+// fileSystemSync returns a call that makes a whole file system durable, or nil. It
 // needs a local file system, and Linux 5.8 for write errors to be reported.
-func wholeSync(fd int) func(fd int) error {
+func fileSystemSync(fd int) func(fd int) error {
 	var fsys unix.Statfs_t
 	if !kernelReportsSyncErrors() || unix.Fstatfs(fd, &fsys) != nil {
 		return nil

@@ -62,8 +62,8 @@ const (
 	groupFrom = 16
 )
 
-// affordable lowers a count to what the limit on open files allows, at so many each.
-func affordable(count, filesEach uint64) int {
+// withinFileLimit lowers a count to what the limit on open files allows, at so many each.
+func withinFileLimit(count, filesEach uint64) int {
 	var files syscall.Rlimit
 	if syscall.Getrlimit(syscall.RLIMIT_NOFILE, &files) == nil {
 		count = max(min(count, files.Cur/filesEach), 1)
@@ -82,8 +82,8 @@ func Run[T any](ctx context.Context, targets Targets, opts Options, planner Plan
 	p := &pass[T]{
 		Options: opts, targets: targets, planner: planner,
 		run:     account.Run{ID: fmt.Sprintf("%s-%06x", now.Format("20060102-150405"), rand.N(1<<24)), Command: opts.Command, Time: now.Truncate(time.Second)},
-		writers: make(chan struct{}, cmp.Or(opts.Jobs, affordable(defaultWriters, filesPerWriter))),
-		waiting: make(chan struct{}, affordable(maxWaiting, 8)),
+		writers: make(chan struct{}, cmp.Or(opts.Jobs, withinFileLimit(defaultWriters, filesPerWriter))),
+		waiting: make(chan struct{}, withinFileLimit(maxWaiting, 8)),
 	}
 	p.order = order[T]{report: report, progress: opts.Progress, total: targets.Len(), summary: plan.Summary{Run: p.run.ID}}
 	if !opts.DryRun {

@@ -1,6 +1,7 @@
 package fleet
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,9 +19,9 @@ import (
 
 // Targets are the directories of a run, in the order of its report.
 type Targets struct {
-	root        string   // empty when the accounts were named one by one
-	names       []string // in root, or absolute paths
-	aliases     map[string]string
+	root        string            // empty when the accounts were named one by one
+	names       []string          // in root, or absolute paths
+	aliases     map[string]string // from a link's name to the main name
 	stagingDirs []string
 	excluded    int
 }
@@ -77,8 +78,6 @@ func Root(root string, exclude []string) (Targets, error) {
 		case account.IsStagingDir(e.Name):
 			t.stagingDirs = append(t.stagingDirs, e.Name)
 		case e.Name[0] == '.' || (e.Type != fs.ModeDir && e.Type != fs.ModeSymlink):
-		case matches(exclude, e.Name):
-			t.excluded++
 		case e.Type == fs.ModeSymlink:
 			links = append(links, e.Name)
 		default:
@@ -87,7 +86,26 @@ func Root(root string, exclude []string) (Targets, error) {
 	}
 	slices.Sort(t.names)
 	t.addLinks(links)
+	excluded := t.matching(exclude)
+	t.names = slices.DeleteFunc(t.names, func(name string) bool { return excluded[t.mainName(name)] })
+	t.excluded = len(excluded)
 	return t, nil
+}
+
+// mainName is the name under which a directory with several names is run.
+func (t Targets) mainName(name string) string { return cmp.Or(t.aliases[name], name) }
+
+// matching returns the main names of the directories that have a name matching a glob.
+func (t Targets) matching(globs []string) map[string]bool {
+	found := map[string]bool{}
+	for _, glob := range globs {
+		for _, name := range t.names {
+			if ok, _ := filepath.Match(strings.TrimSuffix(glob, "/"), name); ok { // CheckGlobs passed
+				found[t.mainName(name)] = true
+			}
+		}
+	}
+	return found
 }
 
 func listRoot(root string) ([]plan.Entry, error) {
@@ -100,13 +118,6 @@ func listRoot(root string) ([]plan.Entry, error) {
 	}
 	defer dir.Close()
 	return dir.List(".")
-}
-
-func matches(globs []string, name string) bool {
-	return slices.ContainsFunc(globs, func(glob string) bool {
-		ok, _ := filepath.Match(strings.TrimSuffix(glob, "/"), name) // CheckGlobs passed
-		return ok
-	})
 }
 
 // addLinks notes a second name for an account as an alias. Run under both, the
@@ -151,7 +162,7 @@ func (t Targets) path(i int) string {
 }
 
 // removeStagingDirs removes what killed provisions left. One that is still being
-// built is locked, and one that resists harms nothing.
+// built is locked, and one that cannot be removed is left.
 func (t Targets) removeStagingDirs(ctx context.Context) {
 	for _, name := range t.stagingDirs {
 		_ = account.RemoveStagingDir(ctx, filepath.Join(t.root, name), 0)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/sitedesk/sitedesk-account/internal/layout"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
+	"github.com/sitedesk/sitedesk-account/internal/testenv"
 )
 
 func file(data string) *plan.File { return &plan.File{Data: data, Mode: plan.FileMode} }
@@ -65,9 +66,7 @@ func TestGitAndPatchMakeTheNewTexts(t *testing.T) {
 	}
 	for _, program := range [][]string{{"git", "apply"}, {"patch", "-p1", "--binary", "--batch", "--fuzz=0"}} {
 		t.Run(program[0], func(t *testing.T) {
-			if _, err := exec.LookPath(program[0]); err != nil {
-				t.Skip(err)
-			}
+			testenv.Program(t, program[0])
 			dir := t.TempDir()
 			for _, s := range steps {
 				if err := os.WriteFile(filepath.Join(dir, s.Path), []byte(s.Before.Data), 0o644); err != nil {

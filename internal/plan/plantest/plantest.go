@@ -75,5 +75,5 @@ func (Files) Writable(string) error { return nil }
 // Fits refuses nothing.
 func (Files) Fits(string, int) error { return nil }
 
-// TransientErr never has one.
+// TransientErr is always nil.
 func (Files) TransientErr() error { return nil }

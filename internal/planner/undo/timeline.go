@@ -47,8 +47,8 @@ func timelines(steps []plan.Step) []timeline {
 	return all
 }
 
-// passes reports whether the path is at one of its versions, from the given one on.
-func (t timeline) passes(d *plan.Draft, from int) bool {
+// reached reports whether the path is at one of its versions, from the given one on.
+func (t timeline) reached(d *plan.Draft, from int) bool {
 	return slices.ContainsFunc(t.versions[from:], func(s version) bool { return t.at(d, s) })
 }
 

@@ -26,7 +26,7 @@ func (u Undo) Plan(d *plan.Draft) string {
 }
 
 func (u Undo) plan(d *plan.Draft) {
-	record, steps, err := u.pick(d)
+	record, steps, err := u.findRecord(d)
 	if d.Fail(err); err != nil || steps == nil {
 		return
 	}
@@ -35,10 +35,10 @@ func (u Undo) plan(d *plan.Draft) {
 		d.Fail(&text.Error{File: d.Dir, Cause: "run " + record.Run + " created this account, and undo never removes one", Cure: "remove the directory yourself if it is not wanted"})
 		return
 	}
-	steps = keepGit(d, steps)
+	steps = withoutUsedGit(d, steps)
 	changed := map[string]bool{}
 	for _, t := range timelines(steps) {
-		if !t.passes(d, 0) {
+		if !t.reached(d, 0) {
 			changed[t.path] = true
 			if !u.Force {
 				d.Fail(&text.Error{File: t.path, Cause: "it has changed since run " + record.Run, Cure: "undo the later runs first, or give --force to replace it"})
@@ -55,17 +55,17 @@ func (u Undo) plan(d *plan.Draft) {
 	}
 }
 
-// keepGit spares a repository that has been used, which would break without its skeleton.
-func keepGit(d *plan.Draft, steps []plan.Step) []plan.Step {
+// withoutUsedGit drops the steps in a repository that has objects, which would break without its skeleton.
+func withoutUsedGit(d *plan.Draft, steps []plan.Step) []plan.Step {
 	if objects, _ := d.List(".git/objects"); len(objects) == 0 {
 		return steps
 	}
 	return slices.DeleteFunc(slices.Clone(steps), func(s plan.Step) bool { return s.Path == ".git" || strings.HasPrefix(s.Path, ".git/") })
 }
 
-// pick finds the record. If the latest run is an undo that was cut short, the
+// findRecord finds the record. If the latest run is an undo that was cut short, the
 // default is to finish it, not to take it back.
-func (u Undo) pick(d *plan.Draft) (state.Record, []plan.Step, error) {
+func (u Undo) findRecord(d *plan.Draft) (state.Record, []plan.Step, error) {
 	names, err := state.History(d)
 	i := len(names) - 1
 	if u.Run != "" {
@@ -78,10 +78,10 @@ func (u Undo) pick(d *plan.Draft) (state.Record, []plan.Step, error) {
 	if err != nil || u.Run != "" || record.Undoes == "" {
 		return record, steps, err
 	}
-	undone, undoneSteps, err := Undo{Run: record.Undoes}.pick(d)
-	notBack := func(t timeline) bool { return t.passes(d, 1) && !t.at(d, t.versions[0]) }
-	notDone := func(t timeline) bool { return t.passes(d, 0) && !t.passes(d, len(t.versions)-1) }
-	if err == nil && undoneSteps != nil && (slices.ContainsFunc(timelines(keepGit(d, undoneSteps)), notBack) || slices.ContainsFunc(timelines(steps), notDone)) {
+	undone, undoneSteps, err := Undo{Run: record.Undoes}.findRecord(d)
+	notBack := func(t timeline) bool { return t.reached(d, 1) && !t.at(d, t.versions[0]) }
+	notDone := func(t timeline) bool { return t.reached(d, 0) && !t.reached(d, len(t.versions)-1) }
+	if err == nil && undoneSteps != nil && (slices.ContainsFunc(timelines(withoutUsedGit(d, undoneSteps)), notBack) || slices.ContainsFunc(timelines(steps), notDone)) {
 		return undone, undoneSteps, nil
 	}
 	return record, steps, nil
