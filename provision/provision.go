@@ -16,6 +16,7 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/planner/hooks"
 	"github.com/sitedesk/sitedesk-account/internal/planner/upgrade"
 	"github.com/sitedesk/sitedesk-account/internal/platform"
+	"github.com/sitedesk/sitedesk-account/internal/root"
 	"github.com/sitedesk/sitedesk-account/reconcile"
 	"github.com/sitedesk/sitedesk-account/templates"
 )
@@ -75,12 +76,11 @@ func (o Options) run(ctx context.Context, targets fleet.Targets, profile *Profil
 	if err != nil {
 		return reconcile.Summary{}, err
 	}
-	entries := fences.Hooks{Source: o.Program, Install: &hooks.Options{}}
-	if o.GuardBin != "" {
-		if entries.Install.GuardBin, err = hooks.CheckProgram(o.GuardBin); err != nil {
-			return reconcile.Summary{}, err
-		}
+	guardBin, err := hooks.CheckProgram(o.GuardBin)
+	if err != nil {
+		return reconcile.Summary{}, err
 	}
+	install := func(host *hooks.Host, d *plan.Draft) bool { return host.Install(d, hooks.Options{GuardBin: guardBin}) }
 	run := fleet.Options{
 		Command: "upgrade", DryRun: o.DryRun, Diff: o.Diff, Jobs: o.Jobs, LockTimeout: o.LockTimeout,
 		Progress: o.Progress, Account: account.Options{Platform: fresh.Platform.Dir()},
@@ -89,11 +89,11 @@ func (o Options) run(ctx context.Context, targets fleet.Targets, profile *Profil
 		run.Command, run.AnyDir, run.Create, fresh.Complete = "provision", true, true, true
 	}
 	planner := fences.New(fresh.Platform)
-	return entries.Run(ctx, targets, run, func(d *plan.Draft, hooks func(*plan.Draft)) {
+	planAccount := func(host *hooks.Host, d *plan.Draft) (usesCopy bool) {
 		if profile != nil {
 			if err := refuseRoot(d); err != nil {
 				d.Fail(err)
-				return
+				return false
 			}
 			if strings.HasPrefix(d.Name(), ".") {
 				d.Note("its name starts with a dot, so no run over its root will reach it")
@@ -101,8 +101,15 @@ func (o Options) run(ctx context.Context, targets fleet.Targets, profile *Profil
 			d.Fail(profile.plan(d))
 			d.Fail(planFolders(d))
 		}
-		planner.Plan(d, fresh.Plan(d), hooks)
-	}, o.Report)
+		planner.Plan(d, fresh.Plan(d), func(d *plan.Draft) { usesCopy = install(host, d) })
+		return usesCopy
+	}
+	guard := root.GuardCopy{Source: o.Program, Replace: true, Needs: install}
+	if profile != nil {
+		guard.Needs = planAccount // whether there will be an account at all takes the whole plan
+	}
+	placed := guard.Place(ctx, targets, run)
+	return placed.Run(ctx, targets, run, func(d *plan.Draft) { planAccount(placed.Host, d) }, o.Report)
 }
 
 func (o Options) refresh() (r upgrade.Options, err error) {

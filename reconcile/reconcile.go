@@ -13,9 +13,11 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/fleet"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 	"github.com/sitedesk/sitedesk-account/internal/planner/fences"
+	"github.com/sitedesk/sitedesk-account/internal/planner/hooks"
 	"github.com/sitedesk/sitedesk-account/internal/planner/specialists"
 	"github.com/sitedesk/sitedesk-account/internal/planner/upgrade"
 	"github.com/sitedesk/sitedesk-account/internal/platform"
+	"github.com/sitedesk/sitedesk-account/internal/root"
 	"github.com/sitedesk/sitedesk-account/templates"
 )
 
@@ -80,9 +82,11 @@ func RoutingLines(ctx context.Context, dir string, opts Options) (Result, error)
 
 func (o Options) run(ctx context.Context, targets fleet.Targets) (Summary, error) {
 	from, run := o.resolve("reconcile")
-	planner, hooks := fences.New(from), fences.Hooks{Source: o.Program}
-	return hooks.Run(ctx, targets, run, func(d *plan.Draft, hooks func(*plan.Draft)) {
-		planner.Plan(d, upgrade.Done{}, hooks)
+	planner := fences.New(from)
+	placed := root.GuardCopy{Source: o.Program, Needs: (*hooks.Host).Repair}.Place(ctx, targets, run)
+	repair := func(d *plan.Draft) { placed.Host.Repair(d) }
+	return placed.Run(ctx, targets, run, func(d *plan.Draft) {
+		planner.Plan(d, upgrade.Done{}, repair)
 	}, o.Report)
 }
 

@@ -89,7 +89,7 @@ func StatusAll(ctx context.Context, root string, opts StatusOptions, report func
 
 func (o StatusOptions) prepare() (fleet.Options, fleet.Planner[Report]) {
 	from := resolve(o.Platform)
-	planner := fences.New(from)
+	planner, host := fences.New(from), hooks.NewHost()
 	run := fleet.Options{DryRun: true, Jobs: o.Jobs, Progress: o.Progress, Account: account.Options{Platform: from.Dir()}}
 	return run, func(d *plan.Draft) Report {
 		if !d.IsAccount() && !specialists.Present(d) {
@@ -98,7 +98,7 @@ func (o StatusOptions) prepare() (fleet.Options, fleet.Planner[Report]) {
 		}
 		r := o.specialists(d)
 		planner.Inspect(d)
-		guard := hooks.Overall(hooks.Status(d))
+		guard := hooks.Overall(host.Status(d))
 		r.Guard, r.GuardDetail = string(guard.State), guard.Detail
 		if guard.State != hooks.Enforced {
 			d.Report(plan.GuardUnregistered, ".claude/settings.json", 0, "the write guard is not enforced: "+guard.Detail)

@@ -8,7 +8,6 @@ import (
 
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/ops"
-	"github.com/sitedesk/sitedesk-account/internal/planner/hooks"
 )
 
 // jsonFlag declares --json, by which Run chooses the view.
@@ -100,10 +99,7 @@ func completeDirs(*cobra.Command, []string, string) ([]string, cobra.ShellCompDi
 
 // checkGuardBin vets --guard-bin, if it was given, and makes it absolute.
 func checkGuardBin(name string) (string, error) {
-	if name == "" {
-		return "", nil
-	}
-	program, err := hooks.CheckProgram(name)
+	program, err := ops.CheckGuardBin(name)
 	if err != nil {
 		return "", usagef("--guard-bin: %w", err)
 	}

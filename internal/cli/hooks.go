@@ -1,13 +1,10 @@
 package cli
 
 import (
-	"slices"
-
 	"github.com/spf13/cobra"
 
 	"github.com/sitedesk/sitedesk-account/internal/cli/view"
-	"github.com/sitedesk/sitedesk-account/internal/fleet"
-	"github.com/sitedesk/sitedesk-account/internal/planner/hooks"
+	"github.com/sitedesk/sitedesk-account/internal/ops"
 )
 
 func newHooks(ui *view.Console) *cobra.Command {
@@ -40,51 +37,32 @@ func (f *hookFlags) register(cmd *cobra.Command, byDefault string) {
 
 func completeHarnesses(cmd *cobra.Command) {
 	var names []string
-	for _, h := range hooks.All() {
+	for _, h := range ops.Harnesses() {
 		names = append(names, string(h))
 	}
 	_ = cmd.RegisterFlagCompletionFunc("harness", cobra.FixedCompletions(names, cobra.ShellCompDirectiveNoFileComp)) // the flag exists
 }
 
-// choose vets the call. Only Claude Code keeps hooks in accounts; forUser lists
-// the harnesses whose hooks are in the user's own settings.
-func (f *hookFlags) choose(args []string, byDefault ...hooks.Harness) (inAccounts bool, forUser []hooks.Harness, err error) {
+// scope vets the call.
+func (f *hookFlags) scope(args []string, byDefault ...ops.Harness) (scope ops.HookScope, err error) {
 	switch {
 	case f.home && (len(args) > 0 || f.All || len(f.Exclude) > 0):
-		return false, nil, usagef("--home takes no account and no root")
+		return scope, usagef("--home takes no account and no root")
 	case !f.home && !f.All && len(args) == 0:
-		return false, nil, usagef("name an account's directory, a root with --all, or --home")
+		return scope, usagef("name an account's directory, a root with --all, or --home")
 	case !f.home:
-		if err := f.check(args, false); err != nil {
-			return false, nil, err
-		}
+		err = f.check(args, false)
 	}
-	var chosen []hooks.Harness
+	scope = ops.HookScope{Walk: f.Walk, Home: f.home}
 	for _, name := range f.names {
-		h, err := hooks.Named(name)
+		h, err := ops.HarnessNamed(name)
 		if err != nil {
-			return false, nil, usagef("--harness: %w", err)
+			return scope, usagef("--harness: %w", err)
 		}
-		chosen = append(chosen, h)
+		scope.Harnesses = append(scope.Harnesses, h)
 	}
-	if chosen == nil {
-		chosen = byDefault
+	if scope.Harnesses == nil {
+		scope.Harnesses = byDefault
 	}
-	for _, h := range hooks.All() {
-		switch {
-		case !slices.Contains(chosen, h):
-		case h == hooks.Claude && !f.home:
-			inAccounts = true
-		default:
-			forUser = append(forUser, h)
-		}
-	}
-	return inAccounts, forUser, nil
-}
-
-func (f *hookFlags) targets(args []string) (fleet.Targets, error) {
-	if f.All {
-		return fleet.Root(args[0], f.Exclude)
-	}
-	return fleet.Dirs(args...)
+	return scope, err
 }

@@ -5,16 +5,12 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"github.com/sitedesk/sitedesk-account/internal/cli/view"
-	"github.com/sitedesk/sitedesk-account/internal/fleet"
-	"github.com/sitedesk/sitedesk-account/internal/guard"
-	"github.com/sitedesk/sitedesk-account/internal/guard/hook"
-	"github.com/sitedesk/sitedesk-account/internal/planner/hooks"
+	"github.com/sitedesk/sitedesk-account/internal/ops"
 )
 
 func newRun(ui *view.Console) *cobra.Command {
@@ -40,37 +36,17 @@ the same process id, environment and working directory. Otherwise it exits 2.`,
 }
 
 func runAgent(ctx context.Context, ui *view.Console, argv []string) error {
-	place := guard.PlaceFromEnvironment("")
-	if place.Agent == "" {
-		return usagef("%s is not set, so the home rule cannot apply; set it to the agent's name", guard.AgentVariable)
-	}
-	home, err := guard.AgentHome(place.Home, place.Agent)
+	start, err := ops.CheckStart(ctx, argv)
 	if err != nil {
-		return &exitError{hook.Blocked, err}
-	}
-	if h, err := hooks.Named(filepath.Base(argv[0])); err == nil {
-		if row := hookState(ctx, h); row.State != hooks.Enforced {
-			return usagef("the home rule cannot apply under %s (%s: %s): %s", h, row.Capability, row.State, row.Detail)
-		}
+		return usagef("%w", err)
 	}
 	program, err := exec.LookPath(argv[0])
 	if err != nil {
 		return err
 	}
-	if _, err := os.Stat(home); err != nil {
-		ui.Hint("The agent's home, %s, does not exist yet.", home)
+	if !start.HomeExists {
+		ui.Hint("The agent's home, %s, does not exist yet.", start.Home)
 	}
 	ui.Flush()
 	return fmt.Errorf("cannot start %s: %w", program, syscall.Exec(program, argv, os.Environ()))
-}
-
-// hookState also counts the hooks of an account that Claude Code starts in.
-func hookState(ctx context.Context, h hooks.Harness) hooks.Row {
-	row := hooks.Overall(h.UserStatus())
-	if h == hooks.Claude && row.State != hooks.Enforced {
-		if _, rows := fleet.One(ctx, ".", fleet.Options{DryRun: true}, hooks.Status); rows != nil && hooks.Overall(rows).State == hooks.Enforced {
-			return rows[0]
-		}
-	}
-	return row
 }

@@ -156,17 +156,17 @@ func withTrust(s, key, digest string) (string, error) {
 	return "", &text.Error{Cause: "hooks.state is written in a form that cannot be added to", Cure: "review the hooks with /hooks in Codex instead"}
 }
 
-func codexStatus(f hooksFile, want func(entry) hookCall, cure string) []Row {
+func codexStatus(f hooksFile, j judge) []Row {
 	configPath := codexConfigBeside(f.name)
 	raw, err := readOptional(configPath)
-	config := table{}
+	var config table
 	if err == nil {
 		config, err = parseTOML(strings.TrimPrefix(raw, "\ufeff"))
 	}
 	if err != nil {
-		return switchOff(Codex.rows(f, want, nil, cure), text.InFile(configPath, err).Error())
+		return switchOff(j.rows(f), &text.Error{Cause: text.InFile(configPath, err).Error()})
 	}
-	rows := Codex.rows(f, want, func(e entry) (State, string) {
+	j.trust = func(e entry) (State, string) {
 		switch record := config.at("hooks", "state", trustKey(f.name, e)); {
 		case record["enabled"] == false:
 			return Absent, configPath + " switches this hook off; switch it on with /hooks in Codex"
@@ -174,19 +174,19 @@ func codexStatus(f hooksFile, want func(entry) hookCall, cure string) []Row {
 			return AwaitingTrust, trustStep
 		}
 		return Enforced, ""
-	}, cure)
+	}
 	for _, feature := range [...]string{"hooks", "codex_hooks"} {
 		if config.at("features")[feature] == false {
-			return switchOff(rows, configPath+" sets features."+feature+" to false; remove that")
+			return switchOff(j.rows(f), &text.Error{File: configPath, Cause: "it sets features." + feature + " to false", Cure: "remove that"})
 		}
 	}
-	return switchOff(rows, codexIgnores(f))
+	return switchOff(j.rows(f), codexIgnores(f))
 }
 
 // codexIgnores finds what makes Codex drop a whole hooks file.
-func codexIgnores(f hooksFile) string {
-	wrong := func(at jsonedit.Value, what string) string {
-		return text.InFile(f.name, f.doc.Fault(at, "Codex ignores this file because "+what, "correct it")).Error()
+func codexIgnores(f hooksFile) *text.Error {
+	wrong := func(at jsonedit.Value, what string) *text.Error {
+		return f.fault(at, "Codex ignores this file because "+what, "correct it")
 	}
 	if f.doc.Raw() != f.doc.Text {
 		return wrong(f.doc.Root(), "it is not UTF-8 without a byte order mark")
@@ -203,5 +203,5 @@ func codexIgnores(f hooksFile) string {
 			}
 		}
 	}
-	return ""
+	return nil
 }

@@ -4,6 +4,8 @@ import (
 	"path"
 	"strings"
 
+	"mvdan.cc/sh/v3/shell"
+
 	"github.com/sitedesk/sitedesk-account/internal/guard"
 )
 
@@ -38,11 +40,11 @@ func quote(s string) string { return "'" + strings.ReplaceAll(s, "'", `'\''`) + 
 // parseCommand knows this tool's own commands by program name and subcommand.
 // Under another name, the program counts only in the very form that it is written in.
 func parseCommand(command string) (c hookCall, after, own bool) {
-	if !strings.Contains(command, "guard") {
+	if !strings.Contains(command, "guard") || len(command) > maxCommand {
 		return c, false, false
 	}
-	words, ok := splitWords(strings.TrimSuffix(command, failClosed))
-	if !ok || len(words) < 2 || words[1] != "guard" {
+	words, err := shell.Fields(strings.TrimSuffix(command, failClosed), unexpanded)
+	if err != nil || len(words) < 2 || words[1] != "guard" {
 		return c, false, false
 	}
 	c.program, words = words[0], words[2:]
@@ -62,35 +64,18 @@ func parseCommand(command string) (c hookCall, after, own bool) {
 			c.harness = Harness(value)
 		}
 	}
-	return c, after, path.Base(c.program) == guard.Program || command == c.command(after)
+	// A line break outside quotes starts another command, which Fields does not show.
+	oneCommand := strings.Count(command, "\n") == strings.Count(c.program+c.account, "\n")
+	return c, after, oneCommand && path.Base(c.program) == guard.Program || command == c.command(after)
 }
 
-// splitWords unquotes a simple command. It fails on anything more than that.
-func splitWords(s string) (words []string, ok bool) {
-	var word []byte
-	var open byte
-	started := false
-	for i := 0; i < len(s); i++ {
-		switch c := s[i]; {
-		case open != 0 && c == open:
-			open = 0
-		case c == '\\' && open != '\'' && i+1 < len(s):
-			i++
-			word, started = append(word, s[i]), true
-		case open != 0:
-			word = append(word, c)
-		case c == '\'' || c == '"':
-			open, started = c, true
-		case strings.IndexByte(";&|<>()`\n", c) >= 0:
-			return nil, false
-		case c != ' ' && c != '\t':
-			word, started = append(word, c), true
-		case started:
-			words, word, started = append(words, string(word)), word[:0], false
-		}
+// maxCommand is far more than two quoted paths take. It bounds the parser's recursion.
+const maxCommand = 64 << 10
+
+// unexpanded leaves a variable as it is written.
+func unexpanded(name string) string {
+	if name == "IFS" {
+		return ""
 	}
-	if started {
-		words = append(words, string(word))
-	}
-	return words, open == 0
+	return "$" + name
 }

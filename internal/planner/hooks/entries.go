@@ -52,7 +52,7 @@ type entry struct {
 	matcher                jsonedit.Value
 	command                string
 	call                   hookCall
-	own, after             bool // not own means legacy
+	own                    bool // not own means legacy
 }
 
 // scan finds the entries, in the order of the file.
@@ -69,7 +69,7 @@ func scan(doc jsonedit.Doc) []entry {
 			for j, handler := range jsonedit.Children(handlersOf(group)) {
 				e := entry{event: event.Str, groups: groups, group: group, handler: handler, groupAt: int(i.Num), handlerAt: int(j.Num)}
 				e.command = jsonedit.Member(handler, "command").Str
-				if e.call, e.after, e.own = parseCommand(e.command); e.own || isLegacy(e.command) {
+				if e.call, _, e.own = parseCommand(e.command); e.own || isLegacy(e.command) {
 					e.matcher = jsonedit.Member(group, "matcher")
 					found = append(found, e)
 				}
@@ -123,8 +123,8 @@ func (e entry) covers(tools string) bool {
 	return true
 }
 
-// hinders reports a handler's key that keeps it from blocking every time.
-func (h Harness) hinders(key, value jsonedit.Value) bool {
+// weakens reports a handler's key that keeps it from blocking every time.
+func (h Harness) weakens(key, value jsonedit.Value) bool {
 	switch key.Str {
 	case "type", "command":
 		return false
@@ -145,14 +145,14 @@ func isString(v jsonedit.Value) bool { return strings.HasPrefix(v.Raw, `"`) }
 // runs reports whether the harness would run the entry as it is meant to.
 func (h Harness) runs(e entry, call hookCall) bool {
 	for key, value := range jsonedit.Children(e.handler) {
-		if h.hinders(key, value) {
+		if h.weakens(key, value) {
 			return false
 		}
 	}
 	return jsonedit.Member(e.handler, "type").Str == "command" && e.command == call.command(e.event != beforeEvent)
 }
 
-// intact reports whether the own entries are just those that converge would leave.
+// intact reports whether the own entries are just those that write would leave.
 func (h Harness) intact(entries []entry, call hookCall) bool {
 	left := h.slots()
 	for _, e := range entries {

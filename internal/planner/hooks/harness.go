@@ -1,5 +1,5 @@
-// Package hooks connects the guard to the programs that run agents: it
-// registers the hooks, and says whether those would run.
+// Package hooks plans the guard's registration with the programs that run
+// agents, and says whether those would run it. It writes only to a draft.
 package hooks
 
 import "github.com/sitedesk/sitedesk-account/internal/guard/hook"
@@ -33,55 +33,6 @@ const (
 
 // capabilities lists them in the order of a report.
 func capabilities() []Capability { return []Capability{FileTools, ShellBefore, ShellAfter} }
-
-// State says whether a hook would run.
-type State string
-
-// The states.
-const (
-	Enforced      State = "enforced"
-	Legacy        State = "legacy" // only the older scripts are registered
-	NotInstalled  State = "not installed"
-	AwaitingTrust State = "awaiting trust"
-	Absent        State = "absent" // the harness, as it is set up, runs no such hook
-)
-
-// Row is the state of one capability under one harness.
-type Row struct {
-	Harness    Harness    `json:"harness"`
-	Capability Capability `json:"capability"`
-	State      State      `json:"state"`
-	Detail     string     `json:"detail,omitempty"` // what is wrong, and the cure
-}
-
-// Overall is the first row that is not enforced, or else the first row.
-func Overall(rows []Row) Row {
-	for _, r := range rows {
-		if r.State != Enforced {
-			return r
-		}
-	}
-	return rows[0]
-}
-
-// allRows gives every capability the same state.
-func allRows(h Harness, state State, detail string) []Row {
-	var rows []Row
-	for _, c := range capabilities() {
-		rows = append(rows, Row{h, c, state, detail})
-	}
-	return rows
-}
-
-// switchOff overrides the rows whose hooks are registered.
-func switchOff(rows []Row, why string) []Row {
-	for i, r := range rows {
-		if why != "" && r.State != NotInstalled {
-			rows[i].State, rows[i].Detail = Absent, why
-		}
-	}
-	return rows
-}
 
 // Options says how to register the hooks.
 type Options struct {

@@ -57,28 +57,27 @@ func (h Harness) writeScript(d *plan.Draft, name, program string) error {
 	return d.Write(plan.Put{Path: name, Data: h.script(program), Why: why})
 }
 
-func (h Harness) scriptStatus(file, script, cure string) []Row {
-	switch program := scriptProgram(script); {
+func (host *Host) scriptStatus(h Harness, file, script, cure string) []Row {
+	program := scriptProgram(script)
+	switch {
 	case script == "":
 		return allRows(h, NotInstalled, cure)
 	case script != h.script(program):
 		return allRows(h, NotInstalled, file+" was edited, or is from another version; "+cure)
-	case programFault(program) != "":
-		return allRows(h, NotInstalled, programFault(program)+", so every write is blocked; "+cure)
 	}
-	rows := allRows(h, Enforced, "")
+	rows := host.programRows(h, program, cure)
 	if h == Pi {
 		return switchOff(rows, piExcludes(file))
 	}
 	if pure := strings.ToLower(os.Getenv("OPENCODE_PURE")); pure == "1" || pure == "true" {
-		return switchOff(rows, "OPENCODE_PURE is set, so OpenCode loads no plugins; unset it")
+		return switchOff(rows, &text.Error{Cause: "OPENCODE_PURE is set, so OpenCode loads no plugins", Cure: "unset it"})
 	}
 	return rows
 }
 
 // piExcludes names the setting that keeps pi from loading the script. "!" takes
 // a pattern, "+" brings a file back, and "-" overrides both.
-func piExcludes(script string) string {
+func piExcludes(script string) *text.Error {
 	dir := path.Dir(path.Dir(script))
 	raw, _ := readOptional(dir + "/settings.json") // what pi cannot read excludes nothing
 	doc, _ := jsonedit.ParseObject(raw)
@@ -99,7 +98,7 @@ func piExcludes(script string) string {
 		setting = by['!']
 	}
 	if setting == "" {
-		return ""
+		return nil
 	}
-	return dir + "/settings.json excludes the extension with " + setting + "; remove that"
+	return &text.Error{File: dir + "/settings.json", Cause: "it excludes the extension with " + setting, Cure: "remove that"}
 }

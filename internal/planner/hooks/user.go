@@ -1,16 +1,13 @@
 package hooks
 
 import (
-	"context"
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
 
-	"github.com/sitedesk/sitedesk-account/internal/account"
 	"github.com/sitedesk/sitedesk-account/internal/fileio"
-	"github.com/sitedesk/sitedesk-account/internal/fleet"
-	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 )
 
@@ -50,75 +47,45 @@ func (h Harness) userCall(program string) hookCall {
 	return hookCall{program: program, harness: h}
 }
 
-// UserProgram is the program that InstallForUser should be given: GuardBin, or
-// one that an earlier install named, or else the copy.
-func (h Harness) UserProgram(o Options, copyPath string) string {
-	if o.GuardBin != "" {
-		return o.GuardBin
-	}
-	var earlier hookCall
+// UserProgram is the program for a user's own hooks to run.
+func (host *Host) UserProgram(h Harness, o Options, copyPath string) string {
+	var earlier entry
 	if file, raw, err := h.readUserFile(); h.scripted() {
-		earlier.program = scriptProgram(raw)
+		earlier.call.program = scriptProgram(raw)
 	} else if f, err := parseHooks(file, raw, err); err == nil {
-		e, _ := firstOwn(f.entries)
-		earlier = e.call
+		earlier, _ = firstOwn(f.entries)
 	}
-	if earlier.named() && programFault(earlier.program) == "" {
-		return earlier.program
-	}
-	return copyPath
+	return host.program(o, earlier.call, copyPath)
 }
 
-// InstallForUser registers a harness's hooks in the user's own settings, where
-// they serve every account and agent home. It gives a result for each file,
-// whose changes have absolute paths.
-func (h Harness) InstallForUser(ctx context.Context, program string, o Options, run fleet.Options) []plan.Result {
+// UserFile is one of a user's own files, with its planner. That is given a
+// draft of a directory above the file, and the file's name from there.
+type UserFile struct {
+	Path string
+	Plan func(d *plan.Draft, name string) error
+}
+
+// UserFiles register a harness's hooks in the user's own settings, where they
+// serve every account and agent home. Each file depends on those before it.
+func (h Harness) UserFiles(program string, o Options) ([]UserFile, error) {
 	file, err := h.userFile()
-	if err != nil {
-		return []plan.Result{failed(string(h), err)}
+	if h.scripted() {
+		return []UserFile{{file, func(d *plan.Draft, name string) error { return h.writeScript(d, name, program) }}}, err
 	}
 	var written hooksFile
-	results := []plan.Result{editFile(ctx, file, run, func(d *plan.Draft, name string) error {
-		if h.scripted() {
-			return h.writeScript(d, name, program)
-		}
+	files := []UserFile{{file, func(d *plan.Draft, name string) error {
 		f, err := readHooks(d, name)
 		if err == nil {
 			written, err = h.write(d, f, h.userCall(program), o.ReplaceLegacy)
 		}
 		return err
-	})}
-	if h == Codex && o.Trust && results[0].Err == nil {
-		results = append(results, editFile(ctx, codexConfigBeside(file), run, func(d *plan.Draft, name string) error {
+	}}}
+	if h == Codex && o.Trust {
+		files = append(files, UserFile{codexConfigBeside(file), func(d *plan.Draft, name string) error {
 			return writeTrust(d, name, file, written.entries)
-		}))
+		}})
 	}
-	return results
-}
-
-// editFile runs a planner for one file that is in no account.
-func editFile(ctx context.Context, file string, run fleet.Options, planner func(d *plan.Draft, name string) error) plan.Result {
-	dir, name, err := account.Locate(file)
-	if err != nil {
-		return failed(file, err)
-	}
-	run.AnyDir, run.Account, run.Progress = true, account.Options{Plain: true}, nil
-	result, _ := fleet.One(ctx, dir, run, fleet.Plain(func(d *plan.Draft) {
-		err := planner(d, name)
-		if fault := new(text.Error); errors.As(err, &fault) && fault.File == name {
-			fault.File = file
-		}
-		d.Fail(err)
-	}))
-	result.Account = file
-	for i, c := range result.Changes {
-		result.Changes[i].Path = filepath.Join(dir, c.Path)
-	}
-	return result
-}
-
-func failed(name string, err error) plan.Result {
-	return plan.Result{Account: name, Outcome: plan.Failed, Changes: []plan.Change{}, Findings: []plan.Finding{}, Err: err, Error: err.Error()}
+	return files, err
 }
 
 // readUserFile reads an absent file as empty.
@@ -138,26 +105,22 @@ func readOptional(file string) (string, error) {
 }
 
 // UserStatus says whether the hooks in the user's own settings would run.
-func (h Harness) UserStatus() []Row {
+func (host *Host) UserStatus(h Harness) []Row {
 	cure := "run hooks install --home --harness " + string(h)
 	file, raw, err := h.readUserFile()
 	if err != nil {
 		return allRows(h, NotInstalled, err.Error())
 	}
 	if h.scripted() {
-		return h.scriptStatus(file, raw, cure)
+		return host.scriptStatus(h, file, raw, cure)
 	}
 	f, err := parseHooks(file, raw, nil)
 	if err != nil {
 		return allRows(h, NotInstalled, err.Error())
 	}
-	want := func(e entry) hookCall { return h.userCall(e.call.program) }
+	j := judge{host: host, harness: h, cure: cure, want: func(e entry) hookCall { return h.userCall(e.call.program) }}
 	if h == Codex {
-		return codexStatus(f, want, cure)
+		return codexStatus(f, j)
 	}
-	rows := h.rows(f, want, nil, cure)
-	if fault := claudeIgnores(f.doc); fault != nil {
-		return switchOff(rows, text.InFile(file, fault).Error())
-	}
-	return switchOff(rows, machineSwitch())
+	return switchOff(j.rows(f), cmp.Or(claudeIgnores(f), host.claudeSwitch()))
 }

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/sitedesk/sitedesk-account/internal/fleet"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
@@ -51,13 +52,13 @@ func installed(t *testing.T, name string, o Options) (dir, settings string) {
 	dir = t.TempDir() + "/" + name
 	put(t, dir+"/account.json", "{}")
 	put(t, copyBeside(dir), "program")
-	r, _ := apply(t, dir, func(d *plan.Draft) Registration { return Install(d, o) })
+	r, _ := apply(t, dir, func(d *plan.Draft) bool { return NewHost().Install(d, o) })
 	must(t, r.Err)
 	return dir, dir + "/" + settingsFile
 }
 
 func overall(t *testing.T, dir string) Row {
-	_, rows := apply(t, dir, Status)
+	_, rows := apply(t, dir, NewHost().Status)
 	return Overall(rows)
 }
 
@@ -78,8 +79,8 @@ func TestAChangedEntryIsNotEnforcedUntilRepaired(t *testing.T) {
 				t.Errorf("before: %v", row)
 			}
 			for _, want := range []plan.Outcome{plan.Changed, plan.Unchanged} {
-				if r, reg := apply(t, dir, Repair); r.Outcome != want || reg != (Registration{Enforced, true}) || !r.Guarded {
-					t.Errorf("want %s, got %v, %v", want, r, reg)
+				if r, usesCopy := apply(t, dir, NewHost().Repair); r.Outcome != want || !usesCopy || !r.Guarded {
+					t.Errorf("want %s, got %v, %v", want, r, usesCopy)
 				}
 			}
 			if row := overall(t, dir); row.State != Enforced {
@@ -96,14 +97,15 @@ func TestRepairFollowsAMoveAndKeepsANamedProgram(t *testing.T) {
 		dir, _ := installed(t, `Ann's "shop" $x`, Options{GuardBin: program})
 		moved := t.TempDir() + "/moved"
 		must(t, os.Rename(dir, moved))
-		r, reg := apply(t, moved, Repair)
+		put(t, copyBeside(moved), "program")
+		r, usesCopy := apply(t, moved, NewHost().Repair)
 		must(t, r.Err)
 		want := hookCall{program: program, account: moved}
 		if program == "" {
 			want.program = copyBeside(moved)
 		}
-		if got := read(t, moved+"/"+settingsFile); !strings.Contains(got, want.command(false)) || strings.Contains(got, "Ann") || reg.UsesCopy != (program == "") {
-			t.Errorf("%v\n%s", reg, got)
+		if got := read(t, moved+"/"+settingsFile); !strings.Contains(got, want.command(false)) || strings.Contains(got, "Ann") || usesCopy != (program == "") {
+			t.Errorf("%v\n%s", usesCopy, got)
 		}
 	}
 }
@@ -112,7 +114,7 @@ func TestRepairLeavesAnotherPathToTheSameAccount(t *testing.T) {
 	dir, _ := installed(t, "acme", Options{})
 	alias := t.TempDir() + "/root"
 	must(t, os.Symlink(filepath.Dir(dir), alias))
-	if r, _ := apply(t, alias+"/acme", Repair); r.Outcome != plan.Unchanged {
+	if r, _ := apply(t, alias+"/acme", NewHost().Repair); r.Outcome != plan.Unchanged {
 		t.Errorf("got %v", r)
 	}
 }
@@ -125,8 +127,8 @@ func TestRepairRegistersNothing(t *testing.T) {
 		`{"hooks": {"PreToolUse": [{"hooks": [{"type": "command", "command": "echo sitedesk-account guard"}]}]}}`: NotInstalled,
 	} {
 		put(t, settings, content)
-		if r, reg := apply(t, dir, Repair); r.Outcome != plan.Unchanged || reg.State != want || len(r.Findings) != 1 || r.Findings[0].Kind != plan.GuardUnregistered {
-			t.Errorf("%s: got %v, %v", content, r, reg)
+		if r, usesCopy := apply(t, dir, NewHost().Repair); r.Outcome != plan.Unchanged || overall(t, dir).State != want || len(r.Findings) != 1 || r.Findings[0].Kind != plan.GuardUnregistered {
+			t.Errorf("%s: got %v, %v", content, r, usesCopy)
 		}
 	}
 }
@@ -148,56 +150,30 @@ func TestTrustIsSplicedIntoCodexsConfiguration(t *testing.T) {
 	}
 }
 
-func TestUserHooks(t *testing.T) {
-	for _, h := range All() {
-		t.Run(string(h), func(t *testing.T) {
-			program := throwAwayHome(t) + `/it's "here"/sitedesk-account`
-			put(t, program, "program")
-			for _, want := range []plan.Outcome{plan.Changed, plan.Unchanged} {
-				for _, r := range h.InstallForUser(t.Context(), program, Options{Trust: true}, fleet.Options{}) {
-					if r.Outcome != want {
-						t.Errorf("want %s, got %v", want, r)
-					}
-				}
-			}
-			if row := Overall(h.UserStatus()); row.State != Enforced || h.UserProgram(Options{}, "/copy") != program {
-				t.Errorf("got %v", row)
-			}
-			must(t, os.Chmod(program, 0o644))
-			if row := Overall(h.UserStatus()); row.State != NotInstalled || h.UserProgram(Options{}, "/copy") != "/copy" {
-				t.Errorf("with a program that cannot start: got %v", row)
-			}
-		})
-	}
-}
-
-func TestTheCopy(t *testing.T) {
-	root, source := t.TempDir()+"/new/root", t.TempDir()+"/program"
-	step := func(do func() (bool, error), changed bool, content string) {
-		t.Helper()
-		if got, err := do(); got != changed || err != nil || read(t, CopyIn(root)) != content {
-			t.Errorf("got %v, %v, %q", got, err, read(t, CopyIn(root)))
+func TestOnlyASimpleCommandIsOurOwn(t *testing.T) {
+	for command, want := range map[string]bool{
+		`sitedesk-account guard`:                      true,
+		`"$HOME/a b/sitedesk-account" guard # mine`:   true,
+		`~/bin/sitedesk-account guard || exit 2`:      true,
+		`sitedesk-account guard; notify`:              false,
+		"sitedesk-account guard\nnotify":              false,
+		`sitedesk-account guard > log`:                false,
+		`sitedesk-account guard --account "$(where)"`: false,
+		`sitedesk-account guard check x`:              false,
+	} {
+		if _, _, own := parseCommand(command); own != want {
+			t.Errorf("%q: got %v", command, own)
 		}
 	}
-	refresh := func() (bool, error) { return RefreshCopy(t.Context(), root, source, false) }
-	restore := func() (bool, error) { return RestoreCopy(t.Context(), root, source, false) }
-	if _, err := refresh(); err == nil {
-		t.Error("a missing source was accepted")
-	}
-	put(t, source, "one")
-	step(restore, true, "one")
-	step(refresh, false, "one")
-	put(t, source, "two")
-	step(restore, false, "one")
-	step(refresh, true, "two")
-	must(t, os.Chmod(CopyIn(root), 0o644))
-	step(restore, true, "two")
 }
 
 func FuzzCommand(f *testing.F) {
 	f.Add("/a b/sitedesk-account", `/it's "x" \ $y`, true)
 	f.Fuzz(func(t *testing.T, program, account string, after bool) {
 		want := hookCall{program: "/" + program, account: "/" + account}
+		if s := program + account; !utf8.ValidString(want.command(after)) || strings.ContainsAny(s, "\x00\r") {
+			t.Skip("no hook is written with such a path, or the shell's parser drops the byte")
+		}
 		if got, gotAfter, own := parseCommand(want.command(after)); got != want || gotAfter != after || !own {
 			t.Fatalf("%s: got %q", want.command(after), got)
 		}

@@ -1,0 +1,152 @@
+package ops
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+	"slices"
+
+	"github.com/sitedesk/sitedesk-account/internal/account"
+	"github.com/sitedesk/sitedesk-account/internal/fleet"
+	"github.com/sitedesk/sitedesk-account/internal/format/text"
+	"github.com/sitedesk/sitedesk-account/internal/plan"
+	"github.com/sitedesk/sitedesk-account/internal/planner/hooks"
+	"github.com/sitedesk/sitedesk-account/internal/root"
+)
+
+// HooksInstalled is what InstallHooks came to.
+type HooksInstalled struct {
+	plan.Summary             // of the accounts
+	Copy         string      `json:"copy,omitempty"` // the guard's copy, if it was written
+	Users        []UserHooks `json:"users,omitempty"`
+}
+
+// UserHooks is what an install did in the user's own settings for one harness.
+type UserHooks struct {
+	Harness Harness       `json:"harness"`
+	Files   []plan.Result `json:"files"`           // their changes have absolute paths
+	Outcome plan.Outcome  `json:"outcome"`         // of the files together
+	State   *hooks.Row    `json:"state,omitempty"` // afterwards; nil in a preview
+}
+
+// InstallHooks registers the guard, which is a copy of program unless the
+// options name another. It reports each account as it is done.
+func InstallHooks(ctx context.Context, s HookScope, w Write, o HookOptions, program string, report func(plan.Result)) (done HooksInstalled, err error) {
+	inAccounts, forUser := s.split()
+	opts := w.options("hooks install")
+	guard := root.GuardCopy{Source: program, Replace: true, Needs: func(host *hooks.Host, d *plan.Draft) bool { return host.Install(d, o) }}
+	copyPath, err := userCopy(ctx, s)
+	if inAccounts {
+		done, err = installInAccounts(ctx, s.Walk, opts, guard, report)
+	}
+	if err != nil || copyPath == "" {
+		return done, err
+	}
+
+	host := hooks.NewHost()
+	var copied *plan.Change
+	if done.Copy == "" && slices.ContainsFunc(forUser, func(h Harness) bool { return host.UserProgram(h, o, copyPath) == copyPath }) {
+		if copied, err = guard.Write(ctx, copyPath, w.Preview()); err != nil {
+			return done, err
+		}
+	}
+	for _, h := range forUser {
+		if ctx.Err() != nil {
+			return done, ctx.Err()
+		}
+		user := installForUser(ctx, h, host.UserProgram(h, o, copyPath), o, opts)
+		if copied != nil {
+			root.AddChange(&user.Files[0], *copied)
+			done.Copy, copied = copyPath, nil
+		}
+		user.Outcome = outcomeOf(user.Files)
+		if user.Outcome == plan.Failed {
+			err = errors.Join(err, errors.New("the hooks of "+string(h)+" were not installed; the log above gives the cause"))
+		} else if !w.Preview() {
+			user.State = new(hooks.Overall(hooks.NewHost().UserStatus(h)))
+		}
+		done.Users = append(done.Users, user)
+	}
+	return done, err
+}
+
+func installInAccounts(ctx context.Context, w Walk, opts fleet.Options, guard root.GuardCopy, report func(plan.Result)) (done HooksInstalled, err error) {
+	targets, err := w.targets()
+	if err != nil {
+		return done, err
+	}
+	opts.Jobs, opts.Progress = w.Jobs, w.Progress
+	placed := guard.Place(ctx, targets, opts)
+	if placed.Wrote() {
+		done.Copy = hooks.CopyIn(targets.Roots()[0])
+	}
+	done.Summary, err = placed.Run(ctx, targets, opts, func(d *plan.Draft) { guard.Needs(placed.Host, d) }, report)
+	return done, err
+}
+
+// userCopy is the copy for hooks in the user's own settings: the user's, or that
+// of the root. It is "" if there are no such hooks, or the scope has no account.
+func userCopy(ctx context.Context, s HookScope) (path string, err error) {
+	if _, forUser := s.split(); forUser == nil {
+		return "", nil
+	} else if s.Home {
+		return hooks.HomeCopy()
+	}
+	var failures []error
+	s.Progress = nil
+	_, err = walk(ctx, s.Walk, fleet.Options{DryRun: true}, fleet.Plain(func(*plan.Draft) {}), func(r plan.Result, _ struct{}) {
+		if failures = append(failures, r.Err); r.Err == nil {
+			path = hooks.CopyIn(filepath.Dir(r.Dir))
+		}
+	})
+	if err == nil && path == "" {
+		err = text.Join(failures)
+	}
+	return path, err
+}
+
+func installForUser(ctx context.Context, h Harness, program string, o HookOptions, opts fleet.Options) UserHooks {
+	user := UserHooks{Harness: h}
+	files, err := h.UserFiles(program, o)
+	if err != nil {
+		user.Files = []plan.Result{fleet.Failure(string(h), err)}
+		return user
+	}
+	for _, file := range files {
+		result := editUserFile(ctx, file, opts)
+		if user.Files = append(user.Files, result); result.Err != nil {
+			break
+		}
+	}
+	return user
+}
+
+func outcomeOf(files []plan.Result) plan.Outcome {
+	for _, outcome := range []plan.Outcome{plan.Failed, plan.Changed} {
+		if slices.ContainsFunc(files, func(r plan.Result) bool { return r.Outcome == outcome }) {
+			return outcome
+		}
+	}
+	return plan.Unchanged
+}
+
+// editUserFile runs the planner of a file that is in no account.
+func editUserFile(ctx context.Context, file hooks.UserFile, opts fleet.Options) (result plan.Result) {
+	defer func() { result.Account = file.Path }()
+	dir, name, err := account.Locate(file.Path)
+	if err != nil {
+		return fleet.Failure(file.Path, err)
+	}
+	opts.AnyDir, opts.Account = true, account.Options{Plain: true}
+	result, _ = fleet.One(ctx, dir, opts, fleet.Plain(func(d *plan.Draft) {
+		err := file.Plan(d, name)
+		if fault := new(text.Error); errors.As(err, &fault) && fault.File == name {
+			fault.File = file.Path
+		}
+		d.Fail(err)
+	}))
+	for i, c := range result.Changes {
+		result.Changes[i].Path = filepath.Join(dir, c.Path)
+	}
+	return result
+}

@@ -1,0 +1,137 @@
+package hooks
+
+import (
+	"os"
+	"path"
+
+	"github.com/sitedesk/sitedesk-account/internal/format/text"
+	"github.com/sitedesk/sitedesk-account/internal/plan"
+)
+
+// An account's own hooks are those of Claude Code.
+const (
+	settingsFile      = ".claude/settings.json"
+	localSettingsFile = ".claude/settings.local.json"
+)
+
+// Install registers the hooks in an account. Without a program for them to run
+// it only repairs. It reports whether they run the root's copy.
+func (host *Host) Install(d *plan.Draft, o Options) (usesCopy bool) {
+	f, err := readHooks(d, settingsFile)
+	if err != nil {
+		d.Fail(err)
+		return false
+	}
+	earlier, _ := firstOwn(f.entries)
+	call := hookCall{program: host.program(o, earlier.call, copyBeside(d.Dir)), account: d.Dir}
+	if host.ProgramFault(call.program) != "" {
+		d.Fail(host.copies[call.program])
+		return host.Repair(d)
+	}
+	f, err = Claude.write(d, f, call, o.ReplaceLegacy)
+	return host.conclude(d, f, call, err)
+}
+
+// Repair puts this tool's own entries right, and registers nothing in an
+// account that has none. It reports whether they run the root's copy.
+func (host *Host) Repair(d *plan.Draft) (usesCopy bool) {
+	f, err := readAccountHooks(d)
+	if err != nil {
+		d.Fail(err)
+		return false
+	}
+	if f.pristine {
+		return host.conclude(d, f, hookCall{program: copyBeside(d.Dir)}, nil)
+	}
+	e, ok := firstOwn(f.entries)
+	if !ok {
+		message := "the write guard is not registered; run hooks install"
+		if len(f.entries) > 0 {
+			message = "only the older guard scripts are registered; run hooks install"
+		}
+		d.Report(plan.GuardUnregistered, settingsFile, 0, message)
+		return false
+	}
+	call := e.call.movedTo(d.Dir)
+	if !Claude.intact(f.entries, call) {
+		f, err = Claude.write(d, f, call, false)
+	}
+	return host.conclude(d, f, call, err)
+}
+
+// conclude records whether the account is guarded once f is written, by the
+// same judgement as Status.
+func (host *Host) conclude(d *plan.Draft, f hooksFile, call hookCall, err error) (usesCopy bool) {
+	shared := copyBeside(d.Dir)
+	usesCopy = call.program == shared || !call.named() && sameFile(path.Dir(call.account), path.Dir(d.Dir))
+	if err == nil && usesCopy {
+		err = host.copies[shared]
+	}
+	if d.Fail(err); err != nil {
+		return usesCopy
+	}
+	row := Overall(host.accountRows(d, f))
+	if d.Guarded = row.State == Enforced; d.Guarded {
+		return usesCopy
+	}
+	if row.off != nil && path.Dir(row.off.File) == path.Dir(settingsFile) {
+		d.Report(plan.GuardUnregistered, row.off.File, row.off.Line, row.off.Cause+"; "+row.off.Cure)
+	} else {
+		d.Report(plan.GuardUnregistered, settingsFile, 0, "the write guard is not enforced: "+row.Detail)
+	}
+	return usesCopy
+}
+
+// Status says whether Claude Code, started in the account, would run its hooks.
+// It plans nothing.
+func (host *Host) Status(d *plan.Draft) []Row {
+	f, err := readAccountHooks(d)
+	if err != nil {
+		return allRows(Claude, NotInstalled, err.Error())
+	}
+	return host.accountRows(d, f)
+}
+
+func (host *Host) accountRows(d *plan.Draft, f hooksFile) []Row {
+	const cure = "run hooks install"
+	var rows []Row
+	if f.pristine {
+		rows = host.programRows(Claude, copyBeside(d.Dir), cure)
+	} else {
+		rows = judge{host: host, harness: Claude, cure: cure, want: func(e entry) hookCall { return e.call.movedTo(d.Dir) }}.rows(f)
+	}
+	if fault := claudeIgnores(f); fault != nil {
+		return switchOff(rows, fault)
+	}
+	if raw, _, _ := d.Read(localSettingsFile); isTrue(raw, disableHooks) {
+		return switchOff(rows, &text.Error{File: localSettingsFile, Cause: disableHooks + " switches the guard off", Cure: "remove it"})
+	}
+	return switchOff(rows, host.claudeSwitch())
+}
+
+// readAccountHooks leaves a pristine file unparsed.
+func readAccountHooks(d *plan.Draft) (hooksFile, error) {
+	if raw, _, _ := d.Read(settingsFile); isPristine(raw, d.Dir) {
+		return hooksFile{name: settingsFile, pristine: true}, nil
+	}
+	return readHooks(d, settingsFile)
+}
+
+// movedTo is the call that the account at dir should make. Another path to the
+// same directory stays, or each way of naming it would rewrite the other's.
+func (c hookCall) movedTo(dir string) hookCall {
+	to := hookCall{program: c.program, account: c.account}
+	if c.account != dir && (!path.IsAbs(c.account) || !sameFile(c.account, dir)) {
+		to.account = dir
+	}
+	if !c.named() {
+		to.program = copyBeside(to.account)
+	}
+	return to
+}
+
+func sameFile(a, b string) bool {
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
+}
