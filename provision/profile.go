@@ -7,7 +7,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/sitedesk/sitedesk-account/internal/format/jsonedit"
-	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/layout"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 )
@@ -17,8 +16,8 @@ type Role string
 
 // The roles. An agent of a client may not write in any other account.
 const (
-	House  Role = "house"
-	Client Role = "client"
+	House  Role = layout.RoleHouse
+	Client Role = layout.RoleClient
 )
 
 // Profile is what to set in account.json. A zero field leaves its key alone.
@@ -46,26 +45,25 @@ func (p Profile) plan(d *plan.Draft) error {
 	if err != nil {
 		return err
 	}
-	doc, err := jsonedit.ParseObject(raw)
+	file, err := layout.ParseProfile(raw)
 	if err != nil {
-		return text.InFile(layout.AccountFile, err)
+		return err
 	}
+	doc, now := file.Doc, file.Plugins
 	set := func(key, value string) {
 		if value != "" && jsonedit.Member(doc.Root(), key).Str != value {
 			doc = doc.Set(doc.Root(), key, jsonedit.Marshal(value))
 		}
 	}
-	if !doc.Root().Exists() {
-		set("accountId", d.Name())
+	if file.IsEmpty() {
+		set(layout.KeyID, d.Name())
 		p.Role = cmp.Or(p.Role, Client)
 	}
-	set("role", string(p.Role))
-	set("tier", p.Tier)
-	const key = "enabledPlugins"
-	now := jsonedit.Member(doc.Root(), key)
+	set(layout.KeyRole, string(p.Role))
+	set(layout.KeyTier, p.Tier)
 	same := now.IsArray() && slices.EqualFunc(now.Array(), p.Plugins, func(v jsonedit.Value, name string) bool { return v.Str == name })
 	if p.Plugins != nil && !same {
-		doc = doc.Set(doc.Root(), key, jsonedit.Marshal(p.Plugins))
+		doc = doc.Set(doc.Root(), layout.KeyPlugins, jsonedit.Marshal(p.Plugins))
 	}
 	return d.Write(plan.Put{Path: layout.AccountFile, Data: doc.Raw(), Why: "profile"})
 }

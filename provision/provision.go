@@ -8,9 +8,9 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/sitedesk/sitedesk-account/internal/account"
 	"github.com/sitedesk/sitedesk-account/internal/fleet"
 	"github.com/sitedesk/sitedesk-account/internal/format/merge"
+	"github.com/sitedesk/sitedesk-account/internal/pass"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 	"github.com/sitedesk/sitedesk-account/internal/planner/fences"
 	"github.com/sitedesk/sitedesk-account/internal/planner/hooks"
@@ -18,7 +18,6 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/platform"
 	"github.com/sitedesk/sitedesk-account/internal/root"
 	"github.com/sitedesk/sitedesk-account/reconcile"
-	"github.com/sitedesk/sitedesk-account/templates"
 )
 
 // Options says how to bring the templates in, besides how to run the reconcile
@@ -72,7 +71,7 @@ func Upgrade(ctx context.Context, root string, opts Options) (reconcile.Summary,
 
 // run provisions with a profile, and upgrades without.
 func (o Options) run(ctx context.Context, targets fleet.Targets, profile *Profile) (reconcile.Summary, error) {
-	fresh, err := o.refresh()
+	merging, err := o.mergeOptions()
 	if err != nil {
 		return reconcile.Summary{}, err
 	}
@@ -81,14 +80,11 @@ func (o Options) run(ctx context.Context, targets fleet.Targets, profile *Profil
 		return reconcile.Summary{}, err
 	}
 	install := func(host *hooks.Host, d *plan.Draft) bool { return host.Install(d, hooks.Options{GuardBin: guardBin}) }
-	run := fleet.Options{
-		Command: "upgrade", DryRun: o.DryRun, Diff: o.Diff, Jobs: o.Jobs, LockTimeout: o.LockTimeout,
-		Progress: o.Progress, Account: account.Options{Platform: fresh.Platform.Dir()},
-	}
+	run := pass.Options(o.Options).Fleet("upgrade")
 	if profile != nil {
-		run.Command, run.AnyDir, run.Create, fresh.Complete = "provision", true, true, true
+		run.Command, run.AnyDir, run.Create, merging.Provision = "provision", true, true, true
 	}
-	planner := fences.New(fresh.Platform)
+	planner := fences.New(merging.Platform)
 	planAccount := func(host *hooks.Host, d *plan.Draft) (usesCopy bool) {
 		if profile != nil {
 			if err := refuseRoot(d); err != nil {
@@ -101,7 +97,7 @@ func (o Options) run(ctx context.Context, targets fleet.Targets, profile *Profil
 			d.Fail(profile.plan(d))
 			d.Fail(planFolders(d))
 		}
-		planner.Plan(d, fresh.Plan(d), func(d *plan.Draft) { usesCopy = install(host, d) })
+		planner.Plan(d, merging.Plan(d), func(d *plan.Draft) { usesCopy = install(host, d) })
 		return usesCopy
 	}
 	guard := root.GuardCopy{Source: o.Program, Replace: true, Needs: install}
@@ -112,8 +108,8 @@ func (o Options) run(ctx context.Context, targets fleet.Targets, profile *Profil
 	return placed.Run(ctx, targets, run, func(d *plan.Draft) { planAccount(placed.Host, d) }, o.Report)
 }
 
-func (o Options) refresh() (r upgrade.Options, err error) {
-	r = upgrade.Options{Platform: (*platform.Platform)(cmp.Or(o.Platform, templates.Defaults())), Prune: o.Prune}
+func (o Options) mergeOptions() (r upgrade.Options, err error) {
+	r = upgrade.Options{Platform: pass.Options(o.Options).From(), Prune: o.Prune}
 	switch {
 	case o.Overwrite && o.KeepEdits:
 		return r, errors.New("conflicts cannot be both overwritten and kept; choose one")

@@ -4,19 +4,17 @@
 package reconcile
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"time"
 
-	"github.com/sitedesk/sitedesk-account/internal/account"
 	"github.com/sitedesk/sitedesk-account/internal/fleet"
+	"github.com/sitedesk/sitedesk-account/internal/pass"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 	"github.com/sitedesk/sitedesk-account/internal/planner/fences"
 	"github.com/sitedesk/sitedesk-account/internal/planner/hooks"
 	"github.com/sitedesk/sitedesk-account/internal/planner/specialists"
 	"github.com/sitedesk/sitedesk-account/internal/planner/upgrade"
-	"github.com/sitedesk/sitedesk-account/internal/platform"
 	"github.com/sitedesk/sitedesk-account/internal/root"
 	"github.com/sitedesk/sitedesk-account/templates"
 )
@@ -67,7 +65,7 @@ func Accounts(ctx context.Context, dirs []string, opts Options) (Summary, error)
 // RoutingLines reconciles only the routing lines of one directory, which needs
 // no SCHEMA.md or account.json. The error is the result's.
 func RoutingLines(ctx context.Context, dir string, opts Options) (Result, error) {
-	from, run := opts.resolve("agents-md")
+	from, run := pass.Options(opts).From(), pass.Options(opts).Fleet("agents-md")
 	run.AnyDir = true
 	result, _ := fleet.One(ctx, dir, run, fleet.Plain(func(d *plan.Draft) {
 		for _, err := range (specialists.Routing{Template: from.Admin()}).Plan(d) {
@@ -81,19 +79,10 @@ func RoutingLines(ctx context.Context, dir string, opts Options) (Result, error)
 }
 
 func (o Options) run(ctx context.Context, targets fleet.Targets) (Summary, error) {
-	from, run := o.resolve("reconcile")
-	planner := fences.New(from)
+	planner, run := fences.New(pass.Options(o).From()), pass.Options(o).Fleet("reconcile")
 	placed := root.GuardCopy{Source: o.Program, Needs: (*hooks.Host).Repair}.Place(ctx, targets, run)
 	repair := func(d *plan.Draft) { placed.Host.Repair(d) }
 	return placed.Run(ctx, targets, run, func(d *plan.Draft) {
-		planner.Plan(d, upgrade.Done{}, repair)
+		planner.Plan(d, upgrade.Result{}, repair)
 	}, o.Report)
-}
-
-func (o Options) resolve(command string) (*platform.Platform, fleet.Options) {
-	from := (*platform.Platform)(cmp.Or(o.Platform, templates.Defaults()))
-	return from, fleet.Options{
-		Command: command, DryRun: o.DryRun, Diff: o.Diff, Jobs: o.Jobs, LockTimeout: o.LockTimeout,
-		Progress: o.Progress, Account: account.Options{Platform: from.Dir()},
-	}
 }

@@ -10,20 +10,20 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/planner/specialists"
 )
 
-// notePlugins needs a platform directory: without one, nothing is known to be missing.
-func (c *Planner) notePlugins(d *plan.Draft, profile *profile) {
-	if profile == nil || c.platform.Dir() == "" {
+// reportMissingPlugins needs a platform directory: without one, nothing is known to be missing.
+func (p *Planner) reportMissingPlugins(d *plan.Draft, profile *profile) {
+	if profile == nil || p.platform.Dir() == "" {
 		return
 	}
 	for _, name := range profile.plugins {
-		if c.platform.Plugin(name) == nil {
+		if p.platform.Plugin(name) == nil {
 			d.Report(plan.PluginMissing, layout.AccountFile, 0, fmt.Sprintf("it enables the plugin %q, which the platform lacks; the plugin's rows stay", name))
 		}
 	}
 }
 
-// noteFences reports what is amiss with the fences, and returns their rules.
-func noteFences(d *plan.Draft, doc *schema.Doc) *topLevel {
+// reportFences reports what is amiss with the fences, and returns their rules.
+func reportFences(d *plan.Draft, doc *schema.Doc) *topLevel {
 	if i := slices.IndexFunc(doc.Fences, func(f schema.Fence) bool { return f.Kind == schema.Declared && !f.InRegion }); i >= 0 {
 		d.Report(plan.LegacyRegions, layout.SchemaFile, doc.Fences[i].Line,
 			"this declared-files fence stands outside the sitedesk markers; its rows count, so switch the older merge off and delete it")
@@ -56,8 +56,8 @@ func topLevelOf(doc *schema.Doc) topLevel {
 	return top
 }
 
-// inspect reports the strays. With no schema that could be read, there are none.
-func (top *topLevel) inspect(d *plan.Draft) {
+// reportStrays does nothing without a schema that could be read.
+func (top *topLevel) reportStrays(d *plan.Draft) {
 	if top == nil {
 		return
 	}

@@ -30,7 +30,7 @@ func FuzzSecondRunChangesNothing(f *testing.F) {
 			specialists.RoutingFile: plantest.Expand(routing, plantest.RoutingPieces...),
 			specialists.StoreFile:   `{"disabled":["off.md"]}`, specialists.PathIn(specialists.LiveDir, "on"): "Does it.\n",
 		}
-		reconcile := func(d *plan.Draft) { planner.Plan(d, upgrade.Done{}, func(*plan.Draft) {}) }
+		reconcile := func(d *plan.Draft) { planner.Plan(d, upgrade.Result{}, func(*plan.Draft) {}) }
 		first := files.Run(reconcile)
 		second := files.Run(reconcile)
 		for _, s := range second.Steps {

@@ -12,17 +12,17 @@ import (
 
 var pluginRegions = [...]schema.RegionKind{schema.OwnedDirs, schema.DeclaredFiles}
 
-// want says what each region should list. Rows leave only on the word of both a
-// readable account.json and their plugin's owned.json.
-func (c *Planner) want(doc *schema.Doc, profile *profile, templated bool) (schema.Listings, error) {
+// listings says what each region should list. A row is removed only if both
+// account.json and its plugin's owned.json could be read.
+func (p *Planner) listings(doc *schema.Doc, profile *profile, fromTemplate bool) (schema.Listings, error) {
 	var want schema.Listings
-	informed := c.platform.DeclaresPlugins()
-	if informed || (templated && c.platform.Dir() == "") {
-		want = c.pluginListings(profile)
-		if profile == nil || !informed {
+	hasOwnedFiles := p.platform.DeclaresPlugins()
+	if hasOwnedFiles || (fromTemplate && p.platform.Dir() == "") {
+		want = p.pluginListings(profile)
+		if profile == nil || !hasOwnedFiles {
 			keepRows(&want, doc, func(string) bool { return true })
-		} else if silent := c.undeclared(profile); len(silent) > 0 {
-			keepRows(&want, doc, func(plugin string) bool { return silent[plugin] })
+		} else if undeclared := p.undeclared(profile); len(undeclared) > 0 {
+			keepRows(&want, doc, func(plugin string) bool { return undeclared[plugin] })
 		}
 	}
 	if profile != nil {
@@ -32,19 +32,19 @@ func (c *Planner) want(doc *schema.Doc, profile *profile, templated bool) (schem
 }
 
 // undeclared is the account's plugins for which the platform has no owned.json.
-func (c *Planner) undeclared(profile *profile) map[string]bool {
-	silent := map[string]bool{}
+func (p *Planner) undeclared(profile *profile) map[string]bool {
+	undeclared := map[string]bool{}
 	for _, name := range profile.plugins {
-		if p := c.platform.Plugin(name); p == nil || !p.Declares {
-			silent[name] = true
+		if plugin := p.platform.Plugin(name); plugin == nil || !plugin.Declares {
+			undeclared[name] = true
 		}
 	}
-	for _, p := range c.platform.Plugins() {
-		if profile.allPlugins && !p.Declares {
-			silent[p.Name] = true
+	for _, plugin := range p.platform.Plugins() {
+		if profile.allPlugins && !plugin.Declares {
+			undeclared[plugin.Name] = true
 		}
 	}
-	return silent
+	return undeclared
 }
 
 // keepRows adds the rows of some plugins that the file lists now.
@@ -68,9 +68,9 @@ func keepRows(want *schema.Listings, doc *schema.Doc, keep func(plugin string) b
 }
 
 // pluginListings lists the names of the account's plugins.
-func (c *Planner) pluginListings(profile *profile) (listings schema.Listings) {
+func (p *Planner) pluginListings(profile *profile) (listings schema.Listings) {
 	var dirs, files []schema.Entry
-	for _, plugin := range c.platform.Plugins() {
+	for _, plugin := range p.platform.Plugins() {
 		if plugin.Always || (profile != nil && (profile.allPlugins || slices.Contains(profile.plugins, plugin.Name))) {
 			dirs, files = append(dirs, plugin.Dirs...), append(files, plugin.Files...)
 		}

@@ -22,28 +22,28 @@ func readSchema(d *plan.Draft) *schema.Doc {
 func checkSchema(doc *schema.Doc) error { return text.InFile(layout.SchemaFile, doc.Check()) }
 
 // planSchema returns the rules of the file as it will be, or nil if they cannot
-// be read. With templated, it has just been brought in from the platform's template.
-func (c *Planner) planSchema(d *plan.Draft, templated bool) *topLevel {
-	if !templated {
-		if top := c.settled.find(d); top != nil {
+// be read. With fromTemplate, it has just been brought in from the platform's template.
+func (p *Planner) planSchema(d *plan.Draft, fromTemplate bool) *topLevel {
+	if !fromTemplate {
+		if top := p.cache.find(d); top != nil {
 			return top
 		}
 	}
-	doc := c.mergeSchema(d, templated)
+	doc := p.mergeSchema(d, fromTemplate)
 	if doc == nil {
 		return nil
 	}
-	top := noteFences(d, doc)
-	if !templated && len(d.Steps)+len(d.Findings)+len(d.Errors) == 0 {
-		c.settled.add(d)
+	top := reportFences(d, doc)
+	if !fromTemplate && len(d.Steps)+len(d.Findings)+len(d.Errors) == 0 {
+		p.cache.add(d, doc)
 	}
 	return top
 }
 
 // mergeSchema backfills the deny fence and merges the regions.
-func (c *Planner) mergeSchema(d *plan.Draft, templated bool) *schema.Doc {
+func (p *Planner) mergeSchema(d *plan.Draft, fromTemplate bool) *schema.Doc {
 	profile := readProfile(d)
-	c.notePlugins(d, profile)
+	p.reportMissingPlugins(d, profile)
 	doc := readSchema(d)
 	if doc == nil {
 		return nil
@@ -52,11 +52,11 @@ func (c *Planner) mergeSchema(d *plan.Draft, templated bool) *schema.Doc {
 		d.Fail(err)
 		return doc
 	}
-	template := c.platform.Schema()
+	template := p.platform.Schema()
 	if raw, changed := doc.Backfill(template); changed {
 		doc = rewrite(d, doc, raw, "deny-fence")
 	}
-	want, err := c.want(doc, profile, templated)
+	want, err := p.listings(doc, profile, fromTemplate)
 	if err != nil {
 		d.Fail(err)
 	} else if raw, changed := doc.MergeRegions(want, template); changed {

@@ -94,7 +94,7 @@ func saveConflicts(d *plan.Draft, found map[string]openConflict) error {
 	if len(open) == 0 {
 		return d.Remove(conflictsFile, why, plan.Late)
 	}
-	return d.Write(plan.Put{Path: conflictsFile, Data: state.Marshal(conflictsRecord{currentFormat, open}), Why: why, Phase: plan.Late})
+	return d.Write(plan.Put{Path: conflictsFile, Data: state.Marshal(conflictsRecord{state.Current(), open}), Why: why, Phase: plan.Late})
 }
 
 // current compares again if the file has changed. Whoever reads that file
@@ -108,8 +108,8 @@ func (c openConflict) current(d *plan.Draft, key string) (openConflict, error) {
 	return newConflict(c.Path, string(c.Template), result), err
 }
 
-// NoteConflicts reports the last upgrade's conflicts that the files still have.
-func NoteConflicts(d *plan.Draft) {
+// ReportConflicts reports the last upgrade's conflicts that the files still have.
+func ReportConflicts(d *plan.Draft) {
 	if _, exists, _ := d.Type(conflictsFile); !exists {
 		return
 	}

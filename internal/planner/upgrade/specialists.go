@@ -73,7 +73,7 @@ func (p *pass) specialists() specialists.Names {
 // formerNames lists the specialists that an earlier template gave the account.
 func (p *pass) formerNames() []string {
 	names := slices.Collect(maps.Keys(p.Base.Specialists))
-	for key := range p.written.Files {
+	for _, key := range p.bases.keys() {
 		if name, ok := specialistOf(key); ok {
 			names = append(names, name)
 		}
@@ -98,7 +98,7 @@ func (p *pass) dropped(name, path string) bool {
 	if !exists {
 		return p.Prune // an earlier one may have been cut short before the line
 	}
-	p.written.set(key, base)
+	p.bases.set(key, base)
 	ours, _, err := p.d.Read(path)
 	switch {
 	case err != nil || entry.Type != 0 || !merge.Same(base, ours):

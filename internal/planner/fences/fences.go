@@ -10,38 +10,38 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/platform"
 )
 
-// Planner converges accounts on one platform. It is safe for concurrent use.
+// Planner reconciles accounts with one platform. It is safe for concurrent use.
 type Planner struct {
 	platform *platform.Platform
-	settled  settled
+	cache    schemaCache
 }
 
 // New returns a planner for one run.
-func New(p *platform.Platform) *Planner { return &Planner{platform: p} }
+func New(from *platform.Platform) *Planner { return &Planner{platform: from} }
 
-// Plan reconciles an account. hooks plans its hook entries, and refreshed is
+// Plan reconciles an account. hooks plans its hook entries, and upgraded is
 // what an upgrade did just before, if any.
-func (c *Planner) Plan(d *plan.Draft, refreshed upgrade.Done, hooks func(*plan.Draft)) {
-	if !refreshed.Schema {
-		refreshed.Schema = upgrade.RestoreSchema(d, c.platform)
+func (p *Planner) Plan(d *plan.Draft, upgraded upgrade.Result, hooks func(*plan.Draft)) {
+	if !upgraded.Schema {
+		upgraded.Schema = upgrade.RestoreSchema(d, p.platform)
 	}
-	top := c.planSchema(d, refreshed.Schema)
-	for _, err := range (specialists.Routing{Template: c.platform.Admin(), Pruned: refreshed.Pruned}).Plan(d) {
+	top := p.planSchema(d, upgraded.Schema)
+	for _, err := range (specialists.Routing{Template: p.platform.Admin(), Pruned: upgraded.Pruned}).Plan(d) {
 		d.Fail(err)
 	}
 	hooks(d)
-	refreshed.Settle(d)
-	top.inspect(d)
+	upgraded.Finish(d)
+	top.reportStrays(d)
 }
 
 // Inspect reports the findings about SCHEMA.md, the plugins and the templates,
 // for an account as it is. It plans nothing.
-func (c *Planner) Inspect(d *plan.Draft) {
-	c.notePlugins(d, readProfile(d))
-	upgrade.NoteConflicts(d)
+func (p *Planner) Inspect(d *plan.Draft) {
+	p.reportMissingPlugins(d, readProfile(d))
+	upgrade.ReportConflicts(d)
 	if doc := readSchema(d); doc != nil {
 		d.Fail(checkSchema(doc))
-		noteFences(d, doc).inspect(d)
+		reportFences(d, doc).reportStrays(d)
 	} else if _, exists, _ := d.Read(layout.SchemaFile); !exists {
 		d.Report(plan.NoAllowedFence, layout.SchemaFile, 0, "it is missing, so the guard allows every write; run reconcile with --platform")
 	}

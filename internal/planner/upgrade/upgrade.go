@@ -18,45 +18,45 @@ const why = "template"
 
 // Options says what to bring in, and how.
 type Options struct {
-	Platform *platform.Platform
-	Base     platform.Texts // stands in for a last-written record that is missing
-	Side     merge.Side
-	Prune    bool
-	Complete bool // the account is being provisioned, and may be new
+	Platform  *platform.Platform
+	Base      platform.Texts // stands in where the account has recorded no base
+	Side      merge.Side
+	Prune     bool
+	Provision bool // the account is being provisioned, and may be new
 }
 
-// Done is what the reconcile that follows needs to know.
-type Done struct {
+// Result is what the reconcile that follows needs to know.
+type Result struct {
 	Schema bool // SCHEMA.md was compared with the template
 	Pruned specialists.Names
 	pass   *pass // nil unless everything was compared
 }
 
-// pass is the refresh of one account.
+// pass is the upgrade of one account.
 type pass struct {
 	Options
-	d       *plan.Draft
-	written lastWritten
-	open    map[string]openConflict // by key
+	d     *plan.Draft
+	bases bases
+	open  map[string]openConflict // by key
 }
 
-// Plan refreshes an account's templates. A file that fails stops no other.
-func (o Options) Plan(d *plan.Draft) (done Done) {
+// Plan merges the templates into an account. A file that fails stops no other.
+func (o Options) Plan(d *plan.Draft) (done Result) {
 	from, err := readSource(d)
 	p := pass{Options: o, d: d, open: map[string]openConflict{}}
 	if err == nil {
-		p.written, err = readLastWritten(d)
+		p.bases, err = readBases(d)
 	}
 	if err != nil {
 		d.Fail(err)
 		return done
 	}
-	if o.Platform.Dir() == "" && from != fromEmbedded && (from != "" || !o.Complete || !bare(d)) {
-		// A wrong schema locks agents out, so a forgotten flag brings none.
+	if o.Platform.Dir() == "" && from != fromEmbedded && (from != "" || !o.Provision || !isBlank(d)) {
+		// A wrong schema locks agents out, so a forgotten --platform must not bring the built-in one.
 		d.Note("its templates were not refreshed, since it was not made from the embedded defaults; give --platform")
-		if o.Complete && !has(d, settings.ContractPath) && !has(d, settings.DefaultsPath) {
+		if o.Provision && !has(d, settings.ContractPath) && !has(d, settings.DefaultsPath) {
 			p.settings()
-			d.Fail(p.written.save(d))
+			d.Fail(p.bases.save(d))
 		}
 		return done
 	}
@@ -67,28 +67,28 @@ func (o Options) Plan(d *plan.Draft) (done Done) {
 	p.file(layout.SchemaFile, layout.SchemaFile, o.Base.Schema, o.Platform.Texts().Schema)
 	pruned := p.specialists()
 	p.settings()
-	return Done{Schema: true, Pruned: pruned, pass: &p}
+	return Result{Schema: true, Pruned: pruned, pass: &p}
 }
 
-// Settle reports the conflicts that are left, and after an upgrade saves its
+// Finish reports the conflicts that are left, and after an upgrade saves its
 // records. It comes last, when the files and the routing lines are final.
-func (done Done) Settle(d *plan.Draft) {
+func (done Result) Finish(d *plan.Draft) {
 	p := done.pass
 	if p == nil {
-		NoteConflicts(d)
+		ReportConflicts(d)
 		return
 	}
-	if d.Routing != nil { // else the next prune must still know whose lines to take
+	if d.Routing != nil { // otherwise their routing lines are still there, for the next prune
 		for _, name := range done.Pruned {
-			p.written.set(specialistKey(name), "")
+			p.bases.set(specialistKey(name), "")
 		}
 	}
-	d.Fail(p.written.save(d))
+	d.Fail(p.bases.save(d))
 	d.Fail(saveConflicts(d, p.open))
 }
 
-// bare reports whether nothing shows that other scripts made the account.
-func bare(d *plan.Draft) bool { return !has(d, layout.SchemaFile) && !specialists.Present(d) }
+// isBlank reports whether the account has neither a schema nor specialists.
+func isBlank(d *plan.Draft) bool { return !has(d, layout.SchemaFile) && !specialists.Present(d) }
 
 func has(d *plan.Draft, path string) bool {
 	_, exists, _ := d.Read(path)
@@ -107,11 +107,11 @@ func RestoreSchema(d *plan.Draft, from *platform.Platform) bool {
 	}
 	p := pass{Options: Options{Platform: from}, d: d}
 	if err == nil {
-		p.written, err = readLastWritten(d)
+		p.bases, err = readBases(d)
 	}
 	if err == nil {
 		p.file(layout.SchemaFile, layout.SchemaFile, "", from.Texts().Schema)
-		err = p.written.save(d)
+		err = p.bases.save(d)
 	}
 	d.Fail(err)
 	return err == nil
@@ -139,14 +139,14 @@ func (p *pass) file(key, path, olderBase, template string) {
 	p.put(key, path, template, result)
 }
 
-func (p *pass) base(key, older string) string { return cmp.Or(string(p.written.Files[key]), older) }
+func (p *pass) base(key, older string) string { return cmp.Or(string(p.bases.Files[key]), older) }
 
 func (p *pass) put(key, path, template string, result merge.Result) {
 	if err := p.d.Write(plan.Put{Path: path, Data: result.Text, Why: why}); err != nil {
 		p.d.Fail(err)
 		return
 	}
-	p.written.set(key, result.Base)
+	p.bases.set(key, result.Base)
 	if len(result.Conflicts) > 0 {
 		p.open[key] = newConflict(path, template, result)
 	}

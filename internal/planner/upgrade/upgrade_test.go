@@ -1,0 +1,106 @@
+package upgrade_test
+
+import (
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/sitedesk/sitedesk-account/internal/format/merge"
+	"github.com/sitedesk/sitedesk-account/internal/layout"
+	"github.com/sitedesk/sitedesk-account/internal/plan"
+	"github.com/sitedesk/sitedesk-account/internal/plan/plantest"
+	"github.com/sitedesk/sitedesk-account/internal/planner/upgrade"
+	"github.com/sitedesk/sitedesk-account/internal/platform"
+	"github.com/sitedesk/sitedesk-account/templates"
+)
+
+const (
+	planner = "specialists/agents/planner.md"
+	roofer  = "specialists/agents/roofer.md"
+)
+
+// load makes a platform of templates, each by its path below templates/.
+func load(t *testing.T, files map[string]string) *platform.Platform {
+	t.Helper()
+	dir := t.TempDir()
+	for name, data := range files {
+		path := filepath.Join(dir, "templates", name)
+		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+			t.Fatal(err)
+		}
+		if err := os.WriteFile(path, []byte(data), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+	p, err := templates.Load(dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return (*platform.Platform)(p)
+}
+
+func run(account plantest.Files, opts upgrade.Options) plan.Plan {
+	return account.Run(func(d *plan.Draft) { opts.Plan(d).Finish(d) })
+}
+
+func hasFinding(p plan.Plan, kind plan.Kind) bool {
+	return slices.ContainsFunc(p.Findings, func(f plan.Finding) bool { return f.Kind == kind })
+}
+
+func TestMergesAgainstTheRecordedBase(t *testing.T) {
+	v1 := load(t, map[string]string{planner: "one\n\ntwo\n\nthree\n"})
+	v2 := load(t, map[string]string{planner: "one\n\ntwo\n\nTHREE\n"})
+	for name, c := range map[string]struct {
+		edited, want string
+		side         merge.Side
+		conflict     bool
+	}{
+		"unedited":         {edited: "one\n\ntwo\n\nthree\n", want: "one\n\ntwo\n\nTHREE\n"},
+		"edited elsewhere": {edited: "mine\n\ntwo\n\nthree\n", want: "mine\n\ntwo\n\nTHREE\n"},
+		"same place":       {edited: "one\n\ntwo\n\nmine\n", want: "one\n\ntwo\n\nmine\n", conflict: true},
+		"overwrite":        {edited: "one\n\ntwo\n\nmine\n", want: "one\n\ntwo\n\nTHREE\n", side: merge.Theirs},
+		"keep edits":       {edited: "one\n\ntwo\n\nmine\n", want: "one\n\ntwo\n\nmine\n", side: merge.Ours},
+	} {
+		t.Run(name, func(t *testing.T) {
+			account := plantest.Files{}
+			run(account, upgrade.Options{Platform: v1})
+			account[planner] = c.edited
+			got := run(account, upgrade.Options{Platform: v2, Side: c.side})
+			if account[planner] != c.want || hasFinding(got, plan.Conflict) != c.conflict || len(got.Errors) > 0 {
+				t.Errorf("got %q with %v and %v", account[planner], got.Findings, got.Errors)
+			}
+			if again := run(account, upgrade.Options{Platform: v2}); len(again.Steps) > 0 || hasFinding(again, plan.Conflict) != c.conflict {
+				t.Errorf("a second run plans %v and finds %v", plan.Changes(again.Steps), again.Findings)
+			}
+		})
+	}
+}
+
+func TestPrunesOnlyUneditedSpecialists(t *testing.T) {
+	v1 := load(t, map[string]string{planner: "Plan.\n", roofer: "Roof.\n"})
+	v2 := load(t, map[string]string{planner: "Plan.\n"})
+	for _, c := range []struct {
+		text         string
+		prune, stays bool
+	}{{"Roof.\n", false, true}, {"Roof.\n", true, false}, {"Mine.\n", true, true}} {
+		account := plantest.Files{}
+		run(account, upgrade.Options{Platform: v1})
+		account[roofer] = c.text
+		got := run(account, upgrade.Options{Platform: v2, Prune: c.prune})
+		if _, stays := account[roofer]; stays != c.stays || hasFinding(got, plan.Dropped) != c.stays {
+			t.Errorf("%+v: the file stays: %v, with %v", c, stays, got.Findings)
+		}
+	}
+}
+
+func TestBuiltInTemplatesReachNoOtherAccount(t *testing.T) {
+	account := plantest.Files{layout.SchemaFile: "# Ours\n"}
+	before := maps.Clone(account)
+	got := run(account, upgrade.Options{Platform: (*platform.Platform)(templates.Defaults())})
+	if !maps.Equal(account, before) || !strings.Contains(strings.Join(got.Notes, ""), "--platform") {
+		t.Errorf("got %v with the notes %q", plan.Changes(got.Steps), got.Notes)
+	}
+}
