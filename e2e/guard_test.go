@@ -67,19 +67,3 @@ func TestGuardBlocksWhenNobodyReadsItsMessage(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
-
-// One new import in the guard's packages can make every hook wait for all the libraries.
-func TestGuardAnswersBeforeUnusedLibrariesStart(t *testing.T) {
-	s := newSandbox(t)
-	for envelope, unused := range map[string]string{
-		toolCall("Write", "file_path", "output/x"):   "init regexp",
-		toolCall("Bash", "command", "ls -l"):         "init regexp",
-		toolCall("Bash", "command", "ls > output/x"): "init github.com/spf13/",
-	} {
-		cmd := s.guardCommand(envelope)
-		cmd.Env = append(cmd.Env, "GODEBUG=inittrace=1")
-		if got := capture(t, cmd); got.code != 0 || !strings.Contains(got.stderr, "init os ") || strings.Contains(got.stderr, unused) {
-			t.Errorf("%s: want no %q, got %v", envelope, unused, got)
-		}
-	}
-}

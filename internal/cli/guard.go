@@ -1,18 +1,17 @@
 package cli
 
 import (
-	"syscall"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/sitedesk/sitedesk-account/internal/cli/view"
 	"github.com/sitedesk/sitedesk-account/internal/guard/hook"
-	"github.com/sitedesk/sitedesk-account/internal/guard/shell"
-	_ "github.com/sitedesk/sitedesk-account/internal/startup/shellhook" // answers hooks before main starts
+	"github.com/sitedesk/sitedesk-account/internal/ops"
 )
 
 func newGuard(ui *view.Console) *cobra.Command {
-	cmd := hookCommand(hook.Hook{}, &cobra.Command{
+	cmd := hookCommand(ui, hook.Hook{}, &cobra.Command{
 		Use:     "guard",
 		GroupID: groupAgents,
 		Short:   "Judge an agent's tool call before it writes",
@@ -24,7 +23,7 @@ tells the agent why. Any failure of the guard itself blocks too.
 		Example: `  echo '{"tool_name": "Write", "tool_input": {"file_path": "secrets/x.env"}}' |
     sitedesk-account guard --account /srv/accounts/acme`,
 	})
-	cmd.AddCommand(newGuardCheck(ui), hookCommand(hook.Hook{After: true}, &cobra.Command{
+	cmd.AddCommand(newGuardCheck(ui), hookCommand(ui, hook.Hook{After: true}, &cobra.Command{
 		Use:   "bash-post",
 		Short: "Report the stray top-level names that a shell command left",
 		Long: `A harness runs this after each shell command. It exits 2, with a line for each
@@ -36,17 +35,48 @@ declared. It deletes nothing.`,
 }
 
 // hookCommand gives a hook its help, and serves the spellings that hook.Parse leaves.
-func hookCommand(k hook.Hook, cmd *cobra.Command) *cobra.Command {
-	accountFlag(cmd, &k.Account)
-	cmd.Flags().StringVar(&k.Harness, "harness", hook.Claude, "whose call it is: `H` is claude, codex, opencode or pi")
+func hookCommand(ui *view.Console, h hook.Hook, cmd *cobra.Command) *cobra.Command {
+	accountFlag(cmd, &h.Account)
+	cmd.Flags().StringVar(&h.Harness, "harness", hook.Claude, "whose call it is: `H` is claude, codex, opencode or pi")
 	completeHarnesses(cmd)
 	readOnly(cmd).Args = cobra.NoArgs
 	cmd.RunE = func(*cobra.Command, []string) error {
-		if code := k.Read(syscall.Stdin).Answer(shell.Analyse); code != 0 {
+		if code := h.Run(ui.In, ui.Err); code != 0 {
 			return &exitError{code: code}
 		}
 		return nil
 	}
+	return cmd
+}
+
+func newGuardCheck(ui *view.Console) *cobra.Command {
+	var account string
+	cmd := &cobra.Command{
+		Use:   "check PATH...",
+		Short: "Say why an agent may or may not write a path",
+		Long: `Gives the verdict that a file tool would get for each path, with the rule and
+its line in SCHEMA.md, and exits 2 if any is blocked.
+
+A relative path starts at --account, or else at the working directory. Run
+outside any account, it judges each path by the account that holds it.`,
+		Example: "  sitedesk-account guard check --account /srv/accounts/acme output/x.txt secrets/x.env",
+		RunE: func(_ *cobra.Command, paths []string) error {
+			if len(paths) == 0 || slices.Contains(paths, "") {
+				return usagef("name the paths to check")
+			}
+			result, err := ops.GuardCheck(account, paths)
+			if err != nil {
+				return usagef("--account: %w", err)
+			}
+			ui.GuardCheck(result)
+			if slices.ContainsFunc(result.Paths, func(c ops.CheckedPath) bool { return !c.Allowed }) {
+				return &exitError{code: hook.Blocked}
+			}
+			return nil
+		},
+	}
+	accountFlag(cmd, &account)
+	jsonFlag(readOnly(cmd))
 	return cmd
 }
 

@@ -8,8 +8,8 @@ import (
 	"path/filepath"
 
 	"github.com/sitedesk/sitedesk-account/internal/account"
-	"github.com/sitedesk/sitedesk-account/internal/format/schema"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
+	"github.com/sitedesk/sitedesk-account/internal/guard"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 )
 
@@ -19,7 +19,7 @@ const vanished = "it vanished during the run"
 func (p *pass[T]) visit(ctx context.Context, i int, draft *plan.Draft) {
 	path, inRoot := p.targets.path(i), p.targets.root != ""
 	opts := p.Account
-	opts.Closed = schema.Closed
+	opts.Closed = guard.ClosedNames
 	dir, err := account.Open(path, opts)
 	if errors.Is(err, fs.ErrNotExist) && p.Create {
 		if p.create(ctx, i) {

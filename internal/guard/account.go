@@ -1,64 +1,53 @@
 package guard
 
 import (
-	"errors"
+	"cmp"
 	"os"
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
-	"github.com/sitedesk/sitedesk-account/internal/format/jsonedit"
-	"github.com/sitedesk/sitedesk-account/internal/format/schema"
+	"github.com/sitedesk/sitedesk-account/internal/fileio"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/guard/effect"
 	"github.com/sitedesk/sitedesk-account/internal/layout"
 )
 
-// SharedDir is where a root keeps the program that guards its accounts.
-const SharedDir = ".sitedesk"
-
-// account reads each of its two files at most once, and only when a verdict needs it.
+// account reads each of its two files at most once, and only when a decision needs it.
 type account struct {
 	dir, real string
 	prefix    string // leads here from the agent's own account
-
-	doc       *schema.Doc
-	schemaErr error
-	role      *string
+	policy    func() (Policy, error)
+	isClient  func() (bool, error)
 }
 
-// rules returns the parsed schema, which is empty when there is none.
-func (a *account) rules(d *disk) (*schema.Doc, error) {
-	if a.doc == nil && a.schemaErr == nil {
-		raw, err := readFile(a.schemaPath())
-		if absent(err) {
-			if err = nil; d.has(a.schemaPath()) {
-				err = errors.New("it is a link to nothing")
-			}
-		}
-		if err == nil {
-			a.doc, err = schema.Parse(raw)
-		}
-		a.schemaErr = text.InFile(a.prefix+layout.SchemaFile, err)
+func (g *Guard) newAccount(dir, prefix string) *account {
+	return &account{
+		dir: dir, real: g.disk.real(dir), prefix: prefix,
+		policy: sync.OnceValues(func() (Policy, error) {
+			p, err := ReadPolicy(dir)
+			return p, text.InFile(prefix+layout.SchemaFile, err)
+		}),
+		isClient: sync.OnceValues(func() (bool, error) { return IsClient(dir) }),
 	}
-	return a.doc, a.schemaErr
 }
 
-func (a *account) schemaPath() string { return a.dir + "/" + layout.SchemaFile }
-
-func (a *account) isClient() (bool, error) {
-	if a.role == nil {
-		raw, err := readFile(a.dir + "/" + layout.AccountFile)
-		if err != nil && !absent(err) {
-			return false, text.InFile(layout.AccountFile, err)
-		}
-		doc, err := jsonedit.ParseObject(raw)
-		if err != nil {
-			return false, text.InFile(layout.AccountFile, err)
-		}
-		a.role = new(jsonedit.Member(doc.Root(), "role").Str)
+// IsClient reports whether the account at dir is a client's, whose agents stay out of its siblings.
+func IsClient(dir string) (bool, error) {
+	raw, err := fileio.ReadFile(dir + "/" + layout.AccountFile)
+	if err != nil && !absent(err) {
+		return false, err
 	}
-	return *a.role == "client", nil
+	profile, err := layout.ParseProfile(raw)
+	return profile.Role == layout.RoleClient, err
+}
+
+// decide asks the rules, and spells the path from the agent's own account.
+func (a *account) decide(by rules, rel string, w effect.Write) Decision {
+	d := by(a, rel, w)
+	d.Path = path.Clean(a.prefix + d.Path)
+	return d
 }
 
 func (g *Guard) findAccount() error {
@@ -66,19 +55,29 @@ func (g *Guard) findAccount() error {
 	if dir == "" || err != nil {
 		return err
 	}
-	g.own = &account{dir: dir, real: g.disk.real(dir)}
+	g.own = g.newAccount(dir, "")
 	root := path.Dir(dir)
 	g.roots = slices.Compact([]string{root, g.disk.real(root), path.Dir(g.own.real)})
 	return nil
 }
 
-// AccountAt is the account that holds an absolute directory, or "".
-func AccountAt(dir string) string { return new(Guard).outermost(dir) }
+// AccountAt is the account that holds an absolute directory, or "". One with a
+// SCHEMA.md comes first, so that an account.json further up cannot hide its rules.
+func AccountAt(dir string) string {
+	var d disk
+	return cmp.Or(d.outermost(dir, d.hasSchema), d.outermost(dir, d.isAccount))
+}
+
+func (d *disk) hasSchema(dir string) bool { return d.has(dir + "/" + layout.SchemaFile) }
+
+func (d *disk) isAccount(dir string) bool {
+	return layout.IsAccount(func(name string) bool { return d.has(dir + "/" + name) })
+}
 
 func (g *Guard) accountDir() (string, error) {
 	if g.place.Account != "" {
 		dir, err := absolute(g.place.Account)
-		if err != nil || g.disk.has(dir+"/"+layout.SchemaFile) {
+		if err != nil || g.disk.hasSchema(dir) {
 			return dir, err
 		}
 		if g.disk.has(dir + "/.") {
@@ -89,51 +88,51 @@ func (g *Guard) accountDir() (string, error) {
 		}
 	}
 	if g.place.Session != "" {
-		if dir := g.outermost(g.place.Session); dir != "" {
+		if dir := g.disk.outermost(g.place.Session, g.disk.hasSchema); dir != "" {
 			return dir, nil
 		}
 	}
 	if g.dir != "" {
-		return g.outermost(g.dir), nil
+		return g.disk.outermost(g.dir, g.disk.hasSchema), nil
 	}
 	wd, err := os.Getwd()
-	return g.outermost(wd), err
+	return g.disk.outermost(wd, g.disk.hasSchema), err
 }
 
-// outermost finds the account of a working directory, which may have been
-// entered through a link that leads into the middle of it.
-func (g *Guard) outermost(dir string) string {
-	written, resolved := g.topSchema(dir), g.topSchema(g.disk.real(dir))
+// outermost finds the first match at or above a working directory, which may
+// have been entered through a link that leads into the middle of an account.
+func (d *disk) outermost(dir string, match func(string) bool) string {
+	written, resolved := firstFromTop(dir, match), firstFromTop(d.real(dir), match)
 	if written == "" {
 		return resolved
 	}
-	if rel, ok := below(resolved, g.disk.real(written)); resolved != "" && ok && rel != "" {
+	if rel, ok := below(resolved, d.real(written)); resolved != "" && ok && rel != "" {
 		return resolved
 	}
 	return written
 }
 
-func (g *Guard) topSchema(dir string) string {
+func firstFromTop(dir string, match func(string) bool) string {
 	for end := 0; end <= min(len(dir), maxPath); end++ {
-		if (end == len(dir) || dir[end] == '/') && g.disk.has(dir[:end]+"/"+layout.SchemaFile) {
+		if (end == len(dir) || dir[end] == '/') && match(dir[:end]) {
 			return dir[:max(end, 1)]
 		}
 	}
 	return ""
 }
 
-// judgeInAccounts finds the account that a clean path lies in, and asks its rules.
-func (g *Guard) judgeInAccounts(name string, w effect.Write, byAccount rules) Verdict {
-	outside := Verdict{Path: name, Rule: "it is outside the account"}
+// decideInAccounts finds the account that a clean path lies in, and asks its rules.
+func (g *Guard) decideInAccounts(name string, w effect.Write, by rules) Decision {
+	outside := Decision{Path: name, Rule: "it is outside the account"}
 	if g.own == nil {
 		return outside
 	}
 	for _, dir := range [...]string{g.own.dir, g.own.real} {
 		if rel, ok := below(dir, name); ok {
-			return byAccount(g, g.own, rel, w)
+			return g.own.decide(by, rel, w)
 		}
 		if _, holds := below(name, dir); holds && w.Tree {
-			return byAccount(g, g.own, "", w)
+			return g.own.decide(by, "", w)
 		}
 	}
 	for _, root := range g.roots {
@@ -142,9 +141,9 @@ func (g *Guard) judgeInAccounts(name string, w effect.Write, byAccount rules) Ve
 			continue
 		}
 		first, rel, _ := strings.Cut(fromRoot, "/")
-		blocked := Verdict{Path: "../" + fromRoot, Reason: OtherAccount, Cure: "Write inside your own account, " + g.own.dir + "."}
-		if first == SharedDir {
-			blocked.Rule = SharedDir + " holds the program that guards every account here"
+		blocked := Decision{Path: "../" + fromRoot, Reason: OtherAccount, Cure: "Write inside your own account, " + g.own.dir + "."}
+		if first == layout.SharedDir {
+			blocked.Rule = layout.SharedDir + " holds the program that guards every account here"
 			return blocked
 		}
 		sibling := g.sibling(root, first)
@@ -152,7 +151,7 @@ func (g *Guard) judgeInAccounts(name string, w effect.Write, byAccount rules) Ve
 			continue
 		}
 		if within, ok := below(g.own.real, sibling.real); ok {
-			return byAccount(g, g.own, path.Join(within, rel), w)
+			return g.own.decide(by, path.Join(within, rel), w)
 		}
 		switch client, err := g.own.isClient(); {
 		case err != nil:
@@ -161,7 +160,7 @@ func (g *Guard) judgeInAccounts(name string, w effect.Write, byAccount rules) Ve
 			blocked.Rule = first + " is another account, and a client account writes only in its own"
 			return blocked
 		}
-		return byAccount(g, sibling, rel, w)
+		return sibling.decide(by, rel, w)
 	}
 	return outside
 }
@@ -173,18 +172,9 @@ func (g *Guard) sibling(root, name string) *account {
 	if seen || name[0] == '.' {
 		return a
 	}
-	if g.disk.has(dir+"/"+layout.SchemaFile) || g.disk.has(dir+"/"+layout.AccountFile) {
-		a = &account{dir: dir, real: g.disk.real(dir), prefix: "../" + name + "/"}
-	}
-	if g.siblings == nil {
-		g.siblings = map[string]*account{}
+	if g.disk.isAccount(dir) {
+		a = g.newAccount(dir, "../"+name+"/")
 	}
 	g.siblings[dir] = a
 	return a
-}
-
-func failureAt(shown string, err error) Verdict {
-	v := Failure(err)
-	v.Path = shown
-	return v
 }

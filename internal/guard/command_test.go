@@ -35,6 +35,8 @@ func TestThisToolsOwnCommands(t *testing.T) {
 	for _, args := range []string{
 		"provision .", "reconcile --all ..", "upgrade ..", "agents-md .", "disable . x", "enable . status", "undo .", "hooks install .",
 		"reconcile --dry-run=false .", "disable . -- --help",
+		"disable . x --dry-run --dry-run=false", "reconcile --all .. --exclude --check", "--platform status reconcile .", "newer", "hooks newer",
+		"reconcile --help=false .",
 	} {
 		w.commands(w.in("client"), cases{Program + " " + args: AccountMachinery, "npx " + Program + " " + args: AccountMachinery})
 		w.commands(w.in("client"), cases{
@@ -45,9 +47,13 @@ func TestThisToolsOwnCommands(t *testing.T) {
 	}
 	for _, args := range []string{
 		"", "status .", "settings set . mode enable", "history .", "hooks status .", "guard check undo", "help undo",
-		"reconcile --check .", "upgrade .. --diff", "undo --dry-run .", "undo -h",
+		"reconcile --check .", "upgrade .. --diff", "undo --dry-run .", "undo -h", "--version", "--account . settings get k",
+		"reconcile . --check --metrics-file output/m.prom", "disable . x --dry-run=false --dry-run",
 	} {
 		w.commands(w.in("client"), cases{Program + " " + args: allowed})
+	}
+	for _, role := range []string{"client", "house"} {
+		w.commands(w.in(role), cases{Program + " reconcile . --check --metrics-file SCHEMA.md": AccountMachinery})
 	}
 }
 

@@ -7,15 +7,14 @@ import (
 	"slices"
 	"strings"
 	"syscall"
-	"unsafe"
 )
 
 // disk resolves paths that need not exist, asking the kernel once for each name.
 type disk struct {
-	seen map[string]entry
+	seen map[string]probed
 }
 
-type entry struct {
+type probed struct {
 	exists bool
 	link   string
 }
@@ -26,7 +25,7 @@ const (
 )
 
 // probe looks at a name without following it. One readlink tells all three cases apart.
-func (d *disk) probe(name string) entry {
+func (d *disk) probe(name string) probed {
 	e, ok := d.seen[name]
 	if ok || strings.IndexByte(name, 0) >= 0 {
 		return e
@@ -43,7 +42,7 @@ func (d *disk) probe(name string) entry {
 	}
 	e.exists = err == nil || errors.Is(err, syscall.EINVAL)
 	if d.seen == nil {
-		d.seen = map[string]entry{}
+		d.seen = map[string]probed{}
 	}
 	d.seen[name] = e
 	return e
@@ -129,62 +128,6 @@ func (d *disk) spellings(name string, followLast bool) []string {
 		add(resolved)
 	}
 	return names
-}
-
-// maxFile is the limit for a managed file.
-const maxFile = 8 << 20
-
-var (
-	errNotRegular = errors.New("it is not a regular file")
-	errTooLarge   = errors.New("it is larger than the limit of 8 MiB")
-)
-
-// readFile reads a regular file, and never waits on a FIFO. It keeps clear of
-// os.File, whose first use sets up the poller.
-func readFile(name string) (string, error) {
-	fd, err := syscall.Open(name, syscall.O_RDONLY|syscall.O_NONBLOCK|syscall.O_CLOEXEC, 0)
-	if err != nil {
-		return "", err
-	}
-	defer func() { _ = syscall.Close(fd) }()
-	var st syscall.Stat_t
-	switch err := syscall.Fstat(fd, &st); {
-	case err != nil:
-		return "", err
-	case st.Mode&syscall.S_IFMT != syscall.S_IFREG:
-		return "", errNotRegular
-	}
-	return ReadAll(fd, int(st.Size), maxFile, errTooLarge)
-}
-
-// ReadAll reads a descriptor to its end, and fails with tooLarge past limit.
-func ReadAll(fd, expected, limit int, tooLarge error) (string, error) {
-	if expected > limit {
-		return "", tooLarge
-	}
-	buf := make([]byte, 0, expected+1)
-	for {
-		if len(buf) == cap(buf) {
-			buf = slices.Grow(buf, min(max(3*len(buf), 64<<10), limit+1-len(buf)))
-		}
-		n, err := syscall.Read(fd, buf[len(buf):cap(buf)])
-		switch {
-		case errors.Is(err, syscall.EINTR):
-		case errors.Is(err, syscall.EAGAIN):
-			// The harness left its pipe non-blocking.
-			if err := syscall.SetNonblock(fd, false); err != nil {
-				return "", err
-			}
-		case err != nil:
-			return "", err
-		case n == 0:
-			return unsafe.String(unsafe.SliceData(buf), len(buf)), nil
-		case len(buf)+n > limit:
-			return "", tooLarge
-		default:
-			buf = buf[:len(buf)+n]
-		}
-	}
 }
 
 func absent(err error) bool { return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) }

@@ -1,4 +1,5 @@
-// Package guard answers one question: may an agent write this path?
+// Package guard decides whether an agent may write a path. A Policy holds the rules
+// of one account; a Guard applies them to the paths of one tool call.
 package guard
 
 import (
@@ -28,7 +29,7 @@ func PlaceFromEnvironment(account string) Place {
 	return Place{Account: account, Home: os.Getenv("HOME"), Agent: os.Getenv(AgentVariable)}
 }
 
-// Guard judges the writes of one tool call. It remembers what it has seen of
+// Guard decides on the writes of one tool call. It remembers what it has seen of
 // the disk, so it must not outlive the call.
 type Guard struct {
 	place    Place
@@ -42,7 +43,7 @@ type Guard struct {
 
 // New finds the account and the agent's home.
 func New(p Place) (*Guard, error) {
-	g := &Guard{place: p}
+	g := &Guard{place: p, siblings: map[string]*account{}}
 	var err error
 	if p.Agent != "" {
 		dir, err := AgentHome(p.Home, p.Agent)
@@ -72,46 +73,43 @@ func New(p Place) (*Guard, error) {
 // InAccount reports whether an account's rules apply.
 func (g *Guard) InAccount() bool { return g.own != nil }
 
-// Files judges a file tool's writes, whose paths may be relative. It gives the
-// first block, or else the last verdict.
-func (g *Guard) Files(writes []effect.Write) (v Verdict) {
+// Files decides on a file tool's writes, whose paths may be relative. It gives the
+// first block, or else the last decision.
+func (g *Guard) Files(writes []effect.Write) (d Decision) {
 	for _, w := range writes {
 		if strings.HasSuffix(w.Path, "/") && w.Op == effect.WriteFile {
 			w.Op = effect.Place
 		}
 		w.Path = g.abs(w.Path)
-		if v = g.judge(w, (*Guard).fileRules); v.Blocked() {
+		if d = g.decide(w, g.fileRules); d.Blocked() {
 			break
 		}
 	}
-	return v
+	return d
 }
 
-// rules judge a write at rel, which is "" for the account's own directory.
-type rules func(g *Guard, a *account, rel string, w effect.Write) Verdict
-
-// judge tries each name that the write goes by. Any of them can block it.
-func (g *Guard) judge(w effect.Write, byAccount rules) Verdict {
+// decide tries each name that the write goes by. Any of them can block it.
+func (g *Guard) decide(w effect.Write, by rules) Decision {
 	if g.own == nil && g.home == nil {
-		return Verdict{Path: path.Clean(w.Path), Rule: "no directory at or above here holds a SCHEMA.md"}
+		return Decision{Path: path.Clean(w.Path), Rule: "no directory at or above here holds a SCHEMA.md"}
 	}
-	var first Verdict
+	var first Decision
 	names := g.disk.spellings(w.Path, !w.NoFollow)
 	for i, name := range names {
-		v := g.judgeInAccounts(name, w, byAccount)
-		if !v.Blocked() && g.home != nil {
-			if inHome, ok := g.judgeInHome(name, w); ok && (inHome.Blocked() || v.Schema == "") {
-				v = inHome
+		d := g.decideInAccounts(name, w, by)
+		if !d.Blocked() && g.home != nil {
+			if inHome, ok := g.decideInHome(name, w); ok && (inHome.Blocked() || d.Schema == "") {
+				d = inHome
 			}
 		}
-		if v.Blocked() {
+		if d.Blocked() {
 			if i > 0 {
-				v.via = names[0]
+				d.Via = names[0]
 			}
-			return v
+			return d
 		}
-		if i == 0 || first.Schema == "" && v.Schema != "" {
-			first = v
+		if i == 0 || first.Schema == "" && d.Schema != "" {
+			first = d
 		}
 	}
 	return first

@@ -32,22 +32,22 @@ func AgentHome(userHome, agent string) (string, error) {
 	return path.Join(userHome, fleetDir, agent), nil
 }
 
-// judgeInHome applies the home rule, if the path lies in the agent's home.
-func (g *Guard) judgeInHome(name string, w effect.Write) (Verdict, bool) {
+// decideInHome applies the home rule, if the path lies in the agent's home.
+func (g *Guard) decideInHome(name string, w effect.Write) (Decision, bool) {
 	rel, ok := below(g.home.dir, name)
 	if !ok {
 		rel, ok = below(g.home.real, name)
 	}
 	if !ok || rel == "" {
-		return Verdict{}, false
+		return Decision{}, false
 	}
-	v := Verdict{Path: rel, Rule: "it creates nothing in the root of the agent's home"}
+	d := Decision{Path: rel, Rule: "it creates nothing in the root of the agent's home"}
 	first, rest, _ := strings.Cut(rel, "/")
 	subfolder := first == "scratch" || first == "work" || first == "notes"
 	asFolder := rest != "" || w.Inside || w.Op == effect.Place
 	if w.Op == effect.Modify || w.Op == effect.Remove || subfolder && asFolder || g.disk.has(g.home.real+"/"+first) {
-		return v, true
+		return d, true
 	}
-	return v.block(HomeRoot, 0, "nothing new may be created in the root of your home, which is kept for SOUL.md and README.md",
+	return d.block(HomeRoot, 0, "nothing new may be created in the root of your home, which is kept for SOUL.md and README.md",
 		"Write "+g.home.dir+"/scratch/"+rel+" instead: scratch/ is for temporary files, work/ for work to keep, notes/ for notes."), true
 }

@@ -2,7 +2,6 @@ package guard
 
 import (
 	"path"
-	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -13,91 +12,58 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/layout"
 )
 
-// fileRules are the five account rules, in their order.
-func (g *Guard) fileRules(a *account, rel string, w effect.Write) Verdict {
-	v := a.verdict(rel)
-	doc, err := a.rules(&g.disk)
-	if err != nil {
-		return failureAt(v.Path, err)
+// rules decide a write at rel, which is "" for the account's own directory.
+type rules func(a *account, rel string, w effect.Write) Decision
+
+// fileRules are the five rules for a file tool, in their order.
+func (g *Guard) fileRules(a *account, rel string, w effect.Write) Decision {
+	p, err := a.policy()
+	switch {
+	case err != nil:
+		return failureAt(rel, err)
+	case rel == "":
+		return Decision{Schema: p.file, Rule: "it is the account's own directory"}
+	case w.Op == effect.Remove:
+		return p.Remove(rel)
 	}
-	if rel == "" {
-		return v.allow(0, "it is the account's own directory")
+	d := p.Write(rel)
+	if d.Blocked() {
+		return d
 	}
-	// Clearing a stray away is always welcome.
-	first, creates := firstSegment(rel), w.Op != effect.Remove
-	allowed, isAllowed := doc.Find(schema.Allowed, first)
-	declared, isDeclared := doc.Find(schema.Declared, first)
-	if rows := doc.Rows(schema.Allowed); creates && !isAllowed && !isDeclared && len(rows) > 0 {
-		return v.block(TopLevel, fenceLine(doc, schema.Allowed), first+" is not a top-level entry of this account",
-			"Put the file under one of these: "+openNames(doc)+". If none fits, ask the operator.")
-	}
-	if row, ok := doc.Find(schema.Denied, first); ok {
-		return v.denied(row)
-	}
-	if isDeclared {
-		owner := "the " + declared.Value + " plugin"
-		if declared.Value == "" {
-			owner = "a plugin"
-		}
-		return v.block(DeclaredFile, declared.Line, first+" belongs to "+owner, "Change it through that plugin's own tools.")
-	}
-	if !creates {
-		return v.allow(0, "no rule keeps it")
-	}
-	row, _ := doc.Find(schema.MaxDepth, first)
+	row, _ := p.doc.Find(schema.MaxDepth, firstSegment(rel))
 	if depth := row.Depth(); depth > 0 && strings.Count(rel, "/") >= depth && !g.disk.has(path.Dir(a.dir+"/"+rel)+"/.") {
-		return v.block(OverDeep, row.Line, "a path under "+first+" may have at most "+strconv.Itoa(depth)+" segments, and this one needs a new, deeper folder",
+		return d.block(OverDeep, row.Line, "a path under "+row.Name+" may have at most "+strconv.Itoa(depth)+" segments, and this one needs a new, deeper folder",
 			"Write "+a.prefix+shortened(rel, depth)+" instead, or use a folder that exists.")
 	}
 	if name, fault := g.newBadSegment(a.dir, rel); fault != "" {
-		return v.block(BadName, 0, "the new name \""+name+"\" "+fault, "Choose a plain name, and spell out any variable or ~ in the path.")
+		return d.block(BadName, 0, "the new name \""+name+"\" "+fault, "Choose a plain name, and spell out any variable or ~ in the path.")
 	}
-	if !isAllowed {
-		return v.allow(0, "the schema lists no allowed entries, so it limits none")
+	return d
+}
+
+// shellRules keep a command from the denied names. New top-level names are left
+// to the check after it, which sees what really appeared.
+func (g *Guard) shellRules(a *account, rel string, w effect.Write) Decision {
+	open := Decision{Path: rel, Schema: a.dir + "/" + layout.SchemaFile}
+	if rel == "" && !w.Tree {
+		return open
 	}
-	return v.allow(allowed.Line, first+" is an allowed top-level entry")
-}
-
-func (a *account) verdict(rel string) Verdict {
-	return Verdict{Path: path.Clean(a.prefix + rel), Schema: a.schemaPath()}
-}
-
-func (v Verdict) allow(line int, rule string) Verdict {
-	v.Line, v.Rule = line, rule
-	return v
-}
-
-func (v Verdict) block(reason Reason, line int, rule, cure string) Verdict {
-	v.Reason, v.Line, v.Rule, v.Cure = reason, line, rule, cure
-	return v
-}
-
-func (v Verdict) denied(row schema.Row) Verdict {
-	rule := "no agent may write " + row.Name
-	if row.Value != "" {
-		rule += ": " + strings.TrimSuffix(row.Value, ".")
+	p, err := a.policy()
+	if err != nil {
+		return failureAt(rel, err)
 	}
-	return v.block(AccountMachinery, row.Line, rule, "Leave it as it is, and ask the operator if it has to change.")
-}
-
-func fenceLine(doc *schema.Doc, kind schema.FenceKind) int {
-	return doc.Fences[slices.IndexFunc(doc.Fences, func(f schema.Fence) bool { return f.Kind == kind })].Line
-}
-
-// openNames lists the first entries that an agent may write under.
-func openNames(doc *schema.Doc) string {
-	const most = 40
-	denied, declared := doc.Lookup(schema.Denied), doc.Lookup(schema.Declared)
-	var names []string
-	for _, r := range doc.Rows(schema.Allowed) {
-		if len(names) < most && !denied(r.Name) && !declared(r.Name) && !strings.Contains(r.Name, ".") {
-			names = append(names, r.Name)
+	for _, name := range p.names(schema.Denied) {
+		switch {
+		case name == layout.SecretsDir:
+		case name == firstSegment(rel):
+			return p.Remove(rel)
+		case rel == "" && g.disk.has(a.dir+"/"+name):
+			d := p.Remove(name)
+			d.Rule = "the command takes in the whole account, and " + d.Rule
+			return d
 		}
 	}
-	if names == nil {
-		return "the entries that " + layout.SchemaFile + " allows"
-	}
-	return strings.Join(names, ", ")
+	return open
 }
 
 // shortened drops the folders that take a path past depth.

@@ -12,7 +12,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/sitedesk/sitedesk-account/internal/format/schema"
+	"github.com/sitedesk/sitedesk-account/internal/fileio"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/layout"
 )
@@ -51,8 +51,8 @@ func (g *Guard) Snapshot(id string) error {
 
 // Strays is what a command left at the top level that does not belong there.
 type Strays struct {
-	names []string
-	open  string
+	Found   []Decision
+	folders string
 }
 
 // StraysSince compares the top level with the snapshot for this id, and uses
@@ -74,32 +74,34 @@ func (g *Guard) StraysSince(id string) (Strays, error) {
 	if len(names) == 0 {
 		return Strays{}, nil
 	}
-	doc, err := g.own.rules(&g.disk)
-	if err != nil || len(doc.Rows(schema.Allowed)) == 0 {
+	p, err := g.own.policy()
+	if err != nil || !p.Limited() {
 		return Strays{}, err
 	}
-	for _, kind := range [...]schema.FenceKind{schema.Allowed, schema.Declared, schema.Denied} {
-		names = slices.DeleteFunc(names, doc.Lookup(kind))
-	}
 	slices.Sort(names)
-	return Strays{names, openNames(doc)}, nil
+	s := Strays{folders: p.WorkFolders()}
+	for _, name := range names {
+		if d := p.Write(name); d.Reason == TopLevel && !p.Remove(name).Blocked() {
+			if nameFault(name) != "" {
+				d.Reason = BadName
+			}
+			s.Found = append(s.Found, d)
+		}
+	}
+	return s, nil
 }
 
 // Message is what the agent is shown, or "" when there are no strays.
 func (s Strays) Message() string {
-	if len(s.names) == 0 {
+	if len(s.Found) == 0 {
 		return ""
 	}
 	var out strings.Builder
-	for _, name := range s.names {
-		reason := TopLevel
-		if nameFault(name) != "" {
-			reason = BadName
-		}
-		out.WriteString("[fs-guard-bash] stray path=" + text.Printable(name) + " reason=" + string(reason) + "\n")
+	for _, d := range s.Found {
+		out.WriteString("[fs-guard-bash] stray path=" + text.Printable(d.Path) + " reason=" + string(d.Reason) + "\n")
 	}
 	out.WriteString("The command ran, and left the above at the top level of the account, where it may not stay. Remove it, or move it under one of these: " +
-		text.Printable(s.open) + ".\n")
+		text.Printable(s.folders) + ".\n")
 	return out.String()
 }
 
@@ -112,7 +114,7 @@ func (g *Guard) takeSnapshot(id string) []string {
 		if private(dir) != nil {
 			continue
 		}
-		content, err := readFile(dir + "/" + name)
+		content, err := fileio.ReadFile(dir + "/" + name)
 		if err != nil {
 			continue
 		}

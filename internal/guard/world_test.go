@@ -7,7 +7,6 @@ import (
 	"testing"
 
 	"github.com/sitedesk/sitedesk-account/internal/guard/effect"
-	"github.com/sitedesk/sitedesk-account/internal/guard/shell"
 )
 
 func fence(name string, rows ...string) string {
@@ -73,7 +72,7 @@ func (w world) guard(p Place) *Guard {
 	return g
 }
 
-func (w world) file(p Place, name string) Verdict {
+func (w world) file(p Place, name string) Decision {
 	w.Helper()
 	return w.guard(p).Files([]effect.Write{{Path: name}})
 }
@@ -94,7 +93,7 @@ func (w world) files(p Place, all cases) {
 func (w world) commands(p Place, all cases) {
 	w.Helper()
 	for command, want := range all {
-		if v := w.guard(p).Command(command, shell.Analyse); v.Reason != want {
+		if v := w.guard(p).Command(command); v.Reason != want {
 			w.Errorf("%s: got %q (%s), want %q", command, v.Reason, v.Why(), want)
 		}
 	}

@@ -10,7 +10,6 @@ import (
 
 	"github.com/sitedesk/sitedesk-account/internal/account"
 	"github.com/sitedesk/sitedesk-account/internal/fileio"
-	"github.com/sitedesk/sitedesk-account/internal/format/schema"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/guard"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
@@ -116,7 +115,7 @@ func readAccount(path string, read func(*plan.Draft) error) error {
 	if err != nil {
 		return err
 	}
-	dir, err := account.Open(abs, account.Options{Closed: schema.Closed})
+	dir, err := account.Open(abs, account.Options{Closed: guard.ClosedNames})
 	if err != nil {
 		return err
 	}

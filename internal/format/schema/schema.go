@@ -158,20 +158,6 @@ func (d *Doc) Inexact() (FenceKind, int) {
 	return 0, 0
 }
 
-// Closed returns the top-level names that no agent may write, as far as the
-// file can be read.
-func Closed(raw string) []string {
-	doc, err := Parse(raw)
-	if err != nil {
-		return nil
-	}
-	var names []string
-	for _, r := range append(doc.Rows(Denied), doc.Rows(Declared)...) {
-		names = append(names, r.Name)
-	}
-	return names
-}
-
 func (d *Doc) last(kind FenceKind) *Fence {
 	for i := len(d.Fences) - 1; i >= 0; i-- {
 		if d.Fences[i].Kind == kind {

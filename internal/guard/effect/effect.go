@@ -1,5 +1,4 @@
-// Package effect describes what a tool call does to files. It stands apart from
-// package shell so that the guard can judge a file tool without that parser.
+// Package effect describes what a tool call does to files.
 package effect
 
 // Op is what a command does to a path.
@@ -21,22 +20,3 @@ type Write struct {
 	Tree     bool // all that lies below Path is changed too
 	Inside   bool // Path is a folder, and the name written below it is not known
 }
-
-// Command is what a command is seen to do.
-type Command struct {
-	Writes []Write
-	// Patched is what apply_patch changes: a file tool, even when a command starts it.
-	Patched []Write
-	// Runs holds the arguments of each call of the watched program.
-	Runs [][]string
-}
-
-// Setting is where a command starts.
-type Setting struct {
-	Dir     string
-	Env     map[string]string // the variables whose values are known
-	Watched string            // a program name, for Command.Runs
-}
-
-// Analyser reads a shell command. The paths that it gives are absolute.
-type Analyser func(command string, in Setting) (Command, error)

@@ -2,37 +2,44 @@ package hook
 
 import (
 	"errors"
+	"io"
+	"net/url"
 	"path"
-	"strconv"
 	"strings"
 	"syscall"
 
 	"github.com/sitedesk/sitedesk-account/internal/format/jsonedit"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
-	"github.com/sitedesk/sitedesk-account/internal/guard"
 	"github.com/sitedesk/sitedesk-account/internal/guard/effect"
 )
 
-// call is a harness's tool call, reduced to what the guard asks about.
-type call struct {
+// Request is a harness's tool call, reduced to what the guard decides on.
+type Request struct {
 	id      string // the same before and after a command
 	dir     string // where relative paths start; may be empty
 	session string // where the agent works, when dir can be somewhere else
 	files   []effect.Write
-	command string // empty if it plainly writes nothing
-	awaited bool   // the harness reports the command's end
+	command string
+	awaited bool // the harness reports the command's end
 }
 
-func (c call) empty() bool { return len(c.files) == 0 && c.command == "" && !c.awaited }
+func (r Request) empty() bool { return len(r.files) == 0 && r.command == "" && !r.awaited }
 
 type envelope struct {
 	tool, id, session, cwd string
 	input                  jsonedit.Value
 }
 
-func parseEnvelope(raw string) (envelope, error) {
-	var e envelope
-	doc, err := jsonedit.ParseObject(raw)
+func readEnvelope(r io.Reader) (e envelope, err error) {
+	const limit = 64 << 20
+	raw, err := io.ReadAll(io.LimitReader(r, limit+1))
+	if err != nil {
+		return e, text.InFile("the hook's input", err)
+	}
+	if len(raw) > limit {
+		return e, errors.New("the hook's input is larger than the limit of 64 MiB")
+	}
+	doc, err := jsonedit.ParseObject(string(raw))
 	if err != nil {
 		var fault *text.Error
 		if errors.As(err, &fault) {
@@ -69,53 +76,51 @@ func (e envelope) field(name string) (string, error) {
 	return v.Str, nil
 }
 
-func (e envelope) call(h string) call {
-	c := call{id: e.session + "\x00" + e.id, dir: e.cwd}
+func (e envelope) request(h string) Request {
+	r := Request{id: e.session + "\x00" + e.id, dir: e.cwd}
 	switch h {
 	case Codex:
 		// Its cwd is the command's workdir. The hook itself starts in the session's.
-		c.session, _ = syscall.Getwd()
+		r.session, _ = syscall.Getwd()
 	case OpenCode:
-		c.session = e.cwd
+		r.session = e.cwd
 	}
-	return c
+	return r
 }
 
 // before reads the envelope that precedes a tool call. Paths come out as the
 // harness would resolve them.
-func (e envelope) before(h, home string) (call, error) {
+func (e envelope) before(h, home string) (Request, error) {
 	if e.tool == "" {
-		return call{}, errors.New("the hook's input has no tool_name")
+		return Request{}, errors.New("the hook's input has no tool_name")
 	}
-	c := e.call(h)
+	r := e.request(h)
 	kind, key := kindOf(h, e.tool)
 	// Monitor can watch a socket instead of running a command.
 	if kind == harmless || kind == backgroundTool && !jsonedit.Member(e.input, key).Exists() {
-		return c, nil
+		return r, nil
 	}
 	value, err := e.field(key)
 	if err != nil {
-		return c, err
+		return r, err
 	}
 	switch kind {
 	case fileTool:
 		value, err = resolve(h, value, home)
-		c.files = []effect.Write{{Path: value}}
+		r.files = []effect.Write{{Path: value}}
 	case patchTool:
-		if c.files = effect.Patch(value); c.files == nil {
+		if r.files = effect.Patch(value); r.files == nil {
 			err = errors.New("the patch names no file")
 		}
 	default:
-		if c.awaited = kind == shellTool; !effect.Inert(value, guard.Program) {
-			c.command = value
-		}
+		r.command, r.awaited = value, kind == shellTool
 		if dir := jsonedit.Member(e.input, "workdir").Str; h == OpenCode && dir != "" {
-			if c.dir = path.Join(e.cwd, dir); path.IsAbs(dir) {
-				c.dir = dir
+			if r.dir = path.Join(e.cwd, dir); path.IsAbs(dir) {
+				r.dir = dir
 			}
 		}
 	}
-	return c, err
+	return r, err
 }
 
 type toolKind uint8
@@ -155,8 +160,8 @@ func kindOf(h, tool string) (toolKind, string) {
 func resolve(h, name, home string) (string, error) {
 	if h == Pi {
 		name = strings.TrimPrefix(plainSpaces(name), "@")
-		if rest, ok := strings.CutPrefix(name, "file://"); ok {
-			return urlPath(rest)
+		if strings.HasPrefix(name, "file://") {
+			return urlPath(name)
 		}
 	}
 	if (h == Claude || h == Pi) && home != "" && (name == "~" || strings.HasPrefix(name, "~/")) {
@@ -165,25 +170,13 @@ func resolve(h, name, home string) (string, error) {
 	return name, nil
 }
 
-// urlPath decodes what follows "file://". Package net/url is initialised too
-// late for a hook.
-func urlPath(rest string) (string, error) {
-	if end := strings.IndexAny(rest, "?#"); end >= 0 {
-		rest = rest[:end]
+// urlPath is the file that a file URL names. Node reads a backslash there as a slash.
+func urlPath(raw string) (string, error) {
+	u, err := url.Parse(strings.ReplaceAll(raw, `\`, "/"))
+	if err != nil || u.Host != "" && u.Host != "localhost" || u.Path == "" {
+		return "", errors.New("the file URL names no path on this machine")
 	}
-	parts := strings.Split(strings.ReplaceAll(strings.TrimPrefix(rest, "localhost"), `\`, "/"), "%")
-	if !path.IsAbs(parts[0]) {
-		return "", errors.New("the file URL has no path on this machine")
-	}
-	decoded := []byte(parts[0])
-	for _, part := range parts[1:] {
-		b, err := strconv.ParseUint(part[:min(2, len(part))], 16, 8)
-		if err != nil || len(part) < 2 {
-			return "", errors.New("the file URL has a % without two hex digits")
-		}
-		decoded = append(append(decoded, byte(b)), part[2:]...)
-	}
-	return string(decoded), nil
+	return u.Path, nil
 }
 
 // plainSpaces replaces the Unicode spaces that pi does.

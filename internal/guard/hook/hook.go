@@ -1,4 +1,4 @@
-// Package hook turns each harness's tool calls into questions for the guard, and answers them.
+// Package hook reads each harness's tool calls, asks the guard, and answers in the harness's terms.
 package hook
 
 import (
@@ -36,10 +36,10 @@ func Parse(args []string) (Hook, bool) {
 	if len(args) == 0 || args[0] != "guard" {
 		return Hook{}, false
 	}
-	k := Hook{Harness: Claude}
+	h := Hook{Harness: Claude}
 	for i := 1; i < len(args); i++ {
-		if args[i] == "bash-post" && !k.After {
-			k.After = true
+		if args[i] == "bash-post" && !h.After {
+			h.After = true
 			continue
 		}
 		name, value, attached := strings.Cut(args[i], "=")
@@ -51,12 +51,12 @@ func Parse(args []string) (Hook, bool) {
 		}
 		switch name {
 		case "--account":
-			k.Account = value
+			h.Account = value
 		case "--harness":
-			k.Harness = value
+			h.Harness = value
 		default:
 			return Hook{}, false
 		}
 	}
-	return k, true
+	return h, true
 }

@@ -7,8 +7,6 @@ import (
 	"testing"
 
 	"github.com/sitedesk/sitedesk-account/internal/guard"
-	"github.com/sitedesk/sitedesk-account/internal/guard/effect"
-	"github.com/sitedesk/sitedesk-account/internal/guard/shell"
 )
 
 func TestParse(t *testing.T) {
@@ -85,7 +83,7 @@ func envelopeOf(dir, tool, input string) string {
 func TestEachHarnesssCalls(t *testing.T) {
 	dir := account(t)
 	for _, c := range calls {
-		got := Hook{Harness: c.harness}.parse(envelopeOf(dir, c.tool, c.input)).refusal(shell.Analyse)
+		got := Hook{Harness: c.harness}.refusal(strings.NewReader(envelopeOf(dir, c.tool, c.input)))
 		if c.want == "" && got != "" || c.want != "" && !strings.Contains(got, " reason="+c.want+"\n") {
 			t.Errorf("%s %s %s: got %q, want %q", c.harness, c.tool, c.input, got, c.want)
 		}
@@ -93,8 +91,10 @@ func TestEachHarnesssCalls(t *testing.T) {
 }
 
 func TestAPanicBlocks(t *testing.T) {
-	q := Hook{Harness: Claude}.parse(envelopeOf(account(t), "Bash", `{"command": "rm x"}`))
-	got := q.refusal(func(string, effect.Setting) (effect.Command, error) { panic("broken") })
+	got := func() (message string) {
+		defer recoverPanic(&message)
+		panic("broken")
+	}()
 	if !strings.Contains(got, "reason=bad-input") || !strings.Contains(got, "internal error: broken") {
 		t.Errorf("got %q", got)
 	}
@@ -106,9 +106,7 @@ func FuzzEnvelope(f *testing.F) {
 		f.Add(c.harness, envelopeOf("", c.tool, c.input))
 	}
 	f.Fuzz(func(t *testing.T, harness, raw string) {
-		q := Hook{Harness: harness, Account: dir}.parse(raw)
-		q.awaited = false // no snapshots
-		got := q.refusal(shell.Analyse)
+		got := Hook{Harness: harness, Account: dir}.refusal(strings.NewReader(raw))
 		if got != "" && (strings.Count(got, "\n") != 2 || !strings.Contains(got, "\nBlocked: ") || strings.Contains(got, "check this call: internal error")) {
 			t.Fatalf("got %q", got)
 		}

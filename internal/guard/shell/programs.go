@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/sitedesk/sitedesk-account/internal/guard/effect"
 )
 
 // A handler follows one program. args starts with the program's name.
@@ -21,8 +23,7 @@ func (w *walker) run(args []string, s *syntax.Stmt) {
 	}
 }
 
-// handler returns nil for a program that is not followed. A writer must also be
-// named in effect.Inert.
+// handler returns nil for a program that is not followed.
 func (w *walker) handler(program string) handler {
 	switch name := path.Base(program); name {
 	case "cd", "pushd", "popd":
@@ -68,6 +69,8 @@ func (w *walker) watched(args []string, s *syntax.Stmt) {
 		w.wrapper(args[1:], s)
 		return
 	}
+	// Even a preview writes its metrics.
+	w.record(parseOptions(args, "", "metrics-file").value("metrics-file"), effect.Write{NoFollow: true})
 	w.effects.Runs = append(w.effects.Runs, args[1:])
 }
 

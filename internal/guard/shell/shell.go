@@ -26,10 +26,26 @@ const (
 	spareWork = 1 << 20
 )
 
+// Start is where a command starts.
+type Start struct {
+	Dir     string
+	Env     map[string]string // the variables whose values are known
+	Watched string            // a program name, for Effects.Runs
+}
+
+// Effects is what a command is seen to do. Its paths are absolute.
+type Effects struct {
+	Writes []effect.Write
+	// Patched is what apply_patch changes: a file tool, even when a command starts it.
+	Patched []effect.Write
+	// Runs holds the arguments of each call of the watched program.
+	Runs [][]string
+}
+
 // Analyse reads a Bash command. A shell runs the lines before a syntax error,
 // so those count and the error is the shell's to report.
-func Analyse(command string, in effect.Setting) (effect.Command, error) {
-	w := walker{Setting: in, work: spareWork + 2*len(command)}
+func Analyse(command string, in Start) (Effects, error) {
+	w := walker{Start: in, work: spareWork + 2*len(command)}
 	w.vars.set("PWD", in.Dir)
 	w.script(command)
 	return w.effects, w.err

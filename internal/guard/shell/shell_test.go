@@ -12,7 +12,7 @@ import (
 )
 
 // playground holds a.txt, b.txt, dir/ and src/inner.
-func playground(t testing.TB) effect.Setting {
+func playground(t testing.TB) Start {
 	t.Helper()
 	dir := t.TempDir()
 	for _, name := range []string{"a.txt", "b.txt", "dir/keep", "src/inner"} {
@@ -21,7 +21,7 @@ func playground(t testing.TB) effect.Setting {
 			t.Fatal(err)
 		}
 	}
-	return effect.Setting{Dir: dir, Env: map[string]string{"HOME": "/home/u"}, Watched: "tool"}
+	return Start{Dir: dir, Env: map[string]string{"HOME": "/home/u"}, Watched: "tool"}
 }
 
 // spell gives "-x" for a removal, "~x" for a change, "x/**" for a tree, and
@@ -197,10 +197,6 @@ func FuzzAnalyse(f *testing.F) {
 	in := playground(f)
 	f.Fuzz(func(t *testing.T, command string) {
 		effects, _ := Analyse(command, in)
-		// A pattern that matches a writer's name is no slip.
-		if effect.Inert(command, in.Watched) && !strings.ContainsAny(command, "*?[") && len(effects.Writes)+len(effects.Patched)+len(effects.Runs) > 0 {
-			t.Fatalf("it counts as inert, but does %v", effects)
-		}
 		for _, w := range append(effects.Writes, effects.Patched...) {
 			if !filepath.IsAbs(w.Path) || !known(w.Path) {
 				t.Fatalf("it writes %q", w.Path)

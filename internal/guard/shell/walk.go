@@ -12,14 +12,14 @@ import (
 
 // walker follows a command in the order that a shell would run it.
 type walker struct {
-	effect.Setting
+	Start
 	vars      variables
 	functions map[string]*syntax.Stmt
 	expansion *expand.Config
 	work      int
 	depth     int
 	calls     int // functions and inner scripts under way
-	effects   effect.Command
+	effects   Effects
 	err       error
 }
 
@@ -148,11 +148,11 @@ func (w *walker) afterFailure(before string, branch func()) func() {
 			branch()
 			return
 		}
-		w.vars.values["PWD"] = unknown // off the trail: the branch did not assign it
-		mark := len(w.vars.trail)
+		w.vars.values["PWD"] = unknown // not logged: the branch did not assign it
+		mark := len(w.vars.undoLog)
 		branch()
-		for i := mark; i < len(w.vars.trail); i++ {
-			if w.vars.trail[i].name == "PWD" {
+		for i := mark; i < len(w.vars.undoLog); i++ {
+			if w.vars.undoLog[i].name == "PWD" {
 				return // it moved, so the directory is unknown from here on
 			}
 		}

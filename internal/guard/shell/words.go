@@ -18,10 +18,10 @@ const unknown = "\ufdd0"
 
 func known(s string) bool { return !strings.Contains(s, unknown) }
 
-// variables holds what the command has assigned, with a trail to undo it by.
+// variables holds what the command has assigned, with a log to undo it by.
 type variables struct {
-	values map[string]string
-	trail  []assignment
+	values  map[string]string
+	undoLog []assignment
 }
 
 type assignment struct {
@@ -38,22 +38,22 @@ func (v *variables) set(name, value string) {
 		v.values = map[string]string{}
 	}
 	old, existed := v.values[name]
-	v.trail = append(v.trail, assignment{name, old, existed})
+	v.undoLog = append(v.undoLog, assignment{name, old, existed})
 	v.values[name] = value
 }
 
 // subshell runs f and undoes its assignments, a change of directory included.
 func (v *variables) subshell(f func()) {
-	mark := len(v.trail)
+	mark := len(v.undoLog)
 	f()
-	for i := len(v.trail) - 1; i >= mark; i-- {
-		if a := v.trail[i]; a.existed {
+	for i := len(v.undoLog) - 1; i >= mark; i-- {
+		if a := v.undoLog[i]; a.existed {
 			v.values[a.name] = a.old
 		} else {
 			delete(v.values, a.name)
 		}
 	}
-	v.trail = v.trail[:mark]
+	v.undoLog = v.undoLog[:mark]
 }
 
 // maybe runs branches that may not happen, each from the same start. What any
@@ -61,10 +61,10 @@ func (v *variables) subshell(f func()) {
 func (v *variables) maybe(branches ...func()) {
 	var touched []string
 	for _, f := range branches {
-		mark := len(v.trail)
+		mark := len(v.undoLog)
 		v.subshell(func() {
 			f()
-			for _, a := range v.trail[mark:] {
+			for _, a := range v.undoLog[mark:] {
 				touched = append(touched, a.name)
 			}
 		})

@@ -6,6 +6,7 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/sitedesk/sitedesk-account/internal/fileio"
 	"github.com/sitedesk/sitedesk-account/internal/guard/effect"
 )
 
@@ -66,7 +67,7 @@ func TestRulesComeOnlyFromTheSchema(t *testing.T) {
 func TestASchemaThatCannotBeReadBlocks(t *testing.T) {
 	for name, damage := range map[string]func(file string) error{
 		"unclosed":  func(f string) error { return os.WriteFile(f, []byte("```allowed-top-level\noutput\n"), 0o644) },
-		"too large": func(f string) error { return os.WriteFile(f, make([]byte, maxFile+1), 0o644) },
+		"too large": func(f string) error { return os.WriteFile(f, make([]byte, fileio.MaxFile+1), 0o644) },
 		"folder":    func(f string) error { return os.Mkdir(f, 0o755) },
 		"FIFO":      func(f string) error { return syscall.Mkfifo(f, 0o644) },
 		"dangling":  func(f string) error { return os.Symlink("nowhere", f) },
@@ -143,5 +144,17 @@ func TestAPatchMayClearAStrayButNotMachinery(t *testing.T) {
 		if v := w.guard(w.in("client")).Files([]effect.Write{{Path: name, Op: effect.Remove}, {Path: "output/x"}}); v.Reason != want {
 			t.Errorf("%s: got %q", name, v.Reason)
 		}
+	}
+}
+
+func TestAnAccountWithoutASchemaIsFoundFromInside(t *testing.T) {
+	w := newWorld(t)
+	w.must(os.Remove(w.path("other/SCHEMA.md")))
+	if got := AccountAt(w.path("other/output")); got != w.path("other") {
+		t.Errorf("got %q", got)
+	}
+	w.write("account.json", "{}")
+	if got := AccountAt(w.path("client/output")); got != w.path("client") {
+		t.Errorf("below a stray account.json: got %q", got)
 	}
 }

@@ -1,0 +1,75 @@
+package guard
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// access is what one of this tool's commands does to accounts.
+type access uint8
+
+const (
+	writes       access = iota // also any command that is not in the table
+	reads                      // changes no account
+	group                      // only holds subcommands
+	agentsWrites               // checks by itself what an agent may change
+)
+
+// ownCommands and switches mirror the command line; a test in package cli compares them.
+var ownCommands = map[string]access{
+	"": group, "hooks": group, "settings": group,
+	"help": reads, "completion": reads, "status": reads, "history": reads, "guard": reads, "run": reads,
+	"hooks status": reads, "settings get": reads, "settings list": reads, "settings check": reads, "settings lint": reads,
+	"settings set": agentsWrites,
+}
+
+// switches are the flags that take no value. Any other may swallow a --dry-run after it.
+var switches = []string{
+	"--all", "--check", "--diff", "--dry-run", "--force", "--help", "--home", "--json", "--keep-edits", "--overwrite", "--prune",
+	"--quiet", "--replace-legacy", "--reset-store", "--trust", "--version", "-h", "-q", "-v",
+}
+
+// parseOwnCommand names the subcommand in args, and says what this call of it does.
+func parseOwnCommand(args []string) (name string, does access) {
+	does = group
+	on := map[string]bool{} // of a repeated flag, the last counts
+	for i := 0; i < len(args) && args[i] != "--"; i++ {
+		flag, value, attached := strings.Cut(args[i], "=")
+		switch {
+		case !strings.HasPrefix(flag, "-"):
+			if does == group {
+				name = strings.TrimSpace(name + " " + args[i])
+				does = ownCommands[name]
+			}
+		case attached:
+			on[flag], _ = strconv.ParseBool(value)
+		case slices.Contains(switches, flag):
+			on[flag] = true
+		default:
+			i++
+		}
+	}
+	if on["--dry-run"] || on["--diff"] || on["--check"] || on["--help"] || on["-h"] {
+		return name, reads
+	}
+	return name, does
+}
+
+// decideOwnCommand keeps a client's agent from using this tool to write what it
+// may not write itself.
+func (g *Guard) decideOwnCommand(args []string) Decision {
+	name, does := parseOwnCommand(args)
+	if does != writes || g.own == nil {
+		return Decision{}
+	}
+	switch client, err := g.own.isClient(); {
+	case err != nil:
+		return Failure(err)
+	case !client:
+		return Decision{}
+	}
+	return Decision{Path: "."}.block(AccountMachinery, 0,
+		"\""+Program+" "+name+"\" rewrites the files that run an account, which a client's agent may not do",
+		"Ask the operator to run it; with --dry-run you can see what it would change.")
+}

@@ -1,0 +1,118 @@
+package guard
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/sitedesk/sitedesk-account/internal/fileio"
+	"github.com/sitedesk/sitedesk-account/internal/format/schema"
+	"github.com/sitedesk/sitedesk-account/internal/layout"
+)
+
+// Policy is what an agent may write in one account, as its SCHEMA.md says. The
+// rules for file tools, shell commands and links all ask it, and so does the sandbox.
+type Policy struct {
+	doc  *schema.Doc
+	file string
+}
+
+// ReadPolicy reads the account at dir. Without a SCHEMA.md, the policy denies nothing.
+func ReadPolicy(dir string) (Policy, error) {
+	p := Policy{file: dir + "/" + layout.SchemaFile}
+	raw, err := fileio.ReadFile(p.file)
+	if absent(err) {
+		if err = nil; new(disk).has(p.file) {
+			err = errors.New("it is a link to nothing")
+		}
+	}
+	if err == nil {
+		p.doc, err = schema.Parse(raw)
+	}
+	return p, err
+}
+
+// ClosedNames lists the denied and declared names of a schema, and none if it does not parse.
+func ClosedNames(raw string) []string {
+	doc, err := schema.Parse(raw)
+	if err != nil {
+		return nil
+	}
+	return Policy{doc: doc}.names(schema.Denied, schema.Declared)
+}
+
+// Names lists the allowed, denied and declared names. A name may come twice.
+func (p Policy) Names() []string { return p.names(schema.Allowed, schema.Denied, schema.Declared) }
+
+func (p Policy) names(kinds ...schema.FenceKind) (names []string) {
+	for _, kind := range kinds {
+		for _, row := range p.doc.Rows(kind) {
+			names = append(names, row.Name)
+		}
+	}
+	return names
+}
+
+// Limited reports whether only the names that the schema lists may be at the top level.
+func (p Policy) Limited() bool { return len(p.doc.Rows(schema.Allowed)) > 0 }
+
+// Write decides for a path from the account by the first three rules, which need
+// no look at the disk: top-level, account-machinery and declared-file.
+func (p Policy) Write(rel string) Decision {
+	d, first := p.Remove(rel), firstSegment(rel)
+	row, allowed := p.doc.Find(schema.Allowed, first)
+	_, declared := p.doc.Find(schema.Declared, first)
+	switch {
+	case !allowed && !declared && p.Limited():
+		fence := slices.IndexFunc(p.doc.Fences, func(f schema.Fence) bool { return f.Kind == schema.Allowed })
+		return d.block(TopLevel, p.doc.Fences[fence].Line, first+" is not a top-level entry of this account",
+			"Put the file under one of these: "+p.WorkFolders()+". If none fits, ask the operator.")
+	case d.Blocked():
+		return d
+	case allowed:
+		return d.allow(row.Line, first+" is an allowed top-level entry")
+	}
+	return d.allow(0, "the schema lists no allowed entries, so it limits none")
+}
+
+// Remove is Write without the top-level rule: deleting a name that is not allowed is permitted.
+func (p Policy) Remove(rel string) Decision {
+	d, first := Decision{Path: rel, Schema: p.file}, firstSegment(rel)
+	if row, ok := p.doc.Find(schema.Denied, first); ok {
+		rule := "no agent may write " + first
+		if row.Value != "" {
+			rule += ": " + strings.TrimSuffix(row.Value, ".")
+		}
+		return d.block(AccountMachinery, row.Line, rule, "Leave it as it is, and ask the operator if it has to change.")
+	}
+	if row, ok := p.doc.Find(schema.Declared, first); ok {
+		owner := "the " + row.Value + " plugin"
+		if row.Value == "" {
+			owner = "a plugin"
+		}
+		return d.block(DeclaredFile, row.Line, first+" belongs to "+owner, "Change it through that plugin's own tools.")
+	}
+	return d.allow(0, "no rule keeps it")
+}
+
+// Shell is Write for a shell command, which may also store a credential in secrets/.
+func (p Policy) Shell(rel string) Decision {
+	d := p.Write(rel)
+	if d.Reason == AccountMachinery && firstSegment(rel) == layout.SecretsDir {
+		return d.allow(d.Line, "a shell command may store a credential in "+layout.SecretsDir)
+	}
+	return d
+}
+
+// WorkFolders lists, for advice, the first folders that an agent may write under.
+func (p Policy) WorkFolders() string {
+	const most = 40
+	denied, declared := p.doc.Lookup(schema.Denied), p.doc.Lookup(schema.Declared)
+	names := slices.DeleteFunc(p.names(schema.Allowed), func(name string) bool {
+		return denied(name) || declared(name) || strings.Contains(name, ".")
+	})
+	if len(names) == 0 {
+		return "the entries that " + layout.SchemaFile + " allows"
+	}
+	return strings.Join(names[:min(len(names), most)], ", ")
+}
