@@ -13,8 +13,9 @@ demo:
 	@$(MAKE) -s --no-print-directory build
 	@scratch=$$(mktemp -d) && trap 'rm -rf "$$scratch"' EXIT && \
 	cp -R e2e/testdata/accounts e2e/testdata/platform "$$scratch" && cd "$$scratch" && \
-	"$(CURDIR)/$(BIN)" reconcile --all accounts --platform platform 2>&1 && \
-	echo && "$(CURDIR)/$(BIN)" history accounts/5e6f7a8b-stale-line --diff
+	"$(CURDIR)/$(BIN)" reconcile --all accounts --platform platform 2>log && \
+	printf '\nWhat changed in one of them:\n' && "$(CURDIR)/$(BIN)" history accounts/5e6f7a8b-stale-line --diff && \
+	printf '\nThe log:\n' && cat log || { cat log; exit 1; }
 
 # The e2e tests build the binary themselves, which Go's test cache cannot see.
 test:
