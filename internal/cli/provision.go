@@ -54,7 +54,7 @@ func (c *provisionCommand) run(cmd *cobra.Command, args []string) error {
 			}
 		}
 	}
-	rep := c.templates.newReport(c.ui, "provision")
+	rep := c.ui.NewRun("provision", c.templates.write.options())
 	opts, err := c.templates.options(cmd, &walkFlags{}, rep)
 	if err != nil {
 		return rep.Close(plan.Summary{}, err)

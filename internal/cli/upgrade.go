@@ -29,14 +29,9 @@ func (f *templateFlags) register(cmd *cobra.Command) {
 	cmd.MarkFlagsMutuallyExclusive("overwrite", "keep-edits")
 }
 
-func (f *templateFlags) newReport(ui *view.Console, command string) *view.Run {
-	rep := ui.NewRun(command, f.write.options())
-	rep.Quiet = f.quiet
-	return rep
-}
-
 func (f *templateFlags) options(cmd *cobra.Command, walk *walkFlags, rep *view.Run) (provision.Options, error) {
 	opts := f.opts
+	rep.Quiet = f.quiet
 	if _, err := checkGuardBin(opts.GuardBin); err != nil {
 		return opts, err
 	}
@@ -77,7 +72,7 @@ func (c *upgradeCommand) run(cmd *cobra.Command, args []string) error {
 	if err := c.walk.check(args, false); err != nil {
 		return err
 	}
-	rep := c.templates.newReport(c.ui, "upgrade")
+	rep := c.ui.NewRun("upgrade", c.templates.write.options())
 	opts, err := c.templates.options(cmd, &c.walk, rep)
 	if err != nil {
 		return rep.Close(plan.Summary{}, err)

@@ -1,6 +1,7 @@
 package view
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -98,12 +99,9 @@ func (c *RootStatus) cells(r registry.Report) []string {
 	if len(kinds) > 0 {
 		notes = append(notes, paint(Warning, kindCounts(kinds)))
 	}
-	if notes == nil {
-		notes = []string{"-"}
-	}
 	return []string{
 		text.Printable(r.Account), fence, guard, strconv.Itoa(r.Registered), missing,
-		strconv.Itoa(r.Disabled + len(r.Withheld)), strings.Join(notes, ", "),
+		strconv.Itoa(r.Disabled + len(r.Withheld)), cmp.Or(strings.Join(notes, ", "), "-"),
 	}
 }
 

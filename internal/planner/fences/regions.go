@@ -8,6 +8,8 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/format/schema"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/layout"
+	"github.com/sitedesk/sitedesk-account/internal/plan"
+	"github.com/sitedesk/sitedesk-account/internal/platform"
 )
 
 var pluginRegions = [...]schema.RegionKind{schema.OwnedDirs, schema.DeclaredFiles}
@@ -19,11 +21,7 @@ func (p *Planner) listings(doc *schema.Doc, profile *profile, fromTemplate bool)
 	hasOwnedFiles := p.platform.DeclaresPlugins()
 	if hasOwnedFiles || (fromTemplate && p.platform.Dir() == "") {
 		want = p.pluginListings(profile)
-		if profile == nil || !hasOwnedFiles {
-			keepRows(&want, doc, func(string) bool { return true })
-		} else if undeclared := p.undeclared(profile); len(undeclared) > 0 {
-			keepRows(&want, doc, func(plugin string) bool { return undeclared[plugin] })
-		}
+		keepRows(&want, doc, func(plugin string) bool { return profile == nil || !hasOwnedFiles || p.undeclared(profile, plugin) })
 	}
 	if profile != nil {
 		want[schema.Buckets] = schema.NewListing(schema.Buckets, profile.buckets)
@@ -31,20 +29,10 @@ func (p *Planner) listings(doc *schema.Doc, profile *profile, fromTemplate bool)
 	return want, checkClaims(doc, want)
 }
 
-// undeclared is the account's plugins for which the platform has no owned.json.
-func (p *Planner) undeclared(profile *profile) map[string]bool {
-	undeclared := map[string]bool{}
-	for _, name := range profile.plugins {
-		if plugin := p.platform.Plugin(name); plugin == nil || !plugin.Declares {
-			undeclared[name] = true
-		}
-	}
-	for _, plugin := range p.platform.Plugins() {
-		if profile.allPlugins && !plugin.Declares {
-			undeclared[plugin.Name] = true
-		}
-	}
-	return undeclared
+// undeclared reports whether the account has a plugin for which the platform has no owned.json.
+func (p *Planner) undeclared(profile *profile, name string) bool {
+	plugin := p.platform.Plugin(name)
+	return (plugin == nil || !plugin.Declares) && (slices.Contains(profile.plugins, name) || profile.allPlugins && plugin != nil)
 }
 
 // keepRows adds the rows of some plugins that the file lists now.
@@ -122,4 +110,39 @@ func owner(e schema.Entry) string {
 		return "a bucket in " + layout.AccountFile
 	}
 	return fmt.Sprintf("the plugin %q", e.Plugin)
+}
+
+// profile is what account.json says of the regions.
+type profile struct {
+	allPlugins bool
+	plugins    []string
+	buckets    []schema.Entry
+}
+
+// readProfile returns nil if account.json is absent, or after failing the account.
+func readProfile(d *plan.Draft) (p *profile) {
+	raw, exists, err := d.Read(layout.AccountFile)
+	if exists && err == nil {
+		p, err = parseProfile(raw)
+	}
+	d.Fail(text.InFile(layout.AccountFile, err))
+	return p
+}
+
+func parseProfile(raw string) (*profile, error) {
+	file, err := layout.ParseProfile(raw)
+	if err != nil {
+		return nil, err
+	}
+	if file.IsEmpty() {
+		return nil, &text.Error{Line: 1, Cause: "it is empty", Cure: "restore it, or run provision to write it again"}
+	}
+	var p profile
+	if p.plugins, p.allPlugins, err = file.PluginNames(); err != nil {
+		return nil, err
+	}
+	if p.buckets, err = platform.ReadDirs(file.Doc, file.Buckets, layout.KeyBuckets, ""); err != nil {
+		return nil, err
+	}
+	return &p, nil
 }

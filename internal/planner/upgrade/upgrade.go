@@ -4,6 +4,7 @@ package upgrade
 
 import (
 	"cmp"
+	"errors"
 
 	"github.com/sitedesk/sitedesk-account/internal/format/merge"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
@@ -168,23 +169,19 @@ func merger(key string) func(base, ours, theirs string, side merge.Side) (merge.
 func (p *pass) settings() {
 	theirs := p.Platform.Texts().Settings
 	base := settings.Pair{Contract: p.base(settings.ContractPath, p.Base.Settings.Contract), Defaults: p.base(settings.DefaultsPath, p.Base.Settings.Defaults)}
-	var ours settings.Pair
-	for _, f := range [...]struct {
-		path       string
-		ours, base *string
-		template   string
-	}{
-		{settings.ContractPath, &ours.Contract, &base.Contract, theirs.Contract},
-		{settings.DefaultsPath, &ours.Defaults, &base.Defaults, theirs.Defaults},
-	} {
-		raw, exists, err := p.d.Read(f.path)
-		if err != nil {
-			p.d.Fail(err)
-			return
+	ours := theirs
+	read := func(path string, ours, base *string) error {
+		raw, exists, err := p.d.Read(path)
+		if exists {
+			*ours = raw
+		} else {
+			*base = *ours
 		}
-		if *f.ours = raw; !exists {
-			*f.ours, *f.base = f.template, f.template
-		}
+		return err
+	}
+	if err := errors.Join(read(settings.ContractPath, &ours.Contract, &base.Contract), read(settings.DefaultsPath, &ours.Defaults, &base.Defaults)); err != nil {
+		p.d.Fail(err)
+		return
 	}
 	contract, defaults := merge.Result{Text: theirs.Contract, Base: theirs.Contract}, merge.Result{Text: theirs.Defaults, Base: theirs.Defaults}
 	if ours != theirs {
