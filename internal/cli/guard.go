@@ -34,10 +34,10 @@ declared. It deletes nothing.`,
 	return cmd
 }
 
-// hookCommand gives a hook its help, and serves the spellings that hook.Parse leaves.
+// hookCommand gives a hook its help, and runs it for a caller of Run; main takes the short way.
 func hookCommand(ui *view.Console, h hook.Hook, cmd *cobra.Command) *cobra.Command {
-	accountFlag(cmd, &h.Account)
-	cmd.Flags().StringVar(&h.Harness, "harness", hook.Claude, "whose call it is: `H` is claude, codex, opencode or pi")
+	h.AddFlags(cmd.Flags())
+	_ = cmd.MarkFlagDirname("account") // it exists
 	completeHarnesses(cmd)
 	readOnly(cmd).Args = cobra.NoArgs
 	cmd.RunE = func(*cobra.Command, []string) error {
@@ -75,12 +75,8 @@ outside any account, it judges each path by the account that holds it.`,
 			return nil
 		},
 	}
-	accountFlag(cmd, &account)
+	cmd.Flags().StringVar(&account, "account", "", hook.AccountUsage)
+	_ = cmd.MarkFlagDirname("account") // it exists
 	jsonFlag(readOnly(cmd))
 	return cmd
-}
-
-func accountFlag(cmd *cobra.Command, to *string) {
-	cmd.Flags().StringVar(to, "account", "", "the account's `DIR` (default: the outermost directory with a SCHEMA.md at or above the working directory)")
-	_ = cmd.MarkFlagDirname("account") // it exists
 }

@@ -2,8 +2,8 @@ package guard
 
 import (
 	"cmp"
-	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -76,14 +76,12 @@ func (d *disk) isAccount(dir string) bool {
 
 func (g *Guard) accountDir() (string, error) {
 	if g.place.Account != "" {
-		dir, err := absolute(g.place.Account)
+		dir, err := filepath.Abs(g.place.Account)
 		if err != nil || g.disk.hasSchema(dir) {
 			return dir, err
 		}
 		if g.disk.has(dir + "/.") {
-			if g.dir == "" {
-				g.dir = dir
-			}
+			g.dir = cmp.Or(g.dir, dir)
 			return "", nil
 		}
 	}
@@ -92,11 +90,8 @@ func (g *Guard) accountDir() (string, error) {
 			return dir, nil
 		}
 	}
-	if g.dir != "" {
-		return g.disk.outermost(g.dir, g.disk.hasSchema), nil
-	}
-	wd, err := os.Getwd()
-	return g.disk.outermost(wd, g.disk.hasSchema), err
+	dir, err := filepath.Abs(g.dir)
+	return g.disk.outermost(dir, g.disk.hasSchema), err
 }
 
 // outermost finds the first match at or above a working directory, which may

@@ -12,13 +12,7 @@ func (g *Guard) Command(command string) Decision {
 	if g.own == nil && g.home == nil {
 		return Decision{}
 	}
-	env := map[string]string{}
-	if g.place.Home != "" {
-		env["HOME"] = g.place.Home
-	}
-	if g.place.Agent != "" {
-		env[AgentVariable] = g.place.Agent
-	}
+	env := map[string]string{"HOME": g.place.Home, AgentVariable: g.place.Agent}
 	effects, err := shell.Analyse(command, shell.Start{Dir: g.dir, Env: env, Watched: Program})
 	if err != nil {
 		return Failure(err)

@@ -1,8 +1,10 @@
 package guard
 
 import (
+	"bytes"
 	"errors"
 	"io/fs"
+	"os"
 	"path"
 	"slices"
 	"strings"
@@ -30,17 +32,8 @@ func (d *disk) probe(name string) probed {
 	if ok || strings.IndexByte(name, 0) >= 0 {
 		return e
 	}
-	var small [128]byte
-	buf := small[:]
-	n, err := syscall.Readlink(name, buf)
-	if n == len(buf) {
-		buf = make([]byte, maxPath)
-		n, err = syscall.Readlink(name, buf)
-	}
-	if err == nil {
-		e.link = string(buf[:n])
-	}
-	e.exists = err == nil || errors.Is(err, syscall.EINVAL)
+	link, err := os.Readlink(name)
+	e = probed{exists: err == nil || errors.Is(err, syscall.EINVAL), link: link}
 	if d.seen == nil {
 		d.seen = map[string]probed{}
 	}
@@ -51,8 +44,8 @@ func (d *disk) probe(name string) probed {
 // resolve follows the links in an absolute path as the kernel would, dangling
 // ones too. It calls passing with what the path has become after each link.
 func (d *disk) resolve(name string, followLast bool, passing func(string)) (resolved string, exists bool) {
-	at := make([]byte, 0, len(name))
-	missing := 0 // how many of at's last segments do not exist
+	at := make([]byte, 0, len(name)) // a string would take quadratic time on a huge path
+	missing := 0                     // how many of at's last segments do not exist
 	for links, rest := 0, name; rest != ""; {
 		segment, after, more := strings.Cut(rest, "/")
 		rest = after
@@ -90,13 +83,7 @@ func (d *disk) resolve(name string, followLast bool, passing func(string)) (reso
 	return string(at), missing == 0
 }
 
-func parent(at []byte) []byte {
-	i := len(at) - 1
-	for i > 0 && at[i] != '/' {
-		i--
-	}
-	return at[:max(i, 0)]
-}
+func parent(at []byte) []byte { return at[:max(bytes.LastIndexByte(at, '/'), 0)] }
 
 func (d *disk) real(name string) string {
 	resolved, _ := d.resolve(name, true, nil)

@@ -5,6 +5,7 @@ package guard
 import (
 	"os"
 	"path"
+	"path/filepath"
 	"strings"
 
 	"github.com/sitedesk/sitedesk-account/internal/guard/effect"
@@ -53,7 +54,7 @@ func New(p Place) (*Guard, error) {
 		g.home = &home{dir, g.disk.real(dir)}
 	}
 	if p.Dir != "" {
-		if g.dir, err = absolute(p.Dir); err != nil {
+		if g.dir, err = filepath.Abs(p.Dir); err != nil {
 			return nil, err
 		}
 	}
@@ -80,7 +81,9 @@ func (g *Guard) Files(writes []effect.Write) (d Decision) {
 		if strings.HasSuffix(w.Path, "/") && w.Op == effect.WriteFile {
 			w.Op = effect.Place
 		}
-		w.Path = g.abs(w.Path)
+		if !path.IsAbs(w.Path) {
+			w.Path = g.dir + "/" + w.Path
+		}
 		if d = g.decide(w, g.fileRules); d.Blocked() {
 			break
 		}
@@ -113,21 +116,6 @@ func (g *Guard) decide(w effect.Write, by rules) Decision {
 		}
 	}
 	return first
-}
-
-func (g *Guard) abs(name string) string {
-	if strings.HasPrefix(name, "/") {
-		return name
-	}
-	return g.dir + "/" + name
-}
-
-func absolute(name string) (string, error) {
-	if path.IsAbs(name) {
-		return path.Clean(name), nil
-	}
-	wd, err := os.Getwd()
-	return path.Join(wd, name), err
 }
 
 // below returns a clean path's part under dir, which is "" for dir itself.

@@ -31,11 +31,11 @@ func (g *Guard) Snapshot(id string) error {
 	if err != nil {
 		return text.InFile(g.own.dir, err)
 	}
-	content := []byte(strings.Join(append([]string{snapshotFormat}, names...), "\x00") + "\x00\x00")
+	content := strings.Join(append([]string{snapshotFormat}, names...), "\x00") + "\x00\x00"
 	err = errors.New("every temporary directory lies inside the account")
 	for dir := range g.snapshotDirs {
 		if err = private(dir); absent(err) {
-			_ = syscall.Mkdir(dir, 0o700) // another call may make it first
+			_ = os.Mkdir(dir, 0o700) // another call may make it first
 			err = private(dir)
 		}
 		if err == nil {
@@ -58,6 +58,9 @@ type Strays struct {
 // StraysSince compares the top level with the snapshot for this id, and uses
 // the snapshot up.
 func (g *Guard) StraysSince(id string) (Strays, error) {
+	if g.own == nil {
+		return Strays{}, nil
+	}
 	before := g.takeSnapshot(id)
 	if before == nil {
 		return Strays{}, nil
@@ -78,7 +81,6 @@ func (g *Guard) StraysSince(id string) (Strays, error) {
 	if err != nil || !p.Limited() {
 		return Strays{}, err
 	}
-	slices.Sort(names)
 	s := Strays{folders: p.WorkFolders()}
 	for _, name := range names {
 		if d := p.Write(name); d.Reason == TopLevel && !p.Remove(name).Blocked() {
@@ -106,9 +108,6 @@ func (s Strays) Message() string {
 }
 
 func (g *Guard) takeSnapshot(id string) []string {
-	if g.own == nil {
-		return nil
-	}
 	name := g.snapshotName(id)
 	for dir := range g.snapshotDirs {
 		if private(dir) != nil {
@@ -118,7 +117,7 @@ func (g *Guard) takeSnapshot(id string) []string {
 		if err != nil {
 			continue
 		}
-		_ = syscall.Unlink(dir + "/" + name) // the sweep gets what this misses
+		_ = os.Remove(dir + "/" + name) // the sweep gets what this misses
 		if strings.HasSuffix(name, "00") {
 			sweep(dir)
 		}
@@ -136,7 +135,7 @@ func sweep(dir string) {
 	names, _ := listNames(dir)
 	for _, name := range names {
 		if info, err := os.Lstat(dir + "/" + name); err == nil && time.Since(info.ModTime()) > 24*time.Hour {
-			_ = syscall.Unlink(dir + "/" + name)
+			_ = os.Remove(dir + "/" + name)
 		}
 	}
 }
@@ -176,34 +175,23 @@ func private(dir string) error {
 	return nil
 }
 
-func writeFile(name string, content []byte) error {
-	fd, err := syscall.Open(name, syscall.O_WRONLY|syscall.O_CREAT|syscall.O_NOFOLLOW|syscall.O_CLOEXEC, 0o600)
+func writeFile(name, content string) error {
+	f, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|syscall.O_NOFOLLOW, 0o600)
 	if err != nil {
 		return err
 	}
-	n, err := syscall.Write(fd, content)
-	if err == nil && n < len(content) {
-		err = io.ErrShortWrite
-	}
-	if err = errors.Join(err, syscall.Close(fd)); err != nil {
-		_ = syscall.Unlink(name)
+	_, err = f.WriteString(content)
+	if err = errors.Join(err, f.Close()); err != nil {
+		_ = os.Remove(name)
 	}
 	return err
 }
 
-func listNames(dir string) ([]string, error) {
-	fd, err := syscall.Open(dir, syscall.O_RDONLY|syscall.O_DIRECTORY|syscall.O_CLOEXEC, 0)
-	if err != nil {
-		return nil, err
+// listNames lists a directory in order.
+func listNames(dir string) (names []string, err error) {
+	entries, err := os.ReadDir(dir)
+	for _, e := range entries {
+		names = append(names, e.Name())
 	}
-	defer func() { _ = syscall.Close(fd) }()
-	names := make([]string, 0, 32)
-	var buf [2048]byte
-	for {
-		n, err := syscall.ReadDirent(fd, buf[:])
-		if err != nil || n == 0 {
-			return names, err
-		}
-		_, _, names = syscall.ParseDirent(buf[:n], -1, names)
-	}
+	return names, err
 }

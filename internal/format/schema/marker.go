@@ -2,6 +2,7 @@ package schema
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/sitedesk/sitedesk-account/internal/format/markdown"
@@ -22,15 +23,8 @@ func parseMarker(line string) (kind RegionKind, start, ok bool) {
 	owner, inner, _ := strings.Cut(inner, ":")
 	name, side, _ := strings.Cut(inner, ":")
 	name, side = text.Trim(name), text.Trim(side)
-	if text.Trim(owner) != "sitedesk" || (side != "start" && side != "end") {
-		return 0, false, false
-	}
-	for k, known := range regionNames {
-		if name == known {
-			return RegionKind(k), side == "start", true
-		}
-	}
-	return 0, false, false
+	known := slices.Index(regionNames[:], name)
+	return RegionKind(known), side == "start", known >= 0 && text.Trim(owner) == "sitedesk" && (side == "start" || side == "end")
 }
 
 func (p *parser) marker() {

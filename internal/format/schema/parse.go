@@ -16,15 +16,18 @@ func Parse(raw string) (*Doc, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := &Doc{Text: s, Encoding: enc, rows: make([]Row, 0, 48)}
+	d := &Doc{Text: s, Encoding: enc}
 	p := parser{doc: d, Scanner: markdown.Scan(s)}
 	for p.Next() {
 		if err := p.line(); err != nil {
 			return nil, err
 		}
 	}
-	if err := p.finish(); err != nil {
-		return nil, err
+	if p.fence != nil {
+		return nil, p.opener.Unclosed()
+	}
+	if p.unpaired(); p.Err() != nil {
+		return nil, p.Err()
 	}
 	d.dropExamples()
 	d.splitRows()
@@ -33,12 +36,11 @@ func Parse(raw string) (*Doc, error) {
 
 type parser struct {
 	markdown.Scanner
-	doc      *Doc
-	fence    *Fence // being read
-	opener   markdown.Block
-	firstRow int
-	region   *Region // being read
-	inside   RegionKind
+	doc    *Doc
+	fence  *Fence // being read
+	opener markdown.Block
+	region *Region // being read
+	inside RegionKind
 }
 
 func (p *parser) line() error {
@@ -66,21 +68,9 @@ func (p *parser) line() error {
 	return nil
 }
 
-func (p *parser) finish() error {
-	if p.fence != nil {
-		return p.opener.Unclosed()
-	}
-	p.unpaired()
-	return p.Err()
-}
-
 func fenceKind(info string) (FenceKind, bool) {
-	for kind, name := range fenceNames {
-		if len(info) == len(name) && (info == name || strings.EqualFold(info, name)) {
-			return FenceKind(kind), true
-		}
-	}
-	return 0, false
+	kind := slices.IndexFunc(fenceNames[:], func(name string) bool { return len(info) == len(name) && strings.EqualFold(info, name) })
+	return FenceKind(kind), kind >= 0
 }
 
 func (p *parser) openFence() {
@@ -92,7 +82,7 @@ func (p *parser) openFence() {
 		Kind: kind, Line: p.No, Span: Span{Start: p.Start}, Body: Span{Start: p.End},
 		InRegion: p.region != nil, indent: p.Block.Indent,
 	})
-	p.fence, p.opener, p.firstRow = &p.doc.Fences[len(p.doc.Fences)-1], p.Block, len(p.doc.rows)
+	p.fence, p.opener = &p.doc.Fences[len(p.doc.Fences)-1], p.Block
 	if name, ok := strings.CutPrefix(p.Text, "```"); !ok || name != kind.String() || !p.plainLine() {
 		p.fence.inexact = p.No
 	}
@@ -107,7 +97,7 @@ func (p *parser) closeFence() {
 	if f == nil {
 		return
 	}
-	f.End, f.Body.End, f.Rows = p.End, p.Start, p.doc.rows[p.firstRow:]
+	f.End, f.Body.End = p.End, p.Start
 	if f.inexact == 0 && (p.Text != "```" || !p.plainLine()) {
 		f.inexact = p.No
 	}
@@ -138,7 +128,7 @@ func (p *parser) row() error {
 	if p.fence.inexact == 0 && (p.Text[0] != line[0] || !p.plainLine() || p.fence.Kind == Allowed && len(line) != len(p.Text)) {
 		p.fence.inexact = p.No
 	}
-	p.doc.rows = append(p.doc.rows, Row{Name: line, Line: p.No, Span: Span{p.Start, p.End}})
+	p.fence.Rows = append(p.fence.Rows, Row{Name: line, Line: p.No, Span: Span{p.Start, p.End}})
 	return nil
 }
 
@@ -156,15 +146,8 @@ func (d *Doc) note(fault error) {
 // plain one of the same name. Alone, it is taken as the real one.
 func (d *Doc) dropExamples() {
 	var plain [fenceKinds]bool
-	deep := false
-	for i := range d.Fences {
-		if f := &d.Fences[i]; f.indent < markdown.CodeIndent {
-			plain[f.Kind] = true
-		} else {
-			deep = true
-		}
+	for _, f := range d.Fences {
+		plain[f.Kind] = plain[f.Kind] || f.indent < markdown.CodeIndent
 	}
-	if deep {
-		d.Fences = slices.DeleteFunc(d.Fences, func(f Fence) bool { return f.indent >= markdown.CodeIndent && plain[f.Kind] })
-	}
+	d.Fences = slices.DeleteFunc(d.Fences, func(f Fence) bool { return f.indent >= markdown.CodeIndent && plain[f.Kind] })
 }

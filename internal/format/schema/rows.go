@@ -3,6 +3,7 @@ package schema
 import (
 	"fmt"
 	"strings"
+	"sync"
 	"unicode"
 
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
@@ -18,7 +19,7 @@ func (d *Doc) splitRows() {
 			}
 		}
 	}
-	var allowed func(string) bool
+	allowed := sync.OnceValue(func() func(string) bool { return d.Lookup(Allowed) })
 	for i := range d.Fences {
 		f := &d.Fences[i]
 		if f.Kind == Allowed {
@@ -27,10 +28,7 @@ func (d *Doc) splitRows() {
 		for j := range f.Rows {
 			name, value, tabbed := strings.Cut(f.Rows[j].Name, "\t")
 			if !tabbed && strings.ContainsFunc(name, unicode.IsSpace) {
-				if allowed == nil {
-					allowed = d.Lookup(Allowed)
-				}
-				name, value = splitAtSpaces(f.Kind, name, allowed)
+				name, value = splitAtSpaces(f.Kind, name, allowed())
 			}
 			f.setColumns(j, name, value)
 			if row := f.Rows[j]; f.Kind == MaxDepth && row.Depth() == 0 {

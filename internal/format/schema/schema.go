@@ -86,7 +86,6 @@ type Doc struct {
 	Fences   []Fence // in file order
 	Regions  [regionKinds]Region
 	fault    error
-	rows     []Row // backs every fence's Rows
 }
 
 // Check reports what leaves the rules readable but makes the file unsafe to
@@ -113,13 +112,9 @@ func (d *Doc) Rows(kind FenceKind) []Row {
 
 // Find returns the first row of this name in the fences of one kind.
 func (d *Doc) Find(kind FenceKind, name string) (Row, bool) {
-	for i := range d.Fences {
-		if f := &d.Fences[i]; f.Kind == kind {
-			for j := range f.Rows {
-				if f.Rows[j].Name == name {
-					return f.Rows[j], true
-				}
-			}
+	for _, row := range d.Rows(kind) {
+		if row.Name == name {
+			return row, true
 		}
 	}
 	return Row{}, false
@@ -128,18 +123,7 @@ func (d *Doc) Find(kind FenceKind, name string) (Row, bool) {
 // Lookup returns a test for the names in the fences of one kind that stays
 // quick however many rows and calls there are.
 func (d *Doc) Lookup(kind FenceKind) func(name string) bool {
-	const few = 64
 	rows := d.Rows(kind)
-	if len(rows) <= few {
-		return func(name string) bool {
-			for i := range rows {
-				if rows[i].Name == name {
-					return true
-				}
-			}
-			return false
-		}
-	}
 	set := make(map[string]bool, len(rows))
 	for _, r := range rows {
 		set[r.Name] = true

@@ -1,6 +1,8 @@
 // Package effect describes what a tool call does to files.
 package effect
 
+import "strings"
+
 // Op is what a command does to a path.
 type Op uint8
 
@@ -19,4 +21,34 @@ type Write struct {
 	NoFollow bool // a link at the end is itself changed, not what it points to
 	Tree     bool // all that lies below Path is changed too
 	Inside   bool // Path is a folder, and the name written below it is not known
+}
+
+// Patch lists what a patch changes, in the format that Codex and OpenCode
+// share. The paths are as the patch spells them.
+func Patch(patch string) []Write {
+	var writes []Write
+	updating := false
+	for line := range strings.Lines(patch) {
+		// A header may be indented, but in an update that makes it a line of context.
+		if !updating {
+			line = strings.TrimSpace(line)
+		}
+		header, ok := strings.CutPrefix(line, "*** ")
+		if !ok {
+			continue
+		}
+		verb, name, _ := strings.Cut(header, ":")
+		switch name = strings.TrimSpace(name); {
+		case name == "":
+		case verb == "Add File" || verb == "Update File":
+			writes, updating = append(writes, Write{Path: name}), verb == "Update File"
+		case verb == "Delete File":
+			writes, updating = append(writes, Write{Path: name, Op: Remove, NoFollow: true}), false
+		case verb == "Move to" && updating:
+			from := &writes[len(writes)-1]
+			from.Op, from.NoFollow = Remove, true
+			writes = append(writes, Write{Path: name})
+		}
+	}
+	return writes
 }

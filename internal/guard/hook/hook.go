@@ -3,8 +3,11 @@ package hook
 
 import (
 	"errors"
+	"io"
+	"slices"
 	"strconv"
-	"strings"
+
+	"github.com/spf13/pflag"
 )
 
 // The harnesses.
@@ -30,33 +33,26 @@ type Hook struct {
 	After   bool   // the shell command has run
 }
 
-// Parse reads the arguments of a hook's command, from "guard" on. It knows
-// only the forms that hooks use, and leaves the rest to the full command line.
+// Parse reads the arguments of a hook's command, from "guard" on. It leaves
+// other subcommands, help and mistakes to the full command line.
 func Parse(args []string) (Hook, bool) {
 	if len(args) == 0 || args[0] != "guard" {
 		return Hook{}, false
 	}
-	h := Hook{Harness: Claude}
-	for i := 1; i < len(args); i++ {
-		if args[i] == "bash-post" && !h.After {
-			h.After = true
-			continue
-		}
-		name, value, attached := strings.Cut(args[i], "=")
-		if !attached {
-			if i++; i == len(args) {
-				return Hook{}, false
-			}
-			value = args[i]
-		}
-		switch name {
-		case "--account":
-			h.Account = value
-		case "--harness":
-			h.Harness = value
-		default:
-			return Hook{}, false
-		}
-	}
-	return h, true
+	var h Hook
+	flags := pflag.NewFlagSet("guard", pflag.ContinueOnError)
+	flags.SetOutput(io.Discard)
+	h.AddFlags(flags)
+	err := flags.Parse(args[1:])
+	h.After = slices.Equal(flags.Args(), []string{"bash-post"})
+	return h, err == nil && (h.After || flags.NArg() == 0)
 }
+
+// AddFlags defines the flags of a hook's command.
+func (h *Hook) AddFlags(flags *pflag.FlagSet) {
+	flags.StringVar(&h.Account, "account", "", AccountUsage)
+	flags.StringVar(&h.Harness, "harness", Claude, "whose call it is: `H` is claude, codex, opencode or pi")
+}
+
+// AccountUsage is the help of --account.
+const AccountUsage = "the account's `DIR` (default: the outermost directory with a SCHEMA.md at or above the working directory)"

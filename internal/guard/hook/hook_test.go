@@ -17,7 +17,7 @@ func TestParse(t *testing.T) {
 		// The rest is for the full command line.
 		"": {}, "status": {}, "guard check x": {}, "guard --help": {}, "guard --account": {}, "guard --account a -h": {}, "guard bash-post bash-post": {},
 	} {
-		if got, ok := Parse(strings.Fields(args)); got != want || ok != (want != Hook{}) {
+		if got, ok := Parse(strings.Fields(args)); ok != (want != Hook{}) || ok && got != want {
 			t.Errorf("%q: got %v, %v", args, got, ok)
 		}
 	}

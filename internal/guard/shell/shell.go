@@ -29,7 +29,7 @@ const (
 // Start is where a command starts.
 type Start struct {
 	Dir     string
-	Env     map[string]string // the variables whose values are known
+	Env     map[string]string // the variables whose values are known; an empty one is not
 	Watched string            // a program name, for Effects.Runs
 }
 

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"io"
 	"io/fs"
 	"os"
@@ -80,10 +81,7 @@ func (w *walker) get(name string) string {
 	if value, ok := w.vars.values[name]; ok {
 		return value
 	}
-	if value, ok := w.Env[name]; ok {
-		return value
-	}
-	return unknown
+	return cmp.Or(w.Env[name], unknown)
 }
 
 // environ shows the walker's variables to package expand.
