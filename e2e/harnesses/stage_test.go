@@ -8,10 +8,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"net"
 	"net/http"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"syscall"
 	"testing"
 	"time"
@@ -31,6 +33,8 @@ type play struct {
 	Env   []string // the harness's whole environment
 	Dir   string
 	Calls []call
+	Etc   map[string]string // an administrator's files, by their paths under /etc
+	First []string          // a command to run before the harness, where it sees the same /etc
 }
 
 // A transcript is what came of a play.
@@ -38,6 +42,7 @@ type transcript struct {
 	Told    []string // for each call, what the model was told
 	Offered []string // the tools that the harness offered
 	Output  string
+	First   string // what the play's first command printed
 }
 
 // perform runs p in new user, network and process namespaces: the harness can
@@ -80,11 +85,8 @@ func stage() error {
 	if err := unix.Mount("proc", "/proc", "proc", 0, ""); err != nil {
 		return fmt.Errorf("mount /proc: %w", err)
 	}
-	// Settings that an administrator put on this machine are no part of a play.
-	for _, dir := range []string{"/etc/claude-code", "/etc/codex", "/etc/opencode"} {
-		if err := unix.Mount("tmpfs", dir, "tmpfs", 0, ""); err != nil && !errors.Is(err, unix.ENOENT) {
-			return fmt.Errorf("hide %s: %w", dir, err)
-		}
+	if err := replaceEtc(p.Etc); err != nil {
+		return fmt.Errorf("replace /etc: %w", err)
 	}
 	if err := loopbackUp(); err != nil {
 		return fmt.Errorf("bring up loopback: %w", err)
@@ -96,15 +98,60 @@ func stage() error {
 	m := &model{calls: p.Calls}
 	go func() { _ = (&http.Server{Handler: m, ReadHeaderTimeout: time.Minute}).Serve(l) }()
 
-	cmd := exec.Command(p.Argv[0], p.Argv[1:]...)
-	cmd.Env, cmd.Dir, cmd.WaitDelay = p.Env, p.Dir, time.Second
-	out, err := cmd.CombinedOutput()
-	if cmd.ProcessState == nil || !cmd.ProcessState.Success() {
-		return fmt.Errorf("%w\n%s", err, out)
+	var tr transcript
+	if p.First != nil {
+		if tr.First, err = p.output(p.First); err != nil {
+			return err
+		}
+	}
+	if tr.Output, err = p.output(p.Argv); err != nil {
+		return err
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	return json.NewEncoder(os.Stdout).Encode(transcript{m.told, m.offered, string(out)})
+	tr.Told, tr.Offered = m.told, m.offered
+	return json.NewEncoder(os.Stdout).Encode(tr)
+}
+
+func (p play) output(argv []string) (string, error) {
+	cmd := exec.Command(argv[0], argv[1:]...)
+	cmd.Env, cmd.Dir, cmd.WaitDelay = p.Env, p.Dir, time.Second
+	out, err := cmd.CombinedOutput()
+	if cmd.ProcessState == nil || !cmd.ProcessState.Success() {
+		return "", fmt.Errorf("%s: %w\n%s", argv[0], err, out)
+	}
+	return string(out), nil
+}
+
+// replaceEtc gives this mount namespace an /etc of its own: the play's files,
+// and of the machine's only what programs need to start. So the settings that
+// an administrator gave the harnesses here are no part of a play.
+func replaceEtc(files map[string]string) error {
+	kept := map[string]string{}
+	for _, name := range []string{"passwd", "group", "hosts", "nsswitch.conf", "ld.so.cache", "profile", "os-release"} {
+		if data, err := os.ReadFile("/etc/" + name); err == nil {
+			kept[name] = string(data)
+		}
+	}
+	alternatives, _ := filepath.Glob("/etc/alternatives/*") // awk, for one, is a link through these
+	links := map[string]string{}
+	for _, name := range alternatives {
+		links[name], _ = os.Readlink(name)
+	}
+	if err := unix.Mount("tmpfs", "/etc", "tmpfs", 0, ""); err != nil {
+		return err
+	}
+	err := os.Mkdir("/etc/alternatives", 0o755)
+	for name, target := range links {
+		if target != "" {
+			err = errors.Join(err, os.Symlink(target, name))
+		}
+	}
+	maps.Copy(kept, files)
+	for name, data := range kept {
+		err = errors.Join(err, os.MkdirAll(filepath.Dir("/etc/"+name), 0o755), os.WriteFile("/etc/"+name, []byte(data), 0o644))
+	}
+	return err
 }
 
 func loopbackUp() error {
