@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"slices"
+
 	"github.com/spf13/cobra"
 
 	"github.com/sitedesk/sitedesk-account/internal/cli/view"
@@ -65,4 +67,72 @@ func (f *hookFlags) scope(args []string, byDefault ...ops.Harness) (scope ops.Ho
 		scope.Harnesses = byDefault
 	}
 	return scope, err
+}
+
+func newHooksInstall(ui *view.Console) *cobra.Command {
+	var f hookFlags
+	var write writeFlags
+	var how ops.HookOptions
+	cmd := &cobra.Command{
+		Use:   "install DIR | --all ROOT | --home",
+		Short: "Register the guard with a harness",
+		Long: `Registers the guard for Claude Code in each account's .claude/settings.json.
+Codex, OpenCode and pi, and Claude Code under --home, get it in the settings of
+the user who runs this, where it serves every account and agent home.
+
+The hooks run a copy of this program, kept in ROOT/.sitedesk/, or with --home
+under ~/.local/share/. Other entries stay as they are, and a second install
+changes nothing.`,
+		Example: `  sitedesk-account hooks install --all /srv/accounts --replace-legacy
+  sitedesk-account hooks install --home --harness codex --trust`,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			scope, err := f.scope(args, ops.Claude)
+			if err != nil {
+				return err
+			}
+			if how.Trust && !slices.Contains(scope.Harnesses, ops.Codex) {
+				return usagef("--trust is for Codex; add --harness codex, or leave it out")
+			}
+			if how.GuardBin, err = checkGuardBin(how.GuardBin); err != nil {
+				return err
+			}
+			report := ui.NewRun("hooks install", write.options())
+			scope.Progress = ui.Progress("hooks install")
+			return report.CloseHooksInstall(ops.InstallHooks(cmd.Context(), scope, write.options(), how, ownProgram(), report.Account))
+		},
+	}
+	f.register(cmd, "claude")
+	write.register(cmd)
+	cmd.Flags().StringVar(&how.GuardBin, "guard-bin", "", "have the hooks run the program at `PATH` instead of a copy")
+	cmd.Flags().BoolVar(&how.ReplaceLegacy, "replace-legacy", false, "remove the entries of the older fs-schema-guard scripts")
+	cmd.Flags().BoolVar(&how.Trust, "trust", false, "record Codex's trust in this tool's own entries")
+	return cmd
+}
+
+func newHooksStatus(ui *view.Console) *cobra.Command {
+	var f hookFlags
+	cmd := &cobra.Command{
+		Use:   "status DIR | --all ROOT | --home",
+		Short: "Say whether each harness would run the guard",
+		Long: `Gives a row for each harness and capability: enforced, legacy, not installed,
+awaiting trust, or absent, with what is wrong and the cure. It writes nothing.
+
+Run it as the user who runs the agents: Codex, OpenCode and pi keep their hooks
+in that user's settings.`,
+		Example: "  sitedesk-account hooks status /srv/accounts/acme",
+		RunE: func(cmd *cobra.Command, args []string) error {
+			scope, err := f.scope(args, ops.Harnesses()...)
+			if err != nil {
+				return err
+			}
+			report, err := ops.HookStatus(cmd.Context(), scope)
+			if report.Hooks != nil {
+				ui.HookStatus(report, scope.All)
+			}
+			return err
+		},
+	}
+	f.register(cmd, "all")
+	jsonFlag(readOnly(cmd))
+	return cmd
 }

@@ -25,8 +25,8 @@ type HooksInstalled struct {
 type UserHooks struct {
 	Harness Harness       `json:"harness"`
 	Files   []plan.Result `json:"files"`           // their changes have absolute paths
-	Outcome plan.Outcome  `json:"outcome"`         // of the files together
-	State   *hooks.Row    `json:"state,omitempty"` // afterwards; nil in a preview
+	Changed bool          `json:"changed"`         // any of the files, or in a preview would be
+	State   *hooks.Row    `json:"state,omitempty"` // afterwards; nil in a preview or after a failure
 }
 
 // InstallHooks registers the guard, which is a copy of program unless the
@@ -51,16 +51,13 @@ func InstallHooks(ctx context.Context, s HookScope, w Write, o HookOptions, prog
 		}
 	}
 	for _, h := range forUser {
-		if ctx.Err() != nil {
-			return done, ctx.Err()
-		}
 		user := installForUser(ctx, h, host.UserProgram(h, o, copyPath), o, opts)
 		if copied != nil {
 			root.AddChange(&user.Files[0], *copied)
 			done.Copy, copied = copyPath, nil
 		}
-		user.Outcome = outcomeOf(user.Files)
-		if user.Outcome == plan.Failed {
+		user.Changed = slices.ContainsFunc(user.Files, func(r plan.Result) bool { return r.Outcome == plan.Changed })
+		if user.Files[len(user.Files)-1].Err != nil {
 			err = errors.Join(err, errors.New("the hooks of "+string(h)+" were not installed; the log above gives the cause"))
 		} else if !w.Preview() {
 			user.State = new(hooks.Overall(hooks.NewHost().UserStatus(h)))
@@ -119,15 +116,6 @@ func installForUser(ctx context.Context, h Harness, program string, o HookOption
 		}
 	}
 	return user
-}
-
-func outcomeOf(files []plan.Result) plan.Outcome {
-	for _, outcome := range []plan.Outcome{plan.Failed, plan.Changed} {
-		if slices.ContainsFunc(files, func(r plan.Result) bool { return r.Outcome == outcome }) {
-			return outcome
-		}
-	}
-	return plan.Unchanged
 }
 
 // editUserFile runs the planner of a file that is in no account.

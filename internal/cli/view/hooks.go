@@ -2,6 +2,7 @@ package view
 
 import (
 	"cmp"
+	"strings"
 
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/ops"
@@ -47,13 +48,11 @@ func (r *Run) CloseHooksInstall(done ops.HooksInstalled, err error) error {
 			}
 		}
 		switch {
-		case user.State != nil && user.State.Detail != "":
-			r.Say("%s: %s: %s", user.Harness, user.State.State, text.Printable(user.State.Detail))
 		case user.State != nil:
-			r.Say("%s: %s", user.Harness, user.State.State)
-		case user.Outcome == plan.Changed:
+			r.Say("%s: %s", user.Harness, strings.TrimSuffix(string(user.State.State)+": "+text.Printable(user.State.Detail), ": "))
+		case user.Changed && r.write.Preview():
 			r.Say("%s: would change", user.Harness)
-		case user.Outcome == plan.Unchanged:
+		case err == nil:
 			r.Say("%s: nothing to change", user.Harness)
 		}
 	}

@@ -1,6 +1,7 @@
 package hooks
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -23,42 +24,25 @@ const trustStep = "review the hooks with /hooks in Codex, or run hooks install w
 
 func codexConfigBeside(hooks string) string { return filepath.Join(filepath.Dir(hooks), "config.toml") }
 
-func codexEvent(event string) string {
-	if event == beforeEvent {
-		return "pre_tool_use"
-	}
-	return "post_tool_use"
-}
+var codexEvents = map[string]string{beforeEvent: "pre_tool_use", afterEvent: "post_tool_use"}
 
 func trustKey(hooksPath string, e entry) string {
-	return fmt.Sprintf("%s:%s:%d:%d", hooksPath, codexEvent(e.event), e.groupAt, e.handlerAt)
+	return fmt.Sprintf("%s:%s:%d:%d", hooksPath, codexEvents[e.event], e.groupAt, e.handlerAt)
 }
 
 // trustDigest hashes an entry as Codex does: compact JSON with sorted keys and
 // the defaults filled in.
 func trustDigest(e entry) string {
-	type handler struct {
-		Async         bool    `json:"async"`
-		Command       string  `json:"command"`
-		StatusMessage *string `json:"statusMessage,omitempty"`
-		Timeout       int64   `json:"timeout"`
-		Type          string  `json:"type"`
+	optional := func(name string, v jsonedit.Value) string {
+		if !v.Exists() {
+			return ""
+		}
+		return `,"` + name + `":` + jsonedit.Marshal(v.Str)
 	}
-	identity := struct {
-		Event   string     `json:"event_name"`
-		Hooks   [1]handler `json:"hooks"`
-		Matcher *string    `json:"matcher,omitempty"`
-	}{Event: codexEvent(e.event), Hooks: [1]handler{{Command: e.command, Timeout: 600, Type: "command"}}}
-	if e.matcher.Exists() {
-		identity.Matcher = &e.matcher.Str
-	}
-	if v := jsonedit.Member(e.handler, "statusMessage"); v.Exists() {
-		identity.Hooks[0].StatusMessage = &v.Str
-	}
-	if v := jsonedit.Member(e.handler, "timeout"); v.Exists() {
-		identity.Hooks[0].Timeout = v.Int()
-	}
-	return fmt.Sprintf("sha256:%x", sha256.Sum256([]byte(jsonedit.Marshal(identity))))
+	timeout := cmp.Or(jsonedit.Member(e.handler, "timeout").Int(), 600)
+	identity := fmt.Sprintf(`{"event_name":%q,"hooks":[{"async":false,"command":%s%s,"timeout":%d,"type":"command"}]%s}`, codexEvents[e.event],
+		jsonedit.Marshal(e.command), optional("statusMessage", jsonedit.Member(e.handler, "statusMessage")), timeout, optional("matcher", e.matcher))
+	return fmt.Sprintf("sha256:%x", sha256.Sum256([]byte(identity)))
 }
 
 // table is a TOML table. Codex's configuration is read whole, whatever its

@@ -2,6 +2,7 @@ package hooks
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/shell"
@@ -39,13 +40,13 @@ func quote(s string) string { return "'" + strings.ReplaceAll(s, "'", `'\''`) + 
 
 // parseCommand knows this tool's own commands by program name and subcommand.
 // Under another name, the program counts only in the very form that it is written in.
-func parseCommand(command string) (c hookCall, after, own bool) {
+func parseCommand(command string) (c hookCall, own bool) {
 	if !strings.Contains(command, "guard") || len(command) > maxCommand {
-		return c, false, false
+		return c, false
 	}
 	words, err := shell.Fields(strings.TrimSuffix(command, failClosed), unexpanded)
 	if err != nil || len(words) < 2 || words[1] != "guard" {
-		return c, false, false
+		return c, false
 	}
 	c.program, words = words[0], words[2:]
 	for i, word := range words {
@@ -55,9 +56,7 @@ func parseCommand(command string) (c hookCall, after, own bool) {
 		}
 		switch name {
 		case "check":
-			return c, false, false
-		case "bash-post":
-			after = true
+			return c, false
 		case "--account":
 			c.account = value
 		case "--harness":
@@ -66,7 +65,7 @@ func parseCommand(command string) (c hookCall, after, own bool) {
 	}
 	// A line break outside quotes starts another command, which Fields does not show.
 	oneCommand := strings.Count(command, "\n") == strings.Count(c.program+c.account, "\n")
-	return c, after, oneCommand && path.Base(c.program) == guard.Program || command == c.command(after)
+	return c, oneCommand && path.Base(c.program) == guard.Program || command == c.command(slices.Contains(words, "bash-post"))
 }
 
 // maxCommand is far more than two quoted paths take. It bounds the parser's recursion.

@@ -21,7 +21,10 @@ type hooksFile struct {
 
 func readHooks(d *plan.Draft, name string) (hooksFile, error) {
 	raw, _, err := d.Read(name)
-	return parseHooks(name, raw, err)
+	if err != nil {
+		return hooksFile{}, err
+	}
+	return parseHooks(name, raw)
 }
 
 // fault is an error at the line of one of the file's values.
@@ -29,10 +32,7 @@ func (f hooksFile) fault(at jsonedit.Value, cause, cure string) *text.Error {
 	return &text.Error{File: f.name, Line: text.LineAt(f.doc.Text, at.Index), Cause: cause, Cure: cure}
 }
 
-func parseHooks(name, raw string, readErr error) (hooksFile, error) {
-	if readErr != nil {
-		return hooksFile{}, readErr
-	}
+func parseHooks(name, raw string) (hooksFile, error) {
 	doc, err := jsonedit.ParseObject(raw)
 	return hooksFile{name: name, doc: doc, entries: scan(doc)}, text.InFile(name, err)
 }
@@ -88,25 +88,15 @@ func (h Harness) removeUnwanted(f hooksFile, dropLegacy bool) jsonedit.Doc {
 	return doc
 }
 
-type handlerJSON struct {
-	Type    string `json:"type"`
-	Command string `json:"command"`
-}
-
-type groupJSON struct {
-	Matcher string        `json:"matcher"`
-	Hooks   []handlerJSON `json:"hooks"`
-}
-
 // setEntry corrects a slot's entry one value at a time, or adds it after the others.
 func (h Harness) setEntry(doc jsonedit.Doc, s slot, call hookCall) (jsonedit.Doc, error) {
-	command := call.command(s.after())
+	command := call.command(s.event != beforeEvent)
 	const maxFixes = 5
 	for range maxFixes {
 		e, found := firstOwn(slices.DeleteFunc(scan(doc), func(e entry) bool { return e.event != s.event }))
 		switch {
 		case !found:
-			return addGroup(doc, s.event, jsonedit.Marshal(groupJSON{s.matcher, []handlerJSON{{"command", command}}}))
+			return addGroup(doc, s.event, `{"matcher":"`+s.matcher+`","hooks":[{"type":"command","command":`+jsonedit.Marshal(command)+`}]}`)
 		case !e.covers(s.matcher):
 			doc = doc.Set(e.group, "matcher", jsonedit.Marshal(s.matcher))
 		case e.command != command:

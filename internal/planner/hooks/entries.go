@@ -20,8 +20,6 @@ const (
 // A slot is one entry that this tool keeps.
 type slot struct{ event, matcher string }
 
-func (s slot) after() bool { return s.event != beforeEvent }
-
 // needs lists the events and tools that a capability depends on.
 func (h Harness) needs(c Capability) []slot {
 	switch {
@@ -46,42 +44,38 @@ func (h Harness) slots() []slot {
 
 // An entry is a handler of this tool or of the older scripts.
 type entry struct {
-	event                  string
-	groups, group, handler jsonedit.Value
-	groupAt, handlerAt     int
-	matcher                jsonedit.Value
-	command                string
-	call                   hookCall
-	own                    bool // not own means legacy
+	event              string
+	group, handler     jsonedit.Value
+	groupAt, handlerAt int
+	matcher            jsonedit.Value
+	command            string
+	call               hookCall
+	own                bool // not own means legacy
 }
 
 // scan finds the entries, in the order of the file.
 func scan(doc jsonedit.Doc) []entry {
 	var found []entry
-	for event, groups := range jsonedit.Children(jsonedit.Member(doc.Root(), "hooks")) {
-		if !groups.IsArray() || !strings.Contains(groups.Raw, "guard") {
-			continue
-		}
+	events, last := jsonedit.Member(doc.Root(), "hooks"), map[string]int{}
+	for event, groups := range jsonedit.Children(events) {
+		last[event.Str] = groups.Index // of an event that stands twice only the last counts
+	}
+	for event, groups := range jsonedit.Children(events) {
 		for i, group := range jsonedit.Children(groups) {
-			if !strings.Contains(group.Raw, "guard") {
+			if !groups.IsArray() || last[event.Str] != groups.Index || !strings.Contains(group.Raw, "guard") {
 				continue
 			}
 			for j, handler := range jsonedit.Children(handlersOf(group)) {
-				e := entry{event: event.Str, groups: groups, group: group, handler: handler, groupAt: int(i.Num), handlerAt: int(j.Num)}
+				e := entry{event: event.Str, group: group, handler: handler, groupAt: int(i.Num), handlerAt: int(j.Num)}
 				e.command = jsonedit.Member(handler, "command").Str
-				if e.call, _, e.own = parseCommand(e.command); e.own || isLegacy(e.command) {
+				if e.call, e.own = parseCommand(e.command); e.own || isLegacy(e.command) {
 					e.matcher = jsonedit.Member(group, "matcher")
 					found = append(found, e)
 				}
 			}
 		}
 	}
-	// Of an event that stands twice only the last counts.
-	last := map[string]int{}
-	for event, groups := range jsonedit.Children(jsonedit.Member(doc.Root(), "hooks")) {
-		last[event.Str] = groups.Index
-	}
-	return slices.DeleteFunc(found, func(e entry) bool { return last[e.event] != e.groups.Index })
+	return found
 }
 
 func handlersOf(group jsonedit.Value) jsonedit.Value {

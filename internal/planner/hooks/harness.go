@@ -31,9 +31,6 @@ const (
 	ShellAfter  Capability = "shell after"
 )
 
-// capabilities lists them in the order of a report.
-func capabilities() []Capability { return []Capability{FileTools, ShellBefore, ShellAfter} }
-
 // Options says how to register the hooks.
 type Options struct {
 	// GuardBin, from CheckProgram, is run in place of the copy. Without it, a

@@ -161,7 +161,7 @@ func TestOnlyASimpleCommandIsOurOwn(t *testing.T) {
 		`sitedesk-account guard --account "$(where)"`: false,
 		`sitedesk-account guard check x`:              false,
 	} {
-		if _, _, own := parseCommand(command); own != want {
+		if _, own := parseCommand(command); own != want {
 			t.Errorf("%q: got %v", command, own)
 		}
 	}
@@ -174,7 +174,7 @@ func FuzzCommand(f *testing.F) {
 		if s := program + account; !utf8.ValidString(want.command(after)) || strings.ContainsAny(s, "\x00\r") {
 			t.Skip("no hook is written with such a path, or the shell's parser drops the byte")
 		}
-		if got, gotAfter, own := parseCommand(want.command(after)); got != want || gotAfter != after || !own {
+		if got, own := parseCommand(want.command(after)); got != want || !own {
 			t.Fatalf("%s: got %q", want.command(after), got)
 		}
 	})

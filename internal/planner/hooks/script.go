@@ -1,7 +1,7 @@
 package hooks
 
 import (
-	_ "embed" // the scripts
+	"embed"
 	"encoding/json"
 	"os"
 	"path"
@@ -19,23 +19,15 @@ const (
 	scriptHeader = "// Written by sitedesk-account. \"hooks install\" replaces this file.\nconst program = "
 )
 
-var (
-	//go:embed scripts/ask.js
-	askScript string
-	//go:embed scripts/opencode.js
-	openCodeScript string
-	//go:embed scripts/pi.js
-	piScript string
-)
+//go:embed scripts
+var scripts embed.FS
 
 func (h Harness) scripted() bool { return h == OpenCode || h == Pi }
 
 func (h Harness) script(program string) string {
-	own := openCodeScript
-	if h == Pi {
-		own = piScript
-	}
-	return scriptHeader + jsonedit.Marshal(program) + ";\n\n" + askScript + "\n" + own
+	shared, _ := scripts.ReadFile("scripts/ask.js") // both are embedded
+	own, _ := scripts.ReadFile("scripts/" + string(h) + ".js")
+	return scriptHeader + jsonedit.Marshal(program) + ";\n\n" + string(shared) + "\n" + string(own)
 }
 
 // scriptProgram is the program that a script of this tool runs, or "".

@@ -33,21 +33,13 @@ func (r Row) Enforced() bool { return r.State == Enforced }
 
 // Overall is the first row that is not enforced, or else the first row.
 func Overall(rows []Row) Row {
-	for _, r := range rows {
-		if r.State != Enforced {
-			return r
-		}
-	}
-	return rows[0]
+	return rows[max(slices.IndexFunc(rows, func(r Row) bool { return !r.Enforced() }), 0)]
 }
 
 // allRows gives every capability the same state.
 func allRows(h Harness, state State, detail string) []Row {
-	rows := make([]Row, 0, len(capabilities()))
-	for _, c := range capabilities() {
-		rows = append(rows, Row{Harness: h, Capability: c, State: state, Detail: detail})
-	}
-	return rows
+	row := func(c Capability) Row { return Row{Harness: h, Capability: c, State: state, Detail: detail} }
+	return []Row{row(FileTools), row(ShellBefore), row(ShellAfter)}
 }
 
 // switchOff overrides the rows whose hooks are registered, unless why is nil.

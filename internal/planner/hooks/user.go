@@ -50,9 +50,9 @@ func (h Harness) userCall(program string) hookCall {
 // UserProgram is the program for a user's own hooks to run.
 func (host *Host) UserProgram(h Harness, o Options, copyPath string) string {
 	var earlier entry
-	if file, raw, err := h.readUserFile(); h.scripted() {
+	if file, raw, _ := h.readUserFile(); h.scripted() {
 		earlier.call.program = scriptProgram(raw)
-	} else if f, err := parseHooks(file, raw, err); err == nil {
+	} else if f, err := parseHooks(file, raw); err == nil {
 		earlier, _ = firstOwn(f.entries)
 	}
 	return host.program(o, earlier.call, copyPath)
@@ -114,7 +114,7 @@ func (host *Host) UserStatus(h Harness) []Row {
 	if h.scripted() {
 		return host.scriptStatus(h, file, raw, cure)
 	}
-	f, err := parseHooks(file, raw, nil)
+	f, err := parseHooks(file, raw)
 	if err != nil {
 		return allRows(h, NotInstalled, err.Error())
 	}
