@@ -3,11 +3,12 @@
 package account
 
 import (
+	"context"
 	"errors"
-	"io/fs"
-	"os"
-	"path/filepath"
+	"fmt"
+	"math/rand/v2"
 	"strings"
+	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -74,40 +75,6 @@ func (a *Dir) Vanished() bool {
 	return unix.Fstat(a.fd, &held) == nil && !sameFile(&held, &named)
 }
 
-// Locate splits the path of a file outside any account into the nearest
-// directory that exists and the rest, for opening as Plain. Links are followed,
-// so that a file kept in a dotfiles repository stays linked.
-func Locate(path string) (dir, rest string, err error) {
-	if dir, err = filepath.Abs(path); err != nil {
-		return "", "", err
-	}
-	for hops := 0; hops < maxLinks; {
-		resolved, err := filepath.EvalSymlinks(dir)
-		switch {
-		case err == nil && rest == "":
-			return filepath.Dir(resolved), filepath.Base(resolved), nil
-		case err == nil:
-			return resolved, rest, nil
-		case !errors.Is(err, fs.ErrNotExist):
-			return "", "", fileio.Fault(path, "find", err)
-		}
-		target, err := os.Readlink(dir)
-		if err != nil {
-			dir, rest = filepath.Dir(dir), filepath.Join(filepath.Base(dir), rest)
-			continue
-		}
-		if hops++; !filepath.IsAbs(target) {
-			parent, err := filepath.EvalSymlinks(filepath.Dir(dir))
-			if err != nil {
-				return "", "", fileio.Fault(path, "find", err)
-			}
-			target = filepath.Join(parent, target)
-		}
-		dir = target
-	}
-	return "", "", fileio.Fault(path, "find", unix.ELOOP)
-}
-
 func sameFile(a, b *unix.Stat_t) bool { return a.Dev == b.Dev && a.Ino == b.Ino }
 
 // within returns the rest of an absolute path that is at or below dir.
@@ -120,4 +87,34 @@ func within(dir, path string) (string, bool) {
 		return ".", true
 	}
 	return rest[1:], rest[0] == '/'
+}
+
+// ErrLocked is wrapped by the error for a lock that was not free in time.
+var ErrLocked = errors.New("account locked")
+
+// Lock takes the account's flock until Close, waiting at most timeout. It polls,
+// because a blocked flock call can be neither timed out nor cancelled.
+func (a *Dir) Lock(ctx context.Context, timeout time.Duration) error {
+	const longestPause = 16 * time.Millisecond
+	deadline := time.Now().Add(timeout)
+	for pause := time.Millisecond; ; pause = min(2*pause, longestPause) {
+		err := fileio.Retry(func() error { return unix.Flock(a.fd, unix.LOCK_EX|unix.LOCK_NB) })
+		if !errors.Is(err, unix.EWOULDBLOCK) {
+			a.closed, a.hasFormatFile = nil, nil // the last holder may have changed both
+			return fileio.Fault(a.path, "lock", err)
+		}
+		left := time.Until(deadline)
+		if left <= 0 {
+			return &text.Error{
+				File: a.path, Err: ErrLocked,
+				Cause: fmt.Sprintf("another process still holds its lock after %v", timeout),
+				Cure:  "run again when that has ended, or raise --lock-timeout",
+			}
+		}
+		select {
+		case <-ctx.Done():
+			return &text.Error{File: a.path, Cause: "interrupted while waiting for its lock", Cure: "run again", Err: ctx.Err()}
+		case <-time.After(min(left, pause/2+rand.N(pause))):
+		}
+	}
 }

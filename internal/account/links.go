@@ -42,39 +42,60 @@ func (a *Dir) resolve(name string) (target, error) {
 		return target{}, err
 	}
 	var to target
-	at, todo := home, strings.Split(name, "/")
-	for hops := 0; len(todo) > 0; {
+	at, err := followLinks(home, name, func(link string, uid int) {
+		if inside, ok := within(home, link); ok {
+			to.links = append(to.links, inside)
+			to.foreign = to.foreign || (uid != 0 && uid != os.Geteuid())
+		}
+	})
+	inside, ok := within(home, at)
+	if to.path, to.outside = inside, !ok; to.outside {
+		to.path = at
+	}
+	return to, err
+}
+
+// followLinks is filepath.EvalSymlinks for a path from the directory at that
+// need not exist. It calls found with each link and its owner.
+func followLinks(at, name string, found func(link string, uid int)) (string, error) {
+	for hops, todo := 0, strings.Split(name, "/"); len(todo) > 0; {
 		next := filepath.Join(at, todo[0])
 		todo = todo[1:]
+		var st unix.Stat_t
 		err := unix.Lstat(next, &st)
 		if err != nil && !errors.Is(err, unix.ENOENT) {
-			return target{}, err
+			return "", err
 		}
 		if err != nil || fileio.TypeOf(&st) != fs.ModeSymlink {
 			at = next
 			continue
 		}
 		if hops++; hops > maxLinks {
-			return target{}, unix.ELOOP
+			return "", unix.ELOOP
 		}
 		link, err := os.Readlink(next)
 		if err != nil {
-			return target{}, err
+			return "", err
 		}
-		if inside, ok := within(home, next); ok {
-			to.links = append(to.links, inside)
-			to.foreign = to.foreign || (st.Uid != 0 && int(st.Uid) != os.Geteuid())
-		}
-		if filepath.IsAbs(link) {
+		if found(next, int(st.Uid)); filepath.IsAbs(link) {
 			at = "/"
 		}
 		todo = append(strings.Split(link, "/"), todo...)
 	}
-	inside, ok := within(home, at)
-	if to.path, to.outside = inside, !ok; to.outside {
-		to.path = at
+	return at, nil
+}
+
+// Locate splits the path of a file outside any account into the nearest
+// directory that exists and the rest, for opening as Plain. Links are followed,
+// so that a file kept in a dotfiles repository stays linked.
+func Locate(path string) (dir, rest string, err error) {
+	if dir, err = filepath.Abs(path); err == nil {
+		dir, err = followLinks("/", dir, func(string, int) {})
 	}
-	return to, nil
+	for err == nil && (rest == "" || errors.Is(unix.Access(dir, unix.F_OK), unix.ENOENT)) {
+		dir, rest = filepath.Dir(dir), filepath.Join(filepath.Base(dir), rest)
+	}
+	return dir, rest, fileio.Fault(path, "find", err)
 }
 
 // lstatBeneath fails with ELOOP or ENOTDIR if a directory on the way is a link.

@@ -25,14 +25,8 @@ type volume struct {
 	// serves the whole run, and its first error fails every flush after it.
 	fd     int
 	failed atomic.Pointer[error]
-	turn   sync.Mutex // held while a flush runs
-	mu     sync.Mutex
-	next   *round // the flush that has not begun
-}
-
-type round struct {
-	done chan struct{}
-	err  error
+	mu     sync.Mutex   // held while a flush runs
+	begun  atomic.Int64 // flushes so far
 }
 
 // volume returns nil if files on this device must be synced one by one.
@@ -70,28 +64,20 @@ func (g *SyncGroup) Close() {
 	}
 }
 
-// sync returns once all that the caller has written is on disk.
+// sync returns once all that the caller has written is on disk. A flush that
+// began while the caller waited for its turn has done that already.
 func (v *volume) sync() error {
+	before := v.begun.Load()
 	v.mu.Lock()
-	r, leads := v.next, v.next == nil
-	if leads {
-		r = &round{done: make(chan struct{})}
-		v.next = r
-	}
-	v.mu.Unlock()
-	if leads {
-		v.turn.Lock()
-		v.mu.Lock()
-		v.next = nil
-		v.mu.Unlock()
-		if earlier := v.failed.Load(); earlier != nil {
-			r.err = *earlier
-		} else if r.err = v.flush(v.fd); r.err != nil {
-			v.failed.Store(&r.err)
+	defer v.mu.Unlock()
+	if v.begun.Load() == before && v.failed.Load() == nil {
+		v.begun.Add(1)
+		if err := v.flush(v.fd); err != nil {
+			v.failed.Store(&err)
 		}
-		v.turn.Unlock()
-		close(r.done)
 	}
-	<-r.done
-	return r.err
+	if err := v.failed.Load(); err != nil {
+		return *err
+	}
+	return nil
 }

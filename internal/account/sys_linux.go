@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"errors"
+	"fmt"
 	"io/fs"
 	"math"
 	"strings"
@@ -120,17 +121,9 @@ func fileSystemSync(fd int) func(fd int) error {
 
 func kernelReportsSyncErrors() bool {
 	var host unix.Utsname
-	if unix.Uname(&host) != nil {
-		return false
+	var major, minor int
+	if unix.Uname(&host) == nil {
+		_, _ = fmt.Sscanf(unix.ByteSliceToString(host.Release[:]), "%d.%d", &major, &minor) // 0.0 if unknown
 	}
-	var version [2]int
-	part := 0
-	for _, c := range host.Release {
-		if c >= '0' && c <= '9' {
-			version[part] = version[part]*10 + int(c-'0')
-		} else if part++; part == len(version) {
-			break
-		}
-	}
-	return version[0] > 5 || (version[0] == 5 && version[1] >= 8)
+	return major > 5 || (major == 5 && minor >= 8)
 }

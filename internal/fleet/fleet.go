@@ -85,7 +85,7 @@ func Run[T any](ctx context.Context, targets Targets, opts Options, planner Plan
 		writers: make(chan struct{}, cmp.Or(opts.Jobs, withinFileLimit(defaultWriters, filesPerWriter))),
 		waiting: make(chan struct{}, withinFileLimit(maxWaiting, 8)),
 	}
-	p.order = order[T]{report: report, progress: opts.Progress, total: targets.Len(), summary: plan.Summary{Run: p.run.ID}}
+	p.order = order[T]{early: map[int]*outcome[T]{}, report: report, progress: opts.Progress, total: targets.Len(), summary: plan.Summary{Run: p.run.ID}}
 	if !opts.DryRun {
 		targets.removeStagingDirs(ctx)
 	}

@@ -60,26 +60,14 @@ type order[T any] struct {
 func (o *order[T]) put(i int, done outcome[T]) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if i == o.next {
-		o.emit(&done)
-		for waiting := o.early[o.next]; waiting != nil; waiting = o.early[o.next] {
-			delete(o.early, o.next)
-			o.emit(waiting)
+	o.early[i] = new(done)
+	for next := o.early[o.next]; next != nil; next = o.early[o.next] {
+		delete(o.early, o.next)
+		if o.next++; plan.Count(&o.summary, next.Outcome) && o.report != nil {
+			o.report(next.Result, next.value)
 		}
-	} else {
-		if o.early == nil {
-			o.early = map[int]*outcome[T]{}
-		}
-		o.early[i] = new(done)
 	}
 	if o.progress != nil {
 		o.progress(o.next+len(o.early), o.total)
-	}
-}
-
-func (o *order[T]) emit(done *outcome[T]) {
-	o.next++
-	if plan.Count(&o.summary, done.Outcome) && o.report != nil {
-		o.report(done.Result, done.value)
 	}
 }

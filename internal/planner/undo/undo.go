@@ -21,19 +21,14 @@ type Undo struct {
 // Plan returns the id of the run, or "" if the account has no such run. An
 // account is taken back whole or not at all.
 func (u Undo) Plan(d *plan.Draft) string {
-	u.plan(d)
-	return d.Undoes
-}
-
-func (u Undo) plan(d *plan.Draft) {
 	record, steps, err := u.findRecord(d)
 	if d.Fail(err); err != nil || steps == nil {
-		return
+		return ""
 	}
 	d.Undoes = record.Run
 	if record.Created {
 		d.Fail(&text.Error{File: d.Dir, Cause: "run " + record.Run + " created this account, and undo never removes one", Cure: "remove the directory yourself if it is not wanted"})
-		return
+		return record.Run
 	}
 	steps = withoutUsedGit(d, steps)
 	changed := map[string]bool{}
@@ -53,6 +48,7 @@ func (u Undo) plan(d *plan.Draft) {
 	if len(d.Errors) > 0 {
 		d.Steps = nil
 	}
+	return record.Run
 }
 
 // withoutUsedGit drops the steps in a repository that has objects, which would break without its skeleton.
