@@ -94,7 +94,6 @@ func writeSettings(ctx context.Context, paths SettingsPaths, opts fleet.Options,
 		return done, err
 	}
 	opts.AnyDir, opts.Account.Plain = l.inside == "", l.inside == ""
-	var seen settings.Files
 	done.Result, _ = fleet.One(ctx, dir, opts, fleet.Plain(func(d *plan.Draft) {
 		var files settings.Files
 		if l.inside != "" {
@@ -103,11 +102,7 @@ func writeSettings(ctx context.Context, paths SettingsPaths, opts fleet.Options,
 			files = l.read()
 			files.ReadValues(d, name, l.outside)
 		}
-		// The planner runs again under the lock, nearly always on the same bytes.
-		if files != seen {
-			seen = files
-			done.Decision, err = decide(files)
-		}
+		done.Decision, err = decide(files)
 		d.Fail(done.Plan(d, name))
 	}))
 	done.Warnings = append(l.warnings, done.Warnings...)

@@ -114,7 +114,7 @@ func (e *editor) flowEntries(n *yaml.Node, removed map[int]bool, added map[int][
 	var newEntries []string
 	for i := -2; i < len(n.Content); i += 2 {
 		for _, f := range added[i] {
-			newEntries = append(newEntries, scalar(f.Key, quoted)+": "+inline(f.Value, quoted))
+			newEntries = append(newEntries, inlineField(f, quoted))
 		}
 		if i < 0 || !removed[i] && (i != last || !removed[i+2]) {
 			continue

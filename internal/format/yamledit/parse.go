@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -222,19 +223,9 @@ func (r *resolver) bareValue(n *yaml.Node) *Value {
 			v.Tag = n.Tag
 		}
 	}
-	switch natural {
-	case "!!null":
-		v.Kind = Null
-	case "!!bool":
-		v.Kind = Bool
-	case "!!int":
-		v.Kind = Int
-	case "!!float":
-		v.Kind = Float
-	case "!!seq":
-		v.Kind = List
-	case "!!map":
-		v.Kind = Map
+	tags := [...]string{Null: "!!null", Bool: "!!bool", Int: "!!int", Float: "!!float", String: "!!str", List: "!!seq", Map: "!!map"}
+	if kind := slices.Index(tags[:], natural); kind >= 0 {
+		v.Kind = Kind(kind)
 	}
 	return v
 }

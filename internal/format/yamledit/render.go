@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/sitedesk/sitedesk-account/internal/format/jsonedit"
 )
 
 // String is the value as YAML on one line.
@@ -13,45 +15,36 @@ func (v *Value) String() string { return inline(v, false) }
 
 // inline renders a value that is safe in both block and flow context.
 func inline(v *Value, quoted bool) string {
-	var out strings.Builder
-	writeInline(&out, v, quoted)
-	return out.String()
-}
-
-func writeInline(out *strings.Builder, v *Value, quoted bool) {
 	if v == nil {
-		v = &Value{}
+		return "null"
 	}
-	if v.Tag != "" {
-		out.WriteString(v.Tag + " ")
-	}
+	s := v.Text
 	switch v.Kind {
 	case Null:
-		out.WriteString("null")
+		s = "null"
 	case String:
-		out.WriteString(scalar(v.Text, quoted))
+		s = scalar(v.Text, quoted)
 	case List:
-		out.WriteByte('[')
-		for i, item := range v.Items {
-			if i > 0 {
-				out.WriteString(", ")
-			}
-			writeInline(out, item, quoted)
-		}
-		out.WriteByte(']')
+		s = "[" + joinEach(v.Items, ", ", func(item *Value) string { return inline(item, quoted) }) + "]"
 	case Map:
-		out.WriteByte('{')
-		for i, f := range v.Fields {
-			if i > 0 {
-				out.WriteString(", ")
-			}
-			out.WriteString(scalar(f.Key, quoted) + ": ")
-			writeInline(out, f.Value, quoted)
-		}
-		out.WriteByte('}')
-	default:
-		out.WriteString(v.Text)
+		s = "{" + joinEach(v.Fields, ", ", func(f Field) string { return inlineField(f, quoted) }) + "}"
 	}
+	if v.Tag != "" {
+		return v.Tag + " " + s
+	}
+	return s
+}
+
+func inlineField(f Field, quoted bool) string {
+	return scalar(f.Key, quoted) + ": " + inline(f.Value, quoted)
+}
+
+func joinEach[T any](elements []T, separator string, render func(T) string) string {
+	parts := make([]string, len(elements))
+	for i, element := range elements {
+		parts[i] = render(element)
+	}
+	return strings.Join(parts, separator)
 }
 
 // block renders one entry as lines, with maps nested by step columns.
@@ -101,41 +94,20 @@ func printable(s string) bool {
 }
 
 // MarshalJSON keeps a map's order. A number that JSON cannot spell becomes a string.
-func (v *Value) MarshalJSON() ([]byte, error) { return v.appendJSON(nil), nil }
+func (v *Value) MarshalJSON() ([]byte, error) { return []byte(v.json()), nil }
 
-func (v *Value) appendJSON(out []byte) []byte {
-	switch v.Kind {
-	case Null:
-		return append(out, "null"...)
-	case Bool:
-		return append(out, strings.ToLower(v.Text)...)
-	case Int, Float:
-		if n := v.number(); json.Valid([]byte(n)) {
-			return append(out, n...)
-		}
-	case List:
-		out = append(out, '[')
-		for i, item := range v.Items {
-			if i > 0 {
-				out = append(out, ',')
-			}
-			out = item.appendJSON(out)
-		}
-		return append(out, ']')
-	case Map:
-		out = append(out, '{')
-		for i, f := range v.Fields {
-			if i > 0 {
-				out = append(out, ',')
-			}
-			out = f.Value.appendJSON(append(appendJSONString(out, f.Key), ':'))
-		}
-		return append(out, '}')
+func (v *Value) json() string {
+	switch {
+	case v.Kind == Null:
+		return "null"
+	case v.Kind == Bool:
+		return strings.ToLower(v.Text)
+	case v.isNumber() && json.Valid([]byte(v.number())):
+		return v.number()
+	case v.Kind == List:
+		return "[" + joinEach(v.Items, ",", (*Value).json) + "]"
+	case v.Kind == Map:
+		return "{" + joinEach(v.Fields, ",", func(f Field) string { return jsonedit.Marshal(f.Key) + ":" + f.Value.json() }) + "}"
 	}
-	return appendJSONString(out, v.Text)
-}
-
-func appendJSONString(out []byte, s string) []byte {
-	quoted, _ := json.Marshal(s) // a string always encodes
-	return append(out, quoted...)
+	return jsonedit.Marshal(v.Text)
 }

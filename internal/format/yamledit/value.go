@@ -31,7 +31,7 @@ type Value struct {
 	Items  []*Value
 	Fields []Field
 
-	index map[string]int // of Fields, once they are too many to search
+	index map[string]int // of Fields, by key
 }
 
 // Field is one entry of a map.
@@ -40,8 +40,6 @@ type Field struct {
 	Value *Value
 	Line  int
 }
-
-const maxLinearSearch = 8
 
 // NewMap makes a map of fields whose keys differ.
 func NewMap(fields []Field) *Value {
@@ -53,27 +51,18 @@ func NewMap(fields []Field) *Value {
 }
 
 func (v *Value) add(f Field) {
-	v.Fields = append(v.Fields, f)
-	if len(v.Fields) <= maxLinearSearch {
-		return
-	}
 	if v.index == nil {
 		v.index = map[string]int{}
 	}
-	for i := len(v.index); i < len(v.Fields); i++ {
-		v.index[v.Fields[i].Key] = i
-	}
+	v.index[f.Key] = len(v.Fields)
+	v.Fields = append(v.Fields, f)
 }
 
 func (v *Value) find(key string) int {
-	if v == nil {
-		return -1
-	}
-	if v.index == nil {
-		return slices.IndexFunc(v.Fields, func(f Field) bool { return f.Key == key })
-	}
-	if i, ok := v.index[key]; ok {
-		return i
+	if v != nil {
+		if i, ok := v.index[key]; ok {
+			return i
+		}
 	}
 	return -1
 }

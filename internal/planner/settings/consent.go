@@ -31,8 +31,8 @@ type Consent struct {
 
 const recordFormat = 1
 
-// record is every answer given, oldest first.
-type record struct {
+// consentLog is every answer given, oldest first.
+type consentLog struct {
 	Format   int       `json:"format"`
 	Consents []Consent `json:"consents"`
 }
@@ -42,15 +42,15 @@ func ConsentPath(values string) string {
 	return strings.TrimSuffix(values, filepath.Ext(values)) + ".consent.json"
 }
 
-func (f File) record() (record, error) {
+func (f File) consentLog() (consentLog, error) {
 	src, _, err := f.optional().decode()
 	if err != nil || strings.TrimSpace(src) == "" {
-		return record{Format: recordFormat}, err
+		return consentLog{Format: recordFormat}, err
 	}
-	var r record
+	var r consentLog
 	err = json.Unmarshal([]byte(src), &r)
 	if r.Format > recordFormat {
-		return record{}, &text.Error{
+		return consentLog{}, &text.Error{
 			File:  f.Name,
 			Cause: fmt.Sprintf("it has format %d, newer than this release's %d", r.Format, recordFormat),
 			Cure:  "use the release that wrote it, or a later one",
@@ -68,46 +68,25 @@ func (f File) record() (record, error) {
 		if syntax := (*json.SyntaxError)(nil); errors.As(err, &syntax) {
 			fault.Line = text.LineAt(src, int(syntax.Offset))
 		}
-		return record{}, fault
+		return consentLog{}, fault
 	}
 	return r, nil
-}
-
-// consentLog finds the answer that covers a key.
-type consentLog struct {
-	record
-	at map[string]int // the index of each key's latest answer
-}
-
-func (f File) consentLog() (consentLog, error) {
-	r, err := f.record()
-	l := consentLog{r, map[string]int{}}
-	for i, c := range r.Consents {
-		l.at[c.Key] = i
-	}
-	return l, err
 }
 
 // latest is the last answer about a key, or about an ancestor under the same
 // row: a question about a parent never showed the reason of a child's own row.
 func (l consentLog) latest(key string, r *row) *Consent {
-	found := -1
-	for len(key) >= len(r.key) {
-		if i, ok := l.at[key]; ok {
-			found = max(found, i)
+	for i, c := range slices.Backward(l.Consents) {
+		if len(c.Key) >= len(r.key) && strings.HasPrefix(key+".", c.Key+".") {
+			return &l.Consents[i]
 		}
-		key = key[:max(0, strings.LastIndexByte(key, '.'))]
 	}
-	if found < 0 {
-		return nil
-	}
-	return &l.Consents[found]
+	return nil
 }
 
 // add records an answer and returns the new file.
 func (l *consentLog) add(c Consent) (string, error) {
-	l.at[c.Key] = len(l.Consents)
 	l.Consents = append(l.Consents, c)
-	out, err := json.MarshalIndent(l.record, "", "  ")
+	out, err := json.MarshalIndent(l, "", "  ")
 	return string(out) + "\n", err
 }

@@ -11,10 +11,9 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/format/yamledit"
 )
 
-// unreadable is the kind of defect of a file that could not be read or parsed.
-const unreadable = "unreadable"
-
+// The kinds of defect.
 const (
+	unreadable     = "unreadable"
 	noRow          = "no-row"
 	noDefault      = "no-default"
 	badClass       = "bad-class"
@@ -71,8 +70,7 @@ func (l *linter) report(kind string, f File, line int, path []string, format str
 }
 
 func (l *linter) unreadable(f File, err error) {
-	var fault *text.Error
-	if errors.As(err, &fault) {
+	if fault, ok := errors.AsType[*text.Error](err); ok {
 		l.fault(unreadable, f, fault)
 	} else if err != nil {
 		l.report(unreadable, f, 0, nil, "%v", err)
