@@ -9,7 +9,6 @@ package agentsmd
 
 import (
 	"strings"
-	"sync"
 	"unicode"
 
 	"github.com/sitedesk/sitedesk-account/internal/format/markdown"
@@ -33,8 +32,7 @@ type File struct {
 
 	text     string
 	encoding text.Encoding
-	counted  sync.Once
-	bothEnds bool
+	mixed    bool // it has both LF and CRLF
 }
 
 // Parse reads a file. It refuses, with the line, one that is ambiguous: a code
@@ -44,7 +42,7 @@ func Parse(src string) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &File{Lines: make([]Line, 0, 12), text: s, encoding: encoding}
+	f := &File{Lines: make([]Line, 0, 12), text: s, encoding: encoding, mixed: strings.Contains(s, "\r\n") && strings.Count(s, "\r\n") < strings.Count(s, "\n")}
 	inItem := false
 	sc := markdown.Scan(s)
 	for sc.Next() {

@@ -1,6 +1,7 @@
 package agentsmd
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/sitedesk/sitedesk-account/internal/format/markdown"
@@ -63,8 +64,5 @@ func firstProse(body string) string {
 			heading = title
 		}
 	}
-	if paragraph.Len() > 0 {
-		return text.OneLine(paragraph.String())
-	}
-	return text.OneLine(heading)
+	return text.OneLine(cmp.Or(paragraph.String(), heading))
 }

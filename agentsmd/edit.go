@@ -31,7 +31,7 @@ func NewEntry(name, description string) Entry {
 // Entry returns Lines[i] with its place, so that Edit can put it back.
 func (f *File) Entry(i int) Entry {
 	line := f.Lines[i]
-	e := Entry{Text: f.text[line.start:line.end], Number: line.Number, Mixed: f.mixed()}
+	e := Entry{Text: f.text[line.start:line.end], Number: line.Number, Mixed: f.mixed}
 	for end := line.start; end > 0; e.Gap++ {
 		start := strings.LastIndexByte(f.text[:end-1], '\n') + 1
 		if above := strings.TrimRight(f.text[start:end], "\r\n"); !text.Blank(above) {
@@ -67,7 +67,7 @@ func (f *File) Edit(remove []int, add []Entry) string {
 				places = f.indexPlaces()
 			}
 			// The file may have been converted while the line was out.
-			if at = places.find(e, home); e.Mixed || f.mixed() || !strings.Contains(f.text, "\n") {
+			if at = places.find(e, home); e.Mixed || f.mixed || !strings.Contains(f.text, "\n") {
 				lines = e.Text
 			}
 		} else if len(f.Lines) == 0 && len(inserts[at]) == 0 {
@@ -100,13 +100,4 @@ func (f *File) gapAtEnd() string {
 		return ""
 	}
 	return text.EOL(f.text, len(f.text))
-}
-
-// mixed reports whether the file has both LF and CRLF.
-func (f *File) mixed() bool {
-	f.counted.Do(func() {
-		crlf := strings.Count(f.text, "\r\n")
-		f.bothEnds = crlf > 0 && crlf < strings.Count(f.text, "\n")
-	})
-	return f.bothEnds
 }

@@ -3,6 +3,7 @@
 package jsonedit
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -28,28 +29,20 @@ type Doc struct {
 // Value is a value of a Doc. Index is its offset in Doc.Text.
 type Value = gjson.Result
 
-// parse checks a file's bytes. A blank file is a Doc whose Root does not exist.
-func parse(raw string) (Doc, error) {
+// ParseObject reads a file that must be an object. A blank one has no Root.
+func ParseObject(raw string) (Doc, error) {
 	s, enc, err := text.Decode(raw)
-	if err != nil {
-		return Doc{}, err
-	}
-	if err := checkDepth(s); err != nil {
+	if err = cmp.Or(err, checkDepth(s)); err != nil {
 		return Doc{}, err
 	}
 	if !gjson.Valid(s) && !text.Blank(s) {
 		return Doc{}, syntaxError(s)
 	}
-	return Doc{s, enc}, nil
-}
-
-// ParseObject reads a file that must be an object. A blank one has no Root.
-func ParseObject(raw string) (Doc, error) {
-	doc, err := parse(raw)
-	if root := doc.Root(); err == nil && root.Exists() && !root.IsObject() {
+	doc := Doc{s, enc}
+	if root := doc.Root(); root.Exists() && !root.IsObject() {
 		return Doc{}, doc.Fault(root, "it is not a JSON object", "write its keys between { and }")
 	}
-	return doc, err
+	return doc, nil
 }
 
 // Raw is the file's bytes, in the encoding that it was saved in.

@@ -56,19 +56,9 @@ func (sc *Scanner) Next() bool {
 	if sc.End == len(sc.src) {
 		return false
 	}
-	line := sc.src[sc.End:]
-	sc.Start = sc.End
-	sc.No++
-	if i := strings.IndexByte(line, '\n'); i >= 0 {
-		line = line[:i]
-		sc.End++
-	}
-	sc.End += len(line)
-	if n := len(line); n > 0 && line[n-1] == '\r' {
-		line = line[:n-1]
-	}
-	sc.Text = line
-	sc.Kind = sc.classify(line)
+	line, rest, _ := strings.Cut(sc.src[sc.End:], "\n")
+	line = strings.TrimSuffix(line, "\r")
+	sc.Line = Line{line, sc.End, len(sc.src) - len(rest), sc.No + 1, sc.classify(line)}
 	return true
 }
 
@@ -94,7 +84,7 @@ func (sc *Scanner) classify(line string) Kind {
 	}
 	sc.open = true
 	sc.Block = Block{
-		Info: info, Indent: indent + marker, No: sc.No,
+		Info: info, Indent: indent + marker, No: sc.No + 1,
 		char: rest[0], run: run, nested: marker > 0 || indent >= CodeIndent,
 	}
 	return Open
@@ -129,10 +119,7 @@ func (b Block) Unclosed() error {
 
 // Conflict returns an error if the line is a merge-conflict marker.
 func (l *Line) Conflict() error {
-	if len(l.Text) < 7 || (l.Text[0] != '<' && l.Text[0] != '>') {
-		return nil
-	}
-	if word, _, _ := strings.Cut(l.Text, " "); word != "<<<<<<<" && word != ">>>>>>>" {
+	if word := strings.TrimSuffix(l.Text[:min(8, len(l.Text))], " "); word != "<<<<<<<" && word != ">>>>>>>" {
 		return nil
 	}
 	return &text.Error{Line: l.No, Cause: "this is a merge-conflict marker", Cure: "keep one side of the conflict and delete the markers"}
@@ -143,9 +130,7 @@ func fenceRun(s string) (run int, info string) {
 	if len(s) < 3 || (s[0] != '`' && s[0] != '~') {
 		return 0, ""
 	}
-	for run < len(s) && s[run] == s[0] {
-		run++
-	}
+	run = len(s) - len(strings.TrimLeft(s, s[:1]))
 	if run < 3 || (s[0] == '`' && strings.IndexByte(s[run:], '`') >= 0) {
 		return 0, ""
 	}

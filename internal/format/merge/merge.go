@@ -75,19 +75,13 @@ func mergeText(base, ours, theirs string, side Side) (Result, error) {
 // Same reports whether two files have the same lines, whatever their
 // encoding, mark, line ends and final newline.
 func Same(a, b string) bool {
-	if a == b {
-		return true
-	}
 	x, _, errA := text.Decode(a)
 	y, _, errB := text.Decode(b)
-	return errA == nil && errB == nil && sameText(x, y)
+	return a == b || errA == nil && errB == nil && sameText(x, y)
 }
 
 func sameText(a, b string) bool {
-	if a == b {
-		return true
-	}
-	for a != "" && b != "" {
+	for a != b && a != "" && b != "" {
 		var x, y line
 		x, a = cutLine(a)
 		y, b = cutLine(b)

@@ -2,6 +2,7 @@ package merge
 
 import (
 	"maps"
+	"slices"
 	"strings"
 
 	"github.com/sitedesk/sitedesk-account/internal/format/schema"
@@ -118,7 +119,7 @@ func (m *rowMerge) pinned(ours *schema.Doc) func(name string) bool {
 	// emptied gains none, and one that the template gave up is not cut down to
 	// the operator's own: either would lock agents out of all other names.
 	emptied := len(m.ours.all) == 0 && len(m.base.all) > 0
-	givenUp := len(m.theirs.all) == 0 && m.hasOwn(m.ours.all)
+	givenUp := len(m.theirs.all) == 0 && slices.ContainsFunc(m.ours.all, func(r placedRow) bool { return m.base.count[r.Name] == 0 })
 	listed := map[string]bool{}
 	if m.kind == schema.Allowed {
 		for kind := range schema.RegionKind(len(ours.Regions)) {
@@ -128,15 +129,6 @@ func (m *rowMerge) pinned(ours *schema.Doc) func(name string) bool {
 		}
 	}
 	return func(name string) bool { return m.kind == schema.Allowed && (emptied || givenUp || listed[name]) }
-}
-
-func (m *rowMerge) hasOwn(list []placedRow) bool {
-	for _, r := range list {
-		if m.base.count[r.Name] == 0 {
-			return true
-		}
-	}
-	return false
 }
 
 // edits brings the fences of doc to the wanted states. A new row goes below the
@@ -200,9 +192,6 @@ func (m *rowMerge) walk(have rows, visit func(name string, at placedRow)) {
 
 // conflicts lists the disputed rows, at their lines in ours.
 func (m *rowMerge) conflicts() []Conflict {
-	if len(m.disputed) == 0 {
-		return nil
-	}
 	var out []Conflict
 	m.walk(m.ours, func(name string, at placedRow) {
 		if m.disputed[name] {

@@ -1,9 +1,6 @@
 package merge
 
-import (
-	"maps"
-	"slices"
-)
+import "slices"
 
 // headings maps the text of each heading to the index of its first occurrence.
 func headings(lines []line) map[string]int {
@@ -98,12 +95,9 @@ type insertions map[int][]line
 
 func (in insertions) add(at int, lines []line) { in[at] = append(in[at], lines...) }
 
-func (in insertions) into(lines []line) []line {
-	out := make([]line, 0, len(lines))
-	done := 0
-	for _, at := range slices.Sorted(maps.Keys(in)) {
-		out = append(append(out, lines[done:at]...), in[at]...)
-		done = at
+func (in insertions) into(lines []line) (out []line) {
+	for i, l := range lines {
+		out = append(append(out, in[i]...), l)
 	}
-	return append(out, lines[done:]...)
+	return append(out, in[len(lines)]...)
 }

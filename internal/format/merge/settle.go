@@ -15,11 +15,7 @@ type dispute struct {
 
 // settle joins the pieces, and decides the disputed ones as side says.
 func settle(pieces []piece, side Side) outcome {
-	size := 0
-	for _, p := range pieces {
-		size += max(len(p.ours), len(p.theirs))
-	}
-	out := outcome{lines: make([]line, 0, size), base: make([]line, 0, size)}
+	var out outcome
 	for _, p := range pieces {
 		if side.Settle(p.verdict) == Conflicting {
 			out.base = append(out.base, p.base...)

@@ -28,14 +28,7 @@ func Printable(s string) string {
 }
 
 // HasControl reports whether s holds a control character or invalid UTF-8.
-func HasControl(s string) bool {
-	for i := range len(s) {
-		if s[i] < ' ' || s[i] >= 0x7f {
-			return !utf8.ValidString(s[i:]) || strings.ContainsFunc(s[i:], control)
-		}
-	}
-	return false
-}
+func HasControl(s string) bool { return !utf8.ValidString(s) || strings.ContainsFunc(s, control) }
 
 // OneLine folds prose onto one line: each run of white space and control
 // characters becomes one space.

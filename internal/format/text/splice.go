@@ -22,12 +22,8 @@ func Splice(s string, edits ...Edit) string {
 	slices.SortStableFunc(edits, func(a, b Edit) int {
 		return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(a.End, b.End))
 	})
-	size := len(s)
-	for _, e := range edits {
-		size += len(e.Text) - (e.End - e.Start)
-	}
 	var out strings.Builder
-	out.Grow(size)
+	out.Grow(len(s))
 	at := 0
 	for _, e := range edits {
 		out.WriteString(s[at:e.Start])
@@ -53,11 +49,7 @@ func EOL(s string, offset int) string {
 
 // WithEOL gives every line of s this line end.
 func WithEOL(s, eol string) string {
-	s = strings.ReplaceAll(s, "\r\n", "\n")
-	if eol == "\n" {
-		return s
-	}
-	return strings.ReplaceAll(s, "\n", eol)
+	return strings.ReplaceAll(strings.ReplaceAll(s, "\r\n", "\n"), "\n", eol)
 }
 
 // InsertLines is the edit that puts whole lines at the start of a line or at
@@ -91,14 +83,7 @@ func LineAt(s string, offset int) int {
 func Blank(line string) bool { return Trim(line) == "" }
 
 // Trim removes white space at both ends, no-break spaces included.
-func Trim(s string) string {
-	if s != "" && visibleASCII(s[0]) && visibleASCII(s[len(s)-1]) {
-		return s
-	}
-	return strings.TrimSpace(s)
-}
-
-func visibleASCII(c byte) bool { return c > ' ' && c < 0x7f }
+func Trim(s string) string { return strings.TrimSpace(s) }
 
 // Indent returns the columns of a line's indentation, and the rest of it.
 func Indent(line string) (columns int, rest string) {

@@ -113,14 +113,10 @@ func (m rowMerge) both(b, o, t *row) mergedRow {
 	return v
 }
 
-// tail is the cells after the class.
-func (r *row) tail() string {
-	if r == nil {
-		return ""
+// tail is the text after the class, without padding.
+func (r *row) tail() (s string) {
+	for i := 2; r != nil && i < len(r.cells); i++ {
+		s += r.cells[i].Text + "|"
 	}
-	var s strings.Builder
-	for _, c := range r.cells[2:] {
-		s.WriteString(c.Text + "|")
-	}
-	return s.String()
+	return s
 }
