@@ -192,6 +192,9 @@ func (m *rowMerge) walk(have rows, visit func(name string, at placedRow)) {
 
 // conflicts lists the disputed rows, at their lines in ours.
 func (m *rowMerge) conflicts() []Conflict {
+	if len(m.disputed) == 0 {
+		return nil // and ours may have no fence to walk
+	}
 	var out []Conflict
 	m.walk(m.ours, func(name string, at placedRow) {
 		if m.disputed[name] {
