@@ -1,0 +1,18 @@
+package view
+
+import (
+	"strings"
+
+	"github.com/sitedesk/sitedesk-account/internal/format/text"
+	"github.com/sitedesk/sitedesk-account/internal/ops"
+)
+
+// printFolded prints each change under a line that names its file and its accounts.
+func (ui *Console) printFolded(changes []ops.FoldedChange) {
+	for _, c := range changes {
+		ui.Printf("%s\n", ui.Out.Paint(Strong, text.Printable(c.Path)+" in "+sample(c.Accounts)))
+		ui.PrintDiff(strings.Join(c.Blocks, " ...\n"))
+		ui.Printf("\n")
+	}
+	ui.Flush()
+}
