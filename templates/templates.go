@@ -23,7 +23,7 @@ func Defaults() *Platform { return defaults() }
 
 var defaults = sync.OnceValue(func() *Platform {
 	files, _ := fs.Sub(embedded, "defaults") // it fails only for a malformed name
-	p, err := platform.Embedded(files)
+	p, err := platform.BuiltIn(files)
 	if err != nil {
 		panic(err)
 	}

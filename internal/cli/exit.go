@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sitedesk/sitedesk-account/internal/cli/view"
+	"github.com/sitedesk/sitedesk-account/internal/format/text"
 )
 
 // The exit codes.
@@ -65,6 +66,9 @@ func finish(ui *view.Console, cmd *cobra.Command, err error) (code int) {
 		code = exitUsage
 	}
 	if err != nil {
+		if code == exitUsage && text.CodeOf(err) == text.CodeFailed {
+			err = text.WithCode(text.CodeUsage, err)
+		}
 		ui.ShowFailure(err)
 	}
 	lost := ui.FlushResult()

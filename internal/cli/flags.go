@@ -37,9 +37,15 @@ func (f *writeFlags) register(cmd *cobra.Command) {
 	jsonFlag(cmd)
 }
 
+// registerFold is for a command that makes the same changes in many accounts.
+func (f *writeFlags) registerFold(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&f.Fold, "fold", false, "show each distinct change once, with its accounts; implies --diff")
+}
+
 // options gives the flags as operations take them: there, a timeout of 0 is the default.
 func (f *writeFlags) options() ops.Write {
 	w := f.Write
+	w.Diff = w.Diff || w.Fold
 	if w.LockTimeout <= 0 {
 		w.LockTimeout = -1
 	}

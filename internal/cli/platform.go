@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sitedesk/sitedesk-account/internal/cli/view"
+	"github.com/sitedesk/sitedesk-account/internal/ops"
 	"github.com/sitedesk/sitedesk-account/reconcile"
 	"github.com/sitedesk/sitedesk-account/templates"
 )
@@ -21,7 +22,7 @@ func (f *platformFlag) register(cmd *cobra.Command) {
 }
 
 // load returns nil for the embedded defaults.
-func (f *platformFlag) load(cmd *cobra.Command) (*templates.Platform, error) {
+func (f *platformFlag) load(cmd *cobra.Command, ui *view.Console) (*templates.Platform, error) {
 	dir := f.dir
 	if !cmd.Flags().Changed("platform") {
 		dir = os.Getenv(platformVariable)
@@ -32,13 +33,17 @@ func (f *platformFlag) load(cmd *cobra.Command) (*templates.Platform, error) {
 	if dir == "" {
 		return nil, nil
 	}
-	return templates.Load(dir)
+	p, err := templates.Load(dir)
+	if err == nil {
+		ui.Warn(ops.PlatformWarnings(p)...)
+	}
+	return p, err
 }
 
 // loadIfSound is load for a command that can do without: a platform that is
 // broken must not keep an operator from switching a specialist off.
 func (f *platformFlag) loadIfSound(cmd *cobra.Command, ui *view.Console) (*templates.Platform, error) {
-	p, err := f.load(cmd)
+	p, err := f.load(cmd, ui)
 	if err != nil && !cmd.Flags().Changed("platform") {
 		ui.PrintError(err)
 		ui.Hint("Going on without the platform that $%s names.", platformVariable)
@@ -50,7 +55,7 @@ func (f *platformFlag) loadIfSound(cmd *cobra.Command, ui *view.Console) (*templ
 // runOptions are the options that provision, reconcile and upgrade share.
 func runOptions(p *templates.Platform, write *writeFlags, walk *walkFlags) reconcile.Options {
 	return reconcile.Options{
-		Platform: p, Program: ownProgram(), DryRun: write.DryRun, Diff: write.Diff,
+		Platform: p, Program: ownProgram(), DryRun: write.DryRun, Diff: write.options().Diff,
 		LockTimeout: write.options().LockTimeout, Exclude: walk.Exclude, Jobs: walk.Jobs,
 	}
 }

@@ -44,6 +44,7 @@ account is not written at all. An account that fails stops no other.`,
 	}
 	c.platform.register(cmd)
 	c.write.register(cmd)
+	c.write.registerFold(cmd)
 	c.walk.register(cmd)
 	cmd.Flags().BoolVar(&c.check, "check", false, "write nothing, and exit 3 if anything would change")
 	cmd.Flags().StringSliceVar(&c.failOn, "fail-on", nil, "exit 3 on a finding of this `KIND`; may be repeated")
@@ -105,7 +106,7 @@ func (c *reconcileCommand) run(cmd *cobra.Command, args []string) error {
 }
 
 func (c *reconcileCommand) pass(cmd *cobra.Command, args []string, report func(reconcile.Result)) (reconcile.Summary, error) {
-	p, err := c.platform.load(cmd)
+	p, err := c.platform.load(cmd, c.ui)
 	if err != nil {
 		return reconcile.Summary{}, err
 	}

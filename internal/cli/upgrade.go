@@ -29,13 +29,13 @@ func (f *templateFlags) register(cmd *cobra.Command) {
 	cmd.MarkFlagsMutuallyExclusive("overwrite", "keep-edits")
 }
 
-func (f *templateFlags) options(cmd *cobra.Command, walk *walkFlags, rep *view.Run) (provision.Options, error) {
+func (f *templateFlags) options(cmd *cobra.Command, ui *view.Console, walk *walkFlags, rep *view.Run) (provision.Options, error) {
 	opts := f.opts
 	rep.Quiet = f.quiet
 	if _, err := checkGuardBin(opts.GuardBin); err != nil {
 		return opts, err
 	}
-	p, err := f.platform.load(cmd)
+	p, err := f.platform.load(cmd, ui)
 	opts.Options = runOptions(p, &f.write, walk)
 	opts.Report = rep.Upgraded
 	return opts, err
@@ -64,6 +64,7 @@ and undo takes the run back.`,
 		RunE:              c.run,
 	}
 	c.templates.register(cmd)
+	c.templates.write.registerFold(cmd)
 	c.walk.registerForRoot(cmd)
 	return cmd
 }
@@ -73,7 +74,7 @@ func (c *upgradeCommand) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	rep := c.ui.NewRun("upgrade", c.templates.write.options())
-	opts, err := c.templates.options(cmd, &c.walk, rep)
+	opts, err := c.templates.options(cmd, c.ui, &c.walk, rep)
 	if err != nil {
 		return rep.Close(plan.Summary{}, err)
 	}

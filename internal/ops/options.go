@@ -18,11 +18,12 @@ const DefaultLockTimeout = fleet.DefaultLockTimeout
 type Write struct {
 	DryRun      bool          // plan, report, and write nothing
 	Diff        bool          // fill Result.Diff; implies DryRun
+	Fold bool // show each distinct change of the diffs once
 	LockTimeout time.Duration // 0 is DefaultLockTimeout; below 0 does not wait
 }
 
 // Preview reports whether nothing is to be written.
-func (w Write) Preview() bool { return w.DryRun || w.Diff }
+func (w Write) Preview() bool { return w.DryRun || w.Diff || w.Fold }
 
 // options starts the options of a run, which the history knows by this command.
 func (w Write) options(command string) fleet.Options {

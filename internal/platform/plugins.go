@@ -2,77 +2,101 @@ package platform
 
 import (
 	"fmt"
-	"io/fs"
+	"path"
+	"slices"
+	"strings"
 
 	"github.com/sitedesk/sitedesk-account/internal/format/jsonedit"
 	"github.com/sitedesk/sitedesk-account/internal/format/schema"
-	"github.com/sitedesk/sitedesk-account/internal/format/text"
 )
 
 func ownedPath(plugin string) string { return pluginsDir + "/" + plugin + "/" + ownedFile }
 
-func (l *loader) plugins() []Plugin {
-	var plugins []Plugin
-	for _, e := range l.list(pluginsDir) {
-		if info, err := fs.Stat(l.files, pluginsDir+"/"+e.Name()); e.Name()[0] == '.' || (err == nil && !info.IsDir()) {
-			continue
+func (l *loader) plugins(files Files) (plugins []Plugin) {
+	for name, raw := range files {
+		if rest, ok := strings.CutPrefix(name, pluginsDir+"/"); ok {
+			plugins = append(plugins, Plugin{Name: path.Dir(rest), Declares: raw != ""})
 		}
-		plugin, file := Plugin{Name: e.Name()}, ownedPath(e.Name())
-		var raw string
-		if raw, plugin.Declares = l.read(file); raw != "" {
-			l.fail(file, plugin.parse(raw))
+	}
+	slices.SortFunc(plugins, func(a, b Plugin) int { return strings.Compare(a.Name, b.Name) })
+	for i, p := range plugins {
+		if p.Declares {
+			l.parseOwned(&plugins[i], files[ownedPath(p.Name)])
 		}
-		plugins = append(plugins, plugin)
 	}
 	return plugins
 }
 
-func (p *Plugin) parse(raw string) error {
+func (l *loader) parseOwned(p *Plugin, raw string) {
+	file := ownedPath(p.Name)
 	if why := schema.CheckName(p.Name); why != "" {
-		return &text.Error{Cause: "the plugin's name cannot stand in a fence: " + why, Cure: "rename its folder"}
+		l.refuse(file, "the plugin's name cannot stand in a fence: "+why, "rename its folder")
 	}
 	doc, err := jsonedit.ParseObject(raw)
 	if err != nil {
-		return err
+		l.fail(file, err)
+		return
 	}
+	p.Doubtful, p.lines = !l.checkKeys(file, doc, doc.Root(), "always", "dirs", "files"), map[string]int{}
 	always := jsonedit.Member(doc.Root(), "always")
 	if p.Always = always.Raw == "true"; jsonedit.Given(always) && !always.IsBool() {
-		return doc.Fault(always, `"always" is neither true nor false`, "write it without quotes")
+		l.fail(file, doc.Fault(always, `"always" is neither true nor false`, "write it without quotes"))
 	}
-	if p.Dirs, err = ReadDirs(doc, jsonedit.Member(doc.Root(), "dirs"), "dirs", p.Name); err != nil {
-		return err
-	}
-	files := jsonedit.Member(doc.Root(), "files")
-	if jsonedit.Given(files) && !files.IsArray() {
-		return doc.Fault(files, `"files" is not a list`, `write it as ["NAME", ...]`)
-	}
-	for _, v := range jsonedit.Children(files) {
-		name, err := topLevelName(doc, v, v, "files")
-		if err != nil {
-			return err
+	// each reads every entry of a list, so that one fault hides no other.
+	each := func(key, form string, read func(jsonedit.Value) (schema.Entry, error)) (entries []schema.Entry) {
+		list := jsonedit.Member(doc.Root(), key)
+		if err := checkList(doc, list, key, form); err != nil {
+			l.fail(file, err)
+			return nil
 		}
-		p.Files = append(p.Files, schema.Entry{Name: name, Plugin: p.Name})
+		line, counted := 1, 0
+		for _, v := range jsonedit.Children(list) {
+			line, counted = line+strings.Count(doc.Text[counted:v.Index], "\n"), v.Index
+			e, err := read(v)
+			if l.fail(file, err); err == nil {
+				e.Plugin, p.lines[e.Name] = p.Name, line
+				entries = append(entries, e)
+			}
+		}
+		return entries
+	}
+	p.Dirs = each("dirs", dirsForm, func(v jsonedit.Value) (schema.Entry, error) {
+		p.Doubtful = v.IsObject() && !l.checkKeys(file, doc, v, "name", "purpose") || p.Doubtful
+		return readDir(doc, v, "dirs")
+	})
+	p.Files = each("files", `["NAME", ...]`, func(v jsonedit.Value) (schema.Entry, error) {
+		name, err := topLevelName(doc, v, v, "files")
+		return schema.Entry{Name: name}, err
+	})
+}
+
+const dirsForm = `[{"name": "...", "purpose": "..."}]`
+
+func checkList(doc jsonedit.Doc, list jsonedit.Value, key, form string) error {
+	if jsonedit.Given(list) && !list.IsArray() {
+		return doc.Fault(list, fmt.Sprintf("%q is not a list", key), "write it as "+form)
 	}
 	return nil
 }
 
-// ReadDirs reads a list of {"name", "purpose"}: a plugin's dirs, or an account's buckets.
-func ReadDirs(doc jsonedit.Doc, list jsonedit.Value, key, plugin string) ([]schema.Entry, error) {
-	if !jsonedit.Given(list) {
-		return nil, nil
+// ReadDirs reads a list of {"name", "purpose"}, such as an account's buckets.
+func ReadDirs(doc jsonedit.Doc, list jsonedit.Value, key string) (entries []schema.Entry, err error) {
+	if err := checkList(doc, list, key, dirsForm); err != nil {
+		return nil, err
 	}
-	if !list.IsArray() {
-		return nil, doc.Fault(list, fmt.Sprintf("%q is not a list", key), `write it as [{"name": "...", "purpose": "..."}]`)
-	}
-	var entries []schema.Entry
 	for _, v := range jsonedit.Children(list) {
-		name, err := topLevelName(doc, v, jsonedit.Member(v, "name"), key)
+		e, err := readDir(doc, v, key)
 		if err != nil {
 			return nil, err
 		}
-		entries = append(entries, schema.Entry{Name: name, Plugin: plugin, Purpose: jsonedit.Member(v, "purpose").String()})
+		entries = append(entries, e)
 	}
 	return entries, nil
+}
+
+func readDir(doc jsonedit.Doc, v jsonedit.Value, key string) (schema.Entry, error) {
+	name, err := topLevelName(doc, v, jsonedit.Member(v, "name"), key)
+	return schema.Entry{Name: name, Purpose: jsonedit.Member(v, "purpose").String()}, err
 }
 
 func topLevelName(doc jsonedit.Doc, entry, name jsonedit.Value, key string) (string, error) {

@@ -14,5 +14,4 @@ func (ui *Console) printFolded(changes []ops.FoldedChange) {
 		ui.PrintDiff(strings.Join(c.Blocks, " ...\n"))
 		ui.Printf("\n")
 	}
-	ui.Flush()
 }

@@ -1,6 +1,11 @@
 package view
 
-import "github.com/sitedesk/sitedesk-account/internal/format/jsonedit"
+import (
+	"fmt"
+
+	"github.com/sitedesk/sitedesk-account/internal/format/jsonedit"
+	"github.com/sitedesk/sitedesk-account/internal/format/text"
+)
 
 // Show prints a command's one result: under --json the document, else what asText prints.
 func (ui *Console) Show(document any, asText func()) {
@@ -19,13 +24,16 @@ func (ui *Console) PrintJSON(document any) {
 
 // Failure is the document of a command that failed before it had a result.
 type Failure struct {
-	Error string `json:"error"`
+	Error string         `json:"error"`
+	Code  text.ErrorCode `json:"code"`
 }
+
+func failure(err error) Failure { return Failure{err.Error(), text.CodeOf(err)} }
 
 // ShowFailure prints a Failure under --json, unless the command has printed its document.
 func (ui *Console) ShowFailure(err error) {
 	if ui.JSON && !ui.wroteJSON {
-		ui.PrintJSON(Failure{err.Error()})
+		ui.PrintJSON(failure(err))
 	}
 }
 
@@ -34,6 +42,7 @@ type List struct {
 	ui   *Console
 	key  string
 	head string // the members before the list, each with its comma
+	tail string // those after the summary, each after its comma
 	open bool
 }
 
@@ -60,6 +69,11 @@ func (l *List) start() {
 	}
 }
 
+// Also adds a member that follows the summary.
+func (l *List) Also(key string, value any) {
+	l.tail += fmt.Sprintf(",%q:%s", key, jsonedit.Marshal(value))
+}
+
 // Close shows the summary, with the error of the run as a whole.
 func (l *List) Close(summary any, err error, asText func()) {
 	l.ui.StopProgress()
@@ -68,9 +82,9 @@ func (l *List) Close(summary any, err error, asText func()) {
 		return
 	}
 	l.start()
-	l.ui.Printf("\n"+`],"summary":%s`, jsonedit.Marshal(summary))
+	l.ui.Printf("\n"+`],"summary":%s%s`, jsonedit.Marshal(summary), l.tail)
 	if err != nil {
-		l.ui.Printf(",%s\n", jsonedit.Marshal(Failure{err.Error()})[1:])
+		l.ui.Printf(",%s\n", jsonedit.Marshal(failure(err))[1:])
 	} else {
 		l.ui.Printf("}\n")
 	}

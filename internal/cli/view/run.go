@@ -20,6 +20,7 @@ type Run struct {
 	command string
 	write   ops.Write
 	list    *List
+	fold    ops.Fold
 }
 
 // NewRun starts the report of a command, named as it is typed.
@@ -32,7 +33,13 @@ func (r *Run) Account(result plan.Result) {
 	for _, f := range result.Findings {
 		r.Findings[f.Kind]++
 	}
-	r.ui.LogResult(r.command, result, r.write.Preview(), r.Quiet)
+	if r.write.Fold {
+		r.fold.Add(result)
+		if result.Diff = ""; !r.ui.JSON {
+			result.Changes = nil // the folded changes stand for their log lines too
+		}
+	}
+	r.ui.LogResult(r.command, result, r.write.Preview(), r.Quiet || r.write.Fold)
 	r.ui.FlushLog()
 	r.name(result.Run)
 	r.list.Add(result, func() {
@@ -54,7 +61,13 @@ func (r *Run) name(id string) {
 // the command's error.
 func (r *Run) Close(s plan.Summary, err error) error {
 	r.name(s.Run)
+	var folded []ops.FoldedChange
+	if r.write.Fold {
+		folded = r.fold.Changes()
+		r.list.Also("folded", folded)
+	}
 	r.list.Close(s, err, func() {
+		r.ui.printFolded(folded)
 		if s.Accounts > 0 && (!r.Quiet || s.Unchanged < s.Accounts) {
 			r.Say("%s", r.summary(s))
 		}
@@ -76,7 +89,7 @@ func (r *Run) CloseOne(result plan.Result, err error) error {
 
 // Say prints a sentence of the result, but not into a diff or a JSON document.
 func (r *Run) Say(format string, args ...any) {
-	if r.ui.JSON || r.write.Diff {
+	if r.ui.JSON || (r.write.Diff && !r.write.Fold) {
 		r.ui.Hint(format, args...)
 		r.ui.FlushLog()
 		return

@@ -29,9 +29,13 @@ func (p *Planner) listings(doc *schema.Doc, profile *profile, fromTemplate bool)
 	return want, checkClaims(doc, want)
 }
 
-// undeclared reports whether the account has a plugin for which the platform has no owned.json.
+// undeclared reports whether the account has a plugin for which the platform has no
+// owned.json, or one that may be mistyped.
 func (p *Planner) undeclared(profile *profile, name string) bool {
 	plugin := p.platform.Plugin(name)
+	if plugin != nil && plugin.Doubtful {
+		return true
+	}
 	return (plugin == nil || !plugin.Declares) && (slices.Contains(profile.plugins, name) || profile.allPlugins && plugin != nil)
 }
 
@@ -141,7 +145,7 @@ func parseProfile(raw string) (*profile, error) {
 	if p.plugins, p.allPlugins, err = file.PluginNames(); err != nil {
 		return nil, err
 	}
-	if p.buckets, err = platform.ReadDirs(file.Doc, file.Buckets, layout.KeyBuckets, ""); err != nil {
+	if p.buckets, err = platform.ReadDirs(file.Doc, file.Buckets, layout.KeyBuckets); err != nil {
 		return nil, err
 	}
 	return &p, nil

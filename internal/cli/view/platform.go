@@ -1,0 +1,73 @@
+package view
+
+import (
+	"fmt"
+
+	"github.com/sitedesk/sitedesk-account/internal/format/text"
+	"github.com/sitedesk/sitedesk-account/internal/ops"
+	"github.com/sitedesk/sitedesk-account/internal/plan"
+	"github.com/sitedesk/sitedesk-account/templates"
+)
+
+// PlatformInit shows what platform init wrote.
+func (ui *Console) PlatformInit(dir string, r plan.Result, write ops.Write) {
+	ui.LogChanges("  [platform-init]", r, write.Preview())
+	ui.FlushLog()
+	ui.Show(r, func() {
+		ui.PrintDiff(r.Diff)
+		if r.Err == nil && !write.Preview() {
+			ui.Printf("The platform is in %s. Edit its files, and check them with: %s platform lint %s\n", text.Printable(dir), Program, shellWord(dir))
+		}
+	})
+}
+
+// PlatformLint shows a line for each defect, or the release's id if there is none.
+func (ui *Console) PlatformLint(r templates.LintReport) {
+	ui.Show(r, func() {
+		for _, d := range r.Defects {
+			severity := ui.Out.Paint(Warning, "warning")
+			if d.Refused {
+				severity = ui.Out.Paint(Bad, "error")
+			}
+			ui.Printf("%s:%d: %s: %s\n", text.Printable(d.File), max(d.Line, 1), severity, text.Printable(d.Message))
+		}
+		if len(r.Defects) == 0 {
+			ui.Printf("No defects in release %s.\n", r.Release)
+		}
+	})
+}
+
+// PlatformDiff shows what changes for agents, and then the text.
+func (ui *Console) PlatformDiff(d ops.PlatformDiff) {
+	ui.Show(d, func() {
+		if d.Old.Release == d.New.Release {
+			ui.Printf("Both are release %s.\n", platformName(d.Old))
+			return
+		}
+		ui.Printf("From release %s to %s.\n", platformName(d.Old), platformName(d.New))
+		for i, change := range d.Differences {
+			if first := i == 0 || change.Loosens != d.Differences[i-1].Loosens; first && change.Loosens {
+				ui.Printf("\n%s\n", ui.Out.Paint(Warning, "Agents may do more:"))
+			} else if first {
+				ui.Printf("\n%s\n", ui.Out.Paint(Strong, "Other changes for agents:"))
+			}
+			line, values := fmt.Sprintf("  %s %s %s", change.Subject, change.Name, change.Change), change.From+change.To
+			if change.From != "" && change.To != "" {
+				values = change.From + " -> " + change.To
+			}
+			if values != "" {
+				line += ": " + values
+			}
+			ui.Printf("%s\n", text.Printable(line))
+		}
+		ui.Printf("\n")
+		ui.PrintDiff(d.Diff)
+	})
+}
+
+func platformName(n ops.PlatformName) string {
+	if n.Version == "" {
+		return n.Release
+	}
+	return n.Release + " (" + text.Printable(n.Version) + ")"
+}

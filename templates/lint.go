@@ -1,0 +1,20 @@
+package templates
+
+import "github.com/sitedesk/sitedesk-account/internal/platform"
+
+// Defect is one thing that is wrong with a platform directory.
+type Defect = platform.Defect
+
+// LintReport is what Lint found.
+type LintReport struct {
+	Release string   `json:"release,omitempty"` // its id, unless Load would refuse it
+	Defects []Defect `json:"defects"`           // by file and line
+}
+
+// Lint finds all that Load refuses, and also unknown keys, files that nothing
+// reads, and specialists that a harness would misread. The error is for a
+// directory that cannot be read at all.
+func Lint(dir string) (LintReport, error) {
+	id, defects, err := platform.Lint(dir, (*platform.Platform)(Defaults()))
+	return LintReport{id, defects}, err
+}
