@@ -18,7 +18,7 @@ const DefaultLockTimeout = fleet.DefaultLockTimeout
 type Write struct {
 	DryRun      bool          // plan, report, and write nothing
 	Diff        bool          // fill Result.Diff; implies DryRun
-	Fold bool // show each distinct change of the diffs once
+	Fold        bool          // show each distinct change of the diffs once
 	LockTimeout time.Duration // 0 is DefaultLockTimeout; below 0 does not wait
 }
 
