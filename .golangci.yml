@@ -25,6 +25,7 @@ linters:
           files: ["**/internal/plan/*.go", "**/internal/state/*.go", "!$test"]
           deny: [{pkg: github.com/sitedesk/sitedesk-account, desc: it is in a higher layer}, {pkg: unsafe, desc: no speed is worth it}]
           allow:
+            - github.com/sitedesk/sitedesk-account/internal/memo
             - github.com/sitedesk/sitedesk-account/internal/format
             - github.com/sitedesk/sitedesk-account/internal/layout
             - github.com/sitedesk/sitedesk-account/internal/fileio
@@ -34,6 +35,7 @@ linters:
           files: ["**/internal/trail/*.go", "!$test"]
           deny: [{pkg: github.com/sitedesk/sitedesk-account, desc: it is in a higher layer}, {pkg: unsafe, desc: no speed is worth it}]
           allow:
+            - github.com/sitedesk/sitedesk-account/internal/plan$
             - github.com/sitedesk/sitedesk-account/internal/format
             - github.com/sitedesk/sitedesk-account/internal/layout
             - github.com/sitedesk/sitedesk-account/internal/fileio
@@ -63,6 +65,8 @@ linters:
           files: ["**/internal/planner/**", "**/internal/platform/*.go", "!$test"]
           deny: [{pkg: github.com/sitedesk/sitedesk-account, desc: it is in a higher layer}, {pkg: unsafe, desc: no speed is worth it}]
           allow:
+            - github.com/sitedesk/sitedesk-account/internal/memo
+            - github.com/sitedesk/sitedesk-account/internal/trail
             - github.com/sitedesk/sitedesk-account/internal/format
             - github.com/sitedesk/sitedesk-account/internal/layout
             - github.com/sitedesk/sitedesk-account/internal/fileio
@@ -106,6 +110,7 @@ linters:
           files: ["**/internal/ops/*.go", "**/provision/*.go", "**/reconcile/*.go", "**/registry/*.go", "**/templates/*.go", "!$test"]
           deny: [{pkg: github.com/sitedesk/sitedesk-account, desc: it is in a higher layer}, {pkg: unsafe, desc: no speed is worth it}]
           allow:
+            - github.com/sitedesk/sitedesk-account/internal/memo
             - github.com/sitedesk/sitedesk-account/internal/format
             - github.com/sitedesk/sitedesk-account/internal/layout
             - github.com/sitedesk/sitedesk-account/internal/fileio

@@ -62,7 +62,7 @@ func Account(ctx context.Context, dir string, profile Profile, opts Options) (re
 // Upgrade brings the templates and the hooks to every account under a root, and
 // reconciles each. It reports as reconcile.Root does.
 func Upgrade(ctx context.Context, root string, opts Options) (reconcile.Summary, error) {
-	targets, err := fleet.Root(root, opts.Exclude)
+	targets, err := pass.Options(opts.Options).Root(root)
 	if err != nil {
 		return reconcile.Summary{}, err
 	}

@@ -29,7 +29,17 @@ type Options struct {
 	// run is a copy of it, kept beside the accounts.
 	Program string
 
-	Exclude     []string      // globs of directory names that Root leaves out
+	// Actor and Why go into the audit trail of each account that changes. No Actor
+	// means $SITEDESK_ACTOR, or else the user who ran sudo, or else the user.
+	Actor, Why string
+
+	// These choose among a root's accounts; choosing none is an error.
+	Exclude []string // globs of directory names to leave out
+	Only    []string // globs of directory names, of which one must match
+	// Where holds conditions such as "tier=gold", on role, tier, plugin or release.
+	// Values of one key are alternatives, and different keys must all hold.
+	Where []string
+
 	Jobs        int           // accounts in hand at once; 0 chooses
 	LockTimeout time.Duration // 0 is five seconds; below 0 does not wait
 
@@ -43,7 +53,7 @@ type Options struct {
 // other: it is reported and counted, and the error is only for the run as a
 // whole. Cancelling ctx lets the accounts in hand finish.
 func Root(ctx context.Context, root string, opts Options) (Summary, error) {
-	targets, err := fleet.Root(root, opts.Exclude)
+	targets, err := pass.Options(opts).Root(root)
 	if err != nil {
 		return Summary{}, err
 	}

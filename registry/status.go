@@ -57,9 +57,9 @@ type StatusOptions struct {
 	ChromeDown bool                // a live personal-assistant is Degraded
 
 	// For StatusAll, as in reconcile.Options.
-	Exclude  []string
-	Jobs     int
-	Progress func(done, total int)
+	Exclude, Only, Where []string
+	Jobs                 int
+	Progress             func(done, total int)
 }
 
 // Status reads one account and writes nothing. With an error, the report has
@@ -74,7 +74,7 @@ func Status(ctx context.Context, dir string, opts StatusOptions) (Report, error)
 // StatusAll calls report for each account under a root, in name order. The
 // error is for the root as a whole.
 func StatusAll(ctx context.Context, root string, opts StatusOptions, report func(Report)) error {
-	targets, err := fleet.Root(root, opts.Exclude)
+	targets, err := fleet.Root(root, fleet.Selector{Exclude: opts.Exclude, Only: opts.Only, Where: opts.Where})
 	if err != nil {
 		return err
 	}

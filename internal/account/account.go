@@ -27,18 +27,19 @@ type Options struct {
 	Plain bool
 	// Limit replaces fileio.MaxFile.
 	Limit int
+	// Reserve, if set, is given a file's size before the file is read, and may wait.
+	Reserve func(size int)
 }
 
 // Dir is an open account. It is a plan.Source. One goroutine uses it at a time.
 type Dir struct {
-	path          string
-	fd            int // -1 while a new account is only planned
-	opts          Options
-	closed        []string         // the result of Options.Closed, once needed
-	formatErr     error            // why the state may not be written, once checked
-	hasFormatFile *bool            // whether the format file exists, once checked
-	writeErrs     map[string]error // paths that the writer failed on in this run
-	transient     error            // see TransientErr
+	path      string
+	fd        int // -1 while a new account is only planned
+	opts      Options
+	closed    []string         // the result of Options.Closed, once needed
+	format    *storedFormat    // once checked
+	writeErrs map[string]error // paths that the writer failed on in this run
+	transient error            // see TransientErr
 }
 
 // Open opens the directory at an absolute path, which may be a link.
@@ -46,9 +47,9 @@ func Open(path string, opts Options) (*Dir, error) {
 	fd, err := fileio.OpenAt(unix.AT_FDCWD, path, unix.O_DIRECTORY)
 	switch {
 	case errors.Is(err, unix.ENOENT):
-		return nil, &text.Error{File: path, Cause: "there is no such directory", Cure: "check the path; only provision creates an account", Err: err}
+		return nil, &text.Error{File: path, Cause: "there is no such directory", Cure: "check the path; only provision creates an account", Code: text.CodeUnknownAccount, Err: err}
 	case errors.Is(err, unix.ENOTDIR):
-		return nil, &text.Error{File: path, Cause: "it is not a directory", Cure: "name the account's directory", Err: err}
+		return nil, &text.Error{File: path, Cause: "it is not a directory", Cure: "name the account's directory", Code: text.CodeUnknownAccount, Err: err}
 	case err != nil:
 		return nil, fileio.Fault(path, "open", err)
 	}
@@ -100,20 +101,20 @@ func (a *Dir) Lock(ctx context.Context, timeout time.Duration) error {
 	for pause := time.Millisecond; ; pause = min(2*pause, longestPause) {
 		err := fileio.Retry(func() error { return unix.Flock(a.fd, unix.LOCK_EX|unix.LOCK_NB) })
 		if !errors.Is(err, unix.EWOULDBLOCK) {
-			a.closed, a.hasFormatFile = nil, nil // the last holder may have changed both
+			a.closed, a.format = nil, nil // the last holder may have changed both
 			return fileio.Fault(a.path, "lock", err)
 		}
 		left := time.Until(deadline)
 		if left <= 0 {
 			return &text.Error{
-				File: a.path, Err: ErrLocked,
+				File: a.path, Code: text.CodeLocked, Err: ErrLocked,
 				Cause: fmt.Sprintf("another process still holds its lock after %v", timeout),
 				Cure:  "run again when that has ended, or raise --lock-timeout",
 			}
 		}
 		select {
 		case <-ctx.Done():
-			return &text.Error{File: a.path, Cause: "interrupted while waiting for its lock", Cure: "run again", Err: ctx.Err()}
+			return &text.Error{File: a.path, Cause: "interrupted while waiting for its lock", Cure: "run again", Code: text.CodeInterrupted, Err: ctx.Err()}
 		case <-time.After(min(left, pause/2+rand.N(pause))):
 		}
 	}

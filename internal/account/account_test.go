@@ -77,20 +77,6 @@ func TestWhereLinksMayLead(t *testing.T) {
 	}
 }
 
-// walkBeneath serves macOS and older kernels.
-func TestWalkBeneathFollowsNoLink(t *testing.T) {
-	a := sample(t, map[string]string{"a/b/file": "x", "a/folder": "->b", "a/b/link": "->file", "../outside": "x"})
-	for name, opens := range map[string]bool{"a/b/file": true, "a/folder/file": false, "a/b/link": false, "a/../../outside": false, "..": false} {
-		fd, err := walkBeneath(a.fd, name, 0)
-		if err == nil {
-			check(t, unix.Close(fd))
-		}
-		if (err == nil) != opens {
-			t.Errorf("%s: %v", name, err)
-		}
-	}
-}
-
 func TestOnlyTransientFailuresAreKept(t *testing.T) {
 	for errno, want := range map[unix.Errno]bool{unix.EIO: true, unix.EMFILE: true, unix.ESTALE: true, unix.EACCES: false, unix.ENOENT: false, unix.ELOOP: false} {
 		a := Absent("/x")
@@ -143,7 +129,8 @@ func TestHistoryKeepsTwentyRunsAndTheLastUpgrade(t *testing.T) {
 	if want := []state.RecordName{{Number: 2, Run: "1", Command: "upgrade"}, {Number: 6, Run: "5", Command: "hooks install"}}; len(names) != 21 || !slices.Equal(names[:2], want) {
 		t.Fatal(names)
 	}
-	_, steps, err := state.ReadRecord(d, names[20])
+	record, err := state.ReadRecord(d, names[20])
+	steps := record.Steps
 	if check(t, err); len(steps) != 1 || steps[0].Path != "caf\xe9" || steps[0].Before.Data != "\xff23" || steps[0].After.Data != "\xff24" {
 		t.Errorf("%+v", steps)
 	}
@@ -152,7 +139,9 @@ func TestHistoryKeepsTwentyRunsAndTheLastUpgrade(t *testing.T) {
 func TestRunTooLargeToRecordChangesNothing(t *testing.T) {
 	a := sample(t, nil)
 	a.opts.Limit = 1000
-	p := a.run(Run{ID: "r", Command: "test"}, func(d *plan.Draft) error { return d.Write(plan.Put{Path: "f", Data: strings.Repeat("x", 999)}) })
+	p := a.run(Run{ID: "r", Command: "test"}, func(d *plan.Draft) error {
+		return errors.Join(d.Write(plan.Put{Path: "f", Data: strings.Repeat("x", 999)}), d.Write(plan.Put{Path: "g", Data: strings.Repeat("y", 999)}))
+	})
 	if _, err := a.Read("f"); !errors.Is(err, fs.ErrNotExist) || len(p.Errors) != 1 || !strings.Contains(p.Errors[0].Error(), state.HistoryDir) {
 		t.Errorf("%v, %v", err, p.Errors)
 	}

@@ -1,6 +1,8 @@
 package account
 
 import (
+	"errors"
+	"io/fs"
 	"os"
 	"path"
 	"slices"
@@ -20,7 +22,12 @@ type Run struct {
 	ID      string
 	Command string // as typed, such as "hooks install"
 	Time    time.Time
-	Group   *SyncGroup // nil syncs each file by itself
+
+	// For the history and the audit trail. A plan's own Subject comes first.
+	Subject, Actor, Why string
+
+	Group      *SyncGroup // nil syncs each file by itself
+	Compressor *state.Compressor
 }
 
 // maxRaces bounds how often a file that keeps changing is planned again.
@@ -51,6 +58,7 @@ func (a *Dir) Apply(run Run, replan func() plan.Plan) plan.Plan {
 				p.Errors, p.Routing = append(p.Errors, err), nil
 			}
 		}
+		w.reportTrail(&p)
 		p.Steps = w.done
 		return p
 	}
@@ -59,8 +67,10 @@ func (a *Dir) Apply(run Run, replan func() plan.Plan) plan.Plan {
 // writer applies one run's plans to one account.
 type writer struct {
 	*Dir
+	name             string // of the account, also while it is built under another
+	trailErr         error
 	run              Run
-	owner            owner
+	owner            Owner
 	folders          map[string]*folder
 	moved            map[string]location // where the current plan's moves come from, by target
 	made             []string            // the directories that the current plan has made
@@ -71,7 +81,7 @@ type writer struct {
 }
 
 func (a *Dir) newWriter(run Run) *writer {
-	return &writer{Dir: a, run: run, folders: map[string]*folder{}}
+	return &writer{Dir: a, name: path.Base(a.path), run: run, folders: map[string]*folder{}}
 }
 
 func (w *writer) release() {
@@ -90,7 +100,7 @@ func (w *writer) attempt(p plan.Plan) (failed string, err error) {
 	}
 	w.owner = ownerOf(&top.stat)
 	if w.opts.Plain && os.Geteuid() != 0 {
-		w.owner.uid = os.Geteuid() // a shared folder such as /tmp is nobody's account
+		w.owner.UID = os.Geteuid() // a shared folder such as /tmp is nobody's account
 	}
 	if !w.tempFilesRemoved && (len(p.Steps) > 0 || p.HasTempFiles) {
 		w.tempFilesRemoved = true
@@ -122,6 +132,9 @@ func (w *writer) write(own, steps []plan.Step) (failed string, err error) {
 	}
 	for i := range all {
 		if err := w.stage(&all[i]); err != nil {
+			if i >= len(own) {
+				w.failNeighbours(&all[i], all[i+1:], err)
+			}
 			return fail(i, err)
 		}
 	}
@@ -138,22 +151,41 @@ func (w *writer) write(own, steps []plan.Step) (failed string, err error) {
 		}
 		if s.committed = true; i < len(own) {
 			w.recorded(s.Step)
-		} else {
-			w.done = append(w.done, s.Step)
+		} else if w.done = append(w.done, s.Step); len(w.done) == 1 {
+			w.logChange()
 		}
 	}
 	return "", w.sync()
+}
+
+// failNeighbours fails the other files of a directory that turned out not to
+// take new ones. Finding that out for each would take a plan for each.
+func (w *writer) failNeighbours(failed *staged, rest []staged, err error) {
+	if failed.dir == nil || failed.temp != "" || !errors.Is(err, fs.ErrPermission) && !errors.Is(err, unix.EROFS) {
+		return
+	}
+	for _, s := range rest {
+		if s.Op != plan.Create && s.Op != plan.Update {
+			continue
+		}
+		if to, linkErr := w.destination(s.Path); linkErr == nil && path.Dir(to) == failed.dir.name && s.Path != failed.Path {
+			w.writeErrs[s.Path] = fileio.Fault(s.Path, "write", err)
+		}
+	}
 }
 
 // cleanUp removes the temporary files of a plan that stopped half-way, and syncs
 // what is done. A directory that was made for steps that never happened goes too,
 // since no record would list it.
 func (w *writer) cleanUp(all []staged) {
+	recorded := map[string]bool{}
 	for i := range all {
-		all[i].discard()
+		if all[i].discard(); all[i].Op == plan.Mkdir && all[i].committed {
+			recorded[all[i].dir.name] = true
+		}
 	}
 	for _, name := range slices.Backward(w.made) {
-		if slices.ContainsFunc(all, func(s staged) bool { return s.Op == plan.Mkdir && s.committed && s.dir.name == name }) {
+		if recorded[name] {
 			continue
 		}
 		if parent := w.folders[path.Dir(name)]; unix.Unlinkat(parent.fd, path.Base(name), unix.AT_REMOVEDIR) == nil {
@@ -198,11 +230,12 @@ func (w *writer) removeTempFiles(steps []plan.Step) {
 		}
 	}
 	for _, s := range steps {
-		if to, err := w.destination(s.Path); err == nil && !slices.Contains(dirs, path.Dir(to)) {
+		if to, err := w.destination(s.Path); err == nil {
 			dirs = append(dirs, path.Dir(to))
 		}
 	}
-	for _, dir := range dirs {
+	slices.Sort(dirs)
+	for _, dir := range slices.Compact(dirs) {
 		entries, _ := w.List(dir)
 		for _, e := range entries {
 			if !layout.IsTemp(e.Name) {

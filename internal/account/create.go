@@ -23,8 +23,9 @@ const stagingPrefix = ".sitedesk-new-"
 
 // Create writes a plan made on Absent(path) in a hidden directory beside it and
 // renames that into place, so the account appears whole or not at all. If
-// another run was first, the error is fs.ErrExist.
-func Create(ctx context.Context, path string, run Run, timeout time.Duration, p plan.Plan) error {
+// another run was first, the error is fs.ErrExist. Without an owner, root makes
+// the account for the owner of the directory above, and another user for themselves.
+func Create(ctx context.Context, path string, run Run, owner *Owner, timeout time.Duration, p *plan.Plan) error {
 	parent, err := openParent(filepath.Dir(path))
 	if err != nil {
 		return fileio.Fault(filepath.Dir(path), "create", err)
@@ -35,7 +36,7 @@ func Create(ctx context.Context, path string, run Run, timeout time.Duration, p 
 		return err
 	}
 	defer stagingDir.Close()
-	err = stagingDir.fill(int(parent.Fd()), run, p)
+	err = stagingDir.fill(int(parent.Fd()), filepath.Base(path), run, owner, p)
 	if err == nil {
 		err = renameToFree(int(parent.Fd()), filepath.Base(stagingDir.path), int(parent.Fd()), filepath.Base(path))
 	}
@@ -46,28 +47,31 @@ func Create(ctx context.Context, path string, run Run, timeout time.Duration, p 
 	return fileio.Fault(filepath.Dir(path), "sync", parent.Sync())
 }
 
-func (a *Dir) fill(parent int, run Run, p plan.Plan) error {
+func (a *Dir) fill(parent int, name string, run Run, owner *Owner, p *plan.Plan) error {
 	var above unix.Stat_t
 	if err := unix.Fstat(parent, &above); err != nil {
 		return err
 	}
-	newOwner := owner{os.Geteuid(), os.Getegid()}
-	if newOwner.uid == 0 {
-		newOwner = ownerOf(&above) // root makes accounts for whoever owns the root
+	newOwner := Owner{os.Geteuid(), os.Getegid()}
+	if owner != nil {
+		newOwner = *owner
+	} else if newOwner.UID == 0 {
+		newOwner = ownerOf(&above)
 	}
 	w := a.newWriter(run)
 	defer w.release()
 	if _, err := w.attempt(plan.Plan{}); err != nil {
 		return err
 	}
-	w.owner, w.tempFilesRemoved = newOwner, true
-	own, err := w.recordSteps(p)
+	w.name, w.owner, w.tempFilesRemoved = name, newOwner, true
+	own, err := w.recordSteps(*p)
 	if err != nil {
 		return err
 	}
 	if failed, err := w.write(own, p.Steps); err != nil {
 		return fileio.Fault(failed, "write", err)
 	}
+	w.reportTrail(p)
 	// Only now, so that nobody else can put anything in a directory that a
 	// later run may remove.
 	if err := newOwner.setOn(a.fd, uint32(plan.DirMode), false); err != nil {

@@ -33,7 +33,7 @@ func (w *writer) folder(name string, mode fs.FileMode) (*folder, error) {
 	if f := w.folders[name]; f != nil {
 		return f, nil
 	}
-	fd, err := openBeneath(w.fd, name, unix.O_DIRECTORY)
+	fd, err := fileio.OpenBeneath(w.fd, name, unix.O_DIRECTORY)
 	made := false
 	if errors.Is(err, unix.ENOENT) && mode != 0 && name != "." {
 		fd, err = w.mkdir(name, mode)

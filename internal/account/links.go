@@ -102,7 +102,7 @@ func Locate(path string) (dir, rest string, err error) {
 func lstatBeneath(dir int, name string, st *unix.Stat_t) error {
 	parent, base := filepath.Split(name)
 	if parent != "" {
-		fd, err := openBeneath(dir, strings.TrimSuffix(parent, "/"), unix.O_DIRECTORY)
+		fd, err := fileio.OpenBeneath(dir, strings.TrimSuffix(parent, "/"), unix.O_DIRECTORY)
 		if err != nil {
 			return err
 		}
@@ -136,7 +136,7 @@ func (a *Dir) mayWrite(name string, to target) error {
 		} else {
 			cause = "it is a link and " + cause
 		}
-		return &text.Error{File: name, Cause: cause, Cure: "replace the link with a real file or directory", Err: plan.ErrLink}
+		return &text.Error{File: name, Cause: cause, Cure: "replace the link with a real file or directory", Code: text.CodeLinkRefused, Err: plan.ErrLink}
 	}
 	if to.outside {
 		return refuse("out of the account")

@@ -12,28 +12,29 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 )
 
-type owner struct{ uid, gid int }
+// Owner is a user and a group.
+type Owner struct{ UID, GID int }
 
-func ownerOf(st *unix.Stat_t) owner { return owner{int(st.Uid), int(st.Gid)} }
+func ownerOf(st *unix.Stat_t) Owner { return Owner{int(st.Uid), int(st.Gid)} }
 
-func (o owner) isOurs() bool { return o == owner{os.Geteuid(), os.Getegid()} }
+func (o Owner) isOurs() bool { return o == Owner{os.Geteuid(), os.Getegid()} }
 
 // setOn sets the owner and mode of something just made. A replacement must get
 // its group too; something new may keep ours if we are no member of the other.
-func (o owner) setOn(fd int, mode uint32, replacing bool) error {
+func (o Owner) setOn(fd int, mode uint32, replacing bool) error {
 	var st unix.Stat_t
 	if err := unix.Fstat(fd, &st); err != nil {
 		return err
 	}
 	if now := ownerOf(&st); now != o {
-		err := unix.Fchown(fd, o.uid, o.gid)
+		err := unix.Fchown(fd, o.UID, o.GID)
 		switch {
 		case err == nil:
 		case !errors.Is(err, unix.EPERM):
 			return err
-		case replacing || now.uid != o.uid:
+		case replacing || now.UID != o.UID:
 			return &text.Error{
-				Cause: fmt.Sprintf("it must belong to user %d and group %d, and this user cannot give it to them", o.uid, o.gid),
+				Cause: fmt.Sprintf("it must belong to user %d and group %d, and this user cannot give it to them", o.UID, o.GID),
 				Cure:  "run as root, or as that user if they are in that group", Err: err,
 			}
 		}

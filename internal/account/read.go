@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"strings"
 
 	"golang.org/x/sys/unix"
 
@@ -12,6 +11,7 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/layout"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
+	"github.com/sitedesk/sitedesk-account/internal/state"
 )
 
 // Read returns a regular file. See resolve for the links that it follows.
@@ -21,7 +21,14 @@ func (a *Dir) Read(name string) (plan.File, error) {
 		return plan.File{}, a.readFault(name, err)
 	}
 	defer unix.Close(fd)
-	data, mode, err := fileio.ReadRegular(fd, name, a.limit(name))
+	size, mode, err := fileio.StatRegular(fd, name, a.limit(name))
+	if err != nil {
+		return plan.File{}, a.noteTransient(err)
+	}
+	if a.opts.Reserve != nil {
+		a.opts.Reserve(size)
+	}
+	data, err := fileio.ReadSized(fd, name, size, a.limit(name))
 	return plan.File{Data: data, Mode: mode}, a.noteTransient(err)
 }
 
@@ -51,13 +58,12 @@ func (a *Dir) Type(name string) (fs.FileMode, error) {
 	return fileio.TypeOf(&st), nil
 }
 
-// limit lets a record hold both sides of several files of the largest size.
 func (a *Dir) limit(name string) int {
 	switch {
 	case a.opts.Limit > 0:
 		return a.opts.Limit
 	case layout.IsState(name):
-		return 32 * fileio.MaxFile
+		return state.MaxRecord
 	}
 	return fileio.MaxFile
 }
@@ -67,7 +73,7 @@ func (a *Dir) open(name string, flags int, anywhere bool) (int, error) {
 	if a.fd < 0 {
 		return -1, unix.ENOENT
 	}
-	fd, err := openBeneath(a.fd, name, flags)
+	fd, err := fileio.OpenBeneath(a.fd, name, flags)
 	if !errors.Is(err, unix.ELOOP) && !errors.Is(err, unix.ENOTDIR) {
 		return fd, err
 	}
@@ -82,26 +88,9 @@ func (a *Dir) open(name string, flags int, anywhere bool) (int, error) {
 		return -1, err
 	}
 	if !to.outside {
-		return openBeneath(a.fd, to.path, flags)
+		return fileio.OpenBeneath(a.fd, to.path, flags)
 	}
 	return fileio.OpenAt(unix.AT_FDCWD, to.path, flags|unix.O_NOFOLLOW)
-}
-
-// walkBeneath opens a path one segment at a time and follows no link.
-func walkBeneath(dir int, name string, flags int) (int, error) {
-	first, rest, deeper := strings.Cut(name, "/")
-	if first == ".." {
-		return -1, unix.EINVAL
-	}
-	if !deeper {
-		return fileio.OpenAt(dir, name, flags|unix.O_NOFOLLOW)
-	}
-	next, err := fileio.OpenAt(dir, first, unix.O_DIRECTORY|unix.O_NOFOLLOW)
-	if err != nil {
-		return -1, err
-	}
-	defer unix.Close(next)
-	return walkBeneath(next, rest, flags)
 }
 
 // readFault words a failed read. A missing file is common, and gets the bare fs.ErrNotExist.

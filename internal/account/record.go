@@ -4,18 +4,12 @@ import (
 	"cmp"
 	"errors"
 	"io/fs"
-	"path"
 	"slices"
-
-	"golang.org/x/sys/unix"
 
 	"github.com/sitedesk/sitedesk-account/internal/layout"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 	"github.com/sitedesk/sitedesk-account/internal/state"
 )
-
-// keptRuns is how many records an account keeps, besides its last upgrade.
-const keptRuns = 20
 
 // recorder is the writer's knowledge of this run's history record.
 type recorder struct {
@@ -24,8 +18,7 @@ type recorder struct {
 	written      *plan.File // what is on disk under path
 	writtenSteps int        // how many steps that lists
 	stagedSteps  int        // how many the staged record lists
-	undoes       string
-	created      bool
+	header       state.Header
 }
 
 // recordSteps returns the writes that go before a plan's own: the format
@@ -47,16 +40,20 @@ func (w *writer) recordSteps(p plan.Plan) ([]plan.Step, error) {
 		if n := len(r.earlier); n > 0 {
 			next.Number = r.earlier[n-1].Number + 1
 		}
-		r.path, r.undoes = next.Path(), p.Undoes
-		r.created = w.lacks(layout.AccountFile) && w.lacks(layout.SchemaFile) &&
+		r.path = next.Path()
+		r.header = state.Header{Run: w.run.ID, Time: w.run.Time, Command: w.run.Command, Actor: w.run.Actor, Why: w.run.Why, Undoes: p.Undoes}
+		r.header.Created = w.lacks(layout.AccountFile) && w.lacks(layout.SchemaFile) &&
 			slices.ContainsFunc(p.Steps, func(s plan.Step) bool { return s.Path == layout.AccountFile })
 	}
-	var own []plan.Step
-	if !*w.hasFormatFile {
-		own = append(own, stateStep(state.FormatFile, nil, state.Marshal(state.Current())))
+	if h := &w.record.header; len(w.done) == 0 {
+		h.Subject, h.Releases = cmp.Or(p.Subject, w.run.Subject), p.Releases
 	}
-	record := w.recordStep(slices.Concat(w.done, p.Steps))
-	return append(own, record), cmp.Or(w.TransientErr(), w.Fits(record.Path, len(record.After.Data)))
+	var own []plan.Step
+	if w.format.Format < state.Format {
+		own = append(own, stateStep(state.FormatFile, w.format.file, state.Marshal(state.Current())))
+	}
+	record, size := w.recordStep(slices.Concat(w.done, p.Steps))
+	return append(own, record), cmp.Or(w.TransientErr(), w.Fits(record.Path, max(size, len(record.After.Data))))
 }
 
 func (w *writer) lacks(name string) bool {
@@ -64,11 +61,12 @@ func (w *writer) lacks(name string) bool {
 	return errors.Is(err, fs.ErrNotExist)
 }
 
-func (w *writer) recordStep(steps []plan.Step) plan.Step {
+// recordStep returns the write of this run's record, and the size of the texts in it.
+func (w *writer) recordStep(steps []plan.Step) (plan.Step, int) {
 	r := &w.record
 	r.stagedSteps = len(steps)
-	record := state.Record{Run: w.run.ID, Time: w.run.Time, Command: w.run.Command, Undoes: r.undoes, Created: r.created}
-	return stateStep(r.path, r.written, record.Marshal(steps))
+	data, size := state.Record{Header: r.header, Steps: steps}.Marshal(w.run.Compressor)
+	return stateStep(r.path, r.written, data), size
 }
 
 func stateStep(name string, before *plan.File, data string) plan.Step {
@@ -85,7 +83,7 @@ func stateStep(name string, before *plan.File, data string) plan.Step {
 // recorded notes that one of the writer's own steps is done.
 func (w *writer) recorded(s plan.Step) {
 	if s.Path == state.FormatFile {
-		*w.hasFormatFile = true
+		w.format = &storedFormat{Versioned: state.Current(), file: s.After}
 	} else {
 		w.record.written, w.record.writtenSteps = s.After, w.record.stagedSteps
 	}
@@ -101,39 +99,40 @@ func (w *writer) finish() error {
 	case len(w.done) == 0:
 		w.drop(r.path)
 	case r.writtenSteps != len(w.done):
-		_, _ = w.write([]plan.Step{w.recordStep(w.done)}, nil)
+		record, _ := w.recordStep(w.done)
+		_, _ = w.write([]plan.Step{record}, nil)
 	default:
-		upgradeKept := w.run.Command == "upgrade"
-		for i, old := range slices.Backward(r.earlier) {
-			isLastUpgrade := old.Command == "upgrade" && !upgradeKept
-			upgradeKept = upgradeKept || isLastUpgrade
-			if len(r.earlier)-i >= keptRuns && !isLastUpgrade {
-				w.drop(old.Path())
-			}
-		}
+		w.dropOldRecords()
 	}
 	return w.syncErr
 }
 
-func (w *writer) drop(name string) {
-	if at, err := w.locate(name, false, 0); err == nil {
-		_ = unix.Unlinkat(at.dir.fd, path.Base(name), 0)
-	}
+// storedFormat is what state.FormatFile says. Without the file, the format is 0.
+type storedFormat struct {
+	state.Versioned
+	file *plan.File
+	err  error // why this release may not write the account
 }
 
-// checkFormat says why this release may not write the account.
 func (a *Dir) checkFormat() error {
 	if a.opts.Plain {
 		return nil
 	}
-	if a.hasFormatFile == nil {
+	if a.format == nil {
 		file, err := a.Read(state.FormatFile)
-		a.hasFormatFile, a.formatErr = new(err == nil), err
+		a.format = &storedFormat{err: err}
 		if err == nil {
-			a.formatErr = state.Unmarshal(state.FormatFile, file.Data, new(state.Versioned), "delete it and run again")
+			a.format.file = &file
+			a.format.err = state.Unmarshal(state.FormatFile, file.Data, &a.format.Versioned, "delete it and run again")
 		} else if errors.Is(err, fs.ErrNotExist) {
-			_, a.formatErr = a.destination(state.FormatFile)
+			_, a.format.err = a.destination(state.FormatFile)
 		}
 	}
-	return a.formatErr
+	return a.format.err
+}
+
+// WouldMigrate reports whether a write would raise the account's state to the
+// current format, which earlier releases refuse to write.
+func (a *Dir) WouldMigrate() bool {
+	return !a.opts.Plain && a.checkFormat() == nil && a.format.Format < state.Format
 }

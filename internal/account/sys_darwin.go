@@ -8,8 +8,6 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 )
 
-func openBeneath(dir int, name string, flags int) (int, error) { return walkBeneath(dir, name, flags) }
-
 func listAndClose(fd int) ([]plan.Entry, error) {
 	dir := os.NewFile(uintptr(fd), "")
 	defer dir.Close()

@@ -7,35 +7,13 @@ import (
 	"fmt"
 	"io/fs"
 	"math"
-	"strings"
 	"sync"
-	"sync/atomic"
 
 	"golang.org/x/sys/unix"
 
 	"github.com/sitedesk/sitedesk-account/internal/fileio"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 )
-
-// noOpenat2 is set on kernels before 5.6 and in sandboxes that forbid the call.
-var noOpenat2 atomic.Bool
-
-// openBeneath opens a path below dir and fails with ELOOP or ENOTDIR at a link.
-func openBeneath(dir int, name string, flags int) (fd int, err error) {
-	if noOpenat2.Load() || strings.IndexByte(name, '/') < 0 {
-		return walkBeneath(dir, name, flags)
-	}
-	how := unix.OpenHow{Flags: uint64(fileio.ReadFlags | flags), Resolve: unix.RESOLVE_BENEATH | unix.RESOLVE_NO_SYMLINKS}
-	err = fileio.Retry(func() error {
-		fd, err = unix.Openat2(dir, name, &how)
-		return err
-	})
-	if errors.Is(err, unix.ENOSYS) || errors.Is(err, unix.EPERM) {
-		noOpenat2.Store(true)
-		return walkBeneath(dir, name, flags)
-	}
-	return fd, err
-}
 
 var direntBuffers = sync.Pool{New: func() any { return new([32 << 10]byte) }}
 
@@ -106,6 +84,10 @@ func dropInheritedAccess(fd int) error {
 func fileSystemSync(fd int) func(fd int) error {
 	var fsys unix.Statfs_t
 	if !kernelReportsSyncErrors() || unix.Fstatfs(fd, &fsys) != nil {
+		return nil
+	}
+	// A kernel that has the call, and a filter that allows it, answer that -1 is no descriptor.
+	if !errors.Is(unix.Syncfs(-1), unix.EBADF) {
 		return nil
 	}
 	switch uint32(fsys.Type) {

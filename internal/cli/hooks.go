@@ -48,7 +48,7 @@ func completeHarnesses(cmd *cobra.Command) {
 // scope vets the call.
 func (f *hookFlags) scope(args []string, byDefault ...ops.Harness) (scope ops.HookScope, err error) {
 	switch {
-	case f.home && (len(args) > 0 || f.All || len(f.Exclude) > 0):
+	case f.home && (len(args) > 0 || f.All || len(f.Flags()) > 0):
 		return scope, usagef("--home takes no account and no root")
 	case !f.home && !f.All && len(args) == 0:
 		return scope, usagef("name an account's directory, a root with --all, or --home")

@@ -56,6 +56,7 @@ func (f *platformFlag) loadIfSound(cmd *cobra.Command, ui *view.Console) (*templ
 func runOptions(p *templates.Platform, write *writeFlags, walk *walkFlags) reconcile.Options {
 	return reconcile.Options{
 		Platform: p, Program: ownProgram(), DryRun: write.DryRun, Diff: write.options().Diff,
-		LockTimeout: write.options().LockTimeout, Exclude: walk.Exclude, Jobs: walk.Jobs,
+		LockTimeout: write.options().LockTimeout, Actor: write.Actor, Why: write.Why,
+		Exclude: walk.Exclude, Only: walk.Only, Where: walk.Where, Jobs: walk.Jobs,
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io/fs"
 	"slices"
+	"strings"
 	"sync"
 
 	"golang.org/x/sys/unix"
@@ -44,29 +45,38 @@ func ReadFile(path string) (string, error) {
 // ReadRegular reads an open file, which must be a regular one, and returns its
 // permission bits too. name is for errors.
 func ReadRegular(fd int, name string, limit int) (string, fs.FileMode, error) {
+	size, mode, err := StatRegular(fd, name, limit)
+	if err != nil {
+		return "", 0, err
+	}
+	data, err := ReadSized(fd, name, size, limit)
+	return data, mode, err
+}
+
+// StatRegular is the first half of ReadRegular, and ReadSized the second.
+func StatRegular(fd int, name string, limit int) (size int, mode fs.FileMode, err error) {
 	var st unix.Stat_t
 	switch err := unix.Fstat(fd, &st); {
 	case err != nil:
-		return "", 0, Fault(name, "read", err)
+		return 0, 0, Fault(name, "read", err)
 	case TypeOf(&st) != 0:
-		return "", 0, NotAFile(name, TypeOf(&st))
+		return 0, 0, NotAFile(name, TypeOf(&st))
 	case st.Size > int64(limit):
-		return "", 0, TooLarge(name, limit)
+		return 0, 0, TooLarge(name, limit)
 	}
-	data, err := read(fd, name, int(st.Size), limit)
-	return data, fs.FileMode(st.Mode).Perm(), err
+	return int(st.Size), fs.FileMode(st.Mode).Perm(), nil
 }
 
 // ReadAll reads any descriptor, such as a pipe, to its end. name is for errors.
-func ReadAll(fd int, name string, limit int) (string, error) { return read(fd, name, -1, limit) }
+func ReadAll(fd int, name string, limit int) (string, error) { return ReadSized(fd, name, -1, limit) }
 
 // buffers spare a small file its second allocation: only the string is new.
-var buffers = sync.Pool{New: func() any { return new([32 << 10]byte) }}
+var buffers = sync.Pool{New: func() any { return new([128 << 10]byte) }}
 
-// read stops at size, the length that fstat gave, which saves the call that
+// ReadSized stops at size, the length that fstat gave, which saves the call that
 // would return 0. The buffer is larger, so a file that has grown is read on.
-func read(fd int, name string, size, limit int) (string, error) {
-	pooled := buffers.Get().(*[32 << 10]byte)
+func ReadSized(fd int, name string, size, limit int) (string, error) {
+	pooled := buffers.Get().(*[128 << 10]byte)
 	defer buffers.Put(pooled)
 	buf := slices.Grow(pooled[:0], size+1)
 	for {
@@ -129,11 +139,13 @@ func Fault(path, verb string, err error) error {
 	if errors.As(err, &errno) {
 		cause = errno
 	}
-	cure := "fix that and run again"
+	cure, code := "fix that and run again", text.ErrorCode("")
 	switch errno {
 	case unix.EACCES, unix.EPERM:
+		code = text.CodePermission
 		cure = "run as root or as the account's owner, and check the permissions of the file and its directory"
 	case unix.ENOSPC, unix.EDQUOT:
+		code = text.CodeDiskFull
 		cure = "free some space and run again"
 	case unix.EROFS:
 		cure = "mount the file system for writing and run again"
@@ -142,7 +154,7 @@ func Fault(path, verb string, err error) error {
 	case unix.ENOTDIR:
 		cure = "move away the file that stands in a directory's place"
 	}
-	return &text.Error{File: path, Cause: fmt.Sprintf("cannot %s it: %v", verb, cause), Cure: cure, Err: err}
+	return &text.Error{File: path, Cause: fmt.Sprintf("cannot %s it: %v", verb, cause), Cure: cure, Code: code, Err: err}
 }
 
 // NotAFile is the error for a directory, FIFO, socket or device in a file's place.
@@ -162,4 +174,21 @@ func NotAFile(path string, typ fs.FileMode) error {
 // TooLarge is the error for a file over a limit.
 func TooLarge(path string, limit int) error {
 	return &text.Error{File: path, Cause: fmt.Sprintf("it is over the limit of %d MiB", limit>>20), Cure: "move the bulk of it to another file"}
+}
+
+// walkBeneath opens a path one segment at a time and follows no link.
+func walkBeneath(dir int, name string, flags int) (int, error) {
+	first, rest, deeper := strings.Cut(name, "/")
+	if first == ".." {
+		return -1, unix.EINVAL
+	}
+	if !deeper {
+		return OpenAt(dir, name, flags|unix.O_NOFOLLOW)
+	}
+	next, err := OpenAt(dir, first, unix.O_DIRECTORY|unix.O_NOFOLLOW)
+	if err != nil {
+		return -1, err
+	}
+	defer unix.Close(next)
+	return walkBeneath(next, rest, flags)
 }

@@ -5,6 +5,7 @@ package fleet
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"runtime"
@@ -16,6 +17,7 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/account"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
+	"github.com/sitedesk/sitedesk-account/internal/state"
 )
 
 // DefaultLockTimeout is how long a writer waits for an account's lock.
@@ -23,17 +25,33 @@ const DefaultLockTimeout = 5 * time.Second
 
 // Options says how to run a planner.
 type Options struct {
-	Command     string // as typed, for the history
+	// For the history and the audit trail.
+	Command string // as typed
+	Subject string // unless the planner sets one
+	Actor   string // "" is SITEDESK_ACTOR, or else the user who ran sudo, or else the user
+	Why     string
+	RunID   string // from NewRunID, for several calls that are one run; "" is a new one
+
 	DryRun      bool
 	Diff        bool          // fill Result.Diff; implies DryRun
 	Jobs        int           // accounts in hand at once; 0 chooses
 	LockTimeout time.Duration // 0 is DefaultLockTimeout; below 0 does not wait
 	Progress    func(done, total int)
 
-	Account   account.Options // Closed is filled in here
+	Account   account.Options // Closed and Reserve are filled in here
 	AnyDir    bool            // a named directory needs no account.json or SCHEMA.md
 	Create    bool            // a named directory that is missing is created
 	LockFirst bool            // plan under the lock even if nothing is to be written
+	Owner     *account.Owner  // of a directory that is created; nil chooses
+
+	// MaxFailures, if set, starts no further account once more than so many have failed.
+	MaxFailures *int
+	// BeforeWrite is called before an account is planned under its lock, or
+	// created. It may be called for several at once. An error fails the account.
+	BeforeWrite func(dir string) error
+	// BeforeMigration is called likewise, before a write raises an account's state
+	// to the current format. An error becomes a note, and the write goes ahead.
+	BeforeMigration func(dir string) error
 }
 
 // Planner decides what should change in one account, and may return more for
@@ -71,25 +89,37 @@ func withinFileLimit(count, filesEach uint64) int {
 	return int(count)
 }
 
+// ErrStopped is wrapped by the error of a run that MaxFailures stopped.
+var ErrStopped = errors.New("too many accounts failed")
+
+// NewRunID returns an id that starts with the time, in state.RunTimeLayout.
+func NewRunID() string {
+	return fmt.Sprintf("%s-%06x", time.Now().UTC().Format(state.RunTimeLayout), rand.N(1<<24))
+}
+
 // Run plans and applies every target. It calls report once for each account, in
 // order and never twice at once. An account that fails is only reported; the
-// error is for a root without accounts and for a cancelled ctx, which lets the
-// accounts in hand finish.
+// error is for a root without accounts, for MaxFailures, and for a cancelled
+// ctx, which lets the accounts in hand finish.
 func Run[T any](ctx context.Context, targets Targets, opts Options, planner Planner[T], report func(plan.Result, T)) (plan.Summary, error) {
-	now := time.Now().UTC()
+	opts.RunID = cmp.Or(opts.RunID, NewRunID())
 	opts.DryRun = opts.DryRun || opts.Diff
 	opts.LockTimeout = max(cmp.Or(opts.LockTimeout, DefaultLockTimeout), 0)
 	p := &pass[T]{
 		Options: opts, targets: targets, planner: planner,
-		run:     account.Run{ID: fmt.Sprintf("%s-%06x", now.Format("20060102-150405"), rand.N(1<<24)), Command: opts.Command, Time: now.Truncate(time.Second)},
+		run: sync.OnceValue(opts.newRun), budget: newBudget(),
 		writers: make(chan struct{}, cmp.Or(opts.Jobs, withinFileLimit(defaultWriters, filesPerWriter))),
 		waiting: make(chan struct{}, withinFileLimit(maxWaiting, 8)),
 	}
-	p.order = order[T]{early: map[int]*outcome[T]{}, report: report, progress: opts.Progress, total: targets.Len(), summary: plan.Summary{Run: p.run.ID}}
+	p.order = order[T]{early: map[int]*outcome[T]{}, report: report, progress: opts.Progress, total: targets.Len(), summary: plan.Summary{Run: opts.RunID}}
 	if !opts.DryRun {
 		targets.removeStagingDirs(ctx)
 	}
-	for range min(cmp.Or(opts.Jobs, runtime.GOMAXPROCS(0)), targets.Len()) {
+	readers := cmp.Or(opts.Jobs, runtime.GOMAXPROCS(0))
+	if opts.MaxFailures != nil {
+		readers = 1 // so that an account whose plan fails is known before the next is started
+	}
+	for range min(readers, targets.Len()) {
 		p.work.Go(func() { p.read(ctx) })
 	}
 	p.work.Wait()
@@ -97,15 +127,28 @@ func Run[T any](ctx context.Context, targets Targets, opts Options, planner Plan
 
 	summary := p.order.summary
 	switch left := targets.Len() - p.order.next; {
+	case left > 0 && ctx.Err() == nil:
+		cause := fmt.Sprintf("stopped after %s, with %d of %d directories not reached", text.Count(summary.Failed, "failure"), left, targets.Len())
+		return summary, &text.Error{Cause: cause, Cure: "mend what failed and run again", Code: text.CodeRolloutStopped, Err: ErrStopped}
 	case left > 0:
 		cause := fmt.Sprintf("interrupted with %d of %d directories not reached", left, targets.Len())
-		return summary, &text.Error{Cause: cause, Cure: "run again to finish", Err: ctx.Err()}
+		return summary, &text.Error{Cause: cause, Cure: "run again to finish", Code: text.CodeInterrupted, Err: ctx.Err()}
 	case ctx.Err() != nil && targets.Len() > 1:
-		return summary, &text.Error{Cause: "interrupted, though every account was reached", Err: ctx.Err()}
+		return summary, &text.Error{Cause: "interrupted, though every account was reached", Code: text.CodeInterrupted, Err: ctx.Err()}
 	case summary.Accounts == 0 && targets.root != "":
 		return summary, targets.noAccounts()
 	}
 	return summary, nil
+}
+
+func (o Options) newRun() account.Run {
+	if o.Actor == "" {
+		o.Actor = defaultActor()
+	}
+	return account.Run{
+		ID: o.RunID, Command: o.Command, Time: state.RunTime(o.RunID),
+		Subject: o.Subject, Actor: o.Actor, Why: o.Why, Compressor: state.NewCompressor(),
+	}
 }
 
 // One runs a planner on one directory. Every failure is in the result.
@@ -125,7 +168,12 @@ type pass[T any] struct {
 	Options
 	targets Targets
 	planner Planner[T]
-	run     account.Run
+	run     func() account.Run // made when the first account is written
+	budget  *budget
+	failed  atomic.Int64
+	// writing says that the account planned last needed writing. The next probably
+	// does too, so it is locked first and planned only once.
+	writing atomic.Bool
 	group   account.SyncGroup
 	order   order[T]
 	work    sync.WaitGroup
@@ -135,14 +183,25 @@ type pass[T any] struct {
 	waiting chan struct{}
 }
 
-// read plans accounts without their lock until none is left.
+// read plans one account after another.
 func (p *pass[T]) read(ctx context.Context) {
 	draft := plan.NewDraft("", nil)
-	for ctx.Err() == nil {
+	for ctx.Err() == nil && !p.stopped() {
 		i := int(p.taken.Add(1)) - 1
 		if i >= p.targets.Len() {
 			return
 		}
 		p.visit(ctx, i, draft)
 	}
+}
+
+// stopped reports whether too many accounts have failed to start another.
+func (p *pass[T]) stopped() bool {
+	if p.MaxFailures == nil {
+		return false
+	}
+	// The next account could not be written before then, and by then more may have failed.
+	p.writers <- struct{}{}
+	<-p.writers
+	return int(p.failed.Load()) > *p.MaxFailures
 }

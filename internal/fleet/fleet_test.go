@@ -39,7 +39,7 @@ func newRoot(t *testing.T, names ...string) string {
 
 func rootTargets(t *testing.T, root string, exclude ...string) Targets {
 	t.Helper()
-	targets, err := Root(root, exclude)
+	targets, err := Root(root, Selector{Exclude: exclude})
 	check(t, err)
 	return targets
 }

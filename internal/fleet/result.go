@@ -20,6 +20,8 @@ func newResult(dir, run string, p plan.Plan, withDiff bool) plan.Result {
 	}
 	if len(p.Steps) > 0 {
 		r.Outcome = plan.Changed
+	} else if p.Skipped {
+		r.Outcome = plan.Skipped
 	}
 	if withDiff {
 		r.Diff = plan.Diff(r.Account, p.Steps)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -23,8 +22,12 @@ type Targets struct {
 	names       []string          // in root, or absolute paths
 	aliases     map[string]string // from a link's name to the main name
 	stagingDirs []string
-	excluded    int
+	selector    Selector
+	undecided   map[string]error // why the selector could not judge a name
 }
+
+// lostAndFound is in a root that is a file system of its own. Only root may open it.
+const lostAndFound = "lost+found"
 
 // Dirs names accounts one by one. Each runs once, in name order.
 func Dirs(dirs ...string) (Targets, error) {
@@ -46,25 +49,15 @@ func Dirs(dirs ...string) (Targets, error) {
 	return t, nil
 }
 
-// CheckGlobs rejects a pattern for Root that is malformed.
-func CheckGlobs(globs []string) error {
-	for _, glob := range globs {
-		if _, err := filepath.Match(glob, ""); err != nil {
-			return fmt.Errorf("the pattern %q is malformed; close each [ and put a \\ before a literal one", glob)
-		}
-	}
-	return nil
-}
-
-// Root lists what may be an account under a root, less names that match a glob.
+// Root lists what may be an account under a root, and that the selector chooses.
 // Whether a directory is one is seen when its turn comes, from files that are
 // read then anyway.
-func Root(root string, exclude []string) (Targets, error) {
+func Root(root string, selector Selector) (Targets, error) {
 	if root == "" {
 		return Targets{}, errors.New("the root's path is empty; name the directory that holds the accounts")
 	}
 	abs, err := filepath.Abs(root)
-	if err = errors.Join(err, CheckGlobs(exclude)); err != nil {
+	if err = cmp.Or(err, selector.Check()); err != nil {
 		return Targets{}, err
 	}
 	entries, err := listRoot(abs)
@@ -86,27 +79,12 @@ func Root(root string, exclude []string) (Targets, error) {
 	}
 	slices.Sort(t.names)
 	t.addLinks(links)
-	excluded := t.matching(exclude)
-	t.names = slices.DeleteFunc(t.names, func(name string) bool { return excluded[t.mainName(name)] })
-	t.excluded = len(excluded)
+	t.choose(selector)
 	return t, nil
 }
 
 // mainName is the name under which a directory with several names is run.
 func (t Targets) mainName(name string) string { return cmp.Or(t.aliases[name], name) }
-
-// matching returns the main names of the directories that have a name matching a glob.
-func (t Targets) matching(globs []string) map[string]bool {
-	found := map[string]bool{}
-	for _, glob := range globs {
-		for _, name := range t.names {
-			if ok, _ := filepath.Match(strings.TrimSuffix(glob, "/"), name); ok { // CheckGlobs passed
-				found[t.mainName(name)] = true
-			}
-		}
-	}
-	return found
-}
 
 func listRoot(root string) ([]plan.Entry, error) {
 	dir, err := account.Open(root, account.Options{Plain: true})
@@ -154,11 +132,40 @@ func (t *Targets) addLinks(links []string) {
 // Len is the number of directories, of which some under a root may be no accounts.
 func (t Targets) Len() int { return len(t.names) }
 
-func (t Targets) path(i int) string {
+func (t Targets) pathOf(name string) string {
 	if t.root == "" {
-		return t.names[i]
+		return name
 	}
-	return strings.TrimSuffix(t.root, "/") + "/" + t.names[i]
+	return strings.TrimSuffix(t.root, "/") + "/" + name
+}
+
+// Root is the directory that was listed, or "" if the accounts were named one by one.
+func (t Targets) Root() string { return t.root }
+
+// Dirs returns the directories that a run would report, in its order, without
+// second names. It is an error if there is none.
+func (t Targets) Dirs() (dirs []string, err error) {
+	for _, name := range t.names {
+		isAccount := name != lostAndFound
+		t.inspect(name, func(d *plan.Draft) { isAccount = t.root == "" || d.IsAccount() })
+		if isAccount && t.aliases[name] == "" {
+			dirs = append(dirs, t.pathOf(name))
+		}
+	}
+	if len(dirs) == 0 {
+		return nil, t.noAccounts()
+	}
+	return dirs, nil
+}
+
+// Subset returns the targets among these directories, with their second names.
+func (t Targets) Subset(dirs []string) Targets {
+	wanted := make(map[string]bool, len(dirs))
+	for _, dir := range dirs {
+		wanted[dir] = true
+	}
+	t.names = slices.DeleteFunc(slices.Clone(t.names), func(name string) bool { return !wanted[t.pathOf(t.mainName(name))] })
+	return t
 }
 
 // removeStagingDirs removes what killed provisions left. One that is still being
@@ -171,12 +178,15 @@ func (t Targets) removeStagingDirs(ctx context.Context) {
 
 func (t Targets) noAccounts() error {
 	fault := &text.Error{
-		File: t.root, Cause: "it holds no account (a directory with account.json or SCHEMA.md)",
+		File: t.root, Code: text.CodeNoAccounts, Cause: "it holds no account (a directory with account.json or SCHEMA.md)",
 		Cure: "name the directory that holds the accounts, or create one with provision",
 	}
-	if t.excluded > 0 {
+	if t.selector.Narrows() {
+		fault.Cause, fault.Cure = "it holds no account that is chosen by "+strings.Join(t.selector.Flags(), " and "), "status --all --wide lists the accounts"
+	} else if len(t.selector.Exclude) > 0 {
 		fault.Cause, fault.Cure = "it holds no account that --exclude leaves in", "narrow the pattern"
-	} else if _, err := os.Lstat(filepath.Join(t.root, layout.AccountFile)); err == nil {
+	}
+	if _, err := os.Lstat(filepath.Join(t.root, layout.AccountFile)); err == nil {
 		fault.Cause, fault.Cure = "it is an account and holds no account", "name the directory above it"
 	}
 	return fault

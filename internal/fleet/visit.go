@@ -15,151 +15,246 @@ import (
 
 const vanished = "it vanished during the run"
 
-// visit takes no lock unless there is something to write.
-func (p *pass[T]) visit(ctx context.Context, i int, draft *plan.Draft) {
-	path, inRoot := p.targets.path(i), p.targets.root != ""
-	opts := p.Account
-	opts.Closed = guard.ClosedNames
-	dir, err := account.Open(path, opts)
-	if errors.Is(err, fs.ErrNotExist) && p.Create {
-		if p.create(ctx, i) {
-			return
-		}
-		dir, err = account.Open(path, opts)
-	}
-	switch {
-	case err == nil:
-	case inRoot && errors.Is(err, fs.ErrNotExist):
-		p.skip(i, vanished)
-		return
-	case inRoot && filepath.Base(path) == "lost+found":
-		p.order.put(i, outcome[T]{})
-		return
-	default:
-		p.fail(i, err)
-		return
-	}
+// visit is one account's turn in a pass.
+type visit[T any] struct {
+	*pass[T]
+	index   int
+	path    string
+	dir     *account.Dir
+	share   share
+	value   T    // of the latest plan
+	counted bool // it is among pass.failed
+}
 
-	draft.Reset(path, dir)
+// visit takes no lock unless there is, or probably is, something to write. draft is for reuse.
+func (p *pass[T]) visit(ctx context.Context, i int, draft *plan.Draft) {
+	name := p.targets.names[i]
+	v := &visit[T]{pass: p, index: i, path: p.targets.pathOf(name), share: share{budget: p.budget}}
+	if !v.open(ctx) {
+		return
+	}
+	inRoot := p.targets.root != ""
+	draft.Reset(v.path, v.dir)
+	defer draft.Reset("", nil)
 	switch isAccount := (p.AnyDir && !inRoot) || draft.IsAccount(); {
 	case !isAccount && !inRoot:
-		p.fail(i, notAnAccount(path))
-	case !isAccount && dir.Vanished():
-		p.skip(i, vanished)
+		v.fail(notAnAccount(v.path))
+	case !isAccount && v.dir.Vanished():
+		v.skip(vanished)
 	case !isAccount:
-		p.order.put(i, outcome[T]{})
-	case p.targets.aliases[p.targets.names[i]] != "":
-		p.skip(i, "it is a link to the account "+p.targets.aliases[p.targets.names[i]])
-	case p.LockFirst && !p.DryRun:
-		p.write(ctx, i, dir)
-		return
+		v.report(plan.Result{})
+	case p.targets.aliases[name] != "":
+		v.skip("it is a link to the account " + p.targets.aliases[name])
+	case p.targets.undecided[name] != nil:
+		v.fail(p.targets.undecided[name])
+	case !p.DryRun && p.writing.Load() && v.dir.Lock(ctx, 0) == nil:
+		v.write()
+	case !p.DryRun && p.LockFirst:
+		v.lockAndWrite(ctx)
 	default:
-		value := p.planner(draft)
-		planned := draft.Finish()
-		if !p.DryRun && (len(planned.Steps) > 0 || planned.HasTempFiles) {
-			p.write(ctx, i, dir)
+		v.value = p.planner(draft)
+		if planned := draft.Finish(); p.DryRun || !needsWriting(planned) {
+			v.finish(planned)
 			return
 		}
-		p.finish(i, dir, planned, value)
+		draft.Reset("", nil)
+		v.lockAndWrite(ctx)
 	}
-	dir.Close()
 }
+
+func needsWriting(p plan.Plan) bool { return len(p.Steps) > 0 || p.HasTempFiles }
 
 func notAnAccount(path string) error {
 	return &text.Error{
-		File: path, Cause: "it is not an account: it has neither account.json nor SCHEMA.md",
+		File: path, Code: text.CodeUnknownAccount, Cause: "it is not an account: it has neither account.json nor SCHEMA.md",
 		Cure: "use --all for a root of accounts, or provision to make it one",
 	}
 }
 
-// write hands the account to a goroutine of its own, which gives up its place
-// while it waits for a lock: a stuck account delays no other.
-func (p *pass[T]) write(ctx context.Context, i int, dir *account.Dir) {
-	p.writers <- struct{}{}
-	p.work.Go(func() {
-		defer func() { <-p.writers }()
-		defer dir.Close()
-		err := dir.Lock(ctx, 0)
-		if errors.Is(err, account.ErrLocked) {
-			p.waiting <- struct{}{}
-			<-p.writers
-			err = dir.Lock(ctx, p.LockTimeout)
-			<-p.waiting
-			p.writers <- struct{}{}
+// open reports false if it has ended the visit.
+func (v *visit[T]) open(ctx context.Context) bool {
+	opts, inRoot := v.Account, v.targets.root != ""
+	opts.Closed, opts.Reserve = guard.ClosedNames, v.share.reserve
+	var err error
+	if v.dir, err = account.Open(v.path, opts); errors.Is(err, fs.ErrNotExist) && v.Create {
+		if v.create(ctx) {
+			return false
 		}
-		var value T
-		if err != nil {
-			p.finish(i, dir, plan.Plan{Errors: []error{err}}, value)
-			return
+		v.dir, err = account.Open(v.path, opts)
+	}
+	switch {
+	case err == nil:
+	case inRoot && errors.Is(err, fs.ErrNotExist):
+		v.skip(vanished)
+	case inRoot && filepath.Base(v.path) == lostAndFound:
+		v.report(plan.Result{})
+	default:
+		v.fail(err)
+	}
+	return err == nil
+}
+
+// lockAndWrite waits for a busy lock in a goroutine that holds neither a
+// writer's place nor memory, so that a stuck account delays no other. Under
+// MaxFailures it does delay them, since its failure may stop the run.
+func (v *visit[T]) lockAndWrite(ctx context.Context) {
+	write := func(lockErr error) {
+		if lockErr != nil {
+			v.fail(lockErr)
+		} else {
+			v.write()
 		}
-		run := p.run
-		if p.written.Add(1) > groupFrom && cap(p.writers) > 1 {
-			run.Group = &p.group
-		}
-		gone, appended := false, 0
-		done := dir.Apply(run, func() plan.Plan {
-			draft := plan.NewDraft(p.targets.path(i), dir)
-			if gone = dir.Vanished() || (p.targets.root != "" && !draft.IsAccount()); gone {
-				return plan.Plan{}
-			}
-			value = p.planner(draft)
-			if r := draft.Routing; r != nil {
-				// A later plan finds in place the lines that an earlier one wrote.
-				if r.Appended == 0 {
-					r.Appended = min(appended, r.Existing)
-					r.Existing -= r.Appended
-				}
-				appended = r.Appended
-			}
-			return draft.Finish()
-		})
-		if gone {
-			p.skip(i, vanished)
-			return
-		}
-		p.finish(i, dir, done, value)
+	}
+	err := v.dir.Lock(ctx, 0)
+	if !errors.Is(err, account.ErrLocked) {
+		write(err)
+		return
+	}
+	if v.share.release(); v.MaxFailures != nil {
+		write(v.dir.Lock(ctx, v.LockTimeout))
+		return
+	}
+	v.waiting <- struct{}{}
+	v.work.Go(func() {
+		defer func() { <-v.waiting }()
+		write(v.dir.Lock(ctx, v.LockTimeout))
 	})
 }
 
+// write plans under the lock, and hands the plan to a goroutine, which will
+// mostly wait for the disk.
+func (v *visit[T]) write() {
+	if v.BeforeWrite != nil {
+		if err := v.BeforeWrite(v.path); err != nil {
+			v.fail(err)
+			return
+		}
+	}
+	next := new(v.planLocked(0))
+	if v.writing.Store(needsWriting(*next)); !needsWriting(*next) {
+		v.finish(*next)
+		return
+	}
+	if len(next.Errors) > 0 {
+		v.countFailure()
+	}
+	var migrationErr error
+	if v.BeforeMigration != nil && len(next.Steps) > 0 && v.dir.WouldMigrate() {
+		migrationErr = v.BeforeMigration(v.path)
+	}
+	v.writers <- struct{}{}
+	v.share.noWait = true
+	v.work.Go(func() {
+		defer func() { <-v.writers }()
+		run, appended := v.run(), 0
+		if v.written.Add(1) > groupFrom && cap(v.writers) > 1 {
+			run.Group = &v.group
+		}
+		done := v.dir.Apply(run, func() (p plan.Plan) {
+			if next != nil {
+				p, next = *next, nil
+			} else {
+				p = v.planLocked(appended)
+			}
+			if p.Routing != nil {
+				appended = p.Routing.Appended
+			}
+			return p
+		})
+		if migrationErr != nil {
+			done.Notes = append(done.Notes, migrationErr.Error())
+		}
+		v.finish(done)
+	})
+}
+
+// planLocked plans from what is on disk now. appended is the number of routing
+// lines that an earlier plan of this visit added, and that this one may find in place.
+func (v *visit[T]) planLocked(appended int) plan.Plan {
+	v.share.read = 0
+	draft := plan.NewDraft(v.path, v.dir)
+	if v.dir.Vanished() || (v.targets.root != "" && !draft.IsAccount()) {
+		v.value = *new(T)
+		draft.Skip(vanished)
+		return draft.Plan
+	}
+	v.value = v.planner(draft)
+	if r := draft.Routing; r != nil && r.Appended == 0 {
+		r.Appended = min(appended, r.Existing)
+		r.Existing -= r.Appended
+	}
+	return draft.Finish()
+}
+
 // create reports false if the directory turned out to be there after all.
-func (p *pass[T]) create(ctx context.Context, i int) bool {
-	path := p.targets.path(i)
-	if _, err := os.Lstat(path); err == nil {
+func (v *visit[T]) create(ctx context.Context) bool {
+	if _, err := os.Lstat(v.path); err == nil {
 		return false
 	}
-	draft := plan.NewDraft(path, account.Absent(path))
-	value := p.planner(draft)
-	planned := draft.Finish()
-	if len(planned.Errors) == 0 && !p.DryRun {
-		err := account.Create(ctx, path, p.run, p.LockTimeout, planned)
-		if errors.Is(err, fs.ErrExist) {
+	planNew := func() plan.Plan {
+		draft := plan.NewDraft(v.path, account.Absent(v.path))
+		v.value = v.planner(draft)
+		return draft.Finish()
+	}
+	var err error
+	planned := planNew()
+	if len(planned.Errors) == 0 && !v.DryRun && v.BeforeWrite != nil {
+		err = v.BeforeWrite(v.path)
+		planned = planNew()
+	}
+	if len(planned.Errors) == 0 && !v.DryRun && err == nil {
+		if v.BeforeMigration != nil {
+			if err := v.BeforeMigration(v.path); err != nil {
+				planned.Notes = append(planned.Notes, err.Error())
+			}
+		}
+		if err = account.Create(ctx, v.path, v.run(), v.Owner, v.LockTimeout, &planned); errors.Is(err, fs.ErrExist) {
 			return false
 		}
-		if err != nil {
-			planned.Errors = []error{err}
-		}
+	}
+	if err != nil {
+		planned.Errors = []error{err}
 	}
 	if len(planned.Errors) > 0 {
 		planned = plan.Plan{Errors: planned.Errors}
 	}
-	p.order.put(i, outcome[T]{newResult(path, p.run.ID, planned, p.Diff), value})
+	v.finish(planned)
 	return true
 }
 
-func (p *pass[T]) finish(i int, dir *account.Dir, done plan.Plan, value T) {
-	if len(done.Errors) > 0 && dir.Vanished() {
-		p.skip(i, vanished)
+func (v *visit[T]) fail(err error) {
+	v.value = *new(T)
+	v.finish(plan.Plan{Errors: []error{err}})
+}
+
+func (v *visit[T]) skip(why string) {
+	v.value = *new(T)
+	v.finish(plan.Plan{Skipped: true, Notes: []string{why}})
+}
+
+func (v *visit[T]) finish(done plan.Plan) {
+	if len(done.Errors) > 0 && v.dir != nil && v.dir.Vanished() {
+		v.skip(vanished)
 		return
 	}
-	p.order.put(i, outcome[T]{newResult(p.targets.path(i), p.run.ID, done, p.Diff), value})
+	if len(done.Errors) > 0 {
+		v.countFailure()
+	}
+	v.report(newResult(v.path, v.RunID, done, v.Diff))
 }
 
-func (p *pass[T]) fail(i int, err error) {
-	p.order.put(i, outcome[T]{Result: newResult(p.targets.path(i), p.run.ID, plan.Plan{Errors: []error{err}}, false)})
+func (v *visit[T]) countFailure() {
+	if !v.counted {
+		v.counted = true
+		v.failed.Add(1)
+	}
 }
 
-func (p *pass[T]) skip(i int, why string) {
-	result := newResult(p.targets.path(i), p.run.ID, plan.Plan{Notes: []string{why}}, false)
-	result.Outcome = plan.Skipped
-	p.order.put(i, outcome[T]{Result: result})
+// report ends the visit. The zero result is for a directory that is no account.
+func (v *visit[T]) report(result plan.Result) {
+	if v.dir != nil {
+		v.dir.Close()
+	}
+	v.share.release()
+	v.order.put(v.index, outcome[T]{result, v.value})
 }

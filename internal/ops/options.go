@@ -4,7 +4,6 @@ package ops
 
 import (
 	"context"
-	"fmt"
 	"time"
 
 	"github.com/sitedesk/sitedesk-account/internal/fleet"
@@ -20,6 +19,7 @@ type Write struct {
 	Diff        bool          // fill Result.Diff; implies DryRun
 	Fold        bool          // show each distinct change of the diffs once
 	LockTimeout time.Duration // 0 is DefaultLockTimeout; below 0 does not wait
+	Actor, Why  string        // for the audit trail
 }
 
 // Preview reports whether nothing is to be written.
@@ -27,29 +27,21 @@ func (w Write) Preview() bool { return w.DryRun || w.Diff || w.Fold }
 
 // options starts the options of a run, which the history knows by this command.
 func (w Write) options(command string) fleet.Options {
-	return fleet.Options{Command: command, DryRun: w.DryRun, Diff: w.Diff, LockTimeout: w.LockTimeout}
+	return fleet.Options{Command: command, Actor: w.Actor, Why: w.Why, DryRun: w.DryRun, Diff: w.Diff, LockTimeout: w.LockTimeout}
 }
 
 // Walk names the accounts of an operation.
 type Walk struct {
-	Paths    []string // accounts, or with All one root
-	All      bool
-	Exclude  []string
-	Jobs     int
-	Progress func(done, total int)
-}
-
-// Check rejects a malformed choice of accounts.
-func (w Walk) Check() error {
-	if err := fleet.CheckGlobs(w.Exclude); err != nil {
-		return fmt.Errorf("--exclude: %w", err)
-	}
-	return nil
+	Paths          []string // accounts, or with All one root
+	All            bool
+	fleet.Selector // with All
+	Jobs           int
+	Progress       func(done, total int)
 }
 
 func (w Walk) targets() (fleet.Targets, error) {
 	if w.All {
-		return fleet.Root(w.Paths[0], w.Exclude)
+		return fleet.Root(w.Paths[0], w.Selector)
 	}
 	return fleet.Dirs(w.Paths...)
 }

@@ -43,8 +43,10 @@ type Draft struct {
 	Plan
 	Dir string // absolute, with links as they were given
 
-	src   Source
-	files map[string]view
+	src      Source
+	files    map[string]view
+	listings map[string]map[string]Entry // by directory, as on disk; for Entry
+	failures map[string]int              // where in Errors each text is
 }
 
 // view is what the draft knows of one path.
@@ -66,7 +68,7 @@ func NewDraft(dir string, src Source) *Draft {
 // Reset starts over for another account, keeping the draft's memory.
 func (d *Draft) Reset(dir string, src Source) {
 	clear(d.files)
-	d.Plan, d.Dir, d.src = Plan{}, dir, src
+	*d = Draft{Dir: dir, src: src, files: d.files}
 }
 
 // Name is the name of the account's directory.
@@ -84,15 +86,32 @@ func (d *Draft) Note(note string) {
 	}
 }
 
+// Skip says why the account is left as it is.
+func (d *Draft) Skip(note string) {
+	d.Note(note)
+	d.Skipped = true
+}
+
 // Fail makes the account count as failed, unless err is nil. Planning goes on.
 func (d *Draft) Fail(err error) {
 	if joined, ok := err.(interface{ Unwrap() []error }); ok {
 		for _, err := range joined.Unwrap() {
 			d.Fail(err)
 		}
-	} else if err != nil && !slices.ContainsFunc(d.Errors, func(e error) bool { return e.Error() == err.Error() }) {
-		d.Errors = append(d.Errors, err)
+		return
 	}
+	if err == nil {
+		return
+	}
+	message := err.Error()
+	if i, seen := d.failures[message]; seen && i < len(d.Errors) && d.Errors[i].Error() == message {
+		return
+	}
+	if d.failures == nil {
+		d.failures = map[string]int{}
+	}
+	d.failures[message] = len(d.Errors)
+	d.Errors = append(d.Errors, err)
 }
 
 func (d *Draft) view(name string) view {
@@ -112,6 +131,15 @@ func (d *Draft) view(name string) view {
 func (d *Draft) Read(name string) (data string, exists bool, err error) {
 	v := d.view(name)
 	return v.Data, v.exists, v.err
+}
+
+// ReadOnce is Read for a large file that no step will touch: the draft does not keep it.
+func (d *Draft) ReadOnce(name string) (data string, exists bool, err error) {
+	file, err := d.src.Read(name)
+	if errors.Is(err, fs.ErrNotExist) {
+		return "", false, nil
+	}
+	return file.Data, true, err
 }
 
 // File is Read with the mode; nil means absent.
@@ -175,11 +203,28 @@ func (d *Draft) List(dir string) ([]Entry, error) {
 
 // Entry is Type without following a link in the last place.
 func (d *Draft) Entry(name string) (entry Entry, exists bool, err error) {
-	entries, err := d.List(path.Dir(name))
-	if i := slices.IndexFunc(entries, func(e Entry) bool { return e.Name == path.Base(name) }); i >= 0 {
-		return entries[i], true, nil
+	dir, base := path.Dir(name), path.Base(name)
+	if v := d.files[name]; v.planned && len(d.Steps) > 0 {
+		if v.dir {
+			v.typ = fs.ModeDir
+		}
+		return Entry{base, v.typ}, v.exists, nil
 	}
-	return Entry{}, false, err
+	if d.listings[dir] == nil {
+		entries, err := d.src.List(dir)
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return Entry{}, false, err
+		}
+		if d.listings == nil {
+			d.listings = map[string]map[string]Entry{}
+		}
+		d.listings[dir] = make(map[string]Entry, len(entries))
+		for _, e := range entries {
+			d.listings[dir][e.Name] = e
+		}
+	}
+	entry, exists = d.listings[dir][base]
+	return entry, exists, nil
 }
 
 func join(dir, name string) string {

@@ -16,6 +16,8 @@ const (
 	LegacyUnreadable  Kind = "legacy-unreadable"
 	Conflict          Kind = "conflict"
 	Dropped           Kind = "dropped"
+	TrailFailed       Kind = "trail-failed"
+	TrailDamaged      Kind = "trail-damaged"
 )
 
 // Kinds lists every kind of finding.
@@ -23,6 +25,7 @@ func Kinds() []Kind {
 	return []Kind{
 		Stray, AgentParity, StoreUnreadable, NoAllowedFence, GuardUnregistered, NameMismatch,
 		PluginMissing, LegacyRegions, LegacyUnreadable, Conflict, Dropped,
+		TrailFailed, TrailDamaged,
 	}
 }
 

@@ -64,6 +64,11 @@ type Plan struct {
 	HasTempFiles bool     // a listing showed temporary files of an earlier run
 	Undoes       string   // the run that this plan takes back, if any
 	Notes        []string // joined, they become the Note of the result
+	Skipped      bool     // without steps and errors, the account counts as skipped, not unchanged
+
+	// For the history and the audit trail.
+	Subject  string   // the specialist, plugin, key or release that the run is about
+	Releases []string // the releases that the account needs before and after the run
 }
 
 // Changes lists the steps for people and programs. The tool's own records show

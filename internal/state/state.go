@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/sitedesk/sitedesk-account/internal/format/jsonedit"
@@ -15,10 +16,16 @@ import (
 )
 
 // Format is the version of everything under layout.StateDir.
-const Format = 1
+const Format = 2
 
 // FormatFile holds the format of the account's state as a whole.
 const FormatFile = layout.StateDir + "/state.json"
+
+// ReleaseFile holds the id of the account's release as "release", and its "version".
+const ReleaseFile = layout.StateDir + "/release.json"
+
+// Format1TemplatesFile did the job of ReleaseFile and BaseTextsFile in format 1.
+const Format1TemplatesFile = layout.StateDir + "/templates.json"
 
 // Versioned starts every record, so that each can be judged by itself.
 type Versioned struct {
@@ -37,28 +44,47 @@ func Marshal(record any) string { return jsonedit.Marshal(record) + "\n" }
 // Unmarshal reads a stored record, which embeds Versioned. The cure says what
 // to do if it is damaged.
 func Unmarshal(name, raw string, record any, cure string) error {
-	damaged := func(err error) error {
-		fault := &text.Error{File: name, Cause: "this record is damaged: " + err.Error(), Cure: cure, Err: err}
-		if inner := new(text.Error); errors.As(err, &inner) {
-			fault.Line, fault.Cause = inner.Line, "this record is damaged: "+inner.Cause
-		}
-		return fault
-	}
 	doc, err := jsonedit.ParseObject(raw)
 	if err != nil {
-		return damaged(err)
+		return damaged(name, err, cure)
 	}
-	switch format := jsonedit.Member(doc.Root(), "format").Int(); {
+	switch format := int(jsonedit.Member(doc.Root(), "format").Int()); {
 	case format > Format:
-		cause := fmt.Sprintf("it has format %d, newer than this release's %d", format, Format)
-		return &text.Error{File: name, Cause: cause, Cure: "use the release that wrote it, or a later one", Err: ErrNewerFormat}
+		return newerFormat(name, format)
 	case format < 1:
-		return damaged(errors.New("it has no format version"))
+		return damaged(name, errors.New("it has no format version"), cure)
 	}
-	if err := json.Unmarshal([]byte(doc.Text), record); err != nil {
-		return damaged(err)
+	return damaged(name, json.Unmarshal([]byte(doc.Text), record), cure)
+}
+
+// damaged words the error of a record that cannot be read, unless it is nil.
+func damaged(name string, err error, cure string) error {
+	if err == nil {
+		return nil
 	}
-	return nil
+	fault := &text.Error{File: name, Code: text.CodeDamagedState, Cause: "this record is damaged: " + err.Error(), Cure: cure, Err: err}
+	if inner := new(text.Error); errors.As(err, &inner) {
+		fault.Line, fault.Cause = inner.Line, "this record is damaged: "+inner.Cause
+	}
+	return fault
+}
+
+func newerFormat(name string, format int) error {
+	return &text.Error{
+		File: name, Code: text.CodeNewerFormat, Err: ErrNewerFormat,
+		Cause: fmt.Sprintf("it has format %d, newer than this release's %d", format, Format),
+		Cure:  "use the release that wrote it, or a later one",
+	}
+}
+
+// Write plans a record, which embeds Versioned. A record of format 1 that says
+// the same stays: an account is migrated only by a run that changes something.
+func Write(d *plan.Draft, name string, record any, why string, phase plan.Phase) error {
+	data := Marshal(record)
+	if old, _, _ := d.Read(name); old == strings.Replace(data, `"format":2`, `"format":1`, 1) {
+		return nil
+	}
+	return d.Write(plan.Put{Path: name, Data: data, Why: why, Phase: phase})
 }
 
 // Read is Unmarshal of a file in a draft. An absent one leaves the record as it is.

@@ -28,7 +28,8 @@ func List(d *plan.Draft, id string, withDiff bool) []Run {
 		if id != "" && name.Run != id {
 			continue
 		}
-		record, steps, err := state.ReadRecord(d, name)
+		record, err := state.ReadRecord(d, name)
+		steps := record.Steps
 		if err != nil {
 			d.Fail(err)
 			continue

@@ -25,7 +25,7 @@ func (u Undo) Plan(d *plan.Draft) string {
 	if d.Fail(err); err != nil || steps == nil {
 		return ""
 	}
-	d.Undoes = record.Run
+	d.Undoes, d.Subject = record.Run, record.Run
 	if record.Created {
 		d.Fail(&text.Error{File: d.Dir, Cause: "run " + record.Run + " created this account, and undo never removes one", Cure: "remove the directory yourself if it is not wanted"})
 		return record.Run
@@ -70,7 +70,8 @@ func (u Undo) findRecord(d *plan.Draft) (state.Record, []plan.Step, error) {
 	if err != nil || i < 0 {
 		return state.Record{}, nil, err
 	}
-	record, steps, err := state.ReadRecord(d, names[i])
+	record, err := state.ReadRecord(d, names[i])
+	steps := record.Steps
 	if err != nil || u.Run != "" || record.Undoes == "" {
 		return record, steps, err
 	}

@@ -1,0 +1,86 @@
+package account
+
+import (
+	"path"
+	"slices"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/sitedesk/sitedesk-account/internal/layout"
+	"github.com/sitedesk/sitedesk-account/internal/plan"
+	"github.com/sitedesk/sitedesk-account/internal/state"
+	"github.com/sitedesk/sitedesk-account/internal/trail"
+)
+
+// keptRuns is how many of its latest records an account keeps.
+const keptRuns = 20
+
+// dropOldRecords spares two besides the latest: that of the last upgrade, and
+// that of the last run to change the account's templates. They differ after an
+// upgrade that only restored a file, and after a provision that upgraded.
+func (w *writer) dropOldRecords() {
+	earlier := w.record.earlier
+	old := earlier[:max(len(earlier)+1-keptRuns, 0)]
+	needUpgrade := w.run.Command != "upgrade"
+	needTemplates := slices.ContainsFunc(old, func(n state.RecordName) bool { return bringsTemplates(n.Command) }) &&
+		!(bringsTemplates(w.run.Command) && changesTemplates(w.done))
+	for i, name := range slices.Backward(earlier) {
+		keep := i >= len(old)
+		if needUpgrade && name.Command == "upgrade" {
+			keep, needUpgrade = true, false
+		}
+		if needTemplates && bringsTemplates(name.Command) {
+			record, err := state.ReadHeader(plan.NewDraft(w.path, w.Dir), name)
+			needTemplates = record.Created || !changesTemplates(record.Steps)
+			keep = keep || !needTemplates || err != nil
+		}
+		if !keep {
+			w.drop(name.Path())
+		}
+	}
+}
+
+func bringsTemplates(command string) bool {
+	return command == "upgrade" || command == "provision" || command == "rollback"
+}
+
+func changesTemplates(steps []plan.Step) bool {
+	return slices.ContainsFunc(steps, func(s plan.Step) bool {
+		return s.Path == state.ReleaseFile || s.Path == state.Format1TemplatesFile
+	})
+}
+
+func (w *writer) drop(name string) {
+	if at, err := w.locate(name, false, 0); err == nil {
+		_ = unix.Unlinkat(at.dir.fd, path.Base(name), 0)
+	}
+}
+
+// logChange adds the run to the audit trail. It follows the first change at
+// once, so that a run that is killed later is in the trail too.
+func (w *writer) logChange() {
+	if w.opts.Plain {
+		return
+	}
+	dir, err := w.destination(layout.StateDir)
+	var f *folder
+	if err == nil {
+		f, err = w.folder(dir, 0)
+	}
+	if err == nil {
+		h := w.record.header
+		err = trail.Writer{StateDir: f.fd, Sync: f.volume == nil}.Append(trail.Event{
+			Account: w.name, Kind: trail.Change, Run: h.Run, Command: h.Command, Subject: h.Subject,
+			Actor: h.Actor, UID: new(unix.Getuid()), Why: h.Why,
+		})
+	}
+	w.trailErr = err
+}
+
+// reportTrail warns of a trail that could not be written, which fails no run.
+func (w *writer) reportTrail(p *plan.Plan) {
+	if w.trailErr != nil {
+		message := "this change is missing from the audit trail: " + w.trailErr.Error()
+		p.Findings = append(p.Findings, plan.Finding{Kind: plan.TrailFailed, Path: layout.StateDir, Message: message})
+	}
+}

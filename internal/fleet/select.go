@@ -1,0 +1,163 @@
+package fleet
+
+import (
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/sitedesk/sitedesk-account/internal/account"
+	"github.com/sitedesk/sitedesk-account/internal/format/text"
+	"github.com/sitedesk/sitedesk-account/internal/layout"
+	"github.com/sitedesk/sitedesk-account/internal/plan"
+	"github.com/sitedesk/sitedesk-account/internal/state"
+)
+
+// Selector chooses among a root's accounts. The zero value takes them all.
+type Selector struct {
+	Exclude []string // globs of directory names to leave out
+	Only    []string // globs of directory names, of which one must match
+	// Where holds conditions as KEY=VALUE. Values of one key are alternatives,
+	// and different keys must all hold.
+	Where []string
+}
+
+// The keys of Selector.Where.
+const (
+	keyRole    = "role"
+	keyTier    = "tier"
+	keyPlugin  = "plugin"
+	keyRelease = "release"
+)
+
+// WhereKeys lists the keys of Selector.Where.
+func WhereKeys() []string { return []string{keyRole, keyTier, keyPlugin, keyRelease} }
+
+// Narrows reports whether the selector picks accounts out, rather than only leaving some out.
+func (s Selector) Narrows() bool { return len(s.Only)+len(s.Where) > 0 }
+
+// Flags names the flags that make this selector, for a message.
+func (s Selector) Flags() (flags []string) {
+	for i, values := range [...][]string{s.Exclude, s.Only, s.Where} {
+		if len(values) > 0 {
+			flags = append(flags, [...]string{"--exclude", "--only", "--where"}[i])
+		}
+	}
+	return flags
+}
+
+// Check rejects a malformed glob or condition.
+func (s Selector) Check() error {
+	for i, glob := range slices.Concat(s.Exclude, s.Only) {
+		if _, err := filepath.Match(glob, ""); err != nil {
+			flag := "--only"
+			if i < len(s.Exclude) {
+				flag = "--exclude"
+			}
+			return usage("%s: the pattern %q is malformed; close each [ and put a \\ before a literal one", flag, glob)
+		}
+	}
+	for _, condition := range s.Where {
+		switch key, value, _ := strings.Cut(condition, "="); {
+		case !slices.Contains(WhereKeys(), key):
+			return usage("--where: %q is no key; give KEY=VALUE with one of %s", key, strings.Join(WhereKeys(), ", "))
+		case value == "":
+			return usage("--where: %q has no value; give %s=VALUE", condition, key)
+		case key == keyRole && value != layout.RoleHouse && value != layout.RoleClient:
+			return usage("--where: %q is no role; give %s or %s", value, layout.RoleHouse, layout.RoleClient)
+		}
+	}
+	return nil
+}
+
+func usage(format string, args ...any) error {
+	return text.WithCode(text.CodeUsage, fmt.Errorf(format, args...))
+}
+
+// choose narrows the targets. A directory with several names counts as one.
+func (t *Targets) choose(s Selector) {
+	t.selector = s
+	excluded, only := t.matching(s.Exclude), t.matching(s.Only)
+	t.names = slices.DeleteFunc(t.names, func(name string) bool {
+		return excluded[t.mainName(name)] || (len(s.Only) > 0 && !only[t.mainName(name)])
+	})
+	if len(s.Where) == 0 {
+		return
+	}
+	wanted := map[string][]string{}
+	for _, condition := range s.Where {
+		key, value, _ := strings.Cut(condition, "=")
+		wanted[key] = append(wanted[key], value)
+	}
+	t.undecided = map[string]error{}
+	t.names = slices.DeleteFunc(t.names, func(name string) bool {
+		// An account that cannot be judged stays, to fail: it may be one of those meant.
+		chosen := true
+		t.inspect(name, func(d *plan.Draft) {
+			if chosen = d.IsAccount(); chosen {
+				chosen, t.undecided[name] = holds(d, wanted)
+			}
+		})
+		return !chosen && t.undecided[name] == nil
+	})
+}
+
+// matching returns the main names of the directories that have a name matching a glob.
+func (t Targets) matching(globs []string) map[string]bool {
+	found := map[string]bool{}
+	for _, glob := range globs {
+		for _, name := range t.names {
+			if ok, _ := filepath.Match(strings.TrimSuffix(glob, "/"), name); ok { // Check passed
+				found[t.mainName(name)] = true
+			}
+		}
+	}
+	return found
+}
+
+// inspect lets read look at a target, unless it cannot be opened: its turn in a run will say why.
+func (t Targets) inspect(name string, read func(*plan.Draft)) {
+	if dir, err := account.Open(t.pathOf(name), account.Options{}); err == nil {
+		defer dir.Close()
+		read(plan.NewDraft(t.pathOf(name), dir))
+	}
+}
+
+// holds reports whether an account meets every key. The error is for a key that
+// cannot be judged, unless another one rules the account out.
+func holds(d *plan.Draft, wanted map[string][]string) (bool, error) {
+	var unknown error
+	for _, key := range slices.Sorted(maps.Keys(wanted)) {
+		has, all, err := valuesOf(d, key)
+		if err != nil {
+			unknown = err
+		} else if !all && !slices.ContainsFunc(has, func(v string) bool { return slices.Contains(wanted[key], v) }) {
+			return false, nil
+		}
+	}
+	return unknown == nil, unknown
+}
+
+// valuesOf returns what an account has for a key. One that lists no plugins has all.
+func valuesOf(d *plan.Draft, key string) (values []string, all bool, err error) {
+	if key == keyRelease {
+		var record struct{ Release, Version string }
+		err := state.Read(d, state.ReleaseFile, &record, "restore it from a backup, or leave the account out with --exclude")
+		return []string{record.Release, record.Version}, false, err
+	}
+	raw, _, err := d.Read(layout.AccountFile)
+	if err != nil {
+		return nil, false, err
+	}
+	profile, err := layout.ParseProfile(raw)
+	switch {
+	case err != nil:
+		return nil, false, err
+	case key == keyPlugin:
+		return profile.PluginNames()
+	case key == keyRole:
+		return []string{profile.Role}, false, nil
+	}
+	return []string{profile.Tier}, false, nil
+}

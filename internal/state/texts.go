@@ -1,0 +1,86 @@
+package state
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/sitedesk/sitedesk-account/internal/format/text"
+	"github.com/sitedesk/sitedesk-account/internal/layout"
+	"github.com/sitedesk/sitedesk-account/internal/plan"
+)
+
+// Texts are texts by name, kept in one file whose name ends in ".texts". Reading
+// one copies and decodes nothing, and the history keeps only the members that a
+// run changed.
+//
+// After the line "sitedesk-texts FORMAT" come the members in name order: a line
+// with the quoted name and the length, then the text and a newline.
+type Texts map[string]string
+
+// BaseTextsFile holds the template texts that the account's files were last merged with.
+const BaseTextsFile = layout.StateDir + "/base" + textsSuffix
+
+const (
+	textsSuffix = ".texts"
+	textsMagic  = "sitedesk-texts "
+)
+
+// ReadTexts reads a file of texts. An absent one is empty. The map is never nil.
+func ReadTexts(d *plan.Draft, name string) (Texts, error) {
+	raw, exists, err := d.Read(name)
+	if !exists || err != nil {
+		return Texts{}, err
+	}
+	if texts, ok := parseTexts(raw); ok {
+		return texts, nil
+	}
+	first, _, _ := strings.Cut(raw, "\n")
+	if format, _ := strconv.Atoi(strings.TrimPrefix(first, textsMagic)); format > Format {
+		return Texts{}, newerFormat(name, format)
+	}
+	return Texts{}, &text.Error{
+		File: name, Code: text.CodeDamagedState, Cause: "this record is damaged: its texts do not have the lengths that it gives",
+		Cure: "restore it from a backup, or delete it and give --base",
+	}
+}
+
+// WriteTexts plans a file of texts, or with none its removal.
+func WriteTexts(d *plan.Draft, name string, texts Texts, why string, phase plan.Phase) error {
+	if len(texts) == 0 {
+		return d.Remove(name, why, phase)
+	}
+	return d.Write(plan.Put{Path: name, Data: texts.marshal(), Why: why, Phase: phase})
+}
+
+func textsHeader() string { return textsMagic + strconv.Itoa(Format) + "\n" }
+
+func memberHeader(name string, size int) string {
+	return strconv.QuoteToASCII(name) + " " + strconv.Itoa(size) + "\n"
+}
+
+func (t Texts) marshal() string {
+	parts := append(make([]string, 0, 1+3*len(t)), textsHeader())
+	for _, name := range slices.Sorted(maps.Keys(t)) {
+		parts = append(parts, memberHeader(name, len(t[name])), t[name], "\n")
+	}
+	return strings.Join(parts, "")
+}
+
+// parseTexts accepts only what marshal writes, so that the members alone give the bytes back.
+func parseTexts(raw string) (Texts, bool) {
+	rest, ok := strings.CutPrefix(raw, textsHeader())
+	texts, previous := Texts{}, ""
+	for ok && rest != "" {
+		line, body, _ := strings.Cut(rest, "\n")
+		space := max(strings.LastIndexByte(line, ' '), 0)
+		name, _ := strconv.Unquote(line[:space])
+		size, _ := strconv.Atoi(strings.TrimSpace(line[space:]))
+		ok = size >= 0 && size < len(body) && body[size] == '\n' && line+"\n" == memberHeader(name, size) && (name > previous || len(texts) == 0)
+		if ok {
+			texts[name], previous, rest = body[:size], name, body[size+1:]
+		}
+	}
+	return texts, ok
+}
