@@ -1,0 +1,80 @@
+package provision
+
+import (
+	"io/fs"
+	"slices"
+	"strings"
+
+	"github.com/sitedesk/sitedesk-account/internal/format/text"
+	"github.com/sitedesk/sitedesk-account/internal/layout"
+	"github.com/sitedesk/sitedesk-account/internal/plan"
+	"github.com/sitedesk/sitedesk-account/internal/planner/specialists"
+)
+
+const (
+	whyGit  = "git"
+	gitHead = layout.GitDir + "/HEAD"
+)
+
+// planGit writes the least that git takes for an empty repository. HEAD comes
+// last and marks it complete; a .git that is a file points to one elsewhere.
+func planGit(d *plan.Draft) error {
+	if typ, exists, err := d.Type(layout.GitDir); err != nil || (exists && typ != fs.ModeDir) {
+		return err
+	}
+	if _, exists, err := d.Type(gitHead); err != nil || exists {
+		planIgnores(d)
+		return err
+	}
+	for _, dir := range [...]string{".git/objects", ".git/refs/heads", ".git/refs/tags"} {
+		if err := d.Mkdir(dir, plan.DirMode, whyGit); err != nil {
+			return err
+		}
+	}
+	if _, exists, _ := d.Type(".git/config"); !exists {
+		config := "[core]\n\trepositoryformatversion = 0\n\tfilemode = true\n\tbare = false\n"
+		if err := d.Write(plan.Put{Path: ".git/config", Data: config, Why: whyGit}); err != nil {
+			return err
+		}
+	}
+	if err := addIgnores(d); err != nil {
+		return err
+	}
+	return d.Write(plan.Put{Path: gitHead, Data: "ref: refs/heads/main\n", Why: whyGit})
+}
+
+// planIgnores has the account's repository, if it has one, ignore what this tool
+// manages. An account works without that, so a failure is only noted.
+func planIgnores(d *plan.Draft) {
+	if _, exists, err := d.Type(gitHead); !exists || err != nil {
+		return
+	}
+	if err := addIgnores(d); err != nil {
+		d.Note("git does not ignore the managed files, so \"git clean\" would erase them: " + err.Error())
+	}
+}
+
+// addIgnores keeps an agent's "git add -A" from committing credentials, and its
+// "git clean" or "git stash -u" from erasing the account. git reads the file as
+// bytes, so the lines that it lacks are appended as such.
+func addIgnores(d *plan.Draft) error {
+	const file = layout.GitDir + "/info/exclude"
+	old, _, err := d.Read(file)
+	if err != nil {
+		return err
+	}
+	have := strings.FieldsFunc(strings.TrimPrefix(old, "\ufeff"), func(r rune) bool { return r == '\n' || r == '\r' })
+	var lines string
+	for _, path := range [...]string{
+		layout.SecretsDir + "/", layout.ClaudeDir, layout.SchemaFile, layout.AccountFile,
+		specialists.StoreFile, specialists.RoutingFile, specialists.LiveDir, specialists.ParkedDir,
+	} {
+		if !slices.Contains(have, "/"+path) {
+			lines += "/" + path + "\n"
+		}
+	}
+	if lines == "" {
+		return nil
+	}
+	return d.Write(plan.Put{Path: file, Data: text.Splice(old, text.InsertLines(old, len(old), lines)), Why: whyGit})
+}
