@@ -21,6 +21,7 @@ type Write struct {
 	NoFollow bool // a link at the end is itself changed, not what it points to
 	Tree     bool // all that lies below Path is changed too
 	Inside   bool // Path is a folder, and the name written below it is not known
+	Ignored  bool // it is git, told to take the files that it ignores
 }
 
 // Patch lists what a patch changes, in the format that Codex and OpenCode

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"path"
 	"slices"
 	"strings"
 )
@@ -9,17 +10,44 @@ type option struct{ name, value string }
 
 // options is a command line as getopt reads it.
 type options struct {
+	program  string
 	given    []option
 	operands []string
+	ended    bool // by "--"
 }
 
-// parseOptions reads args, which start with the program's name. short holds the
-// letters that take a value, and long the names that do, with spaces between.
-// A letter followed by "?" takes only an attached value. After a leading "+" in
-// short, the first operand ends the options.
-func parseOptions(args []string, short, long string) options {
-	short, ordered := strings.CutPrefix(short, "+")
-	var o options
+// parseOptions reads args, which start with the program's name.
+func parseOptions(args []string) options { return syntaxOf(programName(args[0])).parse(args) }
+
+// programName drops the folder, and the version that npx takes after an "@".
+func programName(word string) string {
+	name, _, _ := strings.Cut(path.Base(word), "@")
+	return name
+}
+
+// long completes an option's name, if it is the start of only one.
+func (s optionSyntax) long(given string) (name string, valued bool) {
+	name, matches := given, 0
+	for i, list := range [...]string{s.switches, s.valued} {
+		for full := range strings.FieldsSeq(list) {
+			if full == given {
+				return full, i == 1
+			}
+			if strings.HasPrefix(full, given) {
+				name, valued = full, i == 1
+				matches++
+			}
+		}
+	}
+	if matches > 1 {
+		return given, false
+	}
+	return name, valued
+}
+
+func (s optionSyntax) parse(args []string) options {
+	short, ordered := strings.CutPrefix(s.short, "+")
+	o := options{program: programName(args[0])}
 	for i := 1; i < len(args); i++ {
 		next := func() string {
 			if i++; i < len(args) {
@@ -29,11 +57,12 @@ func parseOptions(args []string, short, long string) options {
 		}
 		switch arg := args[i]; {
 		case arg == "--":
-			o.operands = append(o.operands, args[i+1:]...)
+			o.operands, o.ended = append(o.operands, args[i+1:]...), true
 			return o
 		case strings.HasPrefix(arg, "--"):
 			name, value, attached := strings.Cut(arg[2:], "=")
-			if !attached && strings.Contains(" "+long+" ", " "+name+" ") {
+			name, valued := s.long(name)
+			if valued && !attached {
 				value = next()
 			}
 			o.given = append(o.given, option{name, value})
@@ -83,3 +112,6 @@ func (o options) value(names ...string) string {
 	}
 	return ""
 }
+
+// rest drops the first word, if there is one.
+func rest(words []string) []string { return words[min(1, len(words)):] }

@@ -1,8 +1,6 @@
 package shell
 
 import (
-	"os"
-	"path"
 	"slices"
 	"strings"
 
@@ -25,9 +23,13 @@ func (w *walker) run(args []string, s *syntax.Stmt) {
 
 // handler returns nil for a program that is not followed.
 func (w *walker) handler(program string) handler {
-	switch name := path.Base(program); name {
+	switch programName(program) {
 	case "cd", "pushd", "popd":
 		return (*walker).changeDir
+	case "[", "test":
+		return (*walker).test
+	case "exit", "return", "continue", "break":
+		return (*walker).exit
 	case "read", "unset", "mapfile", "readarray", "getopts", "shift", "set":
 		return (*walker).forget
 	case "eval":
@@ -36,84 +38,92 @@ func (w *walker) handler(program string) handler {
 		return (*walker).shell
 	case "command", "builtin":
 		return (*walker).builtin
-	case "env", "sudo", "doas", "nohup", "timeout", "exec", "nice", "setsid", "stdbuf", "time", "npx":
+	case "env", "sudo", "doas", "nohup", "timeout", "exec", "nice", "ionice", "setsid", "stdbuf", "time", "flock", "busybox", "npx", "bunx":
 		return (*walker).wrapper
+	case "npm", "pnpm", "yarn":
+		return (*walker).packageManager
 	case "cp", "mv", "ln", "install":
 		return (*walker).transfer
-	case "tee", "rm", "rmdir", "unlink", "touch", "mkdir", "truncate":
+	case "rsync", "scp":
+		return (*walker).remoteCopy
+	case "tee", "sponge", "rm", "rmdir", "unlink", "trash", "trash-put", "shred", "touch", "mkdir", "truncate":
 		return (*walker).eachOperand
 	case "chmod", "chown", "chgrp":
 		return (*walker).changeMode
+	case "sort", "shuf", "uniq", "iconv", "pandoc", "gpg", "openssl":
+		return (*walker).output
+	case "find":
+		return (*walker).find
+	case "git":
+		return (*walker).git
+	case "patch":
+		return (*walker).patch
 	case "apply_patch", "applypatch":
 		return (*walker).applyPatch
 	case "dd":
 		return (*walker).dd
 	case "sed", "gsed":
 		return (*walker).sed
-	case "perl":
+	case "perl", "ruby":
 		return (*walker).perl
-	case "curl", "wget":
-		return (*walker).download
-	default:
-		// npx takes name@version.
-		if name, _, _ = strings.Cut(name, "@"); name == w.Watched {
-			return (*walker).watched
-		}
-		return nil
+	case "awk", "gawk":
+		return (*walker).awk
+	case "yq":
+		return (*walker).yq
+	case "ed", "ex", "vi", "vim":
+		return (*walker).lineEditor
+	case "prettier", "eslint", "markdownlint", "markdownlint-cli2":
+		return (*walker).formatter
+	case "dos2unix", "unix2dos":
+		return (*walker).convertLines
+	case "gzip", "gunzip", "bzip2", "xz":
+		return (*walker).compress
+	case "tar":
+		return (*walker).tar
+	case "unzip":
+		return (*walker).unzip
+	case "curl":
+		return (*walker).curl
+	case "wget":
+		return (*walker).wget
+	case w.Watched:
+		return (*walker).watched
 	}
+	return nil
 }
 
-// watched notes a call of this tool, whose "run" is a wrapper too.
+// watched notes a call of this tool, and follows what it runs and the files that it is told to write.
 func (w *walker) watched(args []string, s *syntax.Stmt) {
-	if len(args) > 1 && args[1] == "run" {
-		w.wrapper(args[1:], s)
+	if at := slices.Index(args, "run"); at == 1 || at == 2 && args[1] == "sandbox" {
+		w.wrapper(args[at:], s)
 		return
 	}
-	// Even a preview writes its metrics.
-	w.record(parseOptions(args, "", "metrics-file").value("metrics-file"), effect.Write{NoFollow: true})
+	o := optionSyntax{valued: "metrics-file verify"}.parse(args)
+	w.record(o.value("metrics-file"), effect.Write{NoFollow: true}) // even a preview writes it
+	if o.has("verify") && !o.has("dry-run", "diff", "fold", "check") {
+		w.shell([]string{"sh", "-c", o.value("verify")}, s)
+	}
 	w.effects.Runs = append(w.effects.Runs, args[1:])
 }
 
-// changeDir takes a cd to succeed: its folder may be made a moment earlier.
-func (w *walker) changeDir(args []string, _ *syntax.Stmt) {
-	const stack = "directory stack" // no variable can have this name
-	o := parseOptions(args, "", "")
-	here, to := w.get("PWD"), w.get("HOME")
+// packageManager follows "npm exec PROGRAM" and its like. pnpm and yarn also take the program alone.
+func (w *walker) packageManager(args []string, s *syntax.Stmt) {
 	switch {
-	case args[0] == "popd":
-		var rest string
-		to, rest, _ = strings.Cut(w.get(stack), "\x00")
-		if to == "" || len(args) > 1 {
-			to = unknown
-		}
-		w.vars.set(stack, rest)
-	case len(o.operands) > 0 && o.operands[0] == "-":
-		to = w.get("OLDPWD")
-	case len(o.operands) > 0:
-		to = o.operands[0]
-	case args[0] == "pushd":
-		to = unknown
+	case len(args) < 2:
+	case slices.Contains([]string{"exec", "x", "dlx"}, args[1]):
+		w.wrapper(append([]string{"npx"}, slices.DeleteFunc(slices.Clone(args[2:]), func(arg string) bool { return arg == "--" })...), s)
+	case args[0] != "npm" && slices.Contains([]string{"prettier", "eslint", w.Watched}, args[1]):
+		w.run(args[1:], s)
 	}
-	if args[0] == "pushd" {
-		w.vars.set(stack, here+"\x00"+w.get(stack))
-	}
-	w.vars.set("OLDPWD", here)
-	w.enter(to)
-}
-
-func (w *walker) enter(dir string) {
-	dir = w.abs(dir)
-	if !known(dir) {
-		// Not cleaned: ".." would take the unknown part away.
-		w.vars.set("PWD", dir)
-		return
-	}
-	w.vars.set("PWD", path.Clean(dir))
 }
 
 // forget drops the variables that a builtin assigns.
 func (w *walker) forget(args []string, _ *syntax.Stmt) {
-	operands := parseOptions(args, "o", "").operands
+	o := parseOptions(args)
+	operands := o.operands
+	if args[0] == "set" {
+		w.noteExitOnError(o)
+	}
 	if args[0] == "shift" || args[0] == "set" {
 		if args[0] == "shift" || len(operands) > 0 {
 			w.setPositional(nil)
@@ -125,23 +135,32 @@ func (w *walker) forget(args []string, _ *syntax.Stmt) {
 	}
 }
 
+func (w *walker) noteExitOnError(o options) {
+	switch {
+	case slices.Contains(o.operands, "+e"):
+		w.vars.set(exitOnError, "")
+	case o.has("e") || slices.Contains(o.values("o"), "errexit"):
+		w.vars.set(exitOnError, yes)
+	}
+}
+
 func (w *walker) eval(args []string, _ *syntax.Stmt) {
 	w.nested(func() { w.script(strings.Join(args[1:], " ")) })
 }
 
 // shell follows "sh -c SCRIPT" and a script in a here-document.
 func (w *walker) shell(args []string, s *syntax.Stmt) {
-	// A shell also takes +e and +o NAME. Of these, only +n differs from its - form here.
+	// A shell also takes +e and +o NAME. Of these, only +n and +e differ from their - forms here.
 	args = slices.Clone(args)
 	for i := 1; i < len(args) && len(args[i]) > 1 && (args[i][0] == '+' || args[i][0] == '-'); i++ {
 		if args[i][0] == '+' {
-			args[i] = "-e" + strings.ReplaceAll(args[i][1:], "n", "")
+			args[i] = "-x" + strings.NewReplacer("n", "", "e", "").Replace(args[i][1:])
 		}
 		if args[i][1] != '-' && strings.ContainsAny(args[i][len(args[i])-1:], "oO") {
 			i++
 		}
 	}
-	o := parseOptions(args, "+oO", "rcfile init-file")
+	o := parseOptions(args)
 	var source string
 	var params []string
 	switch {
@@ -154,30 +173,29 @@ func (w *walker) shell(args []string, s *syntax.Stmt) {
 	}
 	w.vars.subshell(func() {
 		w.setPositional(params)
+		w.vars.set(exitOnError, "")
+		w.noteExitOnError(o)
 		w.nested(func() { w.script(source) })
 	})
 }
 
 func (w *walker) builtin(args []string, s *syntax.Stmt) {
-	if o := parseOptions(args, "+", ""); !o.has("v", "V") {
+	if o := parseOptions(args); !o.has("v", "V") {
 		w.nested(func() { w.run(o.operands, s) })
 	}
 }
 
 // wrapper follows a program that runs the rest of its arguments.
 func (w *walker) wrapper(args []string, s *syntax.Stmt) {
-	var o options
-	dir := ""
-	switch path.Base(args[0]) {
+	o, dir := parseOptions(args), ""
+	switch o.program {
 	case "env":
-		o = parseOptions(args, "+uCS", "unset chdir split-string")
 		dir = o.value("C", "chdir")
 		if len(o.operands) > 0 && o.operands[0] == "-" {
 			o.operands = o.operands[1:]
 		}
 		o.operands = append(strings.Fields(o.value("S", "split-string")), o.operands...)
 	case "sudo", "doas":
-		o = parseOptions(args, "+ugpCDRTUrt", "user group prompt close-from chdir chroot command-timeout other-user role type")
 		if dir = o.value("D", "chdir"); o.has("i", "login") {
 			dir = unknown
 		}
@@ -185,23 +203,15 @@ func (w *walker) wrapper(args []string, s *syntax.Stmt) {
 			return
 		}
 	case "timeout":
-		o = parseOptions(args, "+sk", "signal kill-after")
-		o.operands = o.operands[min(1, len(o.operands)):]
-	case "nice":
-		o = parseOptions(args, "+n", "adjustment")
-	case "stdbuf":
-		o = parseOptions(args, "+ioe", "input output error")
-	case "time":
-		o = parseOptions(args, "+fo", "format output")
-	case "exec":
-		o = parseOptions(args, "+a", "")
-	default:
-		o = parseOptions(args, "+", "package")
-	}
-	w.vars.subshell(func() {
-		if dir != "" {
-			w.enter(dir)
+		o.operands = rest(o.operands)
+	case "flock":
+		if o.operands = rest(o.operands); len(o.operands) > 0 && o.operands[0] == "-c" {
+			o.operands = append([]string{"sh"}, o.operands...)
 		}
+	case "time":
+		w.recordOutputs(o.values("o", "output"))
+	}
+	w.inDir(dir, func() {
 		rest := o.operands
 		for ; len(rest) > 0; rest = rest[1:] {
 			name, value, ok := strings.Cut(rest[0], "=")
@@ -212,14 +222,4 @@ func (w *walker) wrapper(args []string, s *syntax.Stmt) {
 		}
 		w.nested(func() { w.run(rest, s) })
 	})
-}
-
-// isDir reports a folder that exists now.
-func (w *walker) isDir(name string, follow bool) bool {
-	stat := os.Lstat
-	if follow {
-		stat = os.Stat
-	}
-	info, err := stat(w.abs(name))
-	return err == nil && info.IsDir()
 }

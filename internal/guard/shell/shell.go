@@ -38,6 +38,8 @@ type Effects struct {
 	Writes []effect.Write
 	// Patched is what apply_patch changes: a file tool, even when a command starts it.
 	Patched []effect.Write
+	// IfCdFails is Writes again, for when each cd fails whose folder may be missing.
+	IfCdFails []effect.Write
 	// Runs holds the arguments of each call of the watched program.
 	Runs [][]string
 }
@@ -45,9 +47,17 @@ type Effects struct {
 // Analyse reads a Bash command. A shell runs the lines before a syntax error,
 // so those count and the error is the shell's to report.
 func Analyse(command string, in Start) (Effects, error) {
-	w := walker{Start: in, work: spareWork + 2*len(command)}
-	w.vars.set("PWD", in.Dir)
-	w.script(command)
+	walk := func(cdFails bool) *walker {
+		w := &walker{Start: in, work: spareWork + 2*len(command), cd: cdFailures{assumed: cdFails}}
+		w.vars.set("PWD", in.Dir)
+		w.script(command)
+		return w
+	}
+	w := walk(false)
+	if w.cd.possible && w.err == nil {
+		failing := walk(true).effects
+		w.effects.IfCdFails = append(failing.Writes, failing.Patched...)
+	}
 	return w.effects, w.err
 }
 
@@ -106,6 +116,9 @@ func (w *walker) record(name string, write effect.Write) {
 			return
 		}
 		write = effect.Write{Path: known[:strings.LastIndexByte(known, '/')+1], Op: write.Op, Inside: true}
+	}
+	if w.cd.guessed && write.Op != effect.Remove {
+		write.Op = effect.Modify // too unlikely to count against the rule about new files
 	}
 	if !isStream(write.Path) {
 		w.effects.Writes = append(w.effects.Writes, write)

@@ -13,19 +13,26 @@ import (
 // walker follows a command in the order that a shell would run it.
 type walker struct {
 	Start
-	vars      variables
-	functions map[string]*syntax.Stmt
-	expansion *expand.Config
-	work      int
-	depth     int
-	calls     int // functions and inner scripts under way
-	effects   Effects
-	err       error
+	vars        variables
+	functions   map[string]*syntax.Stmt
+	expansion   *expand.Config
+	folders     map[string]string
+	cd          cdFailures
+	inCondition bool
+	work        int
+	depth       int
+	calls       int // functions and inner scripts under way
+	effects     Effects
+	err         error
 }
 
 func (w *walker) stmts(list []*syntax.Stmt) {
 	for _, s := range list {
 		w.stmt(s)
+		// "set -e" ignores a failure before the last command of an && list.
+		if _, list := s.Cmd.(*syntax.BinaryCmd); w.cd.failed && !list && w.get(exitOnError) == yes && !w.inCondition {
+			w.vars.set(stopped, yes)
+		}
 	}
 }
 
@@ -33,9 +40,10 @@ func (w *walker) stmt(s *syntax.Stmt) {
 	if w.depth >= maxDepth {
 		w.err = errTooDeep
 	}
-	if s == nil || w.err != nil {
+	if s == nil || w.err != nil || w.cd.assumed && w.get(stopped) == yes {
 		return
 	}
+	w.cd.failed = false
 	w.depth++
 	for _, r := range s.Redirs {
 		w.redirect(r)
@@ -94,8 +102,9 @@ func (w *walker) command(s *syntax.Stmt) {
 	case *syntax.IfClause:
 		w.ifClause(c)
 	case *syntax.WhileClause:
-		w.stmts(c.Cond)
-		w.vars.maybe(func() { w.stmts(c.Do) })
+		if !w.conditionFails(c.Cond) {
+			w.vars.maybe(func() { w.stmts(c.Do) })
+		}
 	case *syntax.ForClause:
 		w.forClause(c)
 	case *syntax.CaseClause:
@@ -115,6 +124,13 @@ func (w *walker) command(s *syntax.Stmt) {
 	case *syntax.DeclClause:
 		w.substitutions(c)
 		w.assign(c.Args)
+	case *syntax.TestClause:
+		w.substitutions(c)
+		if test, ok := c.X.(*syntax.UnaryTest); ok {
+			if word, ok := test.X.(*syntax.Word); ok {
+				w.test([]string{"test", test.Op.String(), w.literal(word)}, s)
+			}
+		}
 	case *syntax.TimeClause:
 		w.stmt(c.Stmt)
 	case *syntax.CoprocClause:
@@ -127,12 +143,18 @@ func (w *walker) command(s *syntax.Stmt) {
 func (w *walker) binary(c *syntax.BinaryCmd) {
 	switch c.Op {
 	case syntax.AndStmt:
-		w.stmt(c.X)
-		w.stmt(c.Y)
+		if w.stmt(c.X); !w.cd.failed {
+			w.stmt(c.Y)
+		} else if c.X.Negated {
+			w.onFailure(func() { w.stmt(c.Y) })
+		}
 	case syntax.OrStmt:
 		before := w.get("PWD")
-		w.stmt(c.X)
-		w.vars.maybe(w.afterFailure(before, func() { w.stmt(c.Y) }))
+		if w.stmt(c.X); w.cd.failed {
+			w.onFailure(func() { w.stmt(c.Y) })
+		} else {
+			w.vars.maybe(w.afterFailure(before, func() { w.stmt(c.Y) }))
+		}
 	default:
 		w.vars.subshell(func() { w.stmt(c.X) })
 		w.vars.subshell(func() { w.stmt(c.Y) })
@@ -160,9 +182,20 @@ func (w *walker) afterFailure(before string, branch func()) func() {
 	}
 }
 
+// conditionFails walks the condition of an if or a loop, and reports a failed cd at its end.
+func (w *walker) conditionFails(condition []*syntax.Stmt) bool {
+	outer := w.inCondition
+	w.inCondition = true
+	w.stmts(condition)
+	w.inCondition = outer
+	failed := w.cd.failed
+	w.cd.failed = false
+	return failed
+}
+
 func (w *walker) ifClause(c *syntax.IfClause) {
 	before := w.get("PWD")
-	w.stmts(c.Cond)
+	failed := w.conditionFails(c.Cond)
 	then := func() { w.stmts(c.Then) }
 	otherwise := func() {
 		if c.Else != nil {
@@ -172,7 +205,14 @@ func (w *walker) ifClause(c *syntax.IfClause) {
 	if len(c.Cond) > 0 && c.Cond[len(c.Cond)-1].Negated {
 		then, otherwise = otherwise, then
 	}
-	w.vars.maybe(then, w.afterFailure(before, otherwise))
+	switch {
+	case failed:
+		w.onFailure(otherwise)
+	case len(c.Cond) == 0: // an else
+		then()
+	default:
+		w.vars.maybe(then, w.afterFailure(before, otherwise))
+	}
 }
 
 func (w *walker) forClause(c *syntax.ForClause) {
@@ -254,6 +294,7 @@ func (w *walker) arguments(words []*syntax.Word) []string {
 
 func (w *walker) call(c *syntax.CallExpr, s *syntax.Stmt) {
 	w.substitutions(c)
+	w.cd.failed = false
 	if len(c.Args) == 0 {
 		w.assign(c.Assigns)
 		return

@@ -16,38 +16,80 @@ func (w *walker) recordAll(names []string, write effect.Write) {
 	}
 }
 
+// recordOutputs notes the values of output options, where "-" is standard output.
+func (w *walker) recordOutputs(names []string) {
+	w.recordAll(slices.DeleteFunc(names, func(name string) bool { return name == "-" }), effect.Write{})
+}
+
 // eachOperand follows the programs that do one thing to each name they get.
 func (w *walker) eachOperand(args []string, _ *syntax.Stmt) {
-	var o options
+	o := parseOptions(args)
 	var write effect.Write
-	switch path.Base(args[0]) {
-	case "tee":
-		o = parseOptions(args, "", "")
+	switch o.program {
+	case "tee", "sponge":
+	case "shred":
+		write.Op = effect.Modify
 	case "touch", "truncate":
-		o = parseOptions(args, "rdts", "reference date time size")
 		if o.has("c", "no-create") {
 			write.Op = effect.Modify
 		}
 	case "mkdir":
-		o = parseOptions(args, "m", "mode")
 		write = effect.Write{Op: effect.Place, NoFollow: true}
-		if o.has("p", "parents") {
-			o.operands = slices.DeleteFunc(o.operands, func(name string) bool { return w.isDir(name, true) })
-		}
 		for _, name := range o.operands {
 			w.willBeDir(name)
 		}
+		if o.has("p", "parents") {
+			o.operands = slices.DeleteFunc(o.operands, func(name string) bool { return w.isDir(name, true) })
+		}
 	default:
-		o = parseOptions(args, "", "")
 		write = effect.Write{Op: effect.Remove, NoFollow: true, Tree: o.has("r", "R", "recursive")}
+		if o.program == "rmdir" { // it leaves files alone
+			o.operands = slices.DeleteFunc(o.operands, func(name string) bool { return w.exists(name) && !w.isDir(name, false) })
+		}
+		for _, name := range o.operands {
+			w.noteFolder(name, removed)
+		}
 	}
 	w.recordAll(o.operands, write)
 }
 
-// willBeDir notes a folder that the command makes, for a later copy into it.
-func (w *walker) willBeDir(name string) { w.vars.set(dirKey(w.abs(name)), "made") }
+// output follows the filters that can write their result to a file.
+func (w *walker) output(args []string, _ *syntax.Stmt) {
+	switch o := parseOptions(args); o.program {
+	case "uniq":
+		w.recordOutputs(rest(o.operands))
+	case "openssl":
+		for i, arg := range args[:len(args)-1] {
+			if arg == "-out" || arg == "-keyout" {
+				w.recordOutputs([]string{args[i+1]})
+			}
+		}
+	default:
+		w.recordOutputs(o.values("o", "output"))
+	}
+}
 
-func dirKey(dir string) string { return "folder " + path.Clean(dir) }
+// find follows -delete as far as the command names what goes.
+func (w *walker) find(args []string, _ *syntax.Stmt) {
+	tests := fromOption(args[1:])
+	starts := args[1 : len(args)-len(tests)]
+	if len(starts) == 0 {
+		starts = []string{"."}
+	}
+	if !slices.Contains(tests, "-delete") {
+		return
+	}
+	name := unknown
+	if len(tests) == 3 && tests[0] == "-name" {
+		name = tests[1]
+	}
+	for _, start := range starts {
+		if len(tests) > 1 && w.isDir(start, false) {
+			start += "/" + name
+		}
+		w.record(start, effect.Write{Op: effect.Remove, NoFollow: true, Tree: len(tests) == 1})
+	}
+}
 
 func spelledAsDir(name string) bool {
 	last := name[strings.LastIndexByte(name, '/')+1:]
@@ -56,12 +98,8 @@ func spelledAsDir(name string) bool {
 
 // transfer follows cp, mv, ln and install.
 func (w *walker) transfer(args []string, _ *syntax.Stmt) {
-	program := path.Base(args[0])
-	short := "tS"
-	if program == "install" {
-		short += "mog"
-	}
-	o := parseOptions(args, short, "target-directory suffix mode owner group")
+	o := parseOptions(args)
+	program := o.program
 	if program == "install" && o.has("d", "directory") {
 		w.recordAll(o.operands, effect.Write{Op: effect.Place})
 		return
@@ -77,8 +115,7 @@ func (w *walker) transfer(args []string, _ *syntax.Stmt) {
 	default:
 		sources, dest = sources[:last], sources[last]
 		follow := program != "ln" || !o.has("n", "no-dereference")
-		into = !o.has("T", "no-target-directory") &&
-			(last > 1 || spelledAsDir(dest) || w.isDir(dest, follow) || w.get(dirKey(w.abs(dest))) != unknown)
+		into = !o.has("T", "no-target-directory") && (last > 1 || w.namesDir(dest, follow))
 	}
 	if program == "mv" {
 		w.recordAll(sources, effect.Write{Op: effect.Remove, NoFollow: true, Tree: true})
@@ -114,10 +151,10 @@ func (w *walker) merge(source, dest string, write effect.Write) {
 }
 
 func (w *walker) changeMode(args []string, _ *syntax.Stmt) {
-	o := parseOptions(args, "", "reference from")
+	o := parseOptions(args)
 	files := o.operands
 	// In "chmod -x FILE" the mode looks like an option.
-	modeIsOption := path.Base(args[0]) == "chmod" && o.has("r", "w", "x", "X", "s", "t")
+	modeIsOption := o.program == "chmod" && o.has("r", "w", "x", "X", "s", "t")
 	if len(files) > 0 && !modeIsOption && !o.has("reference") {
 		files = files[1:]
 	}
@@ -131,64 +168,6 @@ func (w *walker) dd(args []string, _ *syntax.Stmt) {
 			if rest, ok := strings.CutPrefix(name, "~/"); ok {
 				name = w.get("HOME") + "/" + rest
 			}
-			w.record(name, effect.Write{})
-		}
-	}
-}
-
-func (w *walker) sed(args []string, _ *syntax.Stmt) {
-	o := parseOptions(args, "efli?", "expression file line-length")
-	if !o.has("i", "in-place") {
-		return
-	}
-	files := o.operands
-	if len(files) > 0 && files[0] == "" { // BSD's "-i ''"
-		files = files[1:]
-	}
-	if len(files) > 0 && !o.has("e", "f", "expression", "file") {
-		files = files[1:]
-	}
-	w.editInPlace(files, o.value("i", "in-place"), o.has("follow-symlinks"))
-}
-
-func (w *walker) perl(args []string, _ *syntax.Stmt) {
-	o := parseOptions(args, "+eEIi?M?m?F?C?x?d?D?V?", "")
-	if !o.has("i") {
-		return
-	}
-	files := o.operands
-	if len(files) > 0 && !o.has("e", "E") {
-		files = files[1:]
-	}
-	w.editInPlace(files, o.value("i"), false)
-}
-
-// editInPlace follows an editor that renames a new file over each old one.
-func (w *walker) editInPlace(files []string, backupSuffix string, follow bool) {
-	w.recordAll(files, effect.Write{Op: effect.Modify, NoFollow: !follow})
-	if backupSuffix != "" && !strings.ContainsAny(backupSuffix, "*/") {
-		for _, name := range files {
-			w.record(name+backupSuffix, effect.Write{NoFollow: true})
-		}
-	}
-}
-
-func (w *walker) download(args []string, _ *syntax.Stmt) {
-	var names []string
-	dir := ""
-	if path.Base(args[0]) == "curl" {
-		o := parseOptions(args, "AbcCdDeEFHKmoPQrtTuUwxXyYz", "output output-dir data data-raw data-binary header form user")
-		names, dir = o.values("o", "output"), o.value("output-dir")
-	} else {
-		o := parseOptions(args, "aABDeiIlnoOPQRtTUwX", "output-document header post-data")
-		names = o.values("O", "output-document")
-	}
-	for _, name := range names {
-		switch {
-		case name == "-":
-		case dir != "":
-			w.record(dir+"/"+name, effect.Write{})
-		default:
 			w.record(name, effect.Write{})
 		}
 	}

@@ -1,0 +1,117 @@
+package shell
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/sitedesk/sitedesk-account/internal/guard/effect"
+)
+
+func (w *walker) curl(args []string, _ *syntax.Stmt) {
+	o := parseOptions(args)
+	w.recordOutputs(o.values("D", "dump-header", "c", "cookie-jar", "trace", "trace-ascii", "stderr", "libcurl", "etag-save", "hsts", "alt-svc"))
+	names := slices.DeleteFunc(o.values("o", "output"), func(name string) bool { return name == "-" })
+	switch {
+	case !o.has("O", "remote-name", "remote-name-all"):
+	case o.has("J", "remote-header-name"):
+		names = append(names, "./"+unknown)
+	default:
+		names = append(names, remoteNames(append(o.operands, o.values("url")...))...)
+	}
+	for _, name := range names {
+		w.record(under(o.value("output-dir"), name), effect.Write{})
+	}
+}
+
+func (w *walker) wget(args []string, _ *syntax.Stmt) {
+	o := parseOptions(args)
+	w.recordOutputs(o.values("O", "output-document", "o", "output-file", "a", "append-output", "save-cookies", "rejected-log"))
+	dir := cmp.Or(o.value("P", "directory-prefix"), ".")
+	switch {
+	case o.has("O", "output-document", "spider"):
+	case o.has("r", "recursive", "m", "mirror", "p", "page-requisites", "x", "force-directories", "i"):
+		w.record(dir+"/"+unknown, effect.Write{})
+	default:
+		for _, name := range remoteNames(o.operands) {
+			// Unless told to update a file that exists, wget numbers the new one.
+			if name = dir + "/" + name; w.exists(name) && !o.has("N", "timestamping", "c", "continue") {
+				name += ".1"
+			}
+			w.record(name, effect.Write{})
+		}
+	}
+}
+
+// remoteNames gives the last segment of each URL's path.
+func remoteNames(urls []string) (names []string) {
+	for _, url := range urls {
+		if end := strings.IndexAny(url, "?#"); end >= 0 {
+			url = url[:end]
+		}
+		if _, rest, ok := strings.Cut(url, "://"); ok {
+			url = rest
+		}
+		if strings.Contains(url, "/") && !strings.HasSuffix(url, "/") {
+			names = append(names, "./"+path.Base(url))
+		} else {
+			names = append(names, "./"+unknown)
+		}
+	}
+	return names
+}
+
+// under puts a name below a folder, if one is given.
+func under(dir, name string) string {
+	if dir == "" {
+		return name
+	}
+	return dir + "/" + name
+}
+
+// remoteCopy follows rsync and scp, as far as they write on this machine.
+func (w *walker) remoteCopy(args []string, _ *syntax.Stmt) {
+	o := parseOptions(args)
+	w.recordOutputs(o.values("log-file", "write-batch", "only-write-batch"))
+	if len(o.operands) < 2 || o.has("n", "dry-run", "list-only", "only-write-batch") {
+		return
+	}
+	sources, dest := o.operands[:len(o.operands)-1], o.operands[len(o.operands)-1]
+	_, toRemote := remotePath(dest)
+	filtered := o.has("exclude", "exclude-from", "files-from", "f", "filter", "F", "C", "cvs-exclude", "ignore-existing")
+	recursive := o.has("a", "archive", "r", "recursive")
+	deletes := slices.ContainsFunc(o.given, func(g option) bool { return g.name == "del" || strings.HasPrefix(g.name, "delete") })
+	for _, source := range sources {
+		name, fromRemote := remotePath(source)
+		if o.has("remove-source-files") && !fromRemote {
+			w.record(source, effect.Write{Op: effect.Remove, NoFollow: true, Tree: recursive && !filtered})
+		}
+		write := effect.Write{Op: effect.Place, NoFollow: true}
+		switch {
+		case toRemote:
+		case o.has("R", "relative"):
+			w.record(dest+"/"+name[strings.Index(name, "/./")+1:], write)
+		case spelledAsDir(name) && filtered:
+			w.record(dest+"/"+unknown, write)
+		case spelledAsDir(name) && deletes:
+			w.record(dest+"/", effect.Write{Op: effect.Place, Tree: true})
+		case spelledAsDir(name):
+			w.merge(source, dest, write)
+		case len(sources) > 1 || w.namesDir(dest, true) || !fromRemote && w.isDir(source, false):
+			w.record(dest+"/"+path.Base(name), write)
+		default:
+			w.record(dest, write)
+		}
+	}
+}
+
+// remotePath takes the host off "host:path".
+func remotePath(name string) (string, bool) {
+	if host, rest, ok := strings.Cut(name, ":"); ok && !strings.Contains(host, "/") {
+		return rest, true
+	}
+	return name, false
+}
