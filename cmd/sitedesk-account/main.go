@@ -15,7 +15,7 @@ var version string
 func main() {
 	// A hook runs before every tool call of an agent, so it skips the command line's set-up.
 	if h, ok := hook.Parse(os.Args[1:]); ok {
-		os.Exit(h.Run(os.Stdin, os.Stderr))
+		os.Exit(h.Run(os.Stdin, os.Stdout, os.Stderr))
 	}
 	os.Exit(cli.Main(version, os.Args[1:]))
 }

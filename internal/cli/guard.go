@@ -28,7 +28,8 @@ tells the agent why. Any failure of the guard itself blocks too.
 		Short: "Report the stray top-level names that a shell command left",
 		Long: `A harness runs this after each shell command. It exits 2, with a line for each
 top-level name that appeared during the command and is neither allowed nor
-declared. It deletes nothing.`,
+declared. It deletes nothing. Under Codex it exits 0 and prints those lines as
+additionalContext, so that the command's output reaches the agent too.`,
 		Example: `  sitedesk-account guard bash-post --account /srv/accounts/acme < envelope.json`,
 	}))
 	return cmd
@@ -41,7 +42,7 @@ func hookCommand(ui *view.Console, h hook.Hook, cmd *cobra.Command) *cobra.Comma
 	completeHarnesses(cmd)
 	readOnly(cmd).Args = cobra.NoArgs
 	cmd.RunE = func(*cobra.Command, []string) error {
-		if code := h.Run(ui.In, ui.Err); code != 0 {
+		if code := h.Run(ui.In, ui, ui.Err); code != 0 {
 			return &exitError{code: code}
 		}
 		return nil

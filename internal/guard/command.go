@@ -25,6 +25,13 @@ func (g *Guard) Command(command string) Decision {
 	if d := g.Files(effects.Patched); d.Blocked() {
 		return d
 	}
+	for _, w := range effects.IfCdFails {
+		if d := g.decide(w, g.shellRules); d.Blocked() {
+			d.Rule = "if its cd fails, the command goes on where it was, and " + d.Rule
+			d.Cure = "Put && after the cd, so that the rest runs only in that folder."
+			return d
+		}
+	}
 	for _, args := range effects.Runs {
 		if d := g.decideOwnCommand(args); d.Blocked() {
 			return d

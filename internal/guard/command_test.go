@@ -19,7 +19,14 @@ func TestCommands(t *testing.T) {
 
 		"echo token > secrets/x.env": allowed, "chmod 600 secrets/*": allowed, "cp SCHEMA.md output/": allowed, "cat SCHEMA.md > output/x": allowed,
 		"git add SCHEMA.md && git commit": allowed, "mkdir -p .git": allowed, "cd output && rm -rf * .git SCHEMA.md": allowed,
-		"touch stray board.json projects/a/b/c": allowed, `rm -rf "./$X"`: allowed, "cp -r /x/y .": allowed,
+		"touch stray projects/a/b/c": allowed, `rm -rf "./$X"`: allowed, "cp -r /x/y .": allowed,
+
+		"echo {} > board.json": DeclaredFile, "sed -i s/a/b/ board.json": DeclaredFile, "rm board.json": DeclaredFile, "cat board.json": allowed,
+		"rm agents-disabled.json": TopLevel, "touch unlisted": AccountMachinery,
+
+		"rm -f .git/index.lock": allowed, "rm .git/refs/heads/main.lock .git/*.lock": allowed, "find .git -name index.lock -delete": allowed,
+		"touch .git/index.lock": AccountMachinery, "rm .git/index": AccountMachinery, "rm .git/x.lock/../HEAD": AccountMachinery,
+		"rm .claude/x.lock": AccountMachinery,
 
 		"echo > ../other/secrets/x": OtherAccount, "rm -rf ../other": OtherAccount, "rm ../.sitedesk/" + Program: OtherAccount,
 		"cp ../other/output/old.txt output/": allowed,
@@ -53,7 +60,14 @@ func TestThisToolsOwnCommands(t *testing.T) {
 		w.commands(w.in("client"), cases{Program + " " + args: allowed})
 	}
 	for _, role := range []string{"client", "house"} {
-		w.commands(w.in(role), cases{Program + " reconcile . --check --metrics-file SCHEMA.md": AccountMachinery})
+		for args, want := range (cases{
+			"reconcile . --check --metrics-file SCHEMA.md": AccountMachinery,
+			"upgrade .. --verify 'rm SCHEMA.md'":           AccountMachinery, "upgrade .. --verify 'rm SCHEMA.md' --dry-run": allowed,
+			"sandbox run --account . -- rm SCHEMA.md": AccountMachinery, "sandbox run -- ls": allowed,
+			"settings apply output/s.yml": AccountMachinery, "settings apply output/s.yml --dry-run": allowed, "settings unset k": allowed,
+		}) {
+			w.commands(w.in(role), cases{Program + " " + args: want})
+		}
 	}
 }
 
@@ -87,6 +101,21 @@ func TestStrays(t *testing.T) {
 	w.write("client/d", "")
 	if got := w.strays("third"); got != "" {
 		t.Errorf("with no allowed fence: got %q", got)
+	}
+}
+
+func TestASandboxsPlaceholdersAreNoStrays(t *testing.T) {
+	w := newWorld(t)
+	w.must(w.guard(w.in("client")).Snapshot("id"))
+	w.must(os.Mkdir(w.path("client/.codex"), 0o755))
+	for name, content := range map[string]string{".bashrc": "", ".mcp.json": "{}", ".vscode/x": "", ".other": ""} {
+		w.write("client/"+name, content)
+	}
+	got := w.strays("id")
+	for name, stray := range map[string]bool{".codex": false, ".bashrc": false, ".mcp.json": true, ".vscode": true, ".other": true} {
+		if strings.Contains(got, "path="+name+" ") != stray {
+			t.Errorf("%s: want a stray %v, got %s", name, stray, got)
+		}
 	}
 }
 

@@ -23,6 +23,7 @@ func TestHomeRule(t *testing.T) {
 		})
 		w.commands(p, cases{
 			"echo > x": HomeRoot, "mkdir build": HomeRoot, "cp /a/b .": HomeRoot, "cd work; mv x ..": HomeRoot, "touch notes": HomeRoot,
+			"cd none; touch x": HomeRoot, "wget https://example.org/x": HomeRoot, "cd $X; touch x": allowed,
 			"mkdir -p scratch work notes/a": allowed, "echo >> SOUL.md": allowed, "rm -f x": allowed, "chmod +x y": allowed, "touch $X": allowed,
 		})
 	}

@@ -14,20 +14,23 @@ const (
 	reads                      // changes no account
 	group                      // only holds subcommands
 	agentsWrites               // checks by itself what an agent may change
+	operatorOnly               // changes what no agent may, whatever its account's role
 )
 
 // ownCommands and switches mirror the command line; a test in package cli compares them.
+// "run" and "sandbox run" are missing because the shell reader follows what they start.
 var ownCommands = map[string]access{
-	"": group, "hooks": group, "settings": group,
-	"help": reads, "completion": reads, "status": reads, "history": reads, "guard": reads, "run": reads,
-	"hooks status": reads, "settings get": reads, "settings list": reads, "settings check": reads, "settings lint": reads,
-	"settings set": agentsWrites,
+	"": group, "hooks": group, "settings": group, "plugin": group, "platform": group, "sandbox": group,
+	"help": reads, "completion": reads, "status": reads, "history": reads, "audit": reads, "conflicts": reads, "guard": reads,
+	"hooks status": reads, "sandbox show": reads, "platform lint": reads, "platform diff": reads, "platform list": reads,
+	"settings get": reads, "settings list": reads, "settings check": reads, "settings lint": reads,
+	"settings set": agentsWrites, "settings unset": agentsWrites, "settings apply": operatorOnly,
 }
 
 // switches are the flags that take no value. Any other may swallow a --dry-run after it.
 var switches = []string{
-	"--all", "--check", "--diff", "--dry-run", "--force", "--help", "--home", "--json", "--keep-edits", "--overwrite", "--prune",
-	"--quiet", "--replace-legacy", "--reset-store", "--trust", "--version", "-h", "-q", "-v",
+	"--all", "--check", "--diff", "--dry-run", "--fold", "--force", "--help", "--home", "--json", "--keep-edits", "--no-sandbox", "--overwrite", "--prune",
+	"--quiet", "--replace-legacy", "--reset-store", "--sandbox", "--trust", "--version", "-h", "-q", "-v",
 }
 
 // parseOwnCommand names the subcommand in args, and says what this call of it does.
@@ -50,16 +53,20 @@ func parseOwnCommand(args []string) (name string, does access) {
 			i++
 		}
 	}
-	if on["--dry-run"] || on["--diff"] || on["--check"] || on["--help"] || on["-h"] {
+	if on["--dry-run"] || on["--diff"] || on["--fold"] || on["--check"] || on["--help"] || on["-h"] {
 		return name, reads
 	}
 	return name, does
 }
 
-// decideOwnCommand keeps a client's agent from using this tool to write what it
+// decideOwnCommand keeps an agent from using this tool to write what it
 // may not write itself.
 func (g *Guard) decideOwnCommand(args []string) Decision {
 	name, does := parseOwnCommand(args)
+	if does == operatorOnly {
+		return Decision{Path: "."}.block(AccountMachinery, 0, "\""+Program+" "+name+"\" can change guarded settings, which no agent may do",
+			"Change one setting with \""+Program+" settings set KEY VALUE\", or ask the operator.")
+	}
 	if does != writes || g.own == nil {
 		return Decision{}
 	}

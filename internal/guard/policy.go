@@ -32,13 +32,16 @@ func ReadPolicy(dir string) (Policy, error) {
 	return p, err
 }
 
+// NewPolicy is the policy of a schema that is parsed already.
+func NewPolicy(doc *schema.Doc) Policy { return Policy{doc: doc} }
+
 // ClosedNames lists the denied and declared names of a schema, and none if it does not parse.
 func ClosedNames(raw string) []string {
 	doc, err := schema.Parse(raw)
 	if err != nil {
 		return nil
 	}
-	return Policy{doc: doc}.names(schema.Denied, schema.Declared)
+	return NewPolicy(doc).names(schema.Denied, schema.Declared)
 }
 
 // Names lists the allowed, denied and declared names. A name may come twice.
@@ -59,13 +62,15 @@ func (p Policy) Limited() bool { return len(p.doc.Rows(schema.Allowed)) > 0 }
 // Write decides for a path from the account by the first three rules, which need
 // no look at the disk: top-level, account-machinery and declared-file.
 func (p Policy) Write(rel string) Decision {
-	d, first := p.Remove(rel), firstSegment(rel)
+	d, first := p.closed(rel), firstSegment(rel)
 	row, allowed := p.doc.Find(schema.Allowed, first)
 	_, declared := p.doc.Find(schema.Declared, first)
-	switch {
+	switch grant, granted := p.grantFor(rel); {
+	case granted && grant.Refused == "":
+		return d
 	case !allowed && !declared && p.Limited():
 		fence := slices.IndexFunc(p.doc.Fences, func(f schema.Fence) bool { return f.Kind == schema.Allowed })
-		return d.block(TopLevel, p.doc.Fences[fence].Line, first+" is not a top-level entry of this account",
+		return d.block(TopLevel, p.doc.Fences[fence].Line, first+" is not a top-level entry of this account"+grant.refusal(),
 			"Put the file under one of these: "+p.WorkFolders()+". If none fits, ask the operator.")
 	case d.Blocked():
 		return d
@@ -75,24 +80,52 @@ func (p Policy) Write(rel string) Decision {
 	return d.allow(0, "the schema lists no allowed entries, so it limits none")
 }
 
-// Remove is Write without the top-level rule: deleting a name that is not allowed is permitted.
+// Remove is Write without the top-level rule: deleting a name that is not allowed
+// is permitted. So is deleting a lock that a killed git left, as git itself advises.
 func (p Policy) Remove(rel string) Decision {
+	if firstSegment(rel) == layout.GitDir && strings.HasSuffix(rel, ".lock") {
+		return Decision{Path: rel, Schema: p.file, Rule: "a stale lock of git's may be removed"}
+	}
+	return p.closed(rel)
+}
+
+// closed applies the denied and declared fences, and the exceptions to them.
+func (p Policy) closed(rel string) Decision {
 	d, first := Decision{Path: rel, Schema: p.file}, firstSegment(rel)
+	grant, granted := p.grantFor(rel)
+	if granted && grant.Refused == "" {
+		return d.allow(grant.Line, "agents may write "+grant.Path+because(grant.Why))
+	}
 	if row, ok := p.doc.Find(schema.Denied, first); ok {
-		rule := "no agent may write " + first
-		if row.Value != "" {
-			rule += ": " + strings.TrimSuffix(row.Value, ".")
+		cure := "Leave it as it is, and ask the operator if it has to change."
+		if strings.HasPrefix(rel, layout.ClaudeDir+"/agent-settings.") {
+			cure = "Change a setting with \"" + Program + " settings set KEY VALUE\"; \"" + Program + " settings list\" shows the keys."
 		}
-		return d.block(AccountMachinery, row.Line, rule, "Leave it as it is, and ask the operator if it has to change.")
+		return d.block(AccountMachinery, row.Line, "no agent may write "+first+because(row.Value)+grant.refusal(), cure)
 	}
 	if row, ok := p.doc.Find(schema.Declared, first); ok {
-		owner := "the " + row.Value + " plugin"
+		owner, cure := "the "+row.Value+" plugin", "Change it through that plugin's own tools."
 		if row.Value == "" {
 			owner = "a plugin"
 		}
-		return d.block(DeclaredFile, row.Line, first+" belongs to "+owner, "Change it through that plugin's own tools.")
+		if first == layout.StoreFile {
+			cure = "Only the operator enables or disables a specialist; ask them."
+		}
+		return d.block(DeclaredFile, row.Line, first+" belongs to "+owner+grant.refusal(), cure)
 	}
 	return d.allow(0, "no rule keeps it")
+}
+
+func because(why string) string {
+	if why == "" {
+		return ""
+	}
+	return ": " + strings.TrimSuffix(why, ".")
+}
+
+// isStray reports whether a top-level name has no place in the account.
+func (p Policy) isStray(name string) bool {
+	return p.Write(name).Reason == TopLevel && !p.closed(name).Blocked() && !slices.Contains(p.GrantedNames(), name)
 }
 
 // Shell is Write for a shell command, which may also store a credential in secrets/.
@@ -105,11 +138,12 @@ func (p Policy) Shell(rel string) Decision {
 }
 
 // WorkFolders lists, for advice, the first folders that an agent may write under.
+// It leaves out the two that hold the agents' own instructions.
 func (p Policy) WorkFolders() string {
 	const most = 40
 	denied, declared := p.doc.Lookup(schema.Denied), p.doc.Lookup(schema.Declared)
 	names := slices.DeleteFunc(p.names(schema.Allowed), func(name string) bool {
-		return denied(name) || declared(name) || strings.Contains(name, ".")
+		return denied(name) || declared(name) || strings.Contains(name, ".") || name == "agents" || name == "specialists"
 	})
 	if len(names) == 0 {
 		return "the entries that " + layout.SchemaFile + " allows"

@@ -158,3 +158,21 @@ func TestAnAccountWithoutASchemaIsFoundFromInside(t *testing.T) {
 		t.Errorf("below a stray account.json: got %q", got)
 	}
 }
+
+func TestAdvice(t *testing.T) {
+	w := newWorld(t)
+	w.write("client/SCHEMA.md", fence("allowed-top-level", "agents", "output", "specialists", ".claude")+deniedFence)
+	w.write("client/.git/HEAD", "")
+	g := w.guard(w.in("client"))
+	for want, d := range map[string]Decision{
+		"under one of these: output. If":    w.file(w.in("client"), "x"),
+		`sitedesk-account settings set KEY`: w.file(w.in("client"), ".claude/agent-settings.yml"),
+		`settings list" shows`:              g.Command("yq -i .a=1 .claude/agent-settings.yml"),
+		"Put && after the cd":               g.Command("cd none; rm SCHEMA.md"),
+		"Leave out -x":                      g.Command("git clean -fdx"),
+	} {
+		if !strings.Contains(d.Cure, want) {
+			t.Errorf("want %q in %q", want, d.Message())
+		}
+	}
+}

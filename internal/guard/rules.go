@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"cmp"
 	"path"
 	"strconv"
 	"strings"
@@ -41,8 +42,8 @@ func (g *Guard) fileRules(a *account, rel string, w effect.Write) Decision {
 	return d
 }
 
-// shellRules keep a command from the denied names. New top-level names are left
-// to the check after it, which sees what really appeared.
+// shellRules keep a command from the denied and declared names. New top-level
+// names are left to the check after it, which sees what really appeared.
 func (g *Guard) shellRules(a *account, rel string, w effect.Write) Decision {
 	open := Decision{Path: rel, Schema: a.dir + "/" + layout.SchemaFile}
 	if rel == "" && !w.Tree {
@@ -52,18 +53,33 @@ func (g *Guard) shellRules(a *account, rel string, w effect.Write) Decision {
 	if err != nil {
 		return failureAt(rel, err)
 	}
-	for _, name := range p.names(schema.Denied) {
-		switch {
-		case name == layout.SecretsDir:
-		case name == firstSegment(rel):
-			return p.Remove(rel)
-		case rel == "" && g.disk.has(a.dir+"/"+name):
-			d := p.Remove(name)
-			d.Rule = "the command takes in the whole account, and " + d.Rule
-			return d
-		}
+	switch first := firstSegment(rel); {
+	case rel == "":
+		return cmp.Or(g.wholeAccount(a, p, w), open)
+	case first == layout.SecretsDir && !w.Ignored:
+		return open
+	case first == layout.StoreFile: // an older schema does not declare it, and does not allow it either
+		return p.Write(rel)
+	case w.Op == effect.Remove:
+		return p.Remove(rel)
 	}
-	return open
+	return p.closed(rel)
+}
+
+// wholeAccount blocks a write to all of an account, if a closed name exists in it.
+func (g *Guard) wholeAccount(a *account, p Policy, w effect.Write) Decision {
+	for _, name := range p.names(schema.Denied, schema.Declared) {
+		d := p.closed(name)
+		if name == layout.SecretsDir || !d.Blocked() || !g.disk.has(a.dir+"/"+name) {
+			continue
+		}
+		d.Rule = "the command takes in the whole account, and " + d.Rule
+		if w.Ignored {
+			d.Cure = "Leave out -x, -X and --all, which take the files that git ignores, or name a folder to work on."
+		}
+		return d
+	}
+	return Decision{}
 }
 
 // shortened drops the folders that take a path past depth.

@@ -83,7 +83,7 @@ func (g *Guard) StraysSince(id string) (Strays, error) {
 	}
 	s := Strays{folders: p.WorkFolders()}
 	for _, name := range names {
-		if d := p.Write(name); d.Reason == TopLevel && !p.Remove(name).Blocked() {
+		if d := p.Write(name); p.isStray(name) && !isPlaceholder(g.own.dir+"/"+name) {
 			if nameFault(name) != "" {
 				d.Reason = BadName
 			}

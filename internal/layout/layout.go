@@ -11,6 +11,7 @@ import (
 const (
 	SchemaFile  = "SCHEMA.md"
 	AccountFile = "account.json"
+	StoreFile   = "agents-disabled.json" // the specialists that the operator has disabled
 	SecretsDir  = "secrets"
 	ClaudeDir   = ".claude"
 	GitDir      = ".git"

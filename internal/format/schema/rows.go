@@ -49,7 +49,7 @@ func (f *Fence) setColumns(i int, name, value string) {
 		name, value, _ = strings.Cut(name, "\t")
 	}
 	if name = text.Trim(name); len(name) > 1 && name[len(name)-1] == '/' {
-		name = strings.TrimRight(name, "/")
+		name, row.Folder = name[:1]+strings.TrimRight(name[1:], "/"), true
 	}
 	row.Name, row.Value = name, text.Trim(value)
 	if len(name) < len(line) && line[len(name)] != '\t' && (f.inexact == 0 || row.Line < f.inexact) {
@@ -71,7 +71,7 @@ func splitAtSpaces(kind FenceKind, line string, allowed func(string) bool) (name
 		return name, value
 	}
 	at := strings.LastIndexFunc(line, unicode.IsSpace)
-	if kind == Denied {
+	if kind == Denied || kind == Writable {
 		at = strings.IndexFunc(line, unicode.IsSpace)
 	}
 	return line[:at], line[at:]

@@ -7,7 +7,7 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 )
 
-// FenceKind is one of the four fences that carry rules.
+// FenceKind is one of the fences that carry rules.
 type FenceKind uint8
 
 // The fences.
@@ -16,10 +16,14 @@ const (
 	Denied
 	Declared
 	MaxDepth
+	Writable
 	fenceKinds
 )
 
-var fenceNames = [fenceKinds]string{"allowed-top-level", "agent-denied-top-level", "declared-files", "max-depth"}
+var fenceNames = [fenceKinds]string{"allowed-top-level", "agent-denied-top-level", "declared-files", "max-depth", "agent-writable"}
+
+// FenceKinds lists every kind of fence, in order.
+func FenceKinds() []FenceKind { return []FenceKind{Allowed, Denied, Declared, MaxDepth, Writable} }
 
 // String is the name on the fence's opening line.
 func (k FenceKind) String() string { return fenceNames[k] }
@@ -45,9 +49,10 @@ type Span struct{ Start, End int }
 
 // Row is a line of a fence that is not blank.
 type Row struct {
-	Name  string
-	Value string // the reason, the owning plugin or the depth
-	Line  int
+	Name   string
+	Value  string // the reason, the owning plugin or the depth
+	Line   int
+	Folder bool // the name was written with a slash at its end
 	Span
 }
 
@@ -135,7 +140,7 @@ func (d *Doc) Lookup(kind FenceKind) func(name string) bool {
 // with LF and TAB, would miss or misread, or 0.
 func (d *Doc) Inexact() (FenceKind, int) {
 	for i := range d.Fences {
-		if f := &d.Fences[i]; f.inexact > 0 {
+		if f := &d.Fences[i]; f.inexact > 0 && f.Kind != Writable { // which they do not read
 			return f.Kind, f.inexact
 		}
 	}

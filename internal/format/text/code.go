@@ -22,6 +22,7 @@ const (
 	CodeInvalidFile       ErrorCode = "invalid-file"
 	CodeInvalidPlatform   ErrorCode = "invalid-platform"
 	CodeInvalidValue      ErrorCode = "invalid-value"
+	CodeDamagedAccount    ErrorCode = "damaged-account"
 	CodeDamagedState      ErrorCode = "damaged-state"
 	CodeNewerFormat       ErrorCode = "newer-format"
 	CodeChangedSince      ErrorCode = "changed-since"

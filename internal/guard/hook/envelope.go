@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io"
 	"net/url"
+	"os"
 	"path"
 	"strings"
 	"syscall"
@@ -79,6 +80,9 @@ func (e envelope) field(name string) (string, error) {
 func (e envelope) request(h string) Request {
 	r := Request{id: e.session + "\x00" + e.id, dir: e.cwd}
 	switch h {
+	case Claude:
+		// Its cwd follows the shell, also out of the account.
+		r.session = os.Getenv("CLAUDE_PROJECT_DIR")
 	case Codex:
 		// Its cwd is the command's workdir. The hook itself starts in the session's.
 		r.session, _ = syscall.Getwd()

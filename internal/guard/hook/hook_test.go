@@ -30,6 +30,7 @@ func account(t testing.TB) string {
 	t.Setenv("HOME", dir)
 	t.Setenv("TMPDIR", t.TempDir())
 	t.Setenv(guard.AgentVariable, "")
+	t.Setenv("CLAUDE_PROJECT_DIR", "")
 	if err := os.WriteFile(dir+"/SCHEMA.md", []byte("```agent-denied-top-level\nsecrets\tno\nSCHEMA.md\tno\n```\n"), 0o644); err != nil {
 		t.Fatal(err)
 	}
@@ -83,19 +84,29 @@ func envelopeOf(dir, tool, input string) string {
 func TestEachHarnesssCalls(t *testing.T) {
 	dir := account(t)
 	for _, c := range calls {
-		got := Hook{Harness: c.harness}.refusal(strings.NewReader(envelopeOf(dir, c.tool, c.input)))
+		got := Hook{Harness: c.harness}.respond(strings.NewReader(envelopeOf(dir, c.tool, c.input))).message
 		if c.want == "" && got != "" || c.want != "" && !strings.Contains(got, " reason="+c.want+"\n") {
 			t.Errorf("%s %s %s: got %q, want %q", c.harness, c.tool, c.input, got, c.want)
 		}
 	}
 }
 
+type brokenReader struct{}
+
+func (brokenReader) Read([]byte) (int, error) { panic("broken") }
+
 func TestAPanicBlocks(t *testing.T) {
-	got := func() (message string) {
-		defer recoverPanic(&message)
-		panic("broken")
-	}()
+	got := Hook{Harness: Claude}.respond(brokenReader{}).message
 	if !strings.Contains(got, "reason=bad-input") || !strings.Contains(got, "internal error: broken") {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestClaudeKeepsItsAccountAfterACdOutOfIt(t *testing.T) {
+	dir := account(t)
+	t.Setenv("CLAUDE_PROJECT_DIR", dir)
+	call := envelopeOf(t.TempDir(), "Bash", `{"command": "rm `+dir+`/SCHEMA.md"}`)
+	if got := (Hook{Harness: Claude}).respond(strings.NewReader(call)).message; !strings.Contains(got, denied) {
 		t.Errorf("got %q", got)
 	}
 }
@@ -106,7 +117,7 @@ func FuzzEnvelope(f *testing.F) {
 		f.Add(c.harness, envelopeOf("", c.tool, c.input))
 	}
 	f.Fuzz(func(t *testing.T, harness, raw string) {
-		got := Hook{Harness: harness, Account: dir}.refusal(strings.NewReader(raw))
+		got := Hook{Harness: harness, Account: dir}.respond(strings.NewReader(raw)).message
 		if got != "" && (strings.Count(got, "\n") != 2 || !strings.Contains(got, "\nBlocked: ") || strings.Contains(got, "check this call: internal error")) {
 			t.Fatalf("got %q", got)
 		}

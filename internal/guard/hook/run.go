@@ -1,77 +1,113 @@
 package hook
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"os/signal"
 	"syscall"
 
+	"github.com/sitedesk/sitedesk-account/internal/format/jsonedit"
 	"github.com/sitedesk/sitedesk-account/internal/guard"
 )
 
 // Blocked is the only exit code at which a harness stops a write.
 const Blocked = 2
 
-// Run reads the envelope, tells the agent of a block, and returns the exit code.
-func (h Hook) Run(stdin io.Reader, stderr io.Writer) int {
-	refusal := h.refusal(stdin)
-	if refusal == "" {
+// Run reads the envelope, tells the agent what it must know, and returns the exit code.
+func (h Hook) Run(stdin io.Reader, stdout, stderr io.Writer) int {
+	r := h.respond(stdin)
+	if r.message+r.warning == "" {
 		return 0
 	}
 	signal.Ignore(syscall.SIGPIPE) // dying of a closed pipe would give another exit code
-	_, _ = io.WriteString(stderr, refusal)
+	if h.After && h.Harness == Codex && r.message != "" {
+		// On exit 2, Codex would show the message in place of the command's output.
+		_, _ = io.WriteString(stdout, jsonedit.Marshal(hookOutput{hookContext{"PostToolUse", r.message}})+"\n")
+		r.message = ""
+	}
+	_, _ = io.WriteString(stderr, r.message+r.warning)
+	if r.message == "" {
+		return 0
+	}
 	return Blocked
 }
 
-// refusal is "" if all is well. Every failure is a refusal.
-func (h Hook) refusal(stdin io.Reader) (message string) {
-	defer recoverPanic(&message)
-	message, err := h.decide(stdin)
-	if err != nil {
-		return guard.Failure(err).Message()
+type hookOutput struct {
+	Output hookContext `json:"hookSpecificOutput"`
+}
+
+type hookContext struct {
+	Event   string `json:"hookEventName"`
+	Context string `json:"additionalContext"`
+}
+
+// respond turns every failure into a block.
+func (h Hook) respond(stdin io.Reader) *response {
+	r := &response{place: guard.PlaceFromEnvironment(h.Account)}
+	if err := recoverPanic(func() error { return h.decide(stdin, r) }); err != nil {
+		r.block(guard.Failure(err))
 	}
-	return message
+	return r
 }
 
 // recoverPanic gives the agent a message in place of a stack trace.
-func recoverPanic(message *string) {
-	if cause := recover(); cause != nil {
-		*message = guard.Failure(fmt.Errorf("internal error: %v", cause)).Message()
-	}
+func recoverPanic(f func() error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("internal error: %v", cause)
+		}
+	}()
+	return f()
 }
 
-func (h Hook) decide(stdin io.Reader) (string, error) {
+func (h Hook) decide(stdin io.Reader, r *response) (err error) {
 	if err := CheckHarness(h.Harness); err != nil {
-		return "", err
+		return err
 	}
-	e, err := readEnvelope(stdin)
-	if err != nil {
-		return "", err
+	if r.envelope, err = readEnvelope(stdin); err != nil {
+		return err
 	}
-	place, r := guard.PlaceFromEnvironment(h.Account), e.request(h.Harness)
+	request := r.envelope.request(h.Harness)
 	if !h.After {
-		if r, err = e.before(h.Harness, place.Home); err != nil || r.empty() {
-			return "", err
-		}
+		request, err = r.envelope.before(h.Harness, r.place.Home)
 	}
-	place.Dir, place.Session = r.dir, r.session
-	g, err := guard.New(place)
-	if err != nil {
-		return "", err
+	r.place.Dir, r.place.Session = request.dir, request.session
+	if err != nil || !h.After && request.empty() {
+		return err
+	}
+	if r.guard, err = guard.New(r.place); err != nil {
+		return err
 	}
 	if h.After {
-		strays, err := g.StraysSince(r.id)
-		return strays.Message(), err
+		return r.after(request)
 	}
-	d := g.Files(r.files)
-	if r.command != "" {
-		d = g.Command(r.command)
+	return r.before(request)
+}
+
+func (r *response) before(request Request) error {
+	d := r.guard.Files(request.files)
+	if request.command != "" {
+		d = r.guard.Command(request.command)
 	}
-	switch {
-	case d.Blocked():
-		return d.Message(), nil
-	case r.awaited:
-		return "", g.Snapshot(r.id)
+	if d.Blocked() {
+		r.block(d)
+		return nil
 	}
-	return "", nil
+	if !request.awaited {
+		return nil
+	}
+	err := r.guard.Snapshot(request.id)
+	if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) {
+		// A block would also stop the command that makes room.
+		r.warn("what this command leaves at the top level will not be checked", err)
+		return nil
+	}
+	return err
+}
+
+func (r *response) after(request Request) error {
+	strays, err := r.guard.StraysSince(request.id)
+	r.report("stray", strays.Message(), strays.Found...)
+	return err
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/sitedesk/sitedesk-account/internal/format/schema"
+	"github.com/sitedesk/sitedesk-account/internal/guard"
 	"github.com/sitedesk/sitedesk-account/internal/layout"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 	"github.com/sitedesk/sitedesk-account/internal/planner/specialists"
@@ -51,6 +52,9 @@ func topLevelOf(doc *schema.Doc) topLevel {
 		top.known[specialists.StoreFile] = true
 		for _, row := range append(allowed, doc.Rows(schema.Declared)...) {
 			top.known[row.Name] = true
+		}
+		for _, grant := range guard.NewPolicy(doc).GrantedNames() {
+			top.known[grant] = true
 		}
 	}
 	return top

@@ -12,6 +12,7 @@ import (
 	"github.com/sitedesk/sitedesk-account/agentsmd"
 	"github.com/sitedesk/sitedesk-account/internal/fileio"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
+	"github.com/sitedesk/sitedesk-account/internal/layout"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 )
 
@@ -20,7 +21,7 @@ const (
 	topDir      = "specialists"
 	LiveDir     = topDir + "/agents"
 	ParkedDir   = topDir + "/agents-disabled"
-	StoreFile   = "agents-disabled.json"
+	StoreFile   = layout.StoreFile
 	RoutingFile = "agents/admin/AGENTS.md"
 )
 
