@@ -94,8 +94,11 @@ func (o Options) run(ctx context.Context, targets fleet.Targets, profile *Profil
 			if strings.HasPrefix(d.Name(), ".") {
 				d.Note("its name starts with a dot, so no run over its root will reach it")
 			}
+			d.Fail(mend(d))
 			d.Fail(profile.plan(d))
 			d.Fail(planFolders(d))
+		} else {
+			planIgnores(d)
 		}
 		planner.Plan(d, merging.Plan(d), func(d *plan.Draft) { usesCopy = install(host, d) })
 		return usesCopy

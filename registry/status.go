@@ -92,6 +92,10 @@ func (o StatusOptions) prepare() (fleet.Options, fleet.Planner[Report]) {
 	planner, host := fences.New(from), hooks.NewHost()
 	run := fleet.Options{DryRun: true, Jobs: o.Jobs, Progress: o.Progress, Account: account.Options{Platform: from.Dir()}}
 	return run, func(d *plan.Draft) Report {
+		if err := d.CheckDamage(); err != nil {
+			d.Fail(err)
+			return Report{}
+		}
 		if !d.IsAccount() && !specialists.Present(d) {
 			d.Fail(&text.Error{File: d.Dir, Cause: "it is not an account and has no specialists", Cure: "use --all for a root of accounts"})
 			return Report{}

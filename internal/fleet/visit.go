@@ -45,6 +45,8 @@ func (p *pass[T]) visit(ctx context.Context, i int, draft *plan.Draft) {
 		v.report(plan.Result{})
 	case p.targets.aliases[name] != "":
 		v.skip("it is a link to the account " + p.targets.aliases[name])
+	case !p.AnyDir && draft.CheckDamage() != nil:
+		v.fail(draft.CheckDamage())
 	case p.targets.undecided[name] != nil:
 		v.fail(p.targets.undecided[name])
 	case !p.DryRun && p.writing.Load() && v.dir.Lock(ctx, 0) == nil:

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/sitedesk/sitedesk-account/internal/guard/effect"
+	"github.com/sitedesk/sitedesk-account/internal/layout"
 )
 
 // Place says where an agent works.
@@ -73,6 +74,21 @@ func New(p Place) (*Guard, error) {
 
 // InAccount reports whether an account's rules apply.
 func (g *Guard) InAccount() bool { return g.own != nil }
+
+// Account is the directory of the agent's account, which must have one.
+func (g *Guard) Account() string { return g.own.dir }
+
+// ManagedAccount is Account, or "" if nothing but a SCHEMA.md makes the directory
+// one. Hooks in a user's settings also meet projects that have a file of that name.
+func (g *Guard) ManagedAccount() string {
+	if g.own == nil {
+		return ""
+	}
+	if dir := g.own.dir; g.place.Account != "" || g.disk.has(dir+"/"+layout.AccountFile) || g.disk.has(dir+"/"+layout.StateDir) {
+		return dir
+	}
+	return ""
+}
 
 // Files decides on a file tool's writes, whose paths may be relative. It gives the
 // first block, or else the last decision.

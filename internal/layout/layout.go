@@ -22,8 +22,10 @@ const (
 const SharedDir = ".sitedesk"
 
 // IsAccount reports whether a directory is an account. has says whether the
-// directory holds a name.
-func IsAccount(has func(name string) bool) bool { return has(AccountFile) || has(SchemaFile) }
+// directory holds a path. With only StateDir left, it is a damaged one.
+func IsAccount(has func(name string) bool) bool {
+	return has(AccountFile) || has(SchemaFile) || has(StateDir)
+}
 
 // ProtectedNames are the top-level names that belong to the operator in every
 // account, in the order of the template's deny fence.

@@ -166,11 +166,6 @@ func (d *Draft) Type(name string) (typ fs.FileMode, exists bool, err error) {
 	return typ, true, err
 }
 
-// IsAccount reports whether the directory holds account.json or SCHEMA.md.
-func (d *Draft) IsAccount() bool {
-	return layout.IsAccount(func(name string) bool { return d.view(name).exists })
-}
-
 // List returns a directory's entries in no particular order, without the
 // writer's temporary files. "." is the account, and an absent directory is empty.
 func (d *Draft) List(dir string) ([]Entry, error) {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/sitedesk/sitedesk-account/internal/format/jsonedit"
 	"github.com/sitedesk/sitedesk-account/internal/guard"
+	"github.com/sitedesk/sitedesk-account/internal/trail"
 )
 
 // Blocked is the only exit code at which a harness stops a write.
@@ -44,9 +45,12 @@ type hookContext struct {
 
 // respond turns every failure into a block.
 func (h Hook) respond(stdin io.Reader) *response {
-	r := &response{place: guard.PlaceFromEnvironment(h.Account)}
+	r := &response{harness: h.Harness, place: guard.PlaceFromEnvironment(h.Account)}
 	if err := recoverPanic(func() error { return h.decide(stdin, r) }); err != nil {
 		r.block(guard.Failure(err))
+	}
+	if err := recoverPanic(r.record); err != nil {
+		r.warn("this is not in the audit trail", err)
 	}
 	return r
 }
@@ -82,6 +86,7 @@ func (h Hook) decide(stdin io.Reader, r *response) (err error) {
 	if h.After {
 		return r.after(request)
 	}
+	r.noteRan() // before the snapshot, since it may make .claude
 	return r.before(request)
 }
 
@@ -100,6 +105,7 @@ func (r *response) before(request Request) error {
 	err := r.guard.Snapshot(request.id)
 	if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) {
 		// A block would also stop the command that makes room.
+		r.report(trail.Error, "", guard.Failure(err))
 		r.warn("what this command leaves at the top level will not be checked", err)
 		return nil
 	}
@@ -108,6 +114,6 @@ func (r *response) before(request Request) error {
 
 func (r *response) after(request Request) error {
 	strays, err := r.guard.StraysSince(request.id)
-	r.report("stray", strays.Message(), strays.Found...)
+	r.report(trail.Stray, strays.Message(), strays.Found...)
 	return err
 }

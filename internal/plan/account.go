@@ -1,0 +1,43 @@
+package plan
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/sitedesk/sitedesk-account/internal/format/text"
+	"github.com/sitedesk/sitedesk-account/internal/layout"
+)
+
+// IsAccount reports whether the directory is an account, if only a damaged one.
+func (d *Draft) IsAccount() bool {
+	return layout.IsAccount(func(name string) bool {
+		if name != layout.StateDir {
+			return d.view(name).exists // the planners read these anyway
+		}
+		return d.wasAccount()
+	})
+}
+
+// wasAccount reports whether there is state, and not just that of commands such
+// as disable, which also work in a directory that has only specialists.
+func (d *Draft) wasAccount() bool {
+	if typ, _, _ := d.Type(layout.StateDir); !typ.IsDir() {
+		return false
+	}
+	runs, _ := d.List(layout.StateDir + "/history") // none, if it cannot be read
+	reconciled := slices.ContainsFunc(runs, func(e Entry) bool { return strings.HasSuffix(e.Name, "_reconcile.json") })
+	return len(runs) == 0 || reconciled || d.view(layout.StateDir+"/source.json").exists
+}
+
+// CheckDamage returns an error for an account that only this tool's records show
+// to be one, as after a "git clean".
+func (d *Draft) CheckDamage() error {
+	if d.view(layout.AccountFile).exists || d.view(layout.SchemaFile).exists || !d.IsAccount() {
+		return nil
+	}
+	return &text.Error{
+		File: d.Dir, Code: text.CodeDamagedAccount,
+		Cause: "it is a damaged account: account.json and SCHEMA.md are gone, so nothing guards it",
+		Cure:  "run provision on it, which restores them; if it is no longer an account, remove its " + layout.StateDir,
+	}
+}
