@@ -39,14 +39,19 @@ func ReadFrontmatter(s string) (f Frontmatter) {
 		f.Closed = rule == "---" || rule == "..."
 	}
 	from := -1 // where the last field's value starts, while it lasts
-	for sc.Next() && (sc.End < f.End || !f.Closed) {
+	// Descriptions often hold unindented dialogues, whose "user:" lines are no keys.
+	for quoted := 0; sc.Next() && (sc.End < f.End || !f.Closed); {
 		key, _, found := strings.Cut(sc.Text, ":")
 		name := strings.Trim(strings.TrimRight(key, " "), `"'`)
 		switch indent, rest := text.Indent(sc.Text); {
+		case sc.Start < quoted:
 		case found && name != "" && !strings.ContainsAny(name, " \t<#"):
 			f.Fields, from = append(f.Fields, Field{Key: name, Line: sc.No}), sc.Start+len(key)+1
 		case indent == 0 && rest != "" && (rest[0] == '#' || !f.Closed):
 			from = -1
+		}
+		if i := strings.LastIndex(sc.Text, "<example>"); i >= 0 && sc.Start+i >= quoted {
+			quoted = sc.Start + i + strings.Index(s[sc.Start+i:f.End], "</example>")
 		}
 		if from >= 0 {
 			f.Fields[len(f.Fields)-1].Raw = s[from:sc.End]

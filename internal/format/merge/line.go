@@ -82,9 +82,15 @@ func join(lines []line, eol string) string {
 	return out.String()
 }
 
-// record writes a base that is part old and part new. It is never empty, which
-// would mean that there is none.
-func record(lines []line) string { return strings.Join(texts(lines), "\n") + "\n" }
+// record writes a base that is part old and part new, and ends like the template.
+// It is never empty, which would mean that there is none.
+func record(lines []line, template string) string {
+	s := strings.Join(texts(lines), "\n")
+	if s == "" || strings.HasSuffix(s, "\n") || strings.HasSuffix(template, "\n") {
+		s += "\n"
+	}
+	return s
+}
 
 func texts(lines []line) []string {
 	var out []string

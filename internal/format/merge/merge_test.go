@@ -35,23 +35,23 @@ func TestText(t *testing.T) {
 		{
 			name: "same line", base: "a b c d e", ours: "a b O P d e", theirs: "N a b T d U",
 			report: "N a b O P d U", overwrite: "N a b T d U", next: "N a b c d U",
-			conflicts: []Conflict{{4, 5, []string{"O", "P"}, []string{"T"}}},
+			conflicts: []Conflict{{4, 5, []string{"c"}, []string{"O", "P"}, []string{"T"}}},
 		},
 		{
 			name: "removed and changed", base: "a b c", ours: "a c", theirs: "a T c",
 			report: "a c", overwrite: "a T c", next: "a b c",
-			conflicts: []Conflict{{2, 2, nil, []string{"T"}}},
+			conflicts: []Conflict{{2, 2, []string{"b"}, nil, []string{"T"}}},
 		},
 		{
 			name: "added to what the template removed", base: "a b c d", ours: "a b c O d", theirs: "a d",
 			report: "a b c O d", overwrite: "a d", next: "a b c d",
-			conflicts: []Conflict{{2, 4, []string{"b", "c", "O"}, nil}},
+			conflicts: []Conflict{{2, 4, []string{"b", "c"}, []string{"b", "c", "O"}, nil}},
 		},
 		{name: "no base, equal", ours: "a b", theirs: "a b", report: "a b"},
 		{
 			name: "no base", ours: "a O _ P b", theirs: "a T _ U b V",
 			report: "a O _ P b", overwrite: "a T _ U b V",
-			conflicts: []Conflict{{2, 4, []string{"O", "", "P"}, []string{"T", "", "U"}}, {5, 5, nil, []string{"V"}}},
+			conflicts: []Conflict{{2, 4, nil, []string{"O", "", "P"}, []string{"T", "", "U"}}, {5, 5, nil, nil, []string{"V"}}},
 		},
 	} {
 		t.Run(c.name, func(t *testing.T) {

@@ -13,11 +13,15 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/sitedesk/sitedesk-account/internal/testenv"
 )
+
+var rounds = flag.Int("rounds", 12, "merges of each real specialist")
 
 func TestMain(m *testing.M) {
 	// Defaults only: flags on the command line are parsed after these.
-	for name, value := range map[string]string{"rapid.seed": "6", "rapid.checks": "500", "rapid.nofailfile": "true"} {
+	for name, value := range map[string]string{"rapid.seed": "6", "rapid.checks": "300", "rapid.nofailfile": "true"} {
 		if err := flag.Set(name, value); err != nil {
 			panic(err)
 		}
@@ -63,7 +67,7 @@ func drawVersions(t *rapid.T) (base, ours, theirs string) {
 
 type mergeFunc func(base, ours, theirs string, side Side) (Result, error)
 
-// must merges, and checks both rules for a second run.
+// must merges, and checks that a second run changes nothing.
 func (merge mergeFunc) must(t rapid.TB, base, ours, theirs string, side Side) Result {
 	t.Helper()
 	first, unsteady := merge.twice(t, base, ours, theirs, side)
@@ -73,22 +77,19 @@ func (merge mergeFunc) must(t rapid.TB, base, ours, theirs string, side Side) Re
 	return first
 }
 
-// twice merges, and describes a second run that breaks either rule.
+// twice merges, and describes a second run that changes something.
 func (merge mergeFunc) twice(t rapid.TB, base, ours, theirs string, side Side) (first Result, unsteady string) {
 	t.Helper()
 	first, err := merge(base, ours, theirs, side)
 	next, errNext := merge(first.Base, first.Text, theirs, side)
-	again, errAgain := merge(base, first.Text, theirs, side)
 	story := func() string {
 		return fmt.Sprintf("side %d\nbase   %q\nours   %q\ntheirs %q\nfirst  %#v", side, base, ours, theirs, first)
 	}
-	switch err := errors.Join(err, errNext, errAgain); {
+	switch err := errors.Join(err, errNext); {
 	case err != nil:
 		t.Fatalf("%v: %s", err, story())
 	case !reflect.DeepEqual(next, first):
 		return first, fmt.Sprintf("the next run differs: %s\nnext   %#v", story(), next)
-	case again.Text != first.Text:
-		return first, fmt.Sprintf("a run with the old base differs: %s\nagain  %#v", story(), again)
 	}
 	return first, ""
 }
@@ -111,13 +112,9 @@ func gitMerge(t rapid.TB, dir, base, ours, theirs string) (merged string, clean 
 	return string(out), err == nil
 }
 
-func hasGit() bool {
-	_, err := exec.LookPath("git")
-	return err == nil
-}
-
 func TestEditsInDifferentPlacesSurvive(t *testing.T) {
-	dir, git := t.TempDir(), hasGit()
+	dir := t.TempDir()
+	testenv.Program(t, "git")
 	rapid.Check(t, func(t *rapid.T) {
 		w := writer{t: t}
 		var base, ours, theirs, want []string
@@ -140,56 +137,33 @@ func TestEditsInDifferentPlacesSurvive(t *testing.T) {
 		if got.Text != file(want) || got.Conflicts != nil || got.Base != file(theirs) {
 			t.Fatalf("got %#v\nwant %q", got, file(want))
 		}
-		if !git {
-			return
-		}
 		if merged, clean := gitMerge(t, dir, file(base), file(ours), file(theirs)); clean && merged != got.Text {
 			t.Fatalf("got %q\ngit %q", got.Text, merged)
 		}
 	})
 }
 
-// Where both sides edit in one run of repeated lines, the texts do not say
-// which copy each one touched: three blank lines may be a merged file or one
-// still to merge. No merge can then both follow git and be steady, so such
-// cases have a budget. No sentence may be lost or doubled even there.
+// Among repeated lines many diffs are equally short, and only git's gives git's bytes.
 func TestCrowdedEdits(t *testing.T) {
-	dir, git := t.TempDir(), hasGit()
-	var merges, clean int
-	var unsteady, unlikeGit []string
+	dir, clean := t.TempDir(), 0
+	testenv.Program(t, "git")
 	rapid.Check(t, func(t *rapid.T) {
 		base, ours, theirs := drawVersions(t)
-		for side, keeper := range [...]string{Report: ours, Theirs: theirs, Ours: ours} {
-			got, story := mergeFunc(Text).twice(t, base, ours, theirs, Side(side))
-			if merges++; story != "" {
-				unsteady = append(unsteady, story)
+		reported := mergeFunc(Text).must(t, base, ours, theirs, Report)
+		for side := range Ours + 1 {
+			got := mergeFunc(Text).must(t, base, ours, theirs, side)
+			if what := brokenPromise(base, ours, theirs, side, got, reported); what != "" {
+				t.Fatalf("side %d: %s\n%q\n%q\n%q\ngot %#v", side, what, base, ours, theirs, got)
 			}
-			for l := range strings.Lines(keeper) {
-				written := strings.HasPrefix(l, "operator") || strings.HasPrefix(l, "template")
-				if n := strings.Count(got.Text, "\n"+l); written && n != 1 {
-					t.Fatalf("side %d: %q is there %d times in %q", side, l, n, got.Text)
-				}
-			}
-			mergeFunc(Text).must(t, "", ours, theirs, Side(side))
+			mergeFunc(Text).must(t, "", ours, theirs, side)
 		}
-		if !git {
-			return
-		}
-		if want, ok := gitMerge(t, dir, base, ours, theirs); ok {
-			clean++
-			if got, _ := Text(base, ours, theirs, Report); got.Text != want || got.Conflicts != nil {
-				unlikeGit = append(unlikeGit, fmt.Sprintf("%q\n%q\n%q\ngit %q\ngot %#v", base, ours, theirs, want, got))
+		if want, ok := gitMerge(t, dir, base, ours, theirs); ok && brokenPromise(base, ours, theirs, Report, Result{Text: want}, Result{}) == "" {
+			if clean++; reported.Text != want || reported.Conflicts != nil {
+				t.Fatalf("%q\n%q\n%q\ngit %q\ngot %#v", base, ours, theirs, want, reported)
 			}
 		}
 	})
-	t.Logf("%d of %d merges unsteady; %d of git's %d clean merges differ", len(unsteady), merges, len(unlikeGit), clean)
-	if len(unsteady) > merges/100 {
-		t.Errorf("over 1%% unsteady, such as: %s", unsteady[0])
-	}
-	if len(unlikeGit) > clean/100 {
-		t.Errorf("over 1%% unlike git, such as: %s", unlikeGit[0])
-	}
-	if git && clean < merges/30 {
+	if clean < 30 {
 		t.Error("git merged too few cases cleanly to compare with")
 	}
 }

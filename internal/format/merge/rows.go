@@ -198,7 +198,7 @@ func (m *rowMerge) conflicts() []Conflict {
 	var out []Conflict
 	m.walk(m.ours, func(name string, at placedRow) {
 		if m.disputed[name] {
-			out = append(out, Conflict{at.Line, at.Line, m.ours.state(name).row(name), m.theirs.state(name).row(name)})
+			out = append(out, Conflict{at.Line, at.Line, m.base.state(name).row(name), m.ours.state(name).row(name), m.theirs.state(name).row(name)})
 		}
 	})
 	return out

@@ -3,6 +3,7 @@ package merge
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/sitedesk/sitedesk-account/internal/format/schema"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
@@ -15,16 +16,17 @@ import (
 // A row that only ours has is the operator's own, also with no base. It is no
 // conflict, and stays under every Side.
 func Schema(base, ours, theirs string, side Side) (Result, error) {
-	return untilSteady(base, ours, func(base, ours string) (Result, error) {
+	return untilSteady(base, ours, side, func(base, ours string, side Side) (Result, error) {
 		b, o, t, err := ReadAll(base, ours, theirs, readSchema)
 		if err != nil {
 			return Result{}, err
 		}
-		if sameText(o.Text, t.Text) || sameText(b.Text, t.Text) && o.Has(schema.Denied) == t.Has(schema.Denied) {
+		sameEnd := base == "" || strings.HasSuffix(b.Text, "\n") == strings.HasSuffix(t.Text, "\n")
+		if sameEnd && (sameText(o.Text, t.Text) || sameText(b.Text, t.Text) && o.Has(schema.Denied) == t.Has(schema.Denied)) {
 			return Result{Text: withDenyRows(ours, o, t), Base: theirs}, nil
 		}
-		if sameText(b.Text, o.Text) && !slices.ContainsFunc(o.Regions[:], func(r schema.Region) bool { return r.Body.End > r.Body.Start }) {
-			return mergeText(ours, ours, theirs, Theirs)
+		if sameEnd && sameText(b.Text, o.Text) && !slices.ContainsFunc(o.Regions[:], func(r schema.Region) bool { return r.Body.End > r.Body.Start }) {
+			return Lines(ours, ours, theirs, Theirs)
 		}
 		s := schemaMerge{base: b, ours: o, theirs: t, known: base != "", side: side}
 		return s.run(theirs)
@@ -86,6 +88,9 @@ func (s *schemaMerge) run(theirs string) (Result, error) {
 		return Result{}, text.InFile("the merged text", err)
 	}
 	result.Text = withDenyRows(raw, doc, s.theirs)
+	if exact, ok := s.likeGit(result.Text); ok {
+		return Result{Text: exact, Base: theirs}, nil
+	}
 	if len(result.Conflicts) > 0 {
 		slices.SortStableFunc(result.Conflicts, func(a, b Conflict) int { return cmp.Compare(a.First, b.First) })
 		result.Base = ""
@@ -96,13 +101,43 @@ func (s *schemaMerge) run(theirs string) (Result, error) {
 	return result, nil
 }
 
+// likeGit returns git's merge if it differs from the one by rows only in prose.
+func (s *schemaMerge) likeGit(byRows string) (string, bool) {
+	if !s.known || slices.ContainsFunc(s.rows, func(m *rowMerge) bool { return len(m.disputed) > 0 }) {
+		return "", false
+	}
+	exact, ok := likeGit(s.base.Text, s.ours.Text, s.theirs.Text)
+	exact = s.ours.Encoding.Encode(exact)
+	return exact, ok && (exact == byRows || slices.Equal(rulesOf(exact), rulesOf(byRows)))
+}
+
+// rulesOf lists a file's rows and regions, or nothing if it does not parse.
+func rulesOf(raw string) []string {
+	doc, err := readSchema(raw)
+	if err != nil {
+		return nil
+	}
+	var rules []string
+	for _, f := range doc.Fences {
+		rules = append(rules, f.Kind.String())
+		for _, r := range f.Rows {
+			rules = append(rules, f.Kind.String()+"\t"+r.Name+"\t"+r.Value)
+		}
+	}
+	slices.Sort(rules)
+	for _, r := range doc.Regions {
+		rules = append(rules, doc.Text[r.Start:r.End])
+	}
+	return rules
+}
+
 func (s *schemaMerge) mergeProse() outcome {
 	ours := s.withDenyFence()
 	if !s.known {
 		return disputeAll(nil, ours, s.t.lines, s.side)
 	}
 	base, ours := addNewSections(s.b.lines, ours, s.t.lines)
-	return mergeLines(base, ours, s.t.lines, s.side)
+	return settle(alignProse(base, ours, s.t.lines), s.side)
 }
 
 // withDenyFence returns ours with the deny fence put back under its heading, if
@@ -147,7 +182,10 @@ func (s *schemaMerge) assemble(out outcome) (a assembly, sound bool) {
 		if len(ours) > 0 {
 			at.to = file.starts[d.at.to-1] + len(fill.fence(out.lines[d.at.to-1]))
 		}
-		a.conflicts = append(a.conflicts, newConflict(at, ours, filler{own: s.t}.fences(d.theirs), len(file.lines)))
+		a.conflicts = append(a.conflicts, newConflict(at, filler{s.b, s.t}.fences(d.base), ours, filler{own: s.t}.fences(d.theirs), len(file.lines)))
+	}
+	if s.known {
+		followFinalNewline(file.lines, s.base.Text, s.ours.Text, s.theirs.Text)
 	}
 	a.file, sound = reread(join(file.lines, text.EOL(s.ours.Text, 0)), file.fences+rescued, regions, s.ours)
 	a.record = s.theirs
@@ -156,7 +194,7 @@ func (s *schemaMerge) assemble(out outcome) (a assembly, sound bool) {
 		regions = placeRegions(out.base, nil, s.t.regions, in)
 		next := filler{s.t, s.b}.fill(out.base, in)
 		var recordSound bool
-		a.record, recordSound = reread(record(next.lines), next.fences, regions, s.base)
+		a.record, recordSound = reread(record(next.lines, s.theirs.Text), next.fences, regions, s.base)
 		sound = sound && recordSound
 	}
 	return a, sound

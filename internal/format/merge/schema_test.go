@@ -166,12 +166,12 @@ func TestSchemaConflicts(t *testing.T) {
 		old, ours, theirs string
 		want              Conflict
 	}{
-		"a row":                {"contacts\t3\n", "contacts\t5\n", "contacts\t2\n", Conflict{62, 62, []string{"contacts\t5"}, []string{"contacts\t2"}}},
-		"a row that ours lost": {"contacts\t3\n", "", "contacts\t2\n", Conflict{61, 61, nil, []string{"contacts\t2"}}},
-		"a row that goes":      {"contacts\t3\n", "contacts\t5\n", "", Conflict{62, 62, []string{"contacts\t5"}, nil}},
-		"a heading":            {"## How deep", "## Our deep", "## So deep", Conflict{58, 58, []string{"## Our deep a folder may go"}, []string{"## So deep a folder may go"}}},
+		"a row":                {"contacts\t3\n", "contacts\t5\n", "contacts\t2\n", Conflict{62, 62, []string{"contacts\t3"}, []string{"contacts\t5"}, []string{"contacts\t2"}}},
+		"a row that ours lost": {"contacts\t3\n", "", "contacts\t2\n", Conflict{61, 61, []string{"contacts\t3"}, nil, []string{"contacts\t2"}}},
+		"a row that goes":      {"contacts\t3\n", "contacts\t5\n", "", Conflict{62, 62, []string{"contacts\t3"}, []string{"contacts\t5"}, nil}},
+		"a heading":            {"## How deep", "## Our deep", "## So deep", Conflict{58, 58, []string{"## How deep a folder may go"}, []string{"## Our deep a folder may go"}, []string{"## So deep a folder may go"}}},
 		"a fence that ours lost": {depth, "None.\n", "```max-depth\nsites\t1\n```\n", Conflict{
-			60, 60, []string{"None."}, []string{"```max-depth", "sites\t1", "```"},
+			60, 60, strings.Split(strings.TrimSpace(depth), "\n"), []string{"None."}, []string{"```max-depth", "sites\t1", "```"},
 		}},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -273,7 +273,7 @@ func TestAnySchemaEdits(t *testing.T) {
 		}
 	})
 	t.Logf("%d of %d merges unsteady", len(unsteady), merges)
-	if len(unsteady) > merges/100 { // see TestCrowdedEdits
+	if len(unsteady) > merges/100 { // edits in one run of repeated lines can be read in two ways
 		t.Errorf("over 1%% unsteady, such as: %s", unsteady[0])
 	}
 }

@@ -7,10 +7,10 @@ type outcome struct {
 	disputes []dispute
 }
 
-// A dispute is a span of the merged lines, and what the template has there.
+// A dispute is a span of the merged lines, and what both templates have there.
 type dispute struct {
-	at     span
-	theirs []line
+	at           span
+	base, theirs []line
 }
 
 // settle joins the pieces, and decides the disputed ones as side says.
@@ -27,7 +27,7 @@ func settle(pieces []piece, side Side) outcome {
 			continue
 		}
 		// The lines that both sides agree on are no part of the conflict.
-		for _, part := range compareLines(p.ours, p.theirs) {
+		for _, part := range compareLines(p.base, p.ours, p.theirs) {
 			out.take(part, side)
 		}
 	}
@@ -42,25 +42,29 @@ func (out *outcome) take(p piece, side Side) {
 	from := len(out.lines)
 	out.lines = append(out.lines, p.ours...)
 	if side.Settle(p.verdict) == Conflicting {
-		out.disputes = append(out.disputes, dispute{span{from, len(out.lines)}, p.theirs})
+		out.disputes = append(out.disputes, dispute{span{from, len(out.lines)}, p.base, p.theirs})
 	}
 }
 
 // newConflict describes the lines at a span of a file that has total lines.
-func newConflict(at span, ours, theirs []line, total int) Conflict {
+func newConflict(at span, base, ours, theirs []line, total int) Conflict {
 	first := max(1, min(at.from+1, total))
-	return Conflict{First: first, Last: max(first, at.to), Ours: texts(ours), Theirs: texts(theirs)}
+	return Conflict{First: first, Last: max(first, at.to), Base: texts(base), Ours: texts(ours), Theirs: texts(theirs)}
 }
 
 // untilSteady repeats a merge that both changed the file and left conflicts, so
 // that those it reports are the ones the next run finds, at their final lines.
-func untilSteady(base, ours string, merge func(base, ours string) (Result, error)) (Result, error) {
+// Only then are they settled, so that side decides exactly what Report lists.
+func untilSteady(base, ours string, side Side, merge func(base, ours string, side Side) (Result, error)) (Result, error) {
 	const rounds = 4
 	for round := 1; ; round++ {
-		result, err := merge(base, ours)
-		if err != nil || len(result.Conflicts) == 0 || result.Text == ours && result.Base == base || round == rounds {
+		result, err := merge(base, ours, Report)
+		steady := result.Text == ours && result.Base == base || round == rounds
+		if err != nil || len(result.Conflicts) == 0 || steady && side == Report {
 			return result, err
 		}
-		base, ours = result.Base, result.Text
+		if base, ours = result.Base, result.Text; steady {
+			return merge(base, ours, side)
+		}
 	}
 }

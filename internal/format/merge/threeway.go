@@ -9,7 +9,9 @@ type piece struct {
 	verdict            Verdict
 }
 
-func (p piece) judge() Verdict { return Decide(p.base, p.ours, p.theirs, equal) }
+func judged(base, ours, theirs []line) piece {
+	return piece{base, ours, theirs, Decide(base, ours, theirs, equal)}
+}
 
 // ownSections counts the lines at the end of ours that are sections under the
 // operator's own headings. Those are a place of their own: what the template
@@ -30,7 +32,7 @@ func (p piece) ownSections() int {
 	}
 	for cut, least := from, aboveBlanks(p.ours, from); cut >= least; cut-- {
 		// The heading may be an old one reworded, unless all the rest is accounted for.
-		if rest := p.ours[:cut]; equal(rest, p.base) || equal(rest, p.theirs) {
+		if rest := p.ours[:cut]; equal(rest, p.base) || equal(rest, p.theirs) && (hasWords(rest) || !hasWords(p.base)) && !slices.ContainsFunc(p.base, line.heading) {
 			return len(p.ours) - cut
 		}
 	}
@@ -42,76 +44,43 @@ func disputeAll(base, ours, theirs []line, side Side) outcome {
 	return settle([]piece{{base, ours, theirs, Conflicting}}, side)
 }
 
-// mergeLines merges three texts.
-//
-// A run that was interrupted leaves a merged file beside the old base, and
-// among repeated lines a second merge could make a change twice. So the
-// template's changes are first taken back out of ours: if merging them in
-// again gives ours, and that makes the operator's edit no larger, it has them all.
-func mergeLines(base, ours, theirs []line, side Side) outcome {
+// alignProse decides each stretch of prose as git does. Where git gives up, edits
+// that only touch may both stand, and so may new sections at one place.
+func alignProse(base, ours, theirs []line) []piece {
+	return guardMoves(align(base, ours, theirs, true))
+}
+
+// align cuts three texts into pieces that cover each of them in order. Unless
+// lenient, changes that overlap or touch are a conflict, as they are to git.
+func align(base, ours, theirs []line, lenient bool) []piece {
 	mine, template := diff(base, ours), diff(base, theirs)
-	merged := settle(align(base, ours, theirs, mine, template, false), side)
-	if equal(merged.lines, ours) {
-		merged.lines = ours
-		return merged
-	}
-	if len(mine) == 0 {
-		return merged
-	}
-	before := settle(align(theirs, ours, base, diff(theirs, ours), reversed(template), true), Ours).lines
-	if edit := diff(base, before); size(edit) <= size(mine) {
-		if again := settle(align(base, before, theirs, edit, template, false), side); equal(again.lines, ours) {
-			again.lines = ours
-			return again
-		}
-	}
-	return merged
-}
-
-func size(hunks []hunk) int {
-	n := 0
-	for _, h := range hunks {
-		n += h.old.len() + h.new.len()
-	}
-	return n
-}
-
-func reversed(hunks []hunk) []hunk {
-	out := make([]hunk, len(hunks))
-	for i, h := range hunks {
-		out[i] = hunk{h.new, h.old}
-	}
-	return out
-}
-
-// align cuts three texts into pieces that cover each of them in order, given
-// the hunks from base to the other two. If bold, hunks that only touch never collide.
-func align(base, ours, theirs []line, mine, template []hunk, bold bool) []piece {
 	var pieces []piece
 	var b, o, t int // the next line of each text
-	emit := func(nb, no, nt int, v Verdict) {
+	peek := func(nb, no, nt int) piece { return judged(base[b:b+nb], ours[o:o+no], theirs[t:t+nt]) }
+	emit := func(nb, no, nt int) {
 		if nb+no+nt > 0 {
-			pieces = append(pieces, piece{base[b : b+nb], ours[o : o+no], theirs[t : t+nt], v})
+			pieces = append(pieces, peek(nb, no, nt))
 			b, o, t = b+nb, o+no, t+nt
 		}
 	}
 	for len(mine)+len(template) > 0 {
-		apart := len(mine) > 0 && len(template) > 0 && sideBySide(mine[0].old, template[0].old) &&
-			(bold || unrelated(mine[0].new.of(ours), template[0].new.of(theirs)))
-		at, m, n := nextCluster(mine, template, apart)
-		emit(at.from-b, at.from-b, at.from-b, Keep)
-		no, nt := at.len()+growth(mine[:m]), at.len()+growth(template[:n])
-		p := piece{base: at.of(base), ours: ours[o : o+no], theirs: theirs[t : t+nt]}
+		at, m, n := nextCluster(mine, template, false)
+		emit(at.from-b, at.from-b, at.from-b)
+		sizes := func() (int, int, int) { return at.len(), at.len() + growth(mine[:m]), at.len() + growth(template[:n]) }
 		own := 0
-		if p.judge() == Conflicting {
-			own = p.ownSections()
-			p.ours = p.ours[:no-own]
+		if lenient && peek(sizes()).verdict == Conflicting {
+			if sideBySide(mine[0].old, template[0].old) && unrelated(mine[0].new.of(ours), template[0].new.of(theirs)) {
+				at, m, n = nextCluster(mine, template, true)
+			} else {
+				own = peek(sizes()).ownSections()
+			}
 		}
-		emit(at.len(), no-own, nt, p.judge())
-		emit(0, own, 0, Keep)
+		nb, no, nt := sizes()
+		emit(nb, no-own, nt)
+		emit(0, own, 0)
 		mine, template = mine[m:], template[n:]
 	}
-	emit(len(base)-b, len(ours)-o, len(theirs)-t, Keep)
+	emit(len(base)-b, len(ours)-o, len(theirs)-t)
 	return pieces
 }
 
@@ -166,9 +135,9 @@ func unrelated(mine, template []line) bool {
 		!slices.ContainsFunc(template, func(l line) bool { return written[l.text] })
 }
 
-// compareLines is mergeLines without a base: whatever differs is disputed.
+// compareLines cuts a conflict into the places at which the two sides differ.
 // Differences with only blank lines between them count as one.
-func compareLines(ours, theirs []line) []piece {
+func compareLines(base, ours, theirs []line) []piece {
 	var hunks []hunk
 	for _, h := range diff(ours, theirs) {
 		if n := len(hunks) - 1; n >= 0 && !hasWords(ours[hunks[n].old.to:h.old.from]) {
@@ -178,11 +147,11 @@ func compareLines(ours, theirs []line) []piece {
 		hunks = append(hunks, h)
 	}
 	var pieces []piece
-	o, t := 0, 0
+	o, t, toBase := 0, 0, diff(theirs, base)
 	for _, h := range hunks {
 		pieces = append(pieces,
 			piece{ours: ours[o:h.old.from], theirs: theirs[t:h.new.from]},
-			piece{ours: h.old.of(ours), theirs: h.new.of(theirs), verdict: Conflicting})
+			piece{mapSpan(toBase, h.new, true).of(base), h.old.of(ours), h.new.of(theirs), Conflicting})
 		o, t = h.old.to, h.new.to
 	}
 	return append(pieces, piece{ours: ours[o:], theirs: theirs[t:]})

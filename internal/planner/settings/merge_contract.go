@@ -10,7 +10,7 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 )
 
-// MergeContract is merge.Text for the contract. Rows merge by key, the stricter
+// MergeContract is merge.Lines for the contract. Rows merge by key, the stricter
 // class wins on every side and with no base, and the declared counts are made
 // right. A class is never a conflict; a reason or prose can be.
 func MergeContract(base, ours, theirs string, side merge.Side) (merge.Result, error) {
@@ -25,7 +25,7 @@ func mergeContract(base, ours, theirs string, side merge.Side, keep map[string]b
 		return merge.Result{}, err
 	}
 	if merge.Same(ours, theirs) || merge.Same(base, ours) && len(keep) == 0 {
-		return merge.Text(base, ours, theirs, merge.Theirs)
+		return merge.Lines(base, ours, theirs, merge.Theirs)
 	}
 	m := contractMerge{mark: merge.NewPlaceholders(b.src, o.src, t.src), mergedRows: rowMerge{b, o, t, side, keep}.mergedRows()}
 	m.ours = o.runs(m.mark.Line("o"))
@@ -65,13 +65,13 @@ func (m contractMerge) prose(side merge.Side) (merge.Result, error) {
 		tally[v.class]++
 	}
 	base, ours, theirs := m.base.fold(tally), m.ours.fold(tally), m.theirs.fold(tally)
-	result, err := merge.Text(base, ours, theirs, side)
+	result, err := merge.Lines(base, ours, theirs, side)
 	// Tables share their header lines, so a line merge can pair the wrong ones and
 	// give a table twice. The base is then no guide, and each difference is a conflict.
 	seen := map[string]bool{}
 	for sc := markdown.Scan(result.Text); sc.Next(); seen[sc.Text] = true {
 		if m.mark.Is(sc.Text) && seen[sc.Text] {
-			if result, err = merge.Text("", ours, theirs, side); len(result.Conflicts) > 0 {
+			if result, err = merge.Lines("", ours, theirs, side); len(result.Conflicts) > 0 {
 				result.Base = base
 			}
 			break
@@ -103,12 +103,16 @@ func (m contractMerge) conflicts(prose merge.Result, after *contract, lineOf fun
 		if len(c.Ours) > 0 {
 			c.Ours = lines[c.First-1 : c.Last]
 		}
-		c.Theirs = m.theirs.expand(c.Theirs)
+		c.Base, c.Theirs = m.base.expand(c.Base), m.theirs.expand(c.Theirs)
 		all = append(all, c)
 	}
 	for _, r := range m.theirs.rows {
 		if mine := after.first[r.key]; m.theirs.first[r.key] == r && m.mergedRows[r.key].disputed {
-			all = append(all, merge.Conflict{First: mine.No, Last: mine.No, Ours: []string{mine.Text}, Theirs: []string{r.Text}})
+			c := merge.Conflict{First: mine.No, Last: mine.No, Ours: []string{mine.Text}, Theirs: []string{r.Text}}
+			if was := m.base.first[r.key]; was != nil {
+				c.Base = []string{was.Text}
+			}
+			all = append(all, c)
 		}
 	}
 	slices.SortStableFunc(all, byLine)

@@ -7,7 +7,7 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/format/yamledit"
 )
 
-// MergeDefaults is merge.Text for the defaults file. Values merge key by key, so
+// MergeDefaults is merge.Lines for the defaults file. Values merge key by key, so
 // changes on adjacent lines both survive, and a new key arrives with its comments
 // even when there is no base. Only a value is ever a conflict: where both sides
 // changed a comment, the operator's stays, unless side is merge.Theirs.
@@ -22,7 +22,7 @@ func mergeDefaults(base, ours, theirs string, side merge.Side, pins []pin) (merg
 		return merge.Result{}, err
 	}
 	if merge.Same(base, ours) && len(pins) == 0 {
-		return merge.Text(base, ours, theirs, merge.Theirs)
+		return merge.Lines(base, ours, theirs, merge.Theirs)
 	}
 	m := valueMerge{side: side}
 	want := m.entries(nil, b.Root, o.Root, t.Root)
@@ -39,7 +39,7 @@ func mergeDefaults(base, ours, theirs string, side merge.Side, pins []pin) (merg
 	record := t.Root
 	for _, path := range m.disputed {
 		if !yamledit.Equal(merged.Root.Get(path...), t.Root.Get(path...)) {
-			result.Conflicts = append(result.Conflicts, valueConflict(path, merged.Root, t.Root))
+			result.Conflicts = append(result.Conflicts, valueConflict(path, b.Root, merged.Root, t.Root))
 			record = record.With(path, b.Root.Get(path...))
 		}
 	}
@@ -117,7 +117,7 @@ func withComments(base, merged, theirs *yamledit.Doc, side merge.Side) *yamledit
 	if err != nil {
 		return merged
 	}
-	lines, err := merge.Text(base.Source, merged.Source, next.Source, side)
+	lines, err := merge.Lines(base.Source, merged.Source, next.Source, side)
 	if err != nil {
 		return merged
 	}
@@ -128,7 +128,7 @@ func withComments(base, merged, theirs *yamledit.Doc, side merge.Side) *yamledit
 	return doc.Doc
 }
 
-func valueConflict(path []string, ours, theirs *yamledit.Value) merge.Conflict {
+func valueConflict(path []string, base, ours, theirs *yamledit.Value) merge.Conflict {
 	line := 1
 	for i, name := range path {
 		line = max(line, ours.Get(path[:i]...).Line(name))
@@ -139,5 +139,5 @@ func valueConflict(path []string, ours, theirs *yamledit.Value) merge.Conflict {
 		}
 		return nil
 	}
-	return merge.Conflict{First: line, Last: line, Ours: show(ours), Theirs: show(theirs)}
+	return merge.Conflict{First: line, Last: line, Base: show(base), Ours: show(ours), Theirs: show(theirs)}
 }
