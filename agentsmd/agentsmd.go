@@ -15,7 +15,8 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 )
 
-// Line is a routing line with its indented continuation lines.
+// Line is a routing line: a list item at the margin, with all that CommonMark
+// counts as a part of it.
 type Line struct {
 	Name   string // of the specialist
 	Number int    // from 1
@@ -28,10 +29,11 @@ type Line struct {
 
 // File is a parsed AGENTS.md.
 type File struct {
-	Lines []Line // in file order, without those in code blocks
+	Lines []Line // in file order, without those in code blocks and comments
 
 	text     string
 	encoding text.Encoding
+	tail     int  // where a first routing line goes: the end, or above a comment that never closes
 	mixed    bool // it has both LF and CRLF
 }
 
@@ -44,27 +46,26 @@ func Parse(src string) (*File, error) {
 	}
 	f := &File{Lines: make([]Line, 0, 12), text: s, encoding: encoding, mixed: strings.Contains(s, "\r\n") && strings.Count(s, "\r\n") < strings.Count(s, "\n")}
 	inItem := false
-	sc := markdown.Scan(s)
-	for sc.Next() {
-		if sc.Kind == markdown.Prose {
-			if name, exact := routed(sc.Text); name != "" {
-				f.Lines = append(f.Lines, Line{name, sc.No, exact && encoding.ByteReadable(sc.Start), sc.Start, sc.End})
-				inItem = true
-				continue
-			}
-			if err := sc.Conflict(); err != nil {
-				return nil, err
-			}
+	b := markdown.ScanBlocks(s)
+	for b.Next() {
+		if inItem = inItem && b.Nested; inItem && !text.Blank(b.Text) {
+			f.Lines[len(f.Lines)-1].end = b.End
 		}
-		if inItem && !text.Blank(sc.Text) {
-			// A code block that opened in the item belongs to it to its end.
-			if inItem = indented(sc.Text) || sc.Kind == markdown.Code || sc.Kind == markdown.Close; inItem {
-				f.Lines[len(f.Lines)-1].end = sc.End
-			}
+		if b.Literal {
+			continue
+		}
+		if name, exact := routed(b.Text); name != "" {
+			f.Lines, inItem = append(f.Lines, Line{name, b.No, exact && encoding.ByteReadable(b.Start), b.Start, b.End}), true
+		} else if err := b.Conflict(); err != nil {
+			return nil, err
 		}
 	}
-	if err := sc.Err(); err != nil {
+	if err := b.Err(); err != nil {
 		return nil, err
+	}
+	f.tail = len(s)
+	if at, open := b.OpenComment(); open {
+		f.tail = at
 	}
 	return f, nil
 }
@@ -102,8 +103,6 @@ func routed(line string) (name string, exact bool) {
 
 // spaced takes a no-break space too, which text pasted from a page brings along.
 func spaced(s string) bool { return strings.IndexFunc(s, unicode.IsSpace) == 0 }
-
-func indented(line string) bool { return line != "" && (line[0] == ' ' || line[0] == '\t') }
 
 // CheckName says why a name cannot stand in a routing line, or returns nil.
 func CheckName(name string) error {

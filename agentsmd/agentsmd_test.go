@@ -55,9 +55,13 @@ func TestNewLinesFollowTheLastOne(t *testing.T) {
 		"# A":      "# A\n\n" + line,
 		"# A\n\n":  "# A\n\n" + line,
 		"# A\r\nB": "# A\r\nB\r\n\r\n- **specialists:n**: New.\r\n",
-		"- **specialists:a**: x\n  more\n\n  again\n\nEnd\n": "- **specialists:a**: x\n  more\n\n  again\n" + line + "\nEnd\n",
-		"- **specialists:a**: x\n  ```\ncode\n  ```\nEnd\n":  "- **specialists:a**: x\n  ```\ncode\n  ```\n" + line + "End\n",
-		"- **specialists:a**: x":                             "- **specialists:a**: x\n" + line,
+		"- **specialists:a**: x\n  more\n\n  again\n\nEnd\n":  "- **specialists:a**: x\n  more\n\n  again\n" + line + "\nEnd\n",
+		"- **specialists:a**: x\n  ```\n  code\n  ```\nEnd\n": "- **specialists:a**: x\n  ```\n  code\n  ```\n" + line + "\nEnd\n",
+		"- **specialists:a**: x\nwrapped\n":                   "- **specialists:a**: x\nwrapped\n" + line,
+		"<!--\n- **specialists:a**: x\n-->\n":                 "<!--\n- **specialists:a**: x\n-->\n\n" + line,
+		"# A\n<!-- never closed\n":                            "# A\n\n" + line + "<!-- never closed\n",
+		"<team>\n- **specialists:a**: x\n</team>\n":           "<team>\n- **specialists:a**: x\n" + line + "</team>\n",
+		"- **specialists:a**: x":                              "- **specialists:a**: x\n" + line,
 	} {
 		if got := parse(t, src).Edit(nil, []Entry{NewEntry("n", "New.")}); got != want {
 			t.Errorf("%q: got %q, want %q", src, got, want)

@@ -1,9 +1,11 @@
 package agentsmd
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
+	"github.com/sitedesk/sitedesk-account/internal/format/markdown"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 )
 
@@ -50,11 +52,43 @@ func (f *File) Entry(i int) Entry {
 // entries. An entry goes back where it stood, if that place can still be found,
 // and otherwise after the last routing line, or at the end.
 func (f *File) Edit(remove []int, add []Entry) string {
-	var edits []text.Edit
+	inserts := f.place(add)
+	gone := map[int]int{} // the end of each removed line, by its start
 	for _, i := range remove {
-		edits = append(edits, text.Edit{Start: f.Lines[i].start, End: f.Lines[i].end})
+		gone[f.Lines[i].start] = f.Lines[i].end
 	}
-	home := len(f.text)
+	stops := slices.Concat(slices.Collect(maps.Keys(inserts)), slices.Collect(maps.Keys(gone)))
+	slices.Sort(stops)
+	stops = slices.Compact(stops)
+	var out strings.Builder
+	done := 0
+	for i, at := range stops {
+		eol := text.EOL(f.text, at)
+		write := func(s string) {
+			if s != "" && out.Len() > 0 && !strings.HasSuffix(out.String(), "\n") {
+				out.WriteString(eol)
+			}
+			out.WriteString(s)
+		}
+		write(f.text[done:at])
+		for _, part := range inserts[at] {
+			write(part)
+		}
+		done = max(at, gone[at])
+		next := len(f.text)
+		if i+1 < len(stops) {
+			next = stops[i+1]
+		}
+		write(separator(out.String(), f.text[done:next], eol))
+		write(f.text[done:next])
+		done = next
+	}
+	return f.encoding.Encode(out.String() + f.text[done:])
+}
+
+// place returns the text to insert at each offset.
+func (f *File) place(add []Entry) map[int][]string {
+	home := f.tail
 	if n := len(f.Lines); n > 0 {
 		home = f.Lines[n-1].end
 	}
@@ -71,33 +105,41 @@ func (f *File) Edit(remove []int, add []Entry) string {
 				lines = e.Text
 			}
 		} else if len(f.Lines) == 0 && len(inserts[at]) == 0 {
-			inserts[at] = append(inserts[at], f.gapAtEnd())
+			inserts[at] = append(inserts[at], f.gapAbove(at))
 		}
 		inserts[at] = append(inserts[at], lines)
 	}
-	unended := f.text != "" && !strings.HasSuffix(f.text, "\n") && (len(remove) == 0 || f.Lines[slices.Max(remove)].end < len(f.text))
-	for at, parts := range inserts {
-		var out strings.Builder
-		eol := text.EOL(f.text, at)
-		if at == len(f.text) && unended {
-			out.WriteString(eol)
-		}
-		for i, part := range parts {
-			out.WriteString(part)
-			if last := i == len(parts)-1 && at == len(f.text); part != "" && !strings.HasSuffix(part, "\n") && !last {
-				out.WriteString(eol)
-			}
-		}
-		edits = append(edits, text.Edit{Start: at, End: at, Text: out.String()})
-	}
-	return f.encoding.Encode(text.Splice(f.text, edits...))
+	return inserts
 }
 
-// gapAtEnd is the blank line that a first routing line needs above it, if any.
-func (f *File) gapAtEnd() string {
-	body := strings.TrimSuffix(f.text, "\n")
-	if text.Blank(body[strings.LastIndexByte(body, '\n')+1:]) {
+// separator is what must stand between two texts that an edit brings together,
+// so that the second does not continue a list item. Mostly that is nothing.
+func separator(above, below, eol string) string {
+	next := strings.TrimLeft(below, " \t\r\n")
+	if next == "" || strings.HasPrefix(strings.TrimLeft(below, "\r\n"), linePrefix) {
 		return ""
 	}
-	return text.EOL(f.text, len(f.text))
+	if above != "" && !strings.HasSuffix(above, "\n") {
+		above += eol
+	}
+	line, _, _ := strings.Cut(next, "\n")
+	below = below[:len(below)-len(next)+len(line)]
+	for _, between := range [...]string{"", eol} {
+		b := markdown.ScanBlocks(above + between + below)
+		for b.Next() { //nolint:revive // goes to the last line
+		}
+		if !b.Nested {
+			return between
+		}
+	}
+	return "<!-- -->" + eol // indented text: only a block at the margin ends the item
+}
+
+// gapAbove is the blank line that a first routing line needs above it, if any.
+func (f *File) gapAbove(at int) string {
+	above := strings.TrimSuffix(f.text[:at], "\n")
+	if text.Blank(above[strings.LastIndexByte(above, '\n')+1:]) {
+		return ""
+	}
+	return text.EOL(f.text, at)
 }

@@ -13,22 +13,22 @@ type placeIndex struct {
 	lines   []markdown.Line
 	byText  map[string][]int // the numbers of the lines that can stand above one
 	byName  map[string]int   // where each name's first routing line starts
-	crowded []bool           // a line put before this one would adopt indented text
+	crowded []bool           // a line put before this one would split an item, a comment or code
 }
 
 func (f *File) indexPlaces() *placeIndex {
 	x := &placeIndex{size: len(f.text), byText: map[string][]int{}, byName: map[string]int{}}
-	for sc := markdown.Scan(f.text); sc.Next(); {
-		x.lines = append(x.lines, sc.Line)
-		if sc.Kind != markdown.Open && !text.Blank(sc.Text) {
-			x.byText[sc.Text] = append(x.byText[sc.Text], sc.No)
+	b, inLiteral := markdown.ScanBlocks(f.text), false
+	for ; b.Next(); inLiteral = b.InLiteral() {
+		indent, _ := text.Indent(b.Text)
+		x.lines, x.crowded = append(x.lines, b.Line), append(x.crowded, inLiteral || !text.Blank(b.Text) && (b.Nested || indent > 1))
+		if !text.Blank(b.Text) {
+			x.byText[b.Text] = append(x.byText[b.Text], b.No)
 		}
 	}
-	x.crowded = make([]bool, len(x.lines)+1)
+	x.crowded = append(x.crowded, inLiteral)
 	for i, line := range slices.Backward(x.lines) {
-		if x.crowded[i] = x.crowded[i+1]; !text.Blank(line.Text) {
-			x.crowded[i] = indented(line.Text) || line.Kind == markdown.Code || line.Kind == markdown.Close
-		}
+		x.crowded[i] = x.crowded[i] || text.Blank(line.Text) && x.crowded[i+1]
 	}
 	for _, line := range slices.Backward(f.Lines) {
 		x.byName[line.Name] = line.start
@@ -43,10 +43,11 @@ func (x *placeIndex) find(e Entry, home int) int {
 		for gap := e.Gap; gap > 0 && next < len(x.lines) && text.Blank(x.lines[next].Text); gap-- {
 			next++
 		}
-		if next == len(x.lines) {
+		switch {
+		case x.crowded[next]:
+		case next == len(x.lines):
 			return x.size
-		}
-		if !x.crowded[next] {
+		default:
 			return x.lines[next].Start
 		}
 	}

@@ -9,12 +9,18 @@ import (
 // Heading returns the level and title of a line such as "## Title", else 0.
 func (l *Line) Heading() (level int, title string) {
 	indent, rest := text.Indent(l.Text)
-	title = strings.TrimLeft(rest, "#")
-	level = len(rest) - len(title)
-	if l.Kind != Prose || indent >= CodeIndent || level == 0 || level > 6 || title != "" && title[0] != ' ' && title[0] != '\t' {
+	if level = headingLevel(rest); level == 0 || l.Kind != Prose || indent >= CodeIndent {
 		return 0, ""
 	}
-	return level, text.Trim(title)
+	return level, text.Trim(rest[level:])
+}
+
+func headingLevel(s string) int {
+	title := strings.TrimLeft(s, "#")
+	if level := len(s) - len(title); level <= 6 && (title == "" || title[0] == ' ' || title[0] == '\t') {
+		return level
+	}
+	return 0
 }
 
 // HeadingBelow also reads a line of === or --- that underlines the one above.

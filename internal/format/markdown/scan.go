@@ -53,23 +53,34 @@ func Scan(s string) Scanner { return Scanner{src: s} }
 
 // Next moves to the next line and reports whether there is one.
 func (sc *Scanner) Next() bool {
-	if sc.End == len(sc.src) {
+	if !sc.advance(sc.src) {
 		return false
 	}
-	line, rest, _ := strings.Cut(sc.src[sc.End:], "\n")
-	line = strings.TrimSuffix(line, "\r")
-	sc.Line = Line{line, sc.End, len(sc.src) - len(rest), sc.No + 1, sc.classify(line)}
+	sc.Kind = sc.classify(sc.Text)
 	return true
+}
+
+// advance makes l the line of src that follows it, if there is one.
+func (l *Line) advance(src string) bool {
+	if l.End == len(src) {
+		return false
+	}
+	line, rest, _ := strings.Cut(src[l.End:], "\n")
+	l.Text, l.Start, l.End, l.No = strings.TrimSuffix(line, "\r"), l.End, len(src)-len(rest), l.No+1
+	return true
+}
+
+func (b Block) closedBy(s string) bool {
+	run, info := fenceRun(s)
+	return run >= b.run && s[0] == b.char && info == ""
 }
 
 func (sc *Scanner) classify(line string) Kind {
 	indent, rest := text.Indent(line)
 	if sc.open {
-		if rest != "" && rest[0] == sc.Block.char && indent < sc.Block.Indent+CodeIndent {
-			if run, info := fenceRun(rest); run >= sc.Block.run && info == "" {
-				sc.open = false
-				return Close
-			}
+		if indent < sc.Block.Indent+CodeIndent && sc.Block.closedBy(rest) {
+			sc.open = false
+			return Close
 		}
 		if !sc.Block.nested || indent > 0 || text.Blank(rest) {
 			return Code
@@ -84,7 +95,7 @@ func (sc *Scanner) classify(line string) Kind {
 	}
 	sc.open = true
 	sc.Block = Block{
-		Info: info, Indent: indent + marker, No: sc.No + 1,
+		Info: info, Indent: indent + marker, No: sc.No,
 		char: rest[0], run: run, nested: marker > 0 || indent >= CodeIndent,
 	}
 	return Open
