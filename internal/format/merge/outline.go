@@ -66,7 +66,7 @@ func outlineOf(doc, base, ours, theirs *schema.Doc) outline {
 func fenceKeys(doc, base, ours, theirs *schema.Doc) []string {
 	keys := make([]string, len(doc.Fences))
 	placeholders := NewPlaceholders(base.Text, ours.Text, theirs.Text)
-	for _, kind := range fenceKinds() {
+	for _, kind := range schema.FenceKinds() {
 		stock := map[string]bool{}
 		for _, t := range [...]*schema.Doc{base, theirs} {
 			for name := range rowsOf(t, kind).first {

@@ -9,10 +9,6 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 )
 
-func fenceKinds() [4]schema.FenceKind {
-	return [...]schema.FenceKind{schema.Allowed, schema.Denied, schema.Declared, schema.MaxDepth}
-}
-
 // rows is all fences of one kind outside the regions, read as one.
 type rows struct {
 	all   []placedRow

@@ -59,7 +59,7 @@ type schemaMerge struct {
 // run merges once. The lines of its conflicts hold only if it changed no row,
 // which untilSteady sees to.
 func (s *schemaMerge) run(theirs string) (Result, error) {
-	for _, kind := range fenceKinds() {
+	for _, kind := range schema.FenceKinds() {
 		s.rows = append(s.rows, mergeRows(kind, s))
 	}
 	outlined := func(doc *schema.Doc) outline { return outlineOf(doc, s.base, s.ours, s.theirs) }

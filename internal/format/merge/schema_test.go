@@ -218,7 +218,7 @@ func checkSchema(t rapid.TB, base, ours, theirs string, side Side) {
 			fail("no deny row " + r.Name)
 		}
 	}
-	for _, kind := range fenceKinds() {
+	for _, kind := range schema.FenceKinds() {
 		for _, r := range o.Rows(kind) {
 			_, old := b.Find(kind, r.Name)
 			if _, kept := doc.Find(kind, r.Name); !old && !kept {
