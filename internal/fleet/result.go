@@ -30,7 +30,7 @@ func newResult(dir, run string, p plan.Plan, withDiff bool) plan.Result {
 		p.Errors[i] = text.InDir(dir, err)
 	}
 	if r.Err = text.Join(p.Errors); r.Err != nil {
-		r.Outcome, r.Error = plan.Failed, r.Err.Error()
+		r.Outcome, r.Error, r.Code = plan.Failed, r.Err.Error(), text.CodeOf(r.Err)
 	}
 	return r
 }

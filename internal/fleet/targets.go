@@ -89,7 +89,7 @@ func (t Targets) mainName(name string) string { return cmp.Or(t.aliases[name], n
 func listRoot(root string) ([]plan.Entry, error) {
 	dir, err := account.Open(root, account.Options{Plain: true})
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, &text.Error{File: root, Cause: "there is no such directory", Cure: "name the directory that holds the accounts", Err: err}
+		return nil, &text.Error{File: root, Code: text.CodeNoAccounts, Cause: "there is no such directory", Cure: "name the directory that holds the accounts", Err: err}
 	}
 	if err != nil {
 		return nil, err

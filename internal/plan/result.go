@@ -1,5 +1,7 @@
 package plan
 
+import "github.com/sitedesk/sitedesk-account/internal/format/text"
+
 // Outcome is how a run ended for one account.
 type Outcome string
 
@@ -30,13 +32,14 @@ type Facts struct {
 
 // Result is what a run did to one account, or in a dry run would do.
 type Result struct {
-	Account  string    `json:"account"` // the directory's name
-	Outcome  Outcome   `json:"outcome"`
-	Changes  []Change  `json:"changes"`
-	Findings []Finding `json:"findings"`
-	Error    string    `json:"error,omitempty"` // Err as text
-	Note     string    `json:"note,omitempty"`  // why it was skipped, wholly or in part
-	Diff     string    `json:"diff,omitempty"`
+	Account  string         `json:"account"` // the directory's name
+	Outcome  Outcome        `json:"outcome"`
+	Changes  []Change       `json:"changes"`
+	Findings []Finding      `json:"findings"`
+	Error    string         `json:"error,omitempty"` // Err as text
+	Code     text.ErrorCode `json:"code,omitempty"`  // the kind of the error, for programs
+	Note     string         `json:"note,omitempty"`  // why it was skipped, wholly or in part
+	Diff     string         `json:"diff,omitempty"`
 	Facts
 
 	Dir string `json:"-"` // absolute, with links as they were given

@@ -26,7 +26,10 @@ type Switch struct {
 func CheckName(name string) error {
 	_, isFile := NameOf(name + ".md")
 	if _, storable := storedName(name + ".md"); !isFile || !storable || agentsmd.CheckName(name) != nil {
-		return fmt.Errorf(`%q cannot be a specialist's name; give the name of its file, without a folder, a leading dot or ".."`, name)
+		return &text.Error{
+			Code: text.CodeUnknownSpecialist, Cause: fmt.Sprintf("%q cannot be a specialist's name", name),
+			Cure: `give the name of its file, without a folder, a leading dot or ".."`,
+		}
 	}
 	return nil
 }
@@ -67,6 +70,7 @@ func (s Switch) plan(d *plan.Draft, r Roster) error {
 	if r.Store.Fault != nil {
 		if !s.ResetStore {
 			refusal := *r.Store.Fault
+			refusal.Code = text.CodeStoreUnreadable
 			refusal.Cure = "repair it, or give --reset-store to rebuild it from the parked files"
 			return &refusal
 		}
@@ -101,7 +105,7 @@ func (s Switch) known(d *plan.Draft, r Roster, disabledFiles map[string][]string
 			named = append(named, line.Name)
 		}
 	}
-	fault := &text.Error{File: LiveDir, Cause: fmt.Sprintf("there is no specialist %q", s.Name), Cure: "status lists the account's specialists"}
+	fault := &text.Error{File: LiveDir, Code: text.CodeUnknownSpecialist, Cause: fmt.Sprintf("there is no specialist %q", s.Name), Cure: "status lists the account's specialists"}
 	switch near := text.Nearest(s.Name, append(names, named...)); {
 	case near == s.Name && s.Disable:
 		return nil

@@ -42,7 +42,7 @@ func savedLines(d *plan.Draft, name string) ([]agentsmd.Entry, error) {
 	for _, l := range record.Lines {
 		// Anything else would be put back on every run, and never be found there.
 		if file, err := agentsmd.Parse(string(l.Text)); err != nil || len(file.Lines) != 1 || file.Lines[0].Name != name {
-			return nil, &text.Error{File: path, Cause: "this record is damaged: it holds no routing line for " + text.Printable(name), Cure: cure}
+			return nil, &text.Error{File: path, Code: text.CodeDamagedState, Cause: "this record is damaged: it holds no routing line for " + text.Printable(name), Cure: cure}
 		}
 		entries = append(entries, agentsmd.Entry{Text: string(l.Text), Number: l.Number, Above: string(l.Above), Gap: l.Gap, Next: l.Next, Mixed: l.Mixed})
 	}
