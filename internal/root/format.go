@@ -1,0 +1,52 @@
+package root
+
+import (
+	"context"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/sitedesk/sitedesk-account/internal/planner/hooks"
+	"github.com/sitedesk/sitedesk-account/internal/state"
+)
+
+// formatMark stands in every build's bytes, so that another build can tell which
+// state format it writes without running it. Builds that write format 1 have none.
+const formatMark = "sitedesk-account writes state format " + string(rune('0'+state.Format)) + ";"
+
+// formatOf is the state format that the program with these bytes writes.
+func formatOf(program string) int {
+	format := 1
+	for after := range strings.SplitSeq(program, strings.TrimRight(formatMark, "0123456789;")) {
+		digits, _, _ := strings.Cut(after[:min(len(after), 4)], ";")
+		if n, err := strconv.Atoi(digits); err == nil {
+			format = max(format, n)
+		}
+	}
+	return format
+}
+
+// CopyIsCurrent reports whether a root's copy of the guard writes this state
+// format or a later one. Agents change settings through it, and an older one
+// refuses an account that has been migrated.
+func CopyIsCurrent(root string) bool {
+	program, err := readProgram(hooks.CopyIn(root))
+	return err == nil && formatOf(program) >= state.Format
+}
+
+// ReplaceOutdatedCopy returns a function for fleet.Options.BeforeMigration. Once
+// for each root, it replaces a copy that is there and is not current.
+func ReplaceOutdatedCopy(source string) func(accountDir string) error {
+	var roots sync.Map
+	return func(accountDir string) error {
+		root := filepath.Dir(accountDir)
+		replace, _ := roots.LoadOrStore(root, sync.OnceValue(func() (err error) {
+			if exists(hooks.CopyIn(root)) && !CopyIsCurrent(root) {
+				_, err = GuardCopy{Source: source}.Write(context.Background(), hooks.CopyIn(root), false)
+			}
+			return err
+		}))
+		return replace.(func() error)()
+	}
+}
