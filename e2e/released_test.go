@@ -3,9 +3,12 @@ package e2e
 import (
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/sitedesk/sitedesk-account/internal/testenv"
 )
 
 // A released story may gain lines, but keeps each of its own, in order, unless
@@ -39,4 +42,16 @@ func storyLines(t *testing.T, name string) []string {
 	data, err := os.ReadFile(name)
 	must(t, err)
 	return slices.DeleteFunc(strings.Split(string(data), "\n"), func(line string) bool { return line == "" || line[0] == '#' })
+}
+
+// A story passes over a line whose program is absent, which CI must not allow.
+func TestStoriesHaveTheirPrograms(t *testing.T) {
+	stories, err := filepath.Glob("testdata/script/*.txtar")
+	must(t, err)
+	condition := regexp.MustCompile(`\[!?exec:([^\]]+)\]`)
+	for _, story := range stories {
+		for _, match := range condition.FindAllStringSubmatch(strings.Join(storyLines(t, story), "\n"), -1) {
+			testenv.Program(t, match[1])
+		}
+	}
 }
