@@ -58,7 +58,7 @@ func (m *diskModel) rename(c *sysCall) {
 	for path, at := range maps.Clone(m.unsynced) {
 		account, _, _ := strings.Cut(path, "/.claude/")
 		switch {
-		case path == c.path && c.ofDir && !isNursery(filepath.Base(path)):
+		case path == c.path && c.ofDir && !isStagingDir(filepath.Base(path)):
 			// An empty directory has nothing to lose yet.
 			delete(m.unsynced, path)
 			m.unsynced[c.to] = at
@@ -71,11 +71,11 @@ func (m *diskModel) rename(c *sysCall) {
 	m.unsynced[filepath.Dir(c.path)], m.unsynced[filepath.Dir(c.to)] = m.clock, m.clock
 }
 
-// verdict lists the faults of a run that ended with this code.
-func (m *diskModel) verdict(code int) string {
-	faults := m.faults
+// verdict lists the faults of a run that ended so.
+func (m *diskModel) verdict(got outcome) string {
+	faults, warned := m.faults, strings.Contains(got.stdout+got.stderr, "trail-failed")
 	for _, path := range slices.Sorted(maps.Keys(m.unsynced)) {
-		if code == 0 && !isTemporary(path) {
+		if got.code == 0 && !isTemporary(path) && !(inTrail(path) && warned) {
 			faults = append(faults, "exit 0 before "+path+" was synced")
 		}
 	}

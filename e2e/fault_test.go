@@ -31,7 +31,7 @@ func (r *rehearsal) trace(disturb func(n int, c *sysCall) unix.Errno) (got outco
 		return disturb(n, c)
 	}}
 	got = tr.run(r.t, r.command(r.args...))
-	return got, disk.verdict(got.code)
+	return got, disk.verdict(got)
 }
 
 // disturbed is how a run ended that was disturbed at a call.
@@ -151,7 +151,7 @@ func TestUndoTakesBackAnUpgradeKilledAtEveryCall(t *testing.T) {
 		}
 		// The writer's own folders stay.
 		aside := func(name string) bool {
-			return inHistory(name) || isTemporary(name) || strings.HasSuffix(name, "/withheld")
+			return isLog(name) || isTemporary(name) || strings.HasSuffix(name, "/withheld")
 		}
 		return r.before.without(aside).differences(r.image("accounts").without(aside))
 	})

@@ -105,13 +105,20 @@ func (im image) differences(after image) string {
 	return describe(im).differences(describe(after))
 }
 
-func isNursery(name string) bool { return strings.Contains(name, ".sitedesk-new-") }
+func isStagingDir(name string) bool { return strings.Contains(name, ".sitedesk-new-") }
 
 func isTemporary(name string) bool {
-	return strings.Contains(name, ".sitedesk-tmp-") || isNursery(name)
+	return strings.Contains(name, ".sitedesk-tmp-") || isStagingDir(name)
 }
 
 func inHistory(name string) bool { return strings.Contains(name, historyFolder+"/") }
+
+func inTrail(name string) bool {
+	return strings.Contains(name, stateFolder+"/audit-") || strings.Contains(name, stateFolder+"/guard-ran-")
+}
+
+// isLog is what differs between two runs that do the same.
+func isLog(name string) bool { return inHistory(name) || inTrail(name) }
 
 // ownState is what the tool keeps for itself, and the folder that it makes for that.
 func ownState(name string) bool {

@@ -89,7 +89,7 @@ func (s *sandbox) rehearse(args []string) *rehearsal {
 	s.giveToTenant("accounts")
 	r.before = s.image("accounts")
 	s.ok(r.args...)
-	r.after = s.image("accounts").without(inHistory)
+	r.after = s.image("accounts").without(isLog)
 	if maps.Equal(r.before.without(ownState), r.after.without(ownState)) {
 		s.t.Fatal("the scene changes nothing")
 	}
@@ -122,7 +122,7 @@ func (r *rehearsal) recovers(got outcome) string {
 	case got.code >= 0 && !succeeded && !strings.Contains(got.stderr, r.dir):
 		return "it failed and names no file"
 	case succeeded:
-		if missed := r.after.differences(now.without(inHistory).without(isTemporary)); missed != "" {
+		if missed := r.after.differences(now.without(isLog).without(isTemporary)); missed != "" {
 			return "it reported success, but:\n" + missed
 		}
 	}
@@ -141,7 +141,7 @@ func (r *rehearsal) recovers(got outcome) string {
 			return "the next run left " + name
 		}
 	}
-	if final = final.without(inHistory); got.code >= 0 {
+	if final = final.without(isLog); got.code >= 0 {
 		want, final = want.withSortedRouting(), final.withSortedRouting()
 	}
 	if missed := want.differences(final); missed != "" {
@@ -158,10 +158,10 @@ func (r *rehearsal) torn(now image, killed bool) string {
 	for name := range names {
 		e, exists := now[name]
 		switch {
-		case isTemporary(name), e == r.before[name], e == r.after[name]:
+		case isTemporary(name), inTrail(name), e == r.before[name], e == r.after[name]:
 		case !exists && now.holds(r.before[name]): // between two moves
 		case strings.Contains(name, "/specialists/") && (r.before.holds(e) || r.after.holds(e)): // moved and rewritten: one is done
-		case (inHistory(name) || (ownState(name) && !killed)) && json.Valid([]byte(e.data)):
+		case (inHistory(name) || (ownState(name) && !killed)) && (json.Valid([]byte(e.data)) || strings.HasSuffix(name, ".texts")):
 		case !killed && exists && strings.HasSuffix(name, routingPath) && linesFrom(e.data, r.before[name].data, r.after[name].data):
 		default:
 			return "neither old nor new:\n" + image{name: r.after[name]}.differences(image{name: e})
@@ -204,7 +204,7 @@ var randomParts = regexp.MustCompile(`tmp-\d+|\d{8}-\d{6}-\w{6}`)
 func (im image) anonymous() string {
 	var entries []string
 	for name, e := range im {
-		if isTemporary(name) || inHistory(name) {
+		if isTemporary(name) || isLog(name) {
 			e = imageEntry{mode: e.mode.Type()}
 		}
 		entries = append(entries, fmt.Sprint(randomParts.ReplaceAllString(name, ""), e))

@@ -4,7 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sitedesk/sitedesk-account/internal/cli/view"
-	"github.com/sitedesk/sitedesk-account/internal/ops"
+	"github.com/sitedesk/sitedesk-account/provision"
 )
 
 type undoCommand struct {
@@ -24,7 +24,8 @@ func newUndo(ui *view.Console) *cobra.Command {
 		Long: `Restores the bytes and modes that a run replaced, and removes what it created. An
 account in which one of those files has changed since is refused whole, unless
 --force is given. An undo is itself a run, so nothing that it replaces is lost.
-It never removes an account.`,
+It never removes an account, and --force leaves a specialist disabled that
+another run disabled.`,
 		Example: `  sitedesk-account undo /srv/accounts/acme --diff
   sitedesk-account undo --all /srv/accounts --run 20260105-093000-4be1c7`,
 		ValidArgsFunction: completeDirs,
@@ -45,6 +46,12 @@ func (c *undoCommand) run(cmd *cobra.Command, args []string) error {
 		return usagef("name the run with --run ID; history lists them")
 	}
 	rep := c.ui.NewRun("undo", c.write.options())
-	c.walk.Progress = c.ui.Progress("undo")
-	return rep.Undone(ops.Undo(cmd.Context(), c.walk.Walk, c.write.options(), c.id, c.force, rep.Account))
+	opts := provision.UndoOptions{Options: runOptions(nil, &c.write, &c.walk), Run: c.id, Force: c.force}
+	opts.Report, opts.Progress = rep.Account, c.ui.Progress("undo")
+	undo := provision.Undo
+	if c.walk.All {
+		undo = provision.UndoAll
+	}
+	done, err := undo(cmd.Context(), args[0], opts)
+	return rep.CloseUndo(done, len(c.walk.Flags()) > 0, err)
 }

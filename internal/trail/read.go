@@ -1,10 +1,13 @@
 package trail
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/tidwall/gjson"
 
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/layout"
@@ -59,6 +62,24 @@ func parse(d *plan.Draft, path, raw string, events []Event) []Event {
 		d.Report(plan.TrailDamaged, path, firstDamaged, "left out: "+text.Count(damaged, "damaged line")+"; the other events are shown")
 	}
 	return events
+}
+
+// Covers reports whether the trail has every change since a time, but for those
+// of agents. It does not if it was begun later, or if a file of it has lost events that old.
+func Covers(d *plan.Draft, since time.Time) bool {
+	begun := false
+	for _, name := range [...]string{operatorFile, jobFile} {
+		path := layout.StateDir + "/" + name
+		older, wasSetAside, _ := d.Read(path + olderSuffix)
+		newer, _, _ := d.Read(path)
+		first, err := time.Parse(time.RFC3339, gjson.Get(cmp.Or(older, newer), "time").Str)
+		early := err == nil && first.Before(since.Add(time.Second)) // a run's time has no fraction
+		if wasSetAside && !early {
+			return false
+		}
+		begun = begun || early
+	}
+	return begun
 }
 
 // LastRan returns when the guard last ran in the account under a harness, or the zero time.

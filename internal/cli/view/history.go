@@ -1,12 +1,13 @@
 package view
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/ops"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 )
@@ -19,11 +20,23 @@ type History struct {
 	root  bool // with a column of accounts
 	whole bool // with every file of a run, on a terminal too
 	diff  bool
+	// On a terminal, a root gets one row for each run.
+	byRun map[string]*runRow
+}
+
+type runRow struct {
+	cells, accounts []string
+	time            time.Time
+	seen            int // how many runs were seen before it
 }
 
 // NewHistory starts the view. With diff it prints diffs in place of the table.
 func NewHistory(ui *Console, root, oneRun, diff bool) *History {
-	return &History{ui: ui, list: ui.NewList("accounts"), root: root, whole: oneRun, diff: diff}
+	h := &History{ui: ui, list: ui.NewList("accounts"), root: root, whole: oneRun, diff: diff}
+	if root && !oneRun && ui.Out.Terminal {
+		h.byRun = map[string]*runRow{}
+	}
+	return h
 }
 
 // Account adds one account's runs.
@@ -33,31 +46,63 @@ func (h *History) Account(a ops.AccountHistory) {
 	h.list.Add(a, func() {
 		for _, run := range a.Runs {
 			h.ui.PrintDiff(run.Diff)
-			var files []string
-			for _, change := range run.Changes {
-				if change.Op != plan.Mkdir && change.Op != plan.Rmdir && !slices.Contains(files, change.Path) {
-					files = append(files, change.Path)
-				}
+			command, subject := run.Command, run.Undoes
+			if h.ui.Out.Terminal {
+				subject = cmp.Or(run.Subject, run.Undoes)
 			}
-			const shownOnTerminal = 3
-			if more := len(files) - shownOnTerminal; h.ui.Out.Terminal && !h.whole && more > 1 {
-				files = append(files[:shownOnTerminal], fmt.Sprintf("and %d more", more))
+			cells := []string{run.ID, run.Time.Format(time.RFC3339), strings.TrimSpace(command + " " + subject)}
+			if h.byRun == nil {
+				h.rows = append(h.rows, h.columns(Cells(slices.Concat([]string{a.Account}, cells, []string{h.some(filesOf(run.Changes))})...)...))
+				continue
 			}
-			command := strings.TrimSpace(run.Command + " " + run.Undoes)
-			h.rows = append(h.rows, h.columns(Cells(a.Account, run.ID, run.Time.Format(time.RFC3339), command, strings.Join(files, ", "))...))
+			if h.byRun[run.ID] == nil {
+				h.byRun[run.ID] = &runRow{cells: cells, time: run.Time, seen: len(h.byRun)}
+			}
+			h.byRun[run.ID].accounts = append(h.byRun[run.ID].accounts, a.Account)
 		}
 	})
+}
+
+func filesOf(changes []plan.Change) (files []string) {
+	seen := make(map[string]bool, len(changes))
+	for _, c := range changes {
+		if c.Op != plan.Mkdir && c.Op != plan.Rmdir && !seen[c.Path] {
+			files, seen[c.Path] = append(files, c.Path), true
+		}
+	}
+	return files
+}
+
+// some joins names, of which a terminal gets only the first few.
+func (h *History) some(names []string) string {
+	const shown = 3
+	if more := len(names) - shown; h.ui.Out.Terminal && !h.whole && more > 1 {
+		names = append(names[:shown], fmt.Sprintf("and %d more", more))
+	}
+	return strings.Join(names, ", ")
 }
 
 // Close prints the table or ends the document.
 func (h *History) Close(dir string, summary ops.HistorySummary, err error) {
 	h.list.Close(summary, err, func() {
+		heading := h.columns("ACCOUNT", "RUN", "TIME", "COMMAND", "FILES")
+		if h.byRun != nil {
+			heading = []string{"RUN", "TIME", "COMMAND", "ACCOUNTS"}
+			for _, id := range slices.SortedFunc(maps.Keys(h.byRun), h.runOrder) {
+				h.rows = append(h.rows, Cells(append(h.byRun[id].cells, h.some(h.byRun[id].accounts))...))
+			}
+		}
 		if len(h.rows) > 0 && !h.diff {
-			h.ui.Table(h.columns("ACCOUNT", "RUN", "TIME", "COMMAND", "FILES"), h.rows)
+			h.ui.Table(heading, h.rows)
 		} else if len(h.rows) == 0 && err == nil {
 			h.ui.Hint("No run is recorded in %s.", dir)
 		}
 	})
+}
+
+// runOrder is by time, and within a second as the accounts have them.
+func (h *History) runOrder(a, b string) int {
+	return cmp.Or(h.byRun[a].time.Compare(h.byRun[b].time), cmp.Compare(h.byRun[a].seen, h.byRun[b].seen))
 }
 
 func (h *History) columns(cells ...string) []string {
@@ -65,16 +110,4 @@ func (h *History) columns(cells ...string) []string {
 		return cells
 	}
 	return cells[1:]
-}
-
-// Undone closes the report of an undo.
-func (r *Run) Undone(done ops.Undone, err error) error {
-	err = r.Close(done.Summary, err)
-	switch run := text.Printable(done.Undoes); {
-	case done.Changed > 0 && !r.write.Preview():
-		r.Say("Run %s is taken back, as run %s. The next reconcile brings fences, regions and routing lines back in line.", run, done.Run)
-	case done.Changed == 0 && err == nil:
-		r.Say("Nothing of run %s is left to take back.", run)
-	}
-	return err
 }

@@ -1,7 +1,8 @@
 package view
 
 import (
-	"slices"
+	"fmt"
+	"path"
 	"strings"
 
 	"github.com/sitedesk/sitedesk-account/internal/plan"
@@ -32,9 +33,13 @@ func (ui *Console) LogResult(command string, r plan.Result, preview, quiet bool)
 
 // LogChanges logs a line for each change.
 func (ui *Console) LogChanges(tag string, r plan.Result, preview bool) {
+	parents := map[string]bool{}
+	for _, c := range r.Changes {
+		parents[path.Dir(c.Path)] = true
+	}
 	for _, c := range r.Changes {
 		// A directory goes without saying when something is made inside it.
-		if c.Op == plan.Mkdir && slices.ContainsFunc(r.Changes, func(in plan.Change) bool { return strings.HasPrefix(in.Path, c.Path+"/") }) {
+		if c.Op == plan.Mkdir && parents[c.Path] {
 			continue
 		}
 		line := []any{"op", string(c.Op), "account", r.Account, "path", c.Path}
@@ -49,14 +54,30 @@ func (ui *Console) LogChanges(tag string, r plan.Result, preview bool) {
 	}
 }
 
-// LogFindings logs a line for each finding.
+// loggedFindings is how many findings of one kind an account gets lines for. An
+// agent can make any number of strays, which must neither flood the log nor hide other kinds.
+const loggedFindings = 20
+
+// LogFindings logs a line for each finding, and for those over the cap a count.
 func (ui *Console) LogFindings(account string, findings []plan.Finding) {
+	counts := map[plan.Kind]int{}
+	var capped []plan.Kind
 	for _, f := range findings {
+		if counts[f.Kind]++; counts[f.Kind] > loggedFindings {
+			if counts[f.Kind] == loggedFindings+1 {
+				capped = append(capped, f.Kind)
+			}
+			continue
+		}
 		line := []any{"op", string(f.Kind), "account", account, "path", f.Path}
 		if f.Line > 0 {
 			line = append(line, "line", f.Line)
 		}
 		ui.Log("  [finding]", append(line, "message", f.Message)...)
+	}
+	for _, kind := range capped {
+		more := counts[kind] - loggedFindings
+		ui.Log("  [finding]", "op", string(kind), "account", account, "more", more, "message", fmt.Sprintf("%d more of this kind; --json lists them all", more))
 	}
 }
 

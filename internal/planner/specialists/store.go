@@ -27,7 +27,11 @@ func ReadStore(d *plan.Draft) (Store, error) {
 	if err != nil || raw == "" {
 		return Store{}, err
 	}
-	var s Store
+	return parseStore(raw), nil
+}
+
+func parseStore(raw string) (s Store) {
+	var err error
 	if s.doc, err = jsonedit.ParseObject(raw); err == nil {
 		list := jsonedit.Member(s.doc.Root(), storeKey)
 		if list.Exists() && !list.IsArray() {
@@ -40,11 +44,11 @@ func ReadStore(d *plan.Draft) (Store, error) {
 		}
 	}
 	if errors.As(text.InFile(StoreFile, err), &s.Fault) {
-		return Store{Fault: s.Fault}, nil
+		return Store{Fault: s.Fault}
 	}
 	slices.Sort(s.Names)
 	s.Names = slices.Compact(s.Names)
-	return s, nil
+	return s
 }
 
 func storedName(entry string) (string, bool) {

@@ -2,8 +2,11 @@
 package undo
 
 import (
+	"errors"
+	"fmt"
 	"time"
 
+	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 	"github.com/sitedesk/sitedesk-account/internal/state"
 )
@@ -13,6 +16,9 @@ type Run struct {
 	ID      string        `json:"run"`
 	Time    time.Time     `json:"time"`
 	Command string        `json:"command"`
+	Subject string        `json:"subject,omitempty"` // the specialist, plugin, key or release
+	Actor   string        `json:"actor,omitempty"`
+	Why     string        `json:"why,omitempty"`
 	Undoes  string        `json:"undoes,omitempty"`
 	Changes []plan.Change `json:"changes"`
 	Diff    string        `json:"diff,omitempty"`
@@ -23,22 +29,39 @@ type Run struct {
 func List(d *plan.Draft, id string, withDiff bool) []Run {
 	names, err := state.History(d)
 	d.Fail(err)
-	runs := []Run{}
+	runs, read := []Run{}, state.ReadHeader
+	if withDiff {
+		read = state.ReadRecord
+	}
 	for _, name := range names {
 		if id != "" && name.Run != id {
 			continue
 		}
-		record, err := state.ReadRecord(d, name)
-		steps := record.Steps
+		record, err := read(d, name)
 		if err != nil {
-			d.Fail(err)
+			if !errors.Is(err, state.ErrDropped) { // by a writer, since the listing
+				d.Fail(err)
+			}
 			continue
 		}
-		run := Run{ID: record.Run, Time: record.Time, Command: record.Command, Undoes: record.Undoes, Changes: plan.Changes(steps)}
-		if withDiff {
-			run.Diff = plan.Diff(d.Name(), steps)
+		run := runOf(record)
+		if run.Changes = plan.Changes(record.Steps); withDiff {
+			run.Diff = plan.Diff(d.Name(), record.Steps)
 		}
 		runs = append(runs, run)
 	}
 	return runs
+}
+
+func runOf(r state.Record) Run {
+	return Run{ID: r.Run, Time: r.Time, Command: r.Command, Subject: r.Subject, Actor: r.Actor, Why: r.Why, Undoes: r.Undoes}
+}
+
+// NoSuchRun is the error for an account or a root without a record of the run, or with no id, of any.
+func NoSuchRun(dir, id string) error {
+	fault := &text.Error{File: dir, Code: text.CodeUnknownRun, Cause: "no run is recorded there", Cure: "there is nothing to take back"}
+	if id != "" {
+		fault.Cause, fault.Cure = fmt.Sprintf("no run %q is recorded there", id), "history lists the runs that are kept"
+	}
+	return fault
 }

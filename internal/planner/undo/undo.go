@@ -1,12 +1,14 @@
 package undo
 
 import (
+	"errors"
 	"slices"
 	"strings"
 
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/layout"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
+	"github.com/sitedesk/sitedesk-account/internal/planner/specialists"
 	"github.com/sitedesk/sitedesk-account/internal/state"
 )
 
@@ -18,25 +20,38 @@ type Undo struct {
 	Force bool   // also over files that changed since
 }
 
-// Plan returns the id of the run, or "" if the account has no such run. An
-// account is taken back whole or not at all.
-func (u Undo) Plan(d *plan.Draft) string {
-	record, steps, err := u.findRecord(d)
-	if d.Fail(err); err != nil || steps == nil {
-		return ""
+// Plan returns the run, without its changes; its ID is "" if the account has no
+// such run. An account is taken back whole or not at all.
+func (u Undo) Plan(d *plan.Draft) Run {
+	record, err := u.findRecord(d)
+	if d.Fail(err); err == nil && record.Steps != nil {
+		d.Undoes, d.Subject, d.Releases = record.Run, record.Run, record.Releases
+		u.plan(d, record)
 	}
-	d.Undoes, d.Subject = record.Run, record.Run
+	if len(d.Errors) > 0 {
+		d.Steps = nil
+	}
+	return runOf(record)
+}
+
+func (u Undo) plan(d *plan.Draft, record state.Record) {
 	if record.Created {
 		d.Fail(&text.Error{File: d.Dir, Cause: "run " + record.Run + " created this account, and undo never removes one", Cure: "remove the directory yourself if it is not wanted"})
-		return record.Run
+		return
 	}
-	steps = withoutUsedGit(d, steps)
+	steps := withoutUsedGit(d, record.Steps)
+	var disabled specialists.Names
+	if u.Force {
+		var err error
+		disabled, steps, err = specialists.StayDisabled(d, steps)
+		d.Fail(err)
+	}
 	changed := map[string]bool{}
 	for _, t := range timelines(steps) {
 		if !t.reached(d, 0) {
 			changed[t.path] = true
 			if !u.Force {
-				d.Fail(&text.Error{File: t.path, Cause: "it has changed since run " + record.Run, Cure: "undo the later runs first, or give --force to replace it"})
+				d.Fail(&text.Error{File: t.path, Code: text.CodeChangedSince, Cause: "it has changed since run " + record.Run, Cure: "undo the later runs first, or give --force to replace it"})
 			}
 		}
 	}
@@ -45,10 +60,9 @@ func (u Undo) Plan(d *plan.Draft) string {
 			d.Fail(reverse(d, step, changed))
 		}
 	}
-	if len(d.Errors) > 0 {
-		d.Steps = nil
+	if len(d.Errors) == 0 && len(disabled) > 0 {
+		d.Fail(specialists.KeepDisabled(d, disabled, why))
 	}
-	return record.Run
 }
 
 // withoutUsedGit drops the steps in a repository that has objects, which would break without its skeleton.
@@ -61,27 +75,41 @@ func withoutUsedGit(d *plan.Draft, steps []plan.Step) []plan.Step {
 
 // findRecord finds the record. If the latest run is an undo that was cut short, the
 // default is to finish it, not to take it back.
-func (u Undo) findRecord(d *plan.Draft) (state.Record, []plan.Step, error) {
+func (u Undo) findRecord(d *plan.Draft) (state.Record, error) {
 	names, err := state.History(d)
-	i := len(names) - 1
+	if err != nil {
+		return state.Record{}, err
+	}
 	if u.Run != "" {
-		i = slices.IndexFunc(names, func(n state.RecordName) bool { return n.Run == u.Run })
+		record, err := readRun(d, names, u.Run)
+		if errors.Is(err, state.ErrDropped) {
+			err = checkNotDropped(d, names, u.Run)
+		}
+		return record, err
 	}
-	if err != nil || i < 0 {
-		return state.Record{}, nil, err
+	if len(names) == 0 {
+		return state.Record{}, nil
 	}
-	record, err := state.ReadRecord(d, names[i])
-	steps := record.Steps
-	if err != nil || u.Run != "" || record.Undoes == "" {
-		return record, steps, err
+	latest, err := state.ReadRecord(d, names[len(names)-1])
+	if err != nil || latest.Undoes == "" {
+		return latest, err
 	}
-	undone, undoneSteps, err := Undo{Run: record.Undoes}.findRecord(d)
+	undone, err := readRun(d, names, latest.Undoes)
 	notBack := func(t timeline) bool { return t.reached(d, 1) && !t.at(d, t.versions[0]) }
 	notDone := func(t timeline) bool { return t.reached(d, 0) && !t.reached(d, len(t.versions)-1) }
-	if err == nil && undoneSteps != nil && (slices.ContainsFunc(timelines(withoutUsedGit(d, undoneSteps)), notBack) || slices.ContainsFunc(timelines(steps), notDone)) {
-		return undone, undoneSteps, nil
+	if err == nil && (slices.ContainsFunc(timelines(withoutUsedGit(d, undone.Steps)), notBack) || slices.ContainsFunc(timelines(latest.Steps), notDone)) {
+		return undone, nil
 	}
-	return record, steps, nil
+	return latest, nil
+}
+
+// readRun gives state.ErrDropped if no record has the id.
+func readRun(d *plan.Draft, names []state.RecordName, id string) (state.Record, error) {
+	i := slices.IndexFunc(names, func(n state.RecordName) bool { return n.Run == id })
+	if i < 0 {
+		return state.Record{}, state.ErrDropped
+	}
+	return state.ReadRecord(d, names[i])
 }
 
 // reverse plans the opposite of a step, unless the step never happened or has
