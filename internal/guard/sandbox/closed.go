@@ -1,0 +1,160 @@
+package sandbox
+
+import (
+	"errors"
+	"os"
+	"path"
+	"strings"
+
+	"github.com/sitedesk/sitedesk-account/internal/format/text"
+	"github.com/sitedesk/sitedesk-account/internal/guard"
+	"github.com/sitedesk/sitedesk-account/internal/layout"
+)
+
+// closedPath is a real path that no grant may cover, in whole or in part.
+type closedPath struct{ path, why string }
+
+func (r *Rules) close(name, why string) {
+	if !path.IsAbs(name) {
+		return
+	}
+	// A link must stay too, or it could be pointed elsewhere.
+	resolved, before := r.disk.Follow(path.Clean(name))
+	for _, name := range append(before, resolved) {
+		r.closed = append(r.closed, closedPath{name, why})
+	}
+}
+
+// findClosed lists what later runs outside the sandbox, and where the links
+// among the account's closed names lead.
+func (r *Rules) findClosed(programs []string) {
+	const harness, startup = "a harness runs what it holds outside the sandbox", "it is run outside the sandbox"
+	for _, program := range programs {
+		r.close(program, "it is the guard's program")
+	}
+	for _, root := range r.roots {
+		r.close(root+"/"+layout.SharedDir, "it holds the program that guards every account here")
+	}
+	for _, dir := range [...]string{"/etc/claude-code", "/etc/codex", "/etc/opencode", os.Getenv("OPENCODE_CONFIG"), os.Getenv("OPENCODE_CONFIG_DIR")} {
+		r.close(dir, harness)
+	}
+	for _, h := range [...]string{Claude, Codex, OpenCode, Pi} {
+		if dir, err := HarnessDir(h); err == nil {
+			r.close(dir, harness)
+		}
+	}
+	if home := os.Getenv("HOME"); home != "" {
+		for _, name := range [...]string{".claude.json", ".opencode", ".cache/opencode", ".pi"} {
+			r.close(home+"/"+name, harness)
+		}
+		r.close(home+"/.local/share/"+guard.Program, "it holds the guard's program")
+		for _, name := range [...]string{".bashrc", ".bash_profile", ".profile", ".zshrc", ".zshenv", ".gitconfig", ".config/git"} {
+			r.close(home+"/"+name, startup)
+		}
+	}
+	if r.Account != "" {
+		r.closeLinks(r.own)
+	}
+}
+
+// closeLinks closes what an account's closed names lead to, where they are links.
+func (r *Rules) closeLinks(account place) {
+	names := []string{layout.ClaudeDir + "/settings.json", layout.ClaudeDir + "/settings.local.json", layout.StateDir, ShellFile}
+	entries, _ := os.ReadDir(account.dir) // what cannot be listed has no grants to vet
+	for _, e := range entries {
+		if e.Type() == os.ModeSymlink {
+			names = append(names, e.Name())
+		}
+	}
+	for _, name := range names {
+		stray := account.policy.Shell(name).Reason == guard.TopLevel
+		if full := account.dir + "/" + name; r.disk.Real(full) != full && account.whyClosed(name) != "" && (!stray || guard.NeverWritable(name) != "") {
+			r.close(full, name+" leads there, and "+account.whyClosed(name))
+		}
+	}
+}
+
+// whyClosed says why no grant may cover a real path, or "".
+func (r *Rules) whyClosed(name string) string {
+	for _, root := range r.roots {
+		if within(root, name) {
+			return "it holds the root of the accounts"
+		}
+	}
+	if r.home != "" && within(r.home, name) {
+		return "the root of the agent's home is read-only"
+	}
+	for _, c := range r.closed {
+		if within(name, c.path) {
+			return c.why
+		} else if within(c.path, name) {
+			return "it holds " + c.path + ": " + c.why
+		}
+	}
+	if rel, ok := below(name, r.home); ok && rel[0] == '.' {
+		return "the dot-folders of the agent's home are read-only"
+	}
+	if rel, ok := below(name, r.own.dir); ok {
+		return r.own.whyClosed(rel)
+	}
+	dir, rel := r.siblingHolding(name)
+	if dir == "" {
+		return ""
+	}
+	if r.client {
+		return path.Base(dir) + " is another account, and a client account writes only in its own"
+	}
+	sibling, err := r.sibling(dir)
+	if err != nil {
+		return err.Error()
+	}
+	return sibling.whyClosed(rel)
+}
+
+// whyClosed is Rules.whyClosed for a path from the account.
+func (a place) whyClosed(rel string) string {
+	if rel == "" {
+		return "the top level of an account is read-only"
+	}
+	if why := guard.NeverWritable(rel); why != "" {
+		return why
+	}
+	d := a.policy.Shell(rel)
+	if first, _, _ := strings.Cut(rel, "/"); d.Blocked() && (first != layout.SecretsDir || d.Reason != guard.TopLevel) {
+		return d.Rule
+	}
+	return ""
+}
+
+// siblingHolding finds the other account that a real path lies in.
+func (r *Rules) siblingHolding(name string) (dir, rel string) {
+	for _, root := range r.roots {
+		if fromRoot, ok := below(name, root); ok && fromRoot != "" {
+			first, rel, _ := strings.Cut(fromRoot, "/")
+			dir := path.Join(root, first)
+			if _, known := r.siblings[dir]; known || r.isSibling(dir) {
+				return dir, rel
+			}
+		}
+	}
+	return "", ""
+}
+
+func (r *Rules) sibling(dir string) (place, error) {
+	resolved := r.disk.Real(dir)
+	if known, ok := r.siblings[resolved]; ok {
+		return known, nil
+	}
+	file := dir + "/" + layout.SchemaFile
+	policy, err := guard.ReadPolicy(dir)
+	if err == nil && !policy.Limited() && !exists(file) {
+		err = errors.New("it is missing")
+	}
+	if err != nil {
+		return place{}, text.InFile(file, err)
+	}
+	sibling := place{resolved, policy}
+	r.siblings[resolved] = sibling
+	r.closeLinks(sibling)
+	return sibling, nil
+}

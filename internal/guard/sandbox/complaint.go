@@ -1,0 +1,144 @@
+package sandbox
+
+import (
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/expand"
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// A complaint is a line of output in which a program says that a path was refused.
+type complaint struct {
+	paths   []string // the likeliest first
+	removal bool     // it removed or renamed the name, which takes rights in the folder above
+	reading bool     // it only read or ran the file
+}
+
+// refusals are the errors that Landlock and Codex's mounts give.
+var refusals = [...]string{"Permission denied", "permission denied", "Read-only file system", "read-only file system", "Invalid cross-device link", "cross-device link not permitted"}
+
+func findComplaints(output, command string) (found []complaint) {
+	const most, longest = 200, 8 << 10
+	for line := range strings.Lines(output) {
+		for _, refusal := range refusals {
+			before, after, ok := strings.Cut(line, refusal)
+			if !ok || len(line) > longest {
+				continue
+			}
+			if c := parseComplaint(before, strings.TrimSpace(after), command); len(c.paths) > 0 {
+				found = append(found, c)
+			}
+			break
+		}
+		if len(found) == most {
+			break
+		}
+	}
+	return found
+}
+
+// parseComplaint reads a line from what stands before and after its error.
+func parseComplaint(before, after, command string) complaint {
+	has := func(words ...string) bool {
+		return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(before, word) || strings.Contains(after, word) })
+	}
+	c := complaint{
+		removal: has("cannot remove", "failed to remove", "cannot delete", "cannot move", "unlink", "rename", "rmdir"),
+		reading: has("for reading", "can't read", "cannot read", "cat: ", "grep: "),
+	}
+	if c.paths = quoted(after); c.paths == nil {
+		c.paths = quoted(before)
+	}
+	if slices.Reverse(c.paths); len(c.paths) > 1 && has("copy", "symbolic link", "symlink") {
+		c.paths = c.paths[:1] // the source was only read
+	}
+	// What follows the error in "git@host: Permission denied (publickey)" shows that it is not about a file.
+	if c.paths != nil || after != "" && after != "(13)" && after != "(os error 13)" {
+		return c
+	}
+	// "PROGRAM: [line N: ][VERB ]PATH: [Cannot VERB: ]ERROR"
+	fields := strings.Split(strings.TrimSuffix(before, ": "), ": ")
+	if n := len(fields); n > 2 && strings.HasPrefix(fields[n-1], "Cannot ") {
+		fields = fields[:n-1]
+	}
+	field := fields[len(fields)-1]
+	word := field[strings.LastIndexByte(field, ' ')+1:]
+	switch name, created := strings.CutPrefix(field, "cannot create "); {
+	case len(fields) > 2 && strings.HasPrefix(fields[len(fields)-2], "line "):
+		// A shell says this both of a redirect and of a file that it cannot run.
+		c.paths, c.reading = []string{field}, path.Base(fields[0]) == "bash" && !strings.Contains(command, ">")
+	case created:
+		c.paths = []string{name}
+	case fields[0] == "tar" && len(fields) == 2 || len(fields) > 1 && field != "" && strings.Contains(command, field):
+		c.paths = []string{field}
+	case strings.ContainsAny(word, "/.") && !strings.Contains(word, "://"):
+		c.paths = []string{word}
+	}
+	return c
+}
+
+// quoted returns what stands in quotes. An apostrophe inside a word is not one.
+func quoted(s string) (found []string) {
+	for i := 0; i < len(s); i++ {
+		if i > 0 && !strings.Contains(" (=", s[i-1:i]) {
+			continue
+		}
+		for _, pair := range [...][2]string{{"'", "'"}, {`"`, `"`}, {"‘", "’"}} {
+			rest, ok := strings.CutPrefix(s[i:], pair[0])
+			if !ok {
+				continue
+			}
+			for end := range len(rest) {
+				after, closes := strings.CutPrefix(rest[end:], pair[1])
+				if closes && (after == "" || strings.Contains(" :,.)", after[:1])) {
+					if end > 0 {
+						found = append(found, rest[:end])
+					}
+					i = len(s) - len(after) - 1
+					break
+				}
+			}
+		}
+	}
+	return found
+}
+
+// workingDirs lists the directories that a command works in, in order. It gives
+// none if one of them cannot be known.
+func workingDirs(command, start string) []string {
+	file, err := syntax.NewParser().Parse(strings.NewReader(command), "")
+	if err != nil || !path.IsAbs(start) {
+		return nil
+	}
+	dirs := []string{start}
+	config := &expand.Config{Env: expand.ListEnviron("HOME=" + os.Getenv("HOME")), NoUnset: true}
+	for node := range syntax.Preorder(file) {
+		call, ok := node.(*syntax.CallExpr)
+		if !ok || len(call.Args) == 0 {
+			continue
+		}
+		at := slices.IndexFunc(call.Args, func(w *syntax.Word) bool { return w.Lit() == "-C" }) + 1
+		switch call.Args[0].Lit() {
+		case "cd", "pushd":
+			at = len(call.Args) - 1
+		case "git", "make", "tar", "env":
+		default:
+			at = 0
+		}
+		if at == 0 || at == len(call.Args) {
+			continue
+		}
+		dir, err := expand.Literal(config, call.Args[at])
+		if err != nil {
+			return nil
+		}
+		// One that does not exist was not entered, or is where the harness already counts from.
+		if dir = locate(dir, dirs); isDir(dir) {
+			dirs = append(dirs, dir)
+		}
+	}
+	return dirs
+}

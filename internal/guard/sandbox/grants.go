@@ -1,0 +1,254 @@
+package sandbox
+
+import (
+	"cmp"
+	"os"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+
+	"github.com/sitedesk/sitedesk-account/internal/format/schema"
+	"github.com/sitedesk/sitedesk-account/internal/layout"
+)
+
+// MaxSiblings is the most siblings whose schemas are read before a command.
+// Each costs about a tenth of a millisecond.
+const MaxSiblings = 200
+
+// A request is a path that a rule would open, before it is vetted.
+type request struct {
+	Grant
+	folder bool     // it is to be made if it is missing
+	before []string // what the path was before each of its links
+}
+
+func (r *Rules) request(kind grantKind, name, reason string, line int, folder bool) {
+	resolved, before := r.disk.Follow(name)
+	r.pending = append(r.pending, request{Grant{Path: resolved, Reason: reason, Line: line, kind: kind}, folder, before})
+}
+
+// looksLikeFolder judges a name that is not on disk.
+func looksLikeFolder(name string) bool {
+	name = path.Base(name)
+	return name == ".quarantine" || !strings.Contains(name, ".") && name == strings.ToLower(name)
+}
+
+func (r *Rules) requestOwn() {
+	if r.Account == "" {
+		return
+	}
+	r.requestIn(r.own, ownGrant)
+	for _, row := range r.own.policy.Grants() {
+		name, reason := row.Path, "agent-writable"
+		if row.Why != "" {
+			reason += ": " + row.Why
+		}
+		if rest, ok := strings.CutPrefix(name, "~"); ok {
+			name = os.Getenv("HOME") + rest
+			if !path.IsAbs(os.Getenv("HOME")) {
+				row.Refused = "HOME is not an absolute path"
+			}
+		}
+		switch name = path.Clean(name); {
+		case row.Refused != "":
+			r.withhold(Grant{Path: row.Path, Line: row.Line}, row.Refused)
+		case !row.Outside:
+			r.request(ownGrant, r.own.dir+"/"+name, reason, row.Line, row.Folder || looksLikeFolder(name))
+		case !r.client && r.isSibling(name):
+			r.requestSibling(name, namedSiblingGrant)
+		default:
+			r.request(ownGrant, name, reason, row.Line, row.Folder || looksLikeFolder(name))
+		}
+	}
+}
+
+// requestIn asks for the top-level names that a shell command may write in an account.
+func (r *Rules) requestIn(account place, kind grantKind) {
+	rows := account.policy.Allowed()
+	if !account.policy.Limited() {
+		rows = openRows(account.dir)
+	}
+	hasSecrets := false
+	for _, row := range rows {
+		d := account.policy.Shell(row.Name)
+		if d.Blocked() || !layout.ValidPath(row.Name) || row.Name == "." || strings.Contains(row.Name, "/") {
+			continue
+		}
+		hasSecrets = hasSecrets || row.Name == layout.SecretsDir
+		if kind != ownGrant {
+			r.request(kind, account.dir+"/"+row.Name, "the schema of "+path.Base(account.dir)+" allows it", 0, false)
+		} else {
+			r.request(kind, account.dir+"/"+row.Name, d.Rule, d.Line, row.Folder || looksLikeFolder(row.Name))
+		}
+	}
+	if !hasSecrets && kind == ownGrant {
+		r.request(kind, account.dir+"/"+layout.SecretsDir, "a shell command may store a credential in "+layout.SecretsDir, 0, false)
+	}
+}
+
+func (r *Rules) requestHome() {
+	if r.home == "" {
+		return
+	}
+	names := []string{"notes", "scratch", "work"}
+	entries, _ := os.ReadDir(r.home) // a home that is missing is made with its folders
+	for _, e := range entries {
+		if e.Name()[0] != '.' && !slices.Contains(names, e.Name()) && isDir(r.home+"/"+e.Name()) {
+			names = append(names, e.Name())
+		}
+	}
+	for _, name := range names {
+		r.request(ownGrant, r.home+"/"+name, "a folder of the agent's home", 0, true)
+	}
+}
+
+func (r *Rules) requestSiblings() {
+	if r.Account == "" {
+		return
+	}
+	if r.client {
+		r.Siblings = "their files can be neither read nor written, because this is a client's account"
+		return
+	}
+	var names []string
+	for _, root := range r.roots {
+		names = append(names, namesIn(root, 2*MaxSiblings)...)
+	}
+	many := len(names) >= 2*MaxSiblings
+	names = slices.DeleteFunc(names, func(dir string) bool { return many || !r.isSibling(dir) })
+	if many || len(names) > MaxSiblings {
+		r.Siblings = "read only, because there are more than " + strconv.Itoa(MaxSiblings) + "; an agent-writable row that names a sibling opens what its schema allows"
+		return
+	}
+	r.Siblings = "each may be written as its own schema allows, in the folders that it has"
+	slices.Sort(names)
+	for _, dir := range names {
+		r.requestSibling(dir, siblingGrant)
+	}
+}
+
+func (r *Rules) requestSibling(dir string, kind grantKind) {
+	if sibling, err := r.sibling(dir); err != nil {
+		r.withhold(Grant{Path: dir}, err.Error())
+	} else {
+		r.requestIn(sibling, kind)
+	}
+}
+
+func (r *Rules) isSibling(dir string) bool {
+	return slices.Contains(r.roots, r.disk.Real(path.Dir(dir))) && isAccount(dir) && r.disk.Real(dir) != r.own.dir
+}
+
+// grantRequests turns the requests that pass every check into grants.
+func (r *Rules) grantRequests() {
+	seen := make(map[string]bool, len(r.pending))
+	for _, req := range r.pending {
+		if seen[req.Path] {
+			continue
+		}
+		g := req.Grant
+		info, err := os.Lstat(g.Path)
+		switch {
+		case err != nil && !req.folder:
+			continue
+		case err != nil || info.IsDir():
+			g.Access, g.Missing = Write, err != nil
+		default:
+			g.Access = WriteInPlace
+		}
+		why := cmp.Or(r.whyClosed(g.Path), r.whyUnsteady(req))
+		if why == "" && g.Access == WriteInPlace && hardLinked(info) {
+			why = "it has another name, a hard link, which would open with it"
+		}
+		if why != "" {
+			r.withhold(g, why)
+			continue
+		}
+		seen[g.Path] = true
+		r.Grants = append(r.Grants, g)
+	}
+	// The schema's grants lead the list.
+	slices.SortStableFunc(r.Grants, func(a, b Grant) int { return int(a.kind) - int(b.kind) })
+}
+
+// whyUnsteady refuses a path that leads through a link which a command could
+// replace: it would choose where the next command may write.
+func (r *Rules) whyUnsteady(req request) string {
+	for _, name := range req.before {
+		inside := func(dir string) bool { return within(name, dir) }
+		if slices.ContainsFunc(r.pending, func(other request) bool { return inside(other.Path) }) ||
+			slices.ContainsFunc(r.Grants, func(g Grant) bool { return inside(g.Path) }) {
+			return name + " leads there through a link that an agent can change"
+		}
+	}
+	return ""
+}
+
+func (r *Rules) withhold(g Grant, why string) {
+	g.Access, g.Reason, g.Missing = NoAccess, why, false
+	r.Withheld = append(r.Withheld, g)
+}
+
+func (r *Rules) grantDevices() {
+	for _, name := range [...]string{"/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/tty", "/dev/ptmx", "/dev/pts"} {
+		r.Grants = append(r.Grants, Grant{Path: name, Access: WriteInPlace, Reason: "a device", kind: deviceGrant})
+	}
+}
+
+// setEnv points caches, and temporary files if need be, at folders that can be written.
+func (r *Rules) setEnv() {
+	tmp := r.disk.Real(temporaryDir())
+	underTmp := slices.ContainsFunc(r.roots, func(root string) bool { return within(root, r.disk.Real("/tmp")) })
+	if underTmp || !r.granted(tmp, Write, Write) {
+		if dir := cmp.Or(r.folder(r.own.dir, "tmp"), r.folder(r.own.dir, "cache"), r.folder(r.home, "scratch"), r.folder("/var", "tmp")); dir != "" {
+			tmp = dir
+			r.Env = append(r.Env, "TMPDIR="+tmp)
+		}
+	}
+	cache := cmp.Or(r.folder(r.own.dir, "cache"), r.folder(r.home, "scratch/cache"), tmp+"/sitedesk-cache-"+strconv.Itoa(os.Geteuid()))
+	r.Env = append(r.Env, "XDG_CACHE_HOME="+cache, "npm_config_cache="+cache+"/npm")
+}
+
+// folder is the path of a name in dir if it can be written, or else "".
+func (r *Rules) folder(dir, name string) string {
+	if dir == "" || !r.granted(r.disk.Real(dir+"/"+name), Write, Write) {
+		return ""
+	}
+	return dir + "/" + name
+}
+
+// openRows stands in for an allowed fence that is absent or empty: the names
+// that exist, and the folders that tools need.
+func openRows(dir string) []schema.Row {
+	rows := []schema.Row{{Name: "cache"}, {Name: "tmp"}, {Name: layout.SecretsDir}}
+	for _, name := range namesIn(dir, 0) {
+		rows = append(rows, schema.Row{Name: path.Base(name)})
+	}
+	return rows
+}
+
+func hardLinked(info os.FileInfo) bool {
+	st, ok := info.Sys().(*syscall.Stat_t)
+	return ok && st.Nlink > 1
+}
+
+func isDir(name string) bool {
+	info, err := os.Stat(name)
+	return err == nil && info.IsDir()
+}
+
+// namesIn returns up to limit paths in a directory, or all for 0, and none if it cannot be listed.
+func namesIn(dir string, limit int) []string {
+	f, err := os.Open(dir)
+	if err != nil {
+		return nil
+	}
+	defer f.Close()
+	names, _ := f.Readdirnames(limit)
+	for i, name := range names {
+		names[i] = path.Join(dir, name)
+	}
+	return names
+}

@@ -1,0 +1,180 @@
+package sandbox
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path"
+	"slices"
+	"syscall"
+
+	landlock "github.com/landlock-lsm/go-landlock/landlock/syscall"
+	"golang.org/x/sys/unix"
+
+	"github.com/sitedesk/sitedesk-account/internal/layout"
+)
+
+const (
+	readRights    = landlock.AccessFSReadFile
+	inPlaceRights = landlock.AccessFSWriteFile | landlock.AccessFSTruncate
+	folderRights  = inPlaceRights | landlock.AccessFSRemoveDir | landlock.AccessFSRemoveFile | landlock.AccessFSRefer |
+		landlock.AccessFSMakeDir | landlock.AccessFSMakeReg | landlock.AccessFSMakeSym | landlock.AccessFSMakeSock | landlock.AccessFSMakeFifo
+	// Nothing grants these: a device node would be a way to the disk.
+	deviceRights = landlock.AccessFSMakeChar | landlock.AccessFSMakeBlock
+)
+
+func landlockABI() (abi int, cause string) {
+	abi, err := landlock.LandlockGetABIVersion()
+	switch {
+	case errors.Is(err, unix.ENOSYS):
+		return 0, "this kernel has no Landlock, or a container's filter hides it"
+	case errors.Is(err, unix.EOPNOTSUPP):
+		return 0, "Landlock was switched off when this kernel started"
+	case err != nil:
+		return 0, "Landlock does not answer: " + err.Error()
+	}
+	return abi, ""
+}
+
+// openResolved opens a path whose links were resolved, and fails if one has appeared since.
+func openResolved(name string) (int, error) {
+	return unix.Openat2(unix.AT_FDCWD, name, &unix.OpenHow{Flags: unix.O_PATH | unix.O_CLOEXEC, Resolve: unix.RESOLVE_NO_SYMLINKS})
+}
+
+// confineThread puts the calling thread, which must be locked, under the rules for good.
+func (r *Rules) confineThread() error {
+	handled := uint64(folderRights | deviceRights)
+	if len(r.Hidden) > 0 {
+		handled |= readRights
+	}
+	ruleset, err := landlock.LandlockCreateRuleset(&landlock.RulesetAttr{HandledAccessFS: handled}, 0)
+	if err != nil {
+		return fmt.Errorf("landlock_create_ruleset: %w", err)
+	}
+	defer func() { _ = unix.Close(ruleset) }()
+	allow := func(fd int, rights uint64) error {
+		if rights &= handled; rights == 0 {
+			return nil
+		}
+		return landlock.LandlockAddPathBeneathRule(ruleset, &landlock.PathBeneathAttr{AllowedAccess: rights, ParentFd: fd}, 0)
+	}
+	for _, g := range r.Grants {
+		fd, err := openResolved(g.Path)
+		if errors.Is(err, unix.ENOSYS) || errors.Is(err, unix.EMFILE) || errors.Is(err, unix.ENOMEM) {
+			return fmt.Errorf("open %s: %w", g.Path, err)
+		} else if err != nil {
+			continue // it is gone or out of reach, and so stays closed
+		}
+		err = allow(fd, g.rights(fd))
+		_ = unix.Close(fd)
+		if errors.Is(err, unix.ENOMEM) {
+			return fmt.Errorf("landlock_add_rule %s: %w", g.Path, err)
+		}
+	}
+	allowStreams(allow)
+	if err := errors.Join(shutOutTracers(), unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)); err != nil {
+		return err
+	}
+	if err := landlock.LandlockRestrictSelf(ruleset, 0); err != nil {
+		return fmt.Errorf("landlock_restrict_self: %w", err)
+	}
+	return nil
+}
+
+func (g Grant) rights(fd int) uint64 {
+	var st unix.Stat_t
+	switch {
+	case g.Access == Write:
+		return folderRights | readRights
+	case g.Access == Read:
+		return readRights
+	case g.kind != deviceGrant && (unix.Fstat(fd, &st) != nil || st.Nlink > 1):
+		return 0 // a rule holds for every name of a file
+	}
+	return inPlaceRights | readRights
+}
+
+// allowStreams lets a command open again, as /dev/stdout does, the files and
+// terminals that it inherits. Pipes and sockets need no rule.
+func allowStreams(allow func(fd int, rights uint64) error) {
+	const mostStreams = 10 // those that a shell's redirect can name
+	for fd := range mostStreams {
+		var st unix.Stat_t
+		if flags, err := unix.FcntlInt(uintptr(fd), unix.F_GETFD, 0); err != nil || flags&unix.FD_CLOEXEC != 0 {
+			continue
+		}
+		if unix.Fstat(fd, &st) != nil || st.Mode&unix.S_IFMT == unix.S_IFDIR {
+			continue
+		}
+		if flags, _ := unix.FcntlInt(uintptr(fd), unix.F_GETFL, 0); flags&unix.O_ACCMODE == unix.O_RDONLY {
+			_ = allow(fd, readRights)
+		} else {
+			_ = allow(fd, inPlaceRights|readRights)
+		}
+	}
+}
+
+// shutOutTracers keeps the command from tracing this thread, which is in its
+// Landlock domain but shares its memory with threads that are not.
+func shutOutTracers() error {
+	if err := unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0); err != nil {
+		return fmt.Errorf("prctl: %w", err)
+	}
+	header, caps := unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}, [2]unix.CapUserData{}
+	const ptrace = 1 << unix.CAP_SYS_PTRACE
+	if err := unix.Capget(&header, &caps[0]); err != nil || caps[0].Permitted&ptrace == 0 {
+		return err
+	}
+	caps[0].Effective, caps[0].Permitted, caps[0].Inheritable = caps[0].Effective&^ptrace, caps[0].Permitted&^ptrace, caps[0].Inheritable&^ptrace
+	return unix.Capset(&header, &caps[0])
+}
+
+// childAttr ends the command with its parent, as if the two were one process.
+func childAttr() *syscall.SysProcAttr { return &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL} }
+
+// makeFolders makes the missing folders. One that cannot be made is withheld.
+func (r *Rules) makeFolders() {
+	r.Grants = slices.DeleteFunc(r.Grants, func(g Grant) bool {
+		if !g.Missing {
+			return false
+		}
+		mode := uint32(0o755)
+		if path.Base(g.Path) == layout.SecretsDir {
+			mode = 0o700
+		}
+		err := makeFolder(g.Path, mode)
+		if err != nil {
+			r.withhold(g, "it cannot be made: "+err.Error())
+		}
+		return err != nil
+	})
+}
+
+// makeFolder gives a new folder the owner of the one above, and a mode that ignores the umask.
+func makeFolder(name string, mode uint32) error {
+	parent, err := openResolved(path.Dir(name))
+	if errors.Is(err, unix.ENOENT) {
+		if err = makeFolder(path.Dir(name), 0o755); err == nil {
+			parent, err = openResolved(path.Dir(name))
+		}
+	}
+	if err != nil {
+		return err
+	}
+	defer func() { _ = unix.Close(parent) }()
+	if err := unix.Mkdirat(parent, path.Base(name), mode); errors.Is(err, unix.EEXIST) {
+		return nil // another command made it
+	} else if err != nil {
+		return err
+	}
+	fd, err := unix.Openat(parent, path.Base(name), unix.O_RDONLY|unix.O_DIRECTORY|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = unix.Close(fd) }()
+	var above unix.Stat_t
+	if err = unix.Fstat(parent, &above); err == nil && os.Geteuid() == 0 {
+		err = unix.Fchown(fd, int(above.Uid), int(above.Gid))
+	}
+	return errors.Join(err, unix.Fchmod(fd, mode|above.Mode&unix.S_ISGID))
+}

@@ -1,0 +1,229 @@
+// Package sandbox runs a command under Landlock, with rules made from the guard's
+// Policy. It also tells the hooks whether a harness would use it, and why it
+// refused a write.
+package sandbox
+
+import (
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/sitedesk/sitedesk-account/internal/format/text"
+	"github.com/sitedesk/sitedesk-account/internal/guard"
+	"github.com/sitedesk/sitedesk-account/internal/layout"
+)
+
+// Scope is whose rules apply. Either directory may be empty.
+type Scope struct {
+	Account string `json:"account,omitempty"`
+	Home    string `json:"home,omitempty"` // a fleet agent's
+}
+
+// Empty reports that there is neither an account nor an agent's home.
+func (s Scope) Empty() bool { return s == Scope{} }
+
+// Find returns the scope of an agent that was started in dir. An account that
+// is named wins over the one that holds dir.
+func Find(account, dir string) (s Scope, err error) {
+	if agent := os.Getenv(guard.AgentVariable); agent != "" {
+		if s.Home, err = guard.AgentHome(os.Getenv("HOME"), agent); err != nil {
+			return s, err
+		}
+	}
+	if account != "" {
+		s.Account, err = filepath.Abs(account)
+		return s, err
+	}
+	if dir, err = filepath.Abs(dir); err != nil {
+		return s, err
+	}
+	// The switch comes first: an account that has lost its SCHEMA.md must not
+	// pass for a place without rules.
+	if s.Account = switchedAbove(new(guard.Disk).Real(dir)); s.Account == "" {
+		s.Account = guard.AccountAt(dir)
+	} else if named := guard.AccountAt(dir); sameFile(named, s.Account) {
+		s.Account = named
+	}
+	return s, nil
+}
+
+// switchedAbove is the outermost directory at or above dir that has the sandbox on.
+func switchedAbove(dir string) (account string) {
+	for ; dir != "/"; dir = path.Dir(dir) {
+		if exists(dir + "/" + SwitchFile) {
+			account = dir
+		}
+	}
+	return account
+}
+
+// Access is what a grant allows.
+type Access string
+
+// The kinds of access.
+const (
+	Write        Access = "write"          // anything at or below a folder
+	WriteInPlace Access = "write in place" // files that exist; none is made, removed or renamed
+	Read         Access = "read"
+	NoAccess     Access = "none" // a grant that was asked for and is withheld
+)
+
+// Grant opens one path, whose links are resolved.
+type Grant struct {
+	Path    string `json:"path"`
+	Access  Access `json:"access"`
+	Reason  string `json:"reason"`
+	Line    int    `json:"line,omitempty"`    // in the account's SCHEMA.md
+	Missing bool   `json:"missing,omitempty"` // a folder that is made before a command runs
+
+	kind grantKind
+}
+
+type grantKind uint8
+
+const (
+	ownGrant grantKind = iota
+	namedSiblingGrant // by an agent-writable row
+	siblingGrant
+	temporaryGrant
+	aroundGrant // in a temporary folder that holds something closed
+	deviceGrant
+	readGrant
+)
+
+// Rules is what a confined command may do. Whatever no grant opens is read-only.
+type Rules struct {
+	Scope
+	// Hidden are the directories whose files cannot be read, but for the grants in them.
+	Hidden   []string `json:"hidden"`
+	Siblings string   `json:"siblings,omitempty"` // what holds for them, as a clause
+	Grants   []Grant  `json:"grants"`
+	Withheld []Grant  `json:"withheld"`
+	Env      []string `json:"env"` // NAME=VALUE, set for the command
+
+	disk    guard.Disk
+	own     place // the account
+	home    string
+	roots   []string
+	client  bool
+	closed  []closedPath
+	pending []request
+	siblings map[string]place // by real path
+}
+
+// place is an account, by its real path.
+type place struct {
+	dir    string
+	policy guard.Policy
+}
+
+// Load makes the rules of a scope, and changes nothing. No grant will cover the
+// programs named, which something runs outside the sandbox.
+func Load(s Scope, programs ...string) (*Rules, error) {
+	if s.Empty() {
+		return nil, &text.Error{
+			Code: text.CodeUsage, Cause: "no account holds the working directory, and " + guard.AgentVariable + " is not set",
+			Cure: "name an account with --account",
+		}
+	}
+	r := &Rules{Scope: s, Hidden: []string{}, Grants: make([]Grant, 0, 64), Withheld: []Grant{}, Env: []string{}, siblings: map[string]place{}}
+	if s.Account != "" {
+		if err := r.readAccount(); err != nil {
+			return nil, err
+		}
+	}
+	if s.Home != "" {
+		r.home = r.disk.Real(s.Home)
+	}
+	r.findClosed(programs)
+	r.requestOwn()
+	r.requestHome()
+	r.requestSiblings()
+	r.grantTemporary()
+	r.grantRequests()
+	r.grantDevices()
+	r.grantReads()
+	r.setEnv()
+	return r, nil
+}
+
+func (r *Rules) readAccount() (err error) {
+	file := r.Account + "/" + layout.SchemaFile
+	r.findRoots()
+	r.own.policy, err = guard.ReadPolicy(r.Account)
+	if err == nil && !exists(file) {
+		return &text.Error{
+			File: file, Code: text.CodeUnknownAccount, Cause: "it is missing, and the sandbox takes its rules from it",
+			Cure: "name an account's directory, or have the operator run reconcile",
+		}
+	}
+	if err != nil {
+		return text.InFile(file, err)
+	}
+	r.client, err = guard.IsClient(r.Account)
+	return text.InDir(r.Account, err)
+}
+
+// findRoots gives an account that is a link two: where it is named, and where it is.
+func (r *Rules) findRoots() {
+	r.own.dir = r.disk.Real(r.Account)
+	r.roots = slices.Compact([]string{path.Dir(r.own.dir), r.disk.Real(path.Dir(r.Account))})
+}
+
+// writable reports whether a confined command may write at a real path.
+func (r *Rules) writable(name string) bool { return r.granted(name, Write, WriteInPlace) }
+
+// readable reports whether a confined command may read the file at a real path.
+func (r *Rules) readable(name string) bool {
+	return !withinAny(name, r.Hidden) || r.granted(name, Write, Read)
+}
+
+func (r *Rules) granted(name string, a, b Access) bool {
+	for _, g := range r.Grants {
+		if (g.Access == a || g.Access == b) && within(name, g.Path) {
+			return true
+		}
+	}
+	return false
+}
+
+// below returns a clean path's part under dir, which is "" for dir itself.
+func below(name, dir string) (rel string, ok bool) {
+	rest, ok := strings.CutPrefix(name, strings.TrimSuffix(dir, "/"))
+	if !ok || dir == "" || rest != "" && rest[0] != '/' {
+		return "", false
+	}
+	return strings.TrimPrefix(rest, "/"), true
+}
+
+// within reports whether name is dir or lies below it.
+func within(name, dir string) bool {
+	_, ok := below(name, dir)
+	return ok
+}
+
+func withinAny(name string, dirs []string) bool {
+	for _, dir := range dirs {
+		if within(name, dir) {
+			return true
+		}
+	}
+	return false
+}
+
+func exists(name string) bool {
+	_, err := os.Lstat(name)
+	return err == nil
+}
+
+func isAccount(dir string) bool {
+	return path.Base(dir)[0] != '.' && layout.IsAccount(func(name string) bool { return exists(dir + "/" + name) })
+}
+
+func sameFile(a, b string) bool {
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
+}
