@@ -149,6 +149,9 @@ func Load(s Scope, programs ...string) (*Rules, error) {
 	return r, nil
 }
 
+// CheckAccount returns the error with which Load would refuse an account.
+func CheckAccount(dir string) error { return (&Rules{Scope: Scope{Account: dir}}).readAccount() }
+
 func (r *Rules) readAccount() (err error) {
 	file := r.Account + "/" + layout.SchemaFile
 	r.findRoots()

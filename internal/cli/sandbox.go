@@ -1,0 +1,150 @@
+package cli
+
+import (
+	"errors"
+	"io/fs"
+	"os/exec"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/sitedesk/sitedesk-account/internal/cli/view"
+	"github.com/sitedesk/sitedesk-account/internal/format/text"
+	"github.com/sitedesk/sitedesk-account/internal/guard/sandbox"
+	"github.com/sitedesk/sitedesk-account/internal/ops"
+)
+
+func newSandbox(ui *view.Console) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "sandbox",
+		GroupID: groupAgents,
+		Short:   "Run a command so that the kernel keeps it to the account's schema",
+		Long: `The sandbox is a set of Landlock rules made from the account's SCHEMA.md. To put
+the agents' shells in it, give --sandbox to hooks install, provision or upgrade.`,
+		Example: `  sitedesk-account sandbox show --account /srv/accounts/acme`,
+		Args:    cobra.NoArgs,
+		RunE:    func(*cobra.Command, []string) error { return usagef("name a subcommand: run or show") },
+	}
+	cmd.AddCommand(newSandboxRun(ui), newSandboxShow(ui), newSandboxShell(ui))
+	return cmd
+}
+
+func sandboxAccountFlag(cmd *cobra.Command, dir *string) {
+	cmd.Flags().StringVar(dir, "account", "", "the account's `DIR` (default: the one that holds the working directory)")
+	_ = cmd.MarkFlagDirname("account") // the flag exists
+	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error {
+		// An empty variable in a script must not pick the working directory's account.
+		if cmd.Flags().Changed("account") && *dir == "" {
+			return usagef("--account is empty; give it a path, or leave it out")
+		}
+		return nil
+	}
+}
+
+func newSandboxRun(*view.Console) *cobra.Command {
+	var account string
+	cmd := &cobra.Command{
+		Use:   "run [--account DIR] -- COMMAND [ARG]...",
+		Short: "Run a command confined",
+		Long: `Runs COMMAND so that it, and all that it starts, can write only what sandbox show
+lists. Streams, signals and the exit code pass through. With MOSAIC_AGENT_NAME
+set, that agent's home counts too, and no account is needed.
+
+Nothing is run if the schema cannot be read or the kernel cannot enforce it
+(exit 1), or if COMMAND cannot be started (126) or found (127).`,
+		Example: "  sitedesk-account sandbox run --account /srv/accounts/acme -- bash",
+		RunE: func(_ *cobra.Command, argv []string) error {
+			if len(argv) == 0 {
+				return usagef("write it as: sandbox run [--account DIR] -- COMMAND")
+			}
+			return commandExit(ops.RunInSandbox(account, argv, serveSettings))
+		},
+	}
+	sandboxAccountFlag(cmd, &account)
+	cmd.Flags().SetInterspersed(false)
+	return declareWrites(cmd, true)
+}
+
+func newSandboxShow(ui *view.Console) *cobra.Command {
+	var account string
+	cmd := &cobra.Command{
+		Use:   "show [--account DIR]",
+		Short: "List what a confined command may write and read, and why",
+		Long: `Lists each place that the sandbox opens, each that a rule asks for in vain, and
+what this kernel can enforce. It writes nothing.`,
+		Example: "  sitedesk-account sandbox show --account /srv/accounts/acme",
+		Args:    cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			report, err := ops.ShowSandbox(account)
+			if err == nil {
+				ui.Sandbox(report)
+			}
+			return sandboxExit(err)
+		},
+	}
+	sandboxAccountFlag(cmd, &account)
+	jsonFlag(readOnly(cmd))
+	return cmd
+}
+
+// newSandboxShell is what the script that harnesses take for bash runs.
+func newSandboxShell(*view.Console) *cobra.Command {
+	var shell sandbox.Shell
+	cmd := &cobra.Command{
+		Use:     "shell --account DIR | --harness H -- [ARG]...",
+		Short:   "Start bash for a harness, confined where the sandbox is on",
+		Example: "  sitedesk-account sandbox shell --harness pi -- -c ls",
+		Hidden:  true,
+		RunE: func(_ *cobra.Command, args []string) error {
+			shell.Program = ownProgram()
+			return commandExit(shell.Run(args, serveSettings))
+		},
+	}
+	sandboxAccountFlag(cmd, &shell.Account)
+	cmd.Flags().StringVar(&shell.Harness, "harness", "", "find the account from where `H` was started")
+	cmd.MarkFlagsOneRequired("account", "harness")
+	return declareWrites(cmd, true)
+}
+
+// commandExit ends this process as the command that it ran did.
+func commandExit(status syscall.WaitStatus, err error) error {
+	const cannotStart, notFound = 126, 127 // as in a shell
+	switch failed := errors.As(err, new(*sandbox.StartError)); {
+	case failed && (errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist)):
+		return &exitError{notFound, err}
+	case failed:
+		return &exitError{cannotStart, err}
+	case err != nil:
+		return sandboxExit(errors.Join(err, errors.New("nothing was run")))
+	}
+	if code := sandbox.Exit(status); code != 0 {
+		return &exitError{code, nil}
+	}
+	return nil
+}
+
+func sandboxExit(err error) error {
+	if text.CodeOf(err) == text.CodeUsage {
+		return &exitError{exitUsage, err}
+	}
+	return err
+}
+
+// sandboxFlags switch the sandbox for the agents' shells.
+type sandboxFlags struct{ on, off bool }
+
+func (f *sandboxFlags) register(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&f.on, "sandbox", false, "run the agents' shell commands in the kernel's sandbox from now on")
+	cmd.Flags().BoolVar(&f.off, "no-sandbox", false, "switch the sandbox off (default: it stays as it is)")
+}
+
+// value is nil if the sandbox is to stay as it is.
+func (f *sandboxFlags) value() (*bool, error) {
+	switch {
+	case f.on && f.off:
+		return nil, usagef("give --sandbox or --no-sandbox, not both")
+	case f.on || f.off:
+		return &f.on, nil
+	}
+	return nil, nil
+}

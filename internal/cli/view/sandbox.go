@@ -1,0 +1,42 @@
+package view
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/sitedesk/sitedesk-account/internal/format/text"
+	"github.com/sitedesk/sitedesk-account/internal/ops"
+)
+
+// Sandbox shows each grant with its reason, and then what holds for everything else.
+func (ui *Console) Sandbox(report ops.SandboxReport) {
+	ui.Show(report, func() {
+		var rows [][]string
+		for _, g := range slices.Concat(report.Grants, report.Withheld) {
+			reason := g.Reason
+			if g.Line > 0 {
+				reason += " (SCHEMA.md:" + strconv.Itoa(g.Line) + ")"
+			}
+			if g.Missing {
+				reason += "; it is made first"
+			}
+			rows = append(rows, []string{string(g.Access), text.Printable(g.Path), text.Printable(reason)})
+		}
+		ui.Table([]string{"ACCESS", "PATH", "REASON"}, rows)
+		ui.Printf("\nEverything else is read-only, but for the streams that a command inherits.\n")
+		for _, dir := range report.Hidden {
+			ui.Printf("No other file in %s can be read.\n", text.Printable(dir))
+		}
+		if report.Siblings != "" {
+			ui.Printf("Siblings: %s.\n", report.Siblings)
+		}
+		for _, set := range report.Env {
+			ui.Printf("Set for the command: %s\n", text.Printable(set))
+		}
+		if k := report.Kernel; k.Usable {
+			ui.Printf("Kernel: Landlock version %d, which %s writes, reads, renames and truncation.\n", k.ABI, ui.Out.Paint(Good, "enforces"))
+		} else {
+			ui.Printf("Kernel: %s: %s.\n", ui.Out.Paint(Bad, "no command will run"), k.Cause)
+		}
+	})
+}
