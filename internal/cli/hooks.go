@@ -73,6 +73,7 @@ func newHooksInstall(ui *view.Console) *cobra.Command {
 	var f hookFlags
 	var write writeFlags
 	var how ops.HookOptions
+	var sandbox sandboxFlags
 	cmd := &cobra.Command{
 		Use:   "install DIR | --all ROOT | --home",
 		Short: "Register the guard with a harness",
@@ -82,8 +83,12 @@ the user who runs this, where it serves every account and agent home.
 
 The hooks run a copy of this program, kept in ROOT/.sitedesk/, or with --home
 under ~/.local/share/. Other entries stay as they are, and a second install
-changes nothing.`,
+changes nothing.
+
+--sandbox switches the kernel's sandbox on for the accounts named, and with
+--home for every account and agent home in which this user starts the harness.`,
 		Example: `  sitedesk-account hooks install --all /srv/accounts --replace-legacy
+  sitedesk-account hooks install /srv/accounts/acme --sandbox
   sitedesk-account hooks install --home --harness codex --trust`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			scope, err := f.scope(args, ops.Claude)
@@ -96,6 +101,9 @@ changes nothing.`,
 			if how.GuardBin, err = checkGuardBin(how.GuardBin); err != nil {
 				return err
 			}
+			if how.Sandbox, err = sandbox.value(); err != nil {
+				return err
+			}
 			report := ui.NewRun("hooks install", write.options())
 			scope.Progress = ui.Progress("hooks install")
 			return report.CloseHooksInstall(ops.InstallHooks(cmd.Context(), scope, write.options(), how, ownProgram(), report.Account))
@@ -103,6 +111,7 @@ changes nothing.`,
 	}
 	f.register(cmd, "claude")
 	write.register(cmd)
+	sandbox.register(cmd)
 	cmd.Flags().StringVar(&how.GuardBin, "guard-bin", "", "have the hooks run the program at `PATH` instead of a copy")
 	cmd.Flags().BoolVar(&how.ReplaceLegacy, "replace-legacy", false, "remove the entries of the older fs-schema-guard scripts")
 	cmd.Flags().BoolVar(&how.Trust, "trust", false, "record Codex's trust in this tool's own entries")
@@ -111,11 +120,13 @@ changes nothing.`,
 
 func newHooksStatus(ui *view.Console) *cobra.Command {
 	var f hookFlags
+	var wide bool
 	cmd := &cobra.Command{
 		Use:   "status DIR | --all ROOT | --home",
 		Short: "Say whether each harness would run the guard",
 		Long: `Gives a row for each harness and capability: enforced, legacy, not installed,
-awaiting trust, or absent, with what is wrong and the cure. It writes nothing.
+awaiting trust, or absent, with what is wrong and the cure. Where the sandbox is
+on, it has a row too. It writes nothing.
 
 Run it as the user who runs the agents: Codex, OpenCode and pi keep their hooks
 in that user's settings.`,
@@ -127,12 +138,13 @@ in that user's settings.`,
 			}
 			report, err := ops.HookStatus(cmd.Context(), scope)
 			if report.Hooks != nil {
-				ui.HookStatus(report, scope.All)
+				ui.HookStatus(report, scope.All, wide)
 			}
 			return err
 		},
 	}
 	f.register(cmd, "all")
+	cmd.Flags().BoolVar(&wide, "wide", false, "give the sandbox a row also where it is off")
 	jsonFlag(readOnly(cmd))
 	return cmd
 }

@@ -49,6 +49,7 @@ Exit codes:
 		newStatus, newDisable, newEnable, newAgentsMD,
 		newGuard,
 		newHooks,
+		newSandbox,
 		newRun,
 		newSettings,
 	} {

@@ -63,13 +63,15 @@ type HookRow struct {
 
 // HookReport says whether each harness would run the guard.
 type HookReport struct {
-	Hooks []HookRow `json:"hooks"`
-	Error string    `json:"error,omitempty"`
+	Hooks   []HookRow    `json:"hooks"`
+	Sandbox []SandboxRow `json:"sandbox"`
+	Error   string       `json:"error,omitempty"`
 }
 
 // HookStatus writes nothing. With an error, the report has what could still be read.
 func HookStatus(ctx context.Context, s HookScope) (report HookReport, err error) {
 	host := hooks.NewHost()
+	report.Sandbox = []SandboxRow{}
 	inAccounts, forUser := s.split()
 	add := func(account string, rows []hooks.Row) {
 		for _, row := range rows {
@@ -78,11 +80,21 @@ func HookStatus(ctx context.Context, s HookScope) (report HookReport, err error)
 	}
 	if !s.Home {
 		var failures []error
-		_, err = walk(ctx, s.Walk, fleet.Options{DryRun: true}, host.Status, func(r plan.Result, rows []hooks.Row) {
+		type status struct {
+			hooks   []hooks.Row
+			sandbox []hooks.SandboxRow
+		}
+		read := func(d *plan.Draft) status { return status{host.Status(d), host.SandboxStatus(d, s.Harnesses)} }
+		_, err = walk(ctx, s.Walk, fleet.Options{DryRun: true}, read, func(r plan.Result, got status) {
 			if r.Err != nil {
 				failures = append(failures, r.Err)
-			} else if inAccounts {
-				add(r.Account, rows)
+				return
+			}
+			if inAccounts {
+				add(r.Account, got.hooks)
+			}
+			for _, row := range got.sandbox {
+				report.Sandbox = append(report.Sandbox, SandboxRow{r.Account, row})
 			}
 		})
 		if err = errors.Join(err, text.Join(failures)); err != nil {
@@ -92,7 +104,9 @@ func HookStatus(ctx context.Context, s HookScope) (report HookReport, err error)
 		}
 	}
 	for _, h := range forUser {
-		add("", host.UserStatus(h))
+		if add("", host.UserStatus(h)); s.Home {
+			report.Sandbox = append(report.Sandbox, SandboxRow{SandboxRow: host.UserSandboxStatus(h)})
+		}
 	}
 	return report, err
 }

@@ -33,9 +33,16 @@ type UserHooks struct {
 // options name another. It reports each account as it is done.
 func InstallHooks(ctx context.Context, s HookScope, w Write, o HookOptions, program string, report func(plan.Result)) (done HooksInstalled, err error) {
 	inAccounts, forUser := s.split()
+	if err := hooks.CheckSandbox(o.Sandbox); err != nil {
+		return done, err
+	}
 	opts := w.options("hooks install")
 	guard := root.GuardCopy{Source: program, Replace: true, Needs: func(host *hooks.Host, d *plan.Draft) bool { return host.Install(d, o) }}
-	copyPath, err := userCopy(ctx, s)
+	if !inAccounts && !s.Home && o.Sandbox != nil {
+		// The switch is the account's, whichever harness it is given for.
+		inAccounts, guard.Needs = true, func(host *hooks.Host, d *plan.Draft) bool { return host.SwitchSandbox(d, *o.Sandbox) }
+	}
+	copyPath, sandbox, err := userCopy(ctx, s, o)
 	if inAccounts {
 		done, err = installInAccounts(ctx, s.Walk, opts, guard, report)
 	}
@@ -51,7 +58,7 @@ func InstallHooks(ctx context.Context, s HookScope, w Write, o HookOptions, prog
 		}
 	}
 	for _, h := range forUser {
-		user := installForUser(ctx, h, host.UserProgram(h, o, copyPath), o, opts)
+		user := installForUser(ctx, h, host.UserProgram(h, o, copyPath), o, sandbox, opts)
 		if copied != nil {
 			root.AddChange(&user.Files[0], *copied)
 			done.Copy, copied = copyPath, nil
@@ -83,15 +90,18 @@ func installInAccounts(ctx context.Context, w Walk, opts fleet.Options, guard ro
 
 // userCopy is the copy for hooks in the user's own settings: the user's, or that
 // of the root. It is "" if there are no such hooks, or the scope has no account.
-func userCopy(ctx context.Context, s HookScope) (path string, err error) {
+// The same look at the accounts shows whether one needs the sandbox's shell.
+func userCopy(ctx context.Context, s HookScope, o HookOptions) (path string, sandbox hooks.UserSandbox, err error) {
 	if _, forUser := s.split(); forUser == nil {
-		return "", nil
+		return "", sandbox, nil
 	} else if s.Home {
-		return hooks.HomeCopy()
+		path, err = hooks.HomeCopy()
+		return path, hooks.UserSandbox{Switch: o.Sandbox}, err
 	}
 	var failures []error
 	s.Progress = nil
-	_, err = walk(ctx, s.Walk, fleet.Options{DryRun: true}, fleet.Plain(func(*plan.Draft) {}), func(r plan.Result, _ struct{}) {
+	_, err = walk(ctx, s.Walk, fleet.Options{DryRun: true}, hooks.SandboxOn, func(r plan.Result, on bool) {
+		sandbox.Needed = sandbox.Needed || on
 		if failures = append(failures, r.Err); r.Err == nil {
 			path = hooks.CopyIn(filepath.Dir(r.Dir))
 		}
@@ -99,17 +109,20 @@ func userCopy(ctx context.Context, s HookScope) (path string, err error) {
 	if err == nil && path == "" {
 		err = text.Join(failures)
 	}
-	return path, err
+	if o.Sandbox != nil {
+		sandbox.Needed = *o.Sandbox
+	}
+	return path, sandbox, err
 }
 
-func installForUser(ctx context.Context, h Harness, program string, o HookOptions, opts fleet.Options) UserHooks {
+func installForUser(ctx context.Context, h Harness, program string, o HookOptions, sandbox hooks.UserSandbox, opts fleet.Options) UserHooks {
 	user := UserHooks{Harness: h}
 	files, err := h.UserFiles(program, o)
 	if err != nil {
 		user.Files = []plan.Result{fleet.Failure(string(h), err)}
 		return user
 	}
-	for _, file := range files {
+	for _, file := range append(files, h.SandboxFiles(program, sandbox)...) {
 		result := editUserFile(ctx, file, opts)
 		if user.Files = append(user.Files, result); result.Err != nil {
 			break

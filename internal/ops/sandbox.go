@@ -1,9 +1,12 @@
 package ops
 
 import (
+	"path/filepath"
 	"syscall"
 
+	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/guard/sandbox"
+	"github.com/sitedesk/sitedesk-account/internal/planner/hooks"
 	"github.com/sitedesk/sitedesk-account/internal/planner/settings"
 )
 
@@ -51,4 +54,27 @@ func AccountOfSettings(p SettingsPaths) (account string, own bool) {
 	}
 	account, _ = p.accountDir() // a working directory that is gone is in no account
 	return account, account != "" || p.Contract == ""
+}
+
+// ConfinedCodex returns the rules for a command line that starts Codex where
+// the sandbox is on, and nil for any other.
+func ConfinedCodex(argv []string) (*sandbox.Rules, error) {
+	if filepath.Base(argv[0]) != sandbox.Codex {
+		return nil, nil
+	}
+	scope, err := sandbox.Find("", ".")
+	if err != nil || !scope.On(sandbox.Codex) {
+		return nil, err
+	}
+	// Only the hooks notice a profile that is changed later.
+	if row := hooks.Overall(hooks.NewHost().UserStatus(hooks.Codex)); !row.Enforced() {
+		return nil, &text.Error{Code: text.CodeUsage, Cause: "the sandbox is on, and Codex's hooks are not enforced (" + string(row.State) + ")", Cure: row.Detail}
+	}
+	return sandbox.Load(scope, hooks.NewHost().UserProgram(hooks.Codex, hooks.Options{}, ""))
+}
+
+// SandboxRow is the sandbox under one harness. That of the user's own settings has no account.
+type SandboxRow struct {
+	Account string `json:"account,omitempty"`
+	hooks.SandboxRow
 }

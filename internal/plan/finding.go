@@ -18,6 +18,7 @@ const (
 	Dropped           Kind = "dropped"
 	TrailFailed       Kind = "trail-failed"
 	TrailDamaged      Kind = "trail-damaged"
+	SandboxBlocked    Kind = "sandbox-blocked"
 )
 
 // Kinds lists every kind of finding.
@@ -25,7 +26,7 @@ func Kinds() []Kind {
 	return []Kind{
 		Stray, AgentParity, StoreUnreadable, NoAllowedFence, GuardUnregistered, NameMismatch,
 		PluginMissing, LegacyRegions, LegacyUnreadable, Conflict, Dropped,
-		TrailFailed, TrailDamaged,
+		TrailFailed, TrailDamaged, SandboxBlocked,
 	}
 }
 

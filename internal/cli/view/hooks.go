@@ -10,21 +10,30 @@ import (
 )
 
 // HookStatus shows a row for each harness and capability. The column of accounts is for a root.
-func (ui *Console) HookStatus(report ops.HookReport, withAccounts bool) {
+// The sandbox has rows where it is on, or with wide.
+func (ui *Console) HookStatus(report ops.HookReport, withAccounts, wide bool) {
 	ui.Show(report, func() {
 		first := 1
 		if withAccounts {
 			first = 0
 		}
 		var cells [][]string
-		for _, r := range report.Hooks {
+		add := func(account string, harness ops.Harness, capability, state, detail string, good bool) {
 			tone := Warning
-			if r.Enforced() {
+			if good {
 				tone = Good
 			}
 			cells = append(cells, []string{
-				text.Printable(cmp.Or(r.Account, "(user)")), string(r.Harness), string(r.Capability), ui.Out.Paint(tone, string(r.State)), text.Printable(r.Detail),
+				text.Printable(cmp.Or(account, "(user)")), string(harness), capability, ui.Out.Paint(tone, state), text.Printable(detail),
 			}[first:])
+		}
+		for _, r := range report.Hooks {
+			add(r.Account, r.Harness, string(r.Capability), string(r.State), r.Detail, r.Enforced())
+		}
+		for _, r := range report.Sandbox {
+			if r.On() || wide {
+				add(r.Account, r.Harness, "sandbox", string(r.State), r.Detail, r.Enforced())
+			}
 		}
 		ui.Table([]string{"ACCOUNT", "HARNESS", "CAPABILITY", "STATE", "DETAIL"}[first:], cells)
 	})

@@ -28,7 +28,7 @@ func (r Request) empty() bool { return len(r.files) == 0 && r.command == "" && !
 
 type envelope struct {
 	tool, id, session, cwd string
-	input                  jsonedit.Value
+	root, input            jsonedit.Value
 }
 
 func readEnvelope(r io.Reader) (e envelope, err error) {
@@ -51,7 +51,8 @@ func readEnvelope(r io.Reader) (e envelope, err error) {
 	if doc.Text == "" {
 		return e, errors.New("the hook's input is empty")
 	}
-	for key, value := range jsonedit.Children(doc.Root()) {
+	e.root = doc.Root()
+	for key, value := range jsonedit.Children(e.root) {
 		switch key.Str {
 		case "tool_name":
 			e.tool = value.Str

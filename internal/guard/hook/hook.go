@@ -8,14 +8,16 @@ import (
 	"strconv"
 
 	"github.com/spf13/pflag"
+
+	"github.com/sitedesk/sitedesk-account/internal/guard/sandbox"
 )
 
 // The harnesses.
 const (
-	Claude   = "claude"
-	Codex    = "codex"
-	OpenCode = "opencode"
-	Pi       = "pi"
+	Claude   = sandbox.Claude
+	Codex    = sandbox.Codex
+	OpenCode = sandbox.OpenCode
+	Pi       = sandbox.Pi
 )
 
 // CheckHarness rejects any other name.

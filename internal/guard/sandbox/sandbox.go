@@ -84,8 +84,8 @@ type Grant struct {
 type grantKind uint8
 
 const (
-	ownGrant grantKind = iota
-	namedSiblingGrant // by an agent-writable row
+	ownGrant          grantKind = iota
+	namedSiblingGrant           // by an agent-writable row
 	siblingGrant
 	temporaryGrant
 	aroundGrant // in a temporary folder that holds something closed
@@ -103,13 +103,13 @@ type Rules struct {
 	Withheld []Grant  `json:"withheld"`
 	Env      []string `json:"env"` // NAME=VALUE, set for the command
 
-	disk    guard.Disk
-	own     place // the account
-	home    string
-	roots   []string
-	client  bool
-	closed  []closedPath
-	pending []request
+	disk     guard.Disk
+	own      place // the account
+	home     string
+	roots    []string
+	client   bool
+	closed   []closedPath
+	pending  []request
 	siblings map[string]place // by real path
 }
 

@@ -31,6 +31,14 @@ const (
 	UserSwitchName = "sitedesk-sandbox-home"                // it is on in every account and agent home
 )
 
+// UserHome is the home of the user who runs this.
+func UserHome() (string, error) {
+	if os.Getenv("HOME") == "" {
+		return "", errors.New("HOME is not set; set it to the home of the user who runs the agents")
+	}
+	return filepath.Abs(os.Getenv("HOME"))
+}
+
 // HarnessDir is where a harness keeps the settings of the user who runs this.
 func HarnessDir(harness string) (string, error) {
 	variable, underHome, sub := "CLAUDE_CONFIG_DIR", ".claude", ""
@@ -44,10 +52,11 @@ func HarnessDir(harness string) (string, error) {
 	}
 	dir := os.Getenv(variable)
 	if dir == "" {
-		if os.Getenv("HOME") == "" {
-			return "", errors.New("HOME is not set; set it to the home of the user who runs the agents")
+		home, err := UserHome()
+		if err != nil {
+			return "", err
 		}
-		dir = filepath.Join(os.Getenv("HOME"), underHome)
+		dir = filepath.Join(home, underHome)
 	} else if resolved, err := filepath.EvalSymlinks(dir); err == nil && harness == Codex {
 		dir = resolved // as Codex spells it in its trust records
 	}

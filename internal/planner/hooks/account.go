@@ -29,25 +29,33 @@ func (host *Host) Install(d *plan.Draft, o Options) (usesCopy bool) {
 	call := hookCall{program: host.program(o, earlier.call, copyBeside(d.Dir)), account: d.Dir}
 	if host.ProgramFault(call.program) != "" {
 		d.Fail(host.copies[call.program])
-		return host.Repair(d)
+		return host.repair(d, o.Sandbox)
 	}
 	f, err = Claude.write(d, f, call, o.ReplaceLegacy)
-	return host.conclude(d, f, call, err)
+	return host.conclude(d, f, call, o.Sandbox, err)
 }
 
 // Repair puts this tool's own entries right, and registers nothing in an
 // account that has none. It reports whether they run the root's copy.
-func (host *Host) Repair(d *plan.Draft) (usesCopy bool) {
+func (host *Host) Repair(d *plan.Draft) (usesCopy bool) { return host.repair(d, nil) }
+
+func (host *Host) repair(d *plan.Draft, sandbox *bool) (usesCopy bool) {
 	f, err := readAccountHooks(d)
 	if err != nil {
 		d.Fail(err)
 		return false
 	}
 	if f.pristine {
-		return host.conclude(d, f, hookCall{program: copyBeside(d.Dir)}, nil)
+		return host.conclude(d, f, hookCall{program: copyBeside(d.Dir)}, sandbox, nil)
 	}
 	e, ok := firstOwn(f.entries)
 	if !ok {
+		e.call, ok = lostRegistration(d)
+	}
+	if !ok {
+		if sandbox != nil {
+			d.Fail(writeSwitch(d, accountSwitch, *sandbox))
+		}
 		message := "the write guard is not registered; run hooks install"
 		if len(f.entries) > 0 {
 			message = "only the older guard scripts are registered; run hooks install"
@@ -59,22 +67,26 @@ func (host *Host) Repair(d *plan.Draft) (usesCopy bool) {
 	if !Claude.intact(f.entries, call) {
 		f, err = Claude.write(d, f, call, false)
 	}
-	return host.conclude(d, f, call, err)
+	return host.conclude(d, f, call, sandbox, err)
 }
 
 // conclude records whether the account is guarded once f is written, by the
 // same judgement as Status.
-func (host *Host) conclude(d *plan.Draft, f hooksFile, call hookCall, err error) (usesCopy bool) {
+func (host *Host) conclude(d *plan.Draft, f hooksFile, call hookCall, sandbox *bool, err error) (usesCopy bool) {
 	shared := copyBeside(d.Dir)
 	usesCopy = call.program == shared || !call.named() && sameFile(path.Dir(call.account), path.Dir(d.Dir))
 	if err == nil && usesCopy {
 		err = host.copies[shared]
+	}
+	if err == nil {
+		f, err = accountSandbox(d, f, call, sandbox)
 	}
 	if d.Fail(err); err != nil {
 		return usesCopy
 	}
 	row := Overall(host.accountRows(d, f))
 	if d.Guarded = row.State == Enforced; d.Guarded {
+		host.reportSandbox(d)
 		return usesCopy
 	}
 	if row.off != nil && path.Dir(row.off.File) == path.Dir(settingsFile) {

@@ -40,6 +40,8 @@ type Options struct {
 	ReplaceLegacy bool
 	// Trust records Codex's trust in this tool's own entries.
 	Trust bool
+	// Sandbox switches the sandbox for the agents' shells; nil leaves it as it is.
+	Sandbox *bool
 }
 
 // why is the word that a report gives for these changes.

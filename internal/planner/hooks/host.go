@@ -11,6 +11,7 @@ import (
 
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/guard"
+	"github.com/sitedesk/sitedesk-account/internal/guard/sandbox"
 	"github.com/sitedesk/sitedesk-account/internal/layout"
 )
 
@@ -21,11 +22,13 @@ type Host struct {
 	copies       map[string]error // see Expect
 	faults       sync.Map         // of ProgramFault
 	claudeSwitch func() *text.Error
+	sandboxes    sync.Map // of userSandbox
+	kernel       func() sandbox.Kernel
 }
 
 // NewHost returns the Host of the user who runs this.
 func NewHost() *Host {
-	return &Host{copies: map[string]error{}, claudeSwitch: sync.OnceValue(machineSwitch)}
+	return &Host{copies: map[string]error{}, claudeSwitch: sync.OnceValue(machineSwitch), kernel: sync.OnceValue(sandbox.ProbeKernel)}
 }
 
 // Expect says that a copy of the guard has been placed, or in a dry run would
@@ -85,7 +88,10 @@ func CopyIn(root string) string { return path.Join(root, copyInRoot) }
 func copyBeside(accountDir string) string { return CopyIn(path.Dir(accountDir)) }
 
 // HomeCopy is the program of the hooks that are installed with --home.
-func HomeCopy() (string, error) { return userPath("", copyInHome, "") }
+func HomeCopy() (string, error) {
+	home, err := sandbox.UserHome()
+	return filepath.Join(home, copyInHome), err
+}
 
 // named reports a program that --guard-bin gave, not one of this tool's copies.
 func (c hookCall) named() bool {

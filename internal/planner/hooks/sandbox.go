@@ -20,6 +20,8 @@ const (
 	claudeShell = "CLAUDE_CODE_SHELL"
 	piShell     = "shellPath"
 
+	accountSwitch = sandbox.SwitchFile
+
 	shellMode fs.FileMode = 0o755
 )
 
@@ -187,11 +189,8 @@ type UserSandbox struct {
 
 // SandboxFiles follow UserFiles. The shell in a user's settings is a plain one
 // wherever the sandbox is off, so it stays until the user's own switch is turned off.
-func (h Harness) SandboxFiles(program string, want UserSandbox) ([]UserFile, error) {
-	dir, err := sandbox.HarnessDir(string(h))
-	if err != nil {
-		return nil, err
-	}
+func (h Harness) SandboxFiles(program string, want UserSandbox) []UserFile {
+	dir, _ := sandbox.HarnessDir(string(h)) // UserFiles has failed without one
 	var settings jsonedit.Doc
 	settingsPath, hasSettings := dir+"/settings.json", h == Claude || h == Pi
 	if hasSettings {
@@ -206,7 +205,7 @@ func (h Harness) SandboxFiles(program string, want UserSandbox) ([]UserFile, err
 		shell.on = *want.Switch
 	}
 	if !shell.on && !present {
-		return nil, nil
+		return nil
 	}
 	var files []UserFile
 	if want.Switch != nil {
@@ -221,5 +220,26 @@ func (h Harness) SandboxFiles(program string, want UserSandbox) ([]UserFile, err
 	if !shell.on {
 		slices.Reverse(files) // an install that stops halfway leaves it on
 	}
-	return files, nil
+	return files
+}
+
+// CheckSandbox refuses to switch the sandbox on where the kernel cannot enforce it.
+func CheckSandbox(want *bool) error {
+	if want == nil || !*want {
+		return nil
+	}
+	return sandbox.ProbeKernel().Err()
+}
+
+// lostRegistration is the call of an account whose sandbox is on and whose hooks
+// are gone. Without them Claude Code would run commands unconfined.
+func lostRegistration(d *plan.Draft) (call hookCall, lost bool) {
+	if !SandboxOn(d) {
+		return call, false
+	}
+	script, lost, _ := d.Read(sandbox.ShellFile)
+	if shell, intact := sandbox.ParseShell(script); intact {
+		call = hookCall{program: shell.Program, account: shell.Account}
+	}
+	return call.movedTo(d.Dir), lost
 }

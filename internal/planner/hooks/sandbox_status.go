@@ -24,6 +24,12 @@ type SandboxRow struct {
 	unused bool // the harness has no hooks at all
 }
 
+// On reports whether the sandbox has been asked for.
+func (r SandboxRow) On() bool { return r.State != Off }
+
+// Enforced reports whether commands run, and are confined.
+func (r SandboxRow) Enforced() bool { return r.State == Enforced }
+
 // SandboxSummary is the sandbox of one account.
 type SandboxSummary struct {
 	// State is that of the first harness in use which does not enforce it, if there is one.

@@ -4,39 +4,26 @@ import (
 	"cmp"
 	"errors"
 	"io/fs"
-	"os"
 	"path/filepath"
 
 	"github.com/sitedesk/sitedesk-account/internal/fileio"
+	"github.com/sitedesk/sitedesk-account/internal/guard/sandbox"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 )
 
 // userFile is where a harness looks for the hooks of the user who runs this.
 func (h Harness) userFile() (string, error) {
+	name := "settings.json"
 	switch h {
 	case Codex:
-		return userPath("CODEX_HOME", ".codex", "hooks.json")
+		name = "hooks.json"
 	case OpenCode:
-		return userPath("XDG_CONFIG_HOME", ".config", "opencode/plugins/"+scriptName)
+		name = "plugins/" + scriptName
 	case Pi:
-		return userPath("PI_CODING_AGENT_DIR", ".pi/agent", "extensions/"+scriptName)
+		name = "extensions/" + scriptName
 	}
-	return userPath("CLAUDE_CONFIG_DIR", ".claude", "settings.json")
-}
-
-// userPath is name in the directory that a variable gives, or else in one under $HOME.
-func userPath(variable, underHome, name string) (string, error) {
-	dir := os.Getenv(variable)
-	if dir == "" {
-		home := os.Getenv("HOME")
-		if home == "" {
-			return "", errors.New("HOME is not set; set it to the home of the user who runs the agents")
-		}
-		dir = filepath.Join(home, underHome)
-	} else if resolved, err := filepath.EvalSymlinks(dir); err == nil && variable == "CODEX_HOME" {
-		dir = resolved // as Codex spells it in its trust records
-	}
-	return filepath.Abs(filepath.Join(dir, name))
+	dir, err := sandbox.HarnessDir(string(h))
+	return filepath.Join(dir, name), err
 }
 
 // userCall is the call that a user's own hooks make.

@@ -1,22 +1,40 @@
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
+
 const writers = ["write", "edit", "multiedit", "apply_patch", "patch", "bash"];
+const readers = ["read", "grep", "glob", "list"];
+const shell = resolve(process.env.XDG_CONFIG_HOME || `${process.env.HOME}/.config`, "opencode/sitedesk-bash");
 
 export const SitedeskGuard = async ({ directory }) => {
-  const envelope = (call) => ({
+  let settings = {};
+  const envelope = (call, args) => ({
     tool_name: call.tool,
     tool_use_id: call.callID,
     session_id: call.sessionID,
     cwd: directory,
+    shell: settings.shell,
+    tool_input: args,
   });
   return {
+    // The sandbox's shell is there once the sandbox has been asked for.
+    config: async (config) => {
+      settings = config;
+      if (existsSync(shell)) config.shell = shell;
+    },
+    "shell.env": async (_, { env }) => {
+      if (settings.shell === shell) env.SITEDESK_SESSION_DIR = directory;
+    },
     "tool.execute.before": async (call, { args }) => {
-      if (!writers.includes(call.tool)) return;
-      const refusal = await ask(["--harness", "opencode"], { ...envelope(call), tool_input: args });
-      if (refusal) throw new Error(refusal);
+      const writes = writers.includes(call.tool);
+      if (!writes && !readers.includes(call.tool)) return;
+      const refusal = await ask(["--harness", "opencode"], envelope(call, args));
+      // Without the sandbox, a guard that does not answer stops no read.
+      if (refusal && (writes || settings.shell === shell || refusal.startsWith("[fs-guard]"))) throw new Error(refusal);
     },
     "tool.execute.after": async (call, result) => {
       if (call.tool !== "bash") return;
-      const strays = await ask(["bash-post", "--harness", "opencode"], envelope(call));
-      if (strays) result.output += `\n\n${strays}`;
+      const text = await ask(["bash-post", "--harness", "opencode"], { ...envelope(call, call.args), tool_response: result.output });
+      if (text) result.output += `\n\n${text}`;
     },
   };
 };
