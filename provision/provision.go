@@ -38,6 +38,8 @@ type Options struct {
 	Prune bool
 	// GuardBin is a program for the hooks to run in place of a copy of Program.
 	GuardBin string
+	// Sandbox switches the sandbox for the agents' shells; nil leaves it as it is.
+	Sandbox *bool
 }
 
 // Account creates the account at dir, or completes and upgrades it, and then
@@ -76,10 +78,12 @@ func (o Options) run(ctx context.Context, targets fleet.Targets, profile *Profil
 		return reconcile.Summary{}, err
 	}
 	guardBin, err := hooks.CheckProgram(o.GuardBin)
-	if err != nil {
+	if err = cmp.Or(err, hooks.CheckSandbox(o.Sandbox)); err != nil {
 		return reconcile.Summary{}, err
 	}
-	install := func(host *hooks.Host, d *plan.Draft) bool { return host.Install(d, hooks.Options{GuardBin: guardBin}) }
+	install := func(host *hooks.Host, d *plan.Draft) bool {
+		return host.Install(d, hooks.Options{GuardBin: guardBin, Sandbox: o.Sandbox})
+	}
 	run := pass.Options(o.Options).Fleet("upgrade")
 	if profile != nil {
 		run.Command, run.AnyDir, run.Create, merging.Provision = "provision", true, true, true

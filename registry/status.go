@@ -46,10 +46,15 @@ type Report struct {
 	Fenced      bool           `json:"fenced"`      // its deny fence has rows
 	// Guard is "enforced" if Claude Code would run the hooks, and else what
 	// hooks status says. GuardDetail then gives the cause and the cure.
-	Guard       string `json:"guard"`
-	GuardDetail string `json:"guardDetail,omitempty"`
-	Error       string `json:"error,omitempty"` // what could not be read; the rest holds
+	Guard       string  `json:"guard"`
+	GuardDetail string  `json:"guardDetail,omitempty"`
+	Sandbox     Sandbox `json:"sandbox"`
+	Error       string  `json:"error,omitempty"` // what could not be read; the rest holds
 }
+
+// Sandbox says whether the agents' commands are confined. Its State is "off",
+// "enforced", or else what hooks status says.
+type Sandbox = hooks.SandboxSummary
 
 // StatusOptions says what to look at.
 type StatusOptions struct {
@@ -104,6 +109,7 @@ func (o StatusOptions) prepare() (fleet.Options, fleet.Planner[Report]) {
 		planner.Inspect(d)
 		guard := hooks.Overall(host.Status(d))
 		r.Guard, r.GuardDetail = string(guard.State), guard.Detail
+		r.Sandbox = host.InspectSandbox(d)
 		if guard.State != hooks.Enforced {
 			d.Report(plan.GuardUnregistered, ".claude/settings.json", 0, "the write guard is not enforced: "+guard.Detail)
 		}

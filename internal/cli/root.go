@@ -51,7 +51,7 @@ Exit codes:
 		newHooks,
 		newSandbox,
 		newRun,
-		newSettings,
+		func(ui *view.Console) *cobra.Command { return forwardFromSandbox(ui, newSettings(ui)) },
 	} {
 		root.AddCommand(build(ui))
 	}

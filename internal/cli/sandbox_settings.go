@@ -24,14 +24,26 @@ import (
 // servedFlags are those that name no file.
 var servedFlags = []string{"actor", "consent", "diff", "dry-run", "json", "lock-timeout", "why"}
 
-// forwardFromSandbox has the parent run the command when this process is confined.
-func forwardFromSandbox(ui *view.Console, cmd *cobra.Command, paths *ops.SettingsPaths) *cobra.Command {
+func served(command string) bool { return command == "set" || command == "unset" }
+
+// forwardFromSandbox has the parent run the served commands when this process is confined.
+func forwardFromSandbox(ui *view.Console, settings *cobra.Command) *cobra.Command {
+	for _, cmd := range settings.Commands() {
+		if served(cmd.Name()) {
+			forward(ui, cmd)
+		}
+	}
+	return settings
+}
+
+func forward(ui *view.Console, cmd *cobra.Command) {
 	local := cmd.RunE
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if !sandbox.Confined() || cmd.Context().Value(serving{}) != nil {
 			return local(cmd, args)
 		}
-		account, own := ops.AccountOfSettings(*paths)
+		flag := func(name string) string { return cmd.Flag(name).Value.String() }
+		account, own := ops.AccountOfSettings(ops.SettingsPaths{Account: flag("account"), Contract: flag("contract"), File: flag("file")})
 		if !own {
 			return local(cmd, args) // a file of the agent's own, which the kernel's rules cover
 		}
@@ -55,7 +67,6 @@ func forwardFromSandbox(ui *view.Console, cmd *cobra.Command, paths *ops.Setting
 		ui.Printf("%s", reply.Stdout)
 		return &exitError{reply.Code, nil}
 	}
-	return cmd
 }
 
 // serving marks the context of a command that a parent runs for a confined process.
@@ -63,7 +74,7 @@ type serving struct{}
 
 // serveSettings is the parent's side. It trusts nothing in the request but its account.
 func serveSettings(req sandbox.Request) sandbox.Reply {
-	if req.Command != "set" && req.Command != "unset" {
+	if !served(req.Command) {
 		return sandbox.Reply{Refusal: "from the sandbox, only settings set and settings unset can write"}
 	}
 	args := []string{"settings", req.Command, "--account=" + req.Account}

@@ -14,6 +14,7 @@ type statusCommand struct {
 	walk     walkFlags
 	chrome   string
 	verbose  bool
+	wide     bool
 }
 
 func newStatus(ui *view.Console) *cobra.Command {
@@ -36,6 +37,7 @@ attention. It writes nothing.`,
 	jsonFlag(cmd)
 	cmd.Flags().StringVar(&c.chrome, "chrome", "", "Chrome's `STATE`: up, down, or the http:// address of its DevTools to ask")
 	cmd.Flags().BoolVarP(&c.verbose, "verbose", "v", false, "on a terminal too, list every account of a root")
+	cmd.Flags().BoolVar(&c.wide, "wide", false, "give the sandbox a column also where it is off")
 	return readOnly(cmd)
 }
 
@@ -55,7 +57,7 @@ func (c *statusCommand) run(cmd *cobra.Command, args []string) (err error) {
 		c.ui.Status(report)
 		return err
 	}
-	out := view.NewRootStatus(c.ui, c.verbose)
+	out := view.NewRootStatus(c.ui, c.verbose, c.wide)
 	opts.Progress = c.ui.Progress("status")
 	return out.Close(ops.StatusAll(cmd.Context(), args[0], opts, out.Account))
 }

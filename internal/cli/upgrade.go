@@ -14,12 +14,14 @@ type templateFlags struct {
 	platform platformFlag
 	write    writeFlags
 	quiet    bool
+	sandbox  sandboxFlags
 	opts     provision.Options
 }
 
 func (f *templateFlags) register(cmd *cobra.Command) {
 	f.platform.register(cmd)
 	f.write.register(cmd)
+	f.sandbox.register(cmd)
 	quietFlag(cmd, &f.quiet)
 	cmd.Flags().StringVar(&f.opts.Base, "base", "", "the platform `DIR` that the older scripts made the accounts from")
 	cmd.Flags().BoolVar(&f.opts.Overwrite, "overwrite", false, "settle every conflict with the template's text")
@@ -33,6 +35,10 @@ func (f *templateFlags) options(cmd *cobra.Command, ui *view.Console, walk *walk
 	opts := f.opts
 	rep.Quiet = f.quiet
 	if _, err := checkGuardBin(opts.GuardBin); err != nil {
+		return opts, err
+	}
+	var err error
+	if opts.Sandbox, err = f.sandbox.value(); err != nil {
 		return opts, err
 	}
 	p, err := f.platform.load(cmd, ui)

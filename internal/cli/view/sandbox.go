@@ -1,19 +1,29 @@
 package view
 
 import (
+	"cmp"
+	"path"
 	"slices"
 	"strconv"
 
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/ops"
+	"github.com/sitedesk/sitedesk-account/registry"
 )
 
 // Sandbox shows each grant with its reason, and then what holds for everything else.
 func (ui *Console) Sandbox(report ops.SandboxReport) {
 	ui.Show(report, func() {
 		var rows [][]string
+		around := map[string]bool{}
 		for _, g := range slices.Concat(report.Grants, report.Withheld) {
 			reason := g.Reason
+			if around[g.Around] {
+				continue
+			} else if g.Around != "" {
+				around[g.Around], g.Path = true, path.Join(g.Around, "*")
+				reason += ", entry by entry around what is closed (--json lists them)"
+			}
 			if g.Line > 0 {
 				reason += " (SCHEMA.md:" + strconv.Itoa(g.Line) + ")"
 			}
@@ -39,4 +49,20 @@ func (ui *Console) Sandbox(report ops.SandboxReport) {
 			ui.Printf("Kernel: %s: %s.\n", ui.Out.Paint(Bad, "no command will run"), k.Cause)
 		}
 	})
+}
+
+// sandboxCell is an account's sandbox in a table.
+func (ui *Console) sandboxCell(s registry.Sandbox) string {
+	switch {
+	case !s.On():
+		return cmp.Or(string(s.State), "-")
+	case !s.Enforced():
+		return ui.Out.Paint(Bad, string(s.State))
+	}
+	for _, row := range s.Harnesses {
+		if row.Start != "" && row.Enforced() {
+			return ui.Out.Paint(Good, string(s.State)) + " (Codex: under " + row.Start + ")"
+		}
+	}
+	return ui.Out.Paint(Good, string(s.State))
 }

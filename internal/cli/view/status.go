@@ -46,17 +46,20 @@ type RootStatus struct {
 	list    *List
 	rows    []statusRow
 	verbose bool
+	sandbox bool // it has a column
 }
 
 // NewRootStatus starts the view. With verbose, a terminal too gets every row.
-func NewRootStatus(ui *Console, verbose bool) *RootStatus {
-	return &RootStatus{ui: ui, list: ui.NewList("accounts"), verbose: verbose}
+// With wide, the sandbox has a column even if it is off everywhere.
+func NewRootStatus(ui *Console, verbose, wide bool) *RootStatus {
+	return &RootStatus{ui: ui, list: ui.NewList("accounts"), verbose: verbose, sandbox: wide}
 }
 
 // Account adds one account.
 func (c *RootStatus) Account(r registry.Report) {
 	c.ui.LogResult("status", plan.Result{Account: r.Account, Outcome: plan.Failed, Error: r.Error}, false, true)
 	c.ui.FlushLog()
+	c.sandbox = c.sandbox || r.Sandbox.On()
 	c.list.Add(r, func() { c.rows = append(c.rows, statusRow{c.cells(r), ops.UrgencyOf(r)}) })
 }
 
@@ -101,7 +104,7 @@ func (c *RootStatus) cells(r registry.Report) []string {
 	}
 	return []string{
 		text.Printable(r.Account), fence, guard, strconv.Itoa(r.Registered), missing,
-		strconv.Itoa(r.Disabled + len(r.Withheld)), cmp.Or(strings.Join(notes, ", "), "-"),
+		strconv.Itoa(r.Disabled + len(r.Withheld)), cmp.Or(strings.Join(notes, ", "), "-"), c.ui.sandboxCell(r.Sandbox),
 	}
 }
 
@@ -119,12 +122,16 @@ func (c *RootStatus) print(t ops.StatusSummary, rows []statusRow) {
 	if len(rows) == 0 {
 		return
 	}
+	header := []string{"ACCOUNT", "FENCE", "GUARD", "LINES", "MISSING", "DISABLED", "FINDINGS", "SANDBOX"}
+	if !c.sandbox {
+		header = header[:len(header)-1]
+	}
 	cells := make([][]string, len(rows))
 	for i, row := range rows {
-		cells[i] = row.cells
+		cells[i] = row.cells[:len(header)]
 	}
 	c.ui.Printf("\n")
-	c.ui.Table([]string{"ACCOUNT", "FENCE", "GUARD", "LINES", "MISSING", "DISABLED", "FINDINGS"}, cells)
+	c.ui.Table(header, cells)
 	if more := t.Attention - len(rows); cut && more > 0 {
 		c.ui.Printf("... and %d more that need attention; --verbose lists every account\n", more)
 	}

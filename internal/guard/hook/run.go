@@ -77,7 +77,10 @@ func (h Hook) decide(stdin io.Reader, r *response) (err error) {
 		request, err = r.envelope.before(h.Harness, r.place.Home)
 	}
 	r.place.Dir, r.place.Session = request.dir, request.session
-	if err != nil || !h.After && request.empty() {
+	if err == nil {
+		err = h.askSandbox(r)
+	}
+	if err != nil || !h.After && (request.empty() || r.message != "") {
 		return err
 	}
 	if r.guard, err = guard.New(r.place); err != nil {

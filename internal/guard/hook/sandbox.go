@@ -8,6 +8,7 @@ import (
 
 	"github.com/sitedesk/sitedesk-account/internal/format/jsonedit"
 	"github.com/sitedesk/sitedesk-account/internal/guard/sandbox"
+	"github.com/sitedesk/sitedesk-account/internal/trail"
 )
 
 // askSandbox is the part of a response that applies only with the sandbox on.
@@ -39,7 +40,7 @@ func (h Hook) askSandbox(r *response) error {
 			dir = from(dir, workdir)
 		}
 		denials := scope.Explain(sandbox.Ran{Harness: h.Harness, Command: command.Str, Output: e.output(), Dir: dir})
-		r.report("denied", denials.Message(), denials...)
+		r.report(trail.Denied, denials.Message(), denials...)
 	default:
 		session := sandbox.Session{Harness: h.Harness, Shell: jsonedit.Member(e.root, "shell").Str, Transcript: jsonedit.Member(e.root, "transcript_path").Str}
 		if d := scope.CheckCommand(session); d.Blocked() {

@@ -59,7 +59,7 @@ func (r *Rules) grantTemporary() {
 		visit := func(name string, folder bool) {
 			g := Grant{Path: name, Access: Write, Reason: "a temporary folder", kind: temporaryGrant}
 			if name != dir {
-				g.Reason, g.kind = "in "+dir+", which also holds what is closed", aroundGrant
+				g.Around = dir
 			}
 			if !folder {
 				g.Access = WriteInPlace
@@ -114,13 +114,13 @@ func (r *Rules) grantReads() {
 			read(dir, "a home")
 		}
 	}
-	written := make(map[string]bool, len(r.Grants))
+	granted := make(map[string]bool, len(r.Grants))
 	for _, g := range r.Grants {
-		written[g.Path] = g.Access == Write
+		granted[g.Path] = true
 	}
 	around("/", true, r.Hidden, func(name string, _ bool) {
-		if !written[name] {
-			read(name, "outside the root")
+		if !granted[name] {
+			r.Grants = append(r.Grants, Grant{Path: name, Access: Read, Reason: "outside the root", Around: "/", kind: readGrant})
 		}
 	})
 }

@@ -45,7 +45,7 @@ func (r *Rules) forCodex() {
 			r.withhold(g, "Codex can open only folders")
 		case g.kind == siblingGrant:
 			r.withhold(g, "under Codex, a sibling is read-only unless an agent-writable row names it")
-		case g.kind == aroundGrant:
+		case g.Around != "":
 		default:
 			return false
 		}

@@ -77,6 +77,8 @@ type Grant struct {
 	Reason  string `json:"reason"`
 	Line    int    `json:"line,omitempty"`    // in the account's SCHEMA.md
 	Missing bool   `json:"missing,omitempty"` // a folder that is made before a command runs
+	// Around is a folder that holds something closed, and so is opened entry by entry.
+	Around string `json:"around,omitempty"`
 
 	kind grantKind
 }
@@ -88,7 +90,6 @@ const (
 	namedSiblingGrant           // by an agent-writable row
 	siblingGrant
 	temporaryGrant
-	aroundGrant // in a temporary folder that holds something closed
 	deviceGrant
 	readGrant
 )

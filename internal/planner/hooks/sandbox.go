@@ -178,7 +178,7 @@ func watchReads(doc jsonedit.Doc, on bool) (jsonedit.Doc, error) {
 	}
 	// Other people's handlers keep the matcher that they have.
 	doc = doc.Remove(handlers, func(_, v jsonedit.Value) bool { return v.Index == e.handler.Index })
-	return addGroup(doc, beforeEvent, jsonedit.Marshal(groupJSON{matcher, []handlerJSON{{"command", e.command}}}))
+	return addGroup(doc, beforeEvent, `{"matcher":`+jsonedit.Marshal(matcher)+`,"hooks":[{"type":"command","command":`+jsonedit.Marshal(e.command)+`}]}`)
 }
 
 // UserSandbox says what an install does to the sandbox in a user's own settings.

@@ -38,8 +38,22 @@ type SandboxSummary struct {
 	Harnesses []SandboxRow `json:"harnesses,omitempty"` // unless it is off under all
 }
 
-// Summarise makes one answer of the rows of an account.
-func Summarise(rows []SandboxRow) SandboxSummary {
+// On reports whether the sandbox has been asked for under any harness.
+func (s SandboxSummary) On() bool { return s.State != Off && s.State != "" }
+
+// Enforced reports whether every harness in use confines commands.
+func (s SandboxSummary) Enforced() bool { return s.State == Enforced }
+
+// InspectSandbox is SandboxStatus as one answer, with a finding if it is on and does not work.
+func (host *Host) InspectSandbox(d *plan.Draft) SandboxSummary {
+	s := summarise(host.SandboxStatus(d, All()))
+	if s.On() && !s.Enforced() {
+		reportBlocked(d, s.Detail)
+	}
+	return s
+}
+
+func summarise(rows []SandboxRow) SandboxSummary {
 	on := slices.DeleteFunc(slices.Clone(rows), func(r SandboxRow) bool { return r.State == Off })
 	if len(on) == 0 {
 		return SandboxSummary{State: Off}
@@ -122,7 +136,7 @@ func (host *Host) claudeSandbox(d *plan.Draft, on bool, user userSandbox) Sandbo
 	if _, registered := firstOwn(f.entries); on && (registered || err != nil || row.State != Enforced) {
 		file, _ := d.File(sandbox.ShellFile) // one that cannot be read is as good as missing
 		row = host.judgeSandbox(Claude, host.Status(d), cure, func() string {
-			return host.shellFault(d.Dir+"/"+sandbox.ShellFile, file, f, Claude, func(s sandbox.Shell) bool { return sameFile(s.Account, d.Dir) })
+			return host.shellFault(d.Dir+"/"+sandbox.ShellFile, file, f, Claude, func(s sandbox.Shell) bool { return samePath(s.Account, d.Dir) })
 		})
 		row.unused = err == nil && !registered && !hasShellFile(d)
 	} else if !Claude.hasShell(f.doc) {
@@ -135,7 +149,7 @@ func (host *Host) claudeSandbox(d *plan.Draft, on bool, user userSandbox) Sandbo
 func overridden(row SandboxRow, d *plan.Draft, name, when string) SandboxRow {
 	raw, _, _ := d.Read(name) // what the harness cannot read overrides nothing
 	doc, _ := jsonedit.ParseObject(raw)
-	if value := row.Harness.shellSetting(doc); value.Exists() && row.State == Enforced && !sameFile(value.Str, d.Dir+"/"+sandbox.ShellFile) {
+	if value := row.Harness.shellSetting(doc); value.Exists() && row.State == Enforced && !samePath(value.Str, d.Dir+"/"+sandbox.ShellFile) {
 		fault := text.Error{File: name, Line: text.LineAt(doc.Text, value.Index), Cause: "it overrides the sandbox's shell with " + value.Raw + ", so every command is blocked", Cure: "remove that setting"}
 		if when != "" {
 			fault.Cause += " " + when
@@ -155,12 +169,17 @@ func (host *Host) judgeUserSandbox(h Harness) SandboxRow {
 		if h == Codex {
 			return ""
 		}
+		if file, script, _ := h.readUserFile(); h.scripted() && script != h.script(scriptProgram(script)) {
+			return file + " is from a version without the sandbox, so every command is blocked"
+		}
 		name := dir + "/" + sandbox.ShellName
-		raw, err := readOptional(dir + "/settings.json")
-		settings, _ := parseHooks(dir+"/settings.json", raw, err) // one that does not parse sets no shell
+		raw, _ := readOptional(dir + "/settings.json")
+		settings, _ := parseHooks(dir+"/settings.json", raw) // one that cannot be read sets no shell
 		return host.shellFault(name, readShellFile(name), settings, h, func(s sandbox.Shell) bool { return s.Harness == string(h) })
 	})
-	row.unused = !h.hasUserHooks()
+	if row.unused = !h.hasUserHooks(); row.unused {
+		row.Detail = cure
+	}
 	return row
 }
 
@@ -197,7 +216,7 @@ func (host *Host) shellFault(name string, file *plan.File, settings hooksFile, h
 		return ""
 	case !value.Exists():
 		return settings.name + " does not set the sandbox's shell" + blocked
-	case path.Base(value.Str) != sandbox.ShellName || !sameFile(path.Dir(value.Str), path.Dir(name)):
+	case path.Base(value.Str) != sandbox.ShellName || !samePath(path.Dir(value.Str), path.Dir(name)):
 		return settings.name + " overrides the sandbox's shell with " + value.Raw + blocked
 	}
 	if e, _ := beforeEntry(settings.entries); h == Claude && !e.covers(readTools) {
@@ -212,9 +231,16 @@ func (host *Host) reportSandbox(d *plan.Draft) {
 		return
 	}
 	if row := host.claudeSandbox(d, true, userSandbox{}); row.State != Enforced {
-		d.Report(plan.SandboxBlocked, sandbox.SwitchFile, 0, "the sandbox is on and does not work: "+row.Detail)
+		reportBlocked(d, string(Claude)+": "+row.Detail)
 	}
 }
+
+func reportBlocked(d *plan.Draft, detail string) {
+	d.Report(plan.SandboxBlocked, sandbox.SwitchFile, 0, "the sandbox is on and does not work: "+detail)
+}
+
+// samePath also holds for a path that is only planned.
+func samePath(a, b string) bool { return a == b || sameFile(a, b) }
 
 func readShellFile(name string) *plan.File {
 	info, err := os.Stat(name)
@@ -226,11 +252,11 @@ func readShellFile(name string) *plan.File {
 }
 
 func (h Harness) hasUserHooks() bool {
-	file, raw, err := h.readUserFile()
+	file, raw, _ := h.readUserFile()
 	if h.scripted() {
 		return raw != ""
 	}
-	f, _ := parseHooks(file, raw, err)
+	f, _ := parseHooks(file, raw)
 	_, own := firstOwn(f.entries)
 	return own
 }
