@@ -27,7 +27,7 @@ type bench struct {
 const platformDir = "e2e/testdata/platform"
 
 func main() {
-	parts := flag.String("parts", "guard,converged,first,upgrade,scale", "which measurements to take")
+	parts := flag.String("parts", "guard,sandbox,converged,first,upgrade,scale", "which measurements to take")
 	keep := flag.String("dir", "", "work in this folder and keep it, so that a later run reuses its accounts")
 	rounds := flag.Int("rounds", 15, "turns of each program in a pass over a root")
 	flag.Parse()
@@ -50,7 +50,7 @@ func run(parts []string, dir string, rounds int) (met bool) {
 	for _, part := range []struct {
 		name string
 		run  func()
-	}{{"guard", b.guard}, {"converged", b.converged}, {"first", b.first}, {"upgrade", b.upgrade}, {"scale", b.scale}} {
+	}{{"guard", b.guard}, {"sandbox", b.sandbox}, {"converged", b.converged}, {"first", b.first}, {"upgrade", b.upgrade}, {"scale", b.scale}} {
 		if slices.Contains(parts, part.name) {
 			part.run()
 		}
