@@ -176,10 +176,12 @@ func private(dir string) error {
 }
 
 func writeFile(name, content string) error {
-	f, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|syscall.O_NOFOLLOW, 0o600)
+	// os.OpenFile would start the poller, which costs more than the write.
+	fd, err := syscall.Open(name, syscall.O_WRONLY|syscall.O_CREAT|syscall.O_NOFOLLOW|syscall.O_CLOEXEC, 0o600)
 	if err != nil {
 		return err
 	}
+	f := os.NewFile(uintptr(fd), name)
 	_, err = f.WriteString(content)
 	if err = errors.Join(err, f.Close()); err != nil {
 		_ = os.Remove(name)

@@ -46,17 +46,17 @@ func (w *walker) wget(args []string, _ *syntax.Stmt) {
 	}
 }
 
-// remoteNames gives the last segment of each URL's path.
+// remoteNames gives the last segment of each URL's path. A word without a host
+// is the value of an option that is not known here, and may be a password.
 func remoteNames(urls []string) (names []string) {
 	for _, url := range urls {
 		if end := strings.IndexAny(url, "?#"); end >= 0 {
 			url = url[:end]
 		}
-		if _, rest, ok := strings.Cut(url, "://"); ok {
-			url = rest
-		}
-		if strings.Contains(url, "/") && !strings.HasSuffix(url, "/") {
-			names = append(names, "./"+path.Base(url))
+		_, rest, hasScheme := strings.Cut(url, "://")
+		host, file, _ := strings.Cut(cmp.Or(rest, url), "/")
+		if _, name := path.Split(file); name != "" && (hasScheme || strings.Contains(host, ".")) {
+			names = append(names, "./"+name)
 		} else {
 			names = append(names, "./"+unknown)
 		}
