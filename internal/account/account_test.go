@@ -158,3 +158,27 @@ func TestLocateFollowsLinksThatDangle(t *testing.T) {
 		t.Error("a loop was located")
 	}
 }
+
+func TestHistoryKeepsTheLastRunThatChangedTemplates(t *testing.T) {
+	a := sample(t, map[string]string{"SCHEMA.md": ""})
+	commands := append([]string{"upgrade", "provision", "upgrade", "provision"}, slices.Repeat([]string{"disable"}, keptRuns)...)
+	for i, command := range commands {
+		path := "file"
+		if i < 2 {
+			path = state.ReleaseFile
+		}
+		a.run(Run{ID: fmt.Sprint(i), Command: command}, func(d *plan.Draft) error { return d.Write(plan.Put{Path: path, Data: fmt.Sprint(i)}) })
+	}
+	names, err := state.History(plan.NewDraft(a.path, a))
+	if len(names) != keptRuns+2 || names[0].Run != "1" || names[1].Run != "2" {
+		t.Error(names, err)
+	}
+}
+
+func TestUnwritableTrailIsWarnedOfAndFailsNothing(t *testing.T) {
+	a := sample(t, map[string]string{".claude/sitedesk/audit-operator.jsonl/x": ""})
+	p := a.run(Run{ID: "r", Command: "test"}, func(d *plan.Draft) error { return d.Write(plan.Put{Path: "f"}) })
+	if len(p.Errors) > 0 || len(p.Steps) != 1 || len(p.Findings) != 1 || p.Findings[0].Kind != plan.TrailFailed {
+		t.Errorf("%+v", p)
+	}
+}

@@ -7,12 +7,14 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
 	"github.com/sitedesk/sitedesk-account/internal/account"
 	"github.com/sitedesk/sitedesk-account/internal/layout"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
+	"github.com/sitedesk/sitedesk-account/internal/state"
 )
 
 func check(t *testing.T, err error) {
@@ -131,5 +133,83 @@ func TestEveryNoteReachesTheResult(t *testing.T) {
 	}))
 	if result.Note != "first; second" {
 		t.Errorf("the note is %q", result.Note)
+	}
+}
+
+func TestBatchesShareOneRun(t *testing.T) {
+	root := newRoot(t, "a", "b", "c", "also-b->b")
+	check(t, os.Mkdir(filepath.Join(root, "a-folder"), 0o755))
+	targets, opts := rootTargets(t, root), Options{Command: "test", RunID: NewRunID()}
+	dirs, err := targets.Dirs()
+	check(t, err)
+	expect(t, "a=changed", targets.Subset(dirs[:1]), opts, writeFile)
+	expect(t, "also-b=skipped b=changed c=changed", targets.Subset(dirs[1:]), opts, writeFile)
+	if records, _ := filepath.Glob(filepath.Join(root, "?", state.HistoryDir, "*_"+opts.RunID+"_*")); len(records) != 3 {
+		t.Error(records)
+	}
+}
+
+func TestMaxFailuresStartsNoFurtherAccount(t *testing.T) {
+	for limit, want := range []string{"a=changed b=failed", "a=changed b=failed c=changed d=failed"} {
+		targets := rootTargets(t, newRoot(t, "a", "b", "c", "d", "e"))
+		got, err := outcomes(t.Context(), targets, Options{Command: "test", MaxFailures: &limit}, func(d *plan.Draft) {
+			if writeFile(d); d.Name() == "b" || d.Name() == "d" {
+				d.Fail(errors.New("broken"))
+			}
+		})
+		if got != want || !errors.Is(err, ErrStopped) {
+			t.Errorf("limit %d: %q, %v", limit, got, err)
+		}
+	}
+}
+
+func TestAccountAfterAWrittenOneIsPlannedOnce(t *testing.T) {
+	var plans []string
+	expect(t, "a=changed b=changed c=changed", rootTargets(t, newRoot(t, "a", "b", "c")), Options{Command: "test", Jobs: 1}, func(d *plan.Draft) {
+		plans = append(plans, d.Name())
+		writeFile(d)
+	})
+	if got := strings.Join(plans, ""); got != "aabc" {
+		t.Error(got)
+	}
+}
+
+func TestLargeAccountsTakeTurns(t *testing.T) {
+	root := newRoot(t, "a", "b", "c", "d")
+	for _, name := range []string{"a", "b", "c", "d"} {
+		check(t, os.WriteFile(filepath.Join(root, name, "large"), make([]byte, budgetBytes/2+1), 0o644))
+	}
+	var inHand atomic.Int64
+	expect(t, "a=changed b=changed c=changed d=changed", rootTargets(t, root), Options{Command: "test", Jobs: 4}, func(d *plan.Draft) {
+		if _, _, err := d.Read("large"); inHand.Add(1) > 1 || err != nil {
+			t.Errorf("two are in hand at once; %v", err)
+		}
+		time.Sleep(5 * time.Millisecond)
+		inHand.Add(-1)
+		writeFile(d)
+	})
+}
+
+func TestMigrationIsAnnouncedBeforeTheFirstWriteOnly(t *testing.T) {
+	dir, calls := filepath.Join(newRoot(t, "a"), "a"), 0
+	format := filepath.Join(dir, state.FormatFile)
+	check(t, os.MkdirAll(filepath.Dir(format), 0o700))
+	check(t, os.WriteFile(format, []byte(`{"format":1}`), 0o600))
+	opts := Options{Command: "test", LockFirst: true, BeforeMigration: func(string) error {
+		if data, _ := os.ReadFile(format); string(data) != `{"format":1}` {
+			t.Errorf("the state is already %s", data)
+		}
+		calls++
+		return errors.New("the copy is old")
+	}}
+	for i, content := range []string{"", "one", "two"} {
+		result, _ := One(t.Context(), dir, opts, Plain(func(d *plan.Draft) {
+			if content != "" {
+				d.Fail(d.Write(plan.Put{Path: "file", Data: content}))
+			}
+		}))
+		if calls != min(i, 1) || result.Err != nil || (result.Note == "the copy is old") != (i == 1) {
+			t.Errorf("run %d: %d calls, %+v", i, calls, result)
+		}
 	}
 }

@@ -1,0 +1,54 @@
+package fleet
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/sitedesk/sitedesk-account/internal/format/text"
+	"github.com/sitedesk/sitedesk-account/internal/layout"
+	"github.com/sitedesk/sitedesk-account/internal/plan"
+	"github.com/sitedesk/sitedesk-account/internal/state"
+)
+
+func TestSelectors(t *testing.T) {
+	root := newRoot(t, "all", "gold", "house", "silver", "best->gold")
+	for name, data := range map[string]string{
+		"all/" + layout.AccountFile:    `{"role":"client"}`,
+		"gold/" + layout.AccountFile:   "\ufeff{\"role\":\"client\",\r\n\"tier\":\"gold\",\"enabledPlugins\":[\"billing\"]}",
+		"house/" + layout.AccountFile:  `{"role":"house","tier":"gold","enabledPlugins":[]}`,
+		"silver/" + layout.AccountFile: `{"role":"client","tier":"silver","enabledPlugins":"billing"}`,
+		"gold/" + state.ReleaseFile:    `{"format":2,"release":"0123456789ab","version":"1.4.0"}`,
+	} {
+		check(t, os.MkdirAll(filepath.Dir(filepath.Join(root, name)), 0o755))
+		check(t, os.WriteFile(filepath.Join(root, name), []byte(data), 0o644))
+	}
+	const gold = "best=skipped gold=unchanged"
+	for _, c := range []struct{ exclude, only, where, want string }{
+		{only: "a* h*", want: "all=unchanged house=unchanged"},
+		{only: "best", want: gold},
+		{only: "gold house", exclude: "best", want: "house=unchanged"},
+		{where: "tier=gold role=client", want: gold},
+		{where: "tier=silver tier=gold role=client", want: gold + " silver=unchanged"},
+		{where: "release=0123456789ab", want: gold},
+		{where: "release=1.4.0", want: gold},
+		{where: "plugin=billing", want: "all=unchanged " + gold + " silver=failed"},
+		{where: "plugin=billing tier=gold", want: gold},
+		{where: "tier=bronze", want: string(text.CodeNoAccounts)},
+		{only: "nobody", want: string(text.CodeNoAccounts)},
+		{only: "[", want: string(text.CodeUsage)},
+		{where: "colour=red", want: string(text.CodeUsage)},
+		{where: "tier", want: string(text.CodeUsage)},
+		{where: "role=clinet", want: string(text.CodeUsage)},
+	} {
+		targets, err := Root(root, Selector{strings.Fields(c.exclude), strings.Fields(c.only), strings.Fields(c.where)})
+		var got string
+		if err == nil {
+			got, err = outcomes(t.Context(), targets, Options{}, func(*plan.Draft) {})
+		}
+		if got += string(text.CodeOf(err)); got != c.want {
+			t.Errorf("%+v: %s, %v", c, got, err)
+		}
+	}
+}

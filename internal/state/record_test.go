@@ -1,0 +1,157 @@
+package state
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"maps"
+	"math/rand/v2"
+	"reflect"
+	"strings"
+	"testing"
+
+	"github.com/sitedesk/sitedesk-account/internal/format/text"
+	"github.com/sitedesk/sitedesk-account/internal/plan"
+	"github.com/sitedesk/sitedesk-account/internal/plan/plantest"
+)
+
+var recordName = RecordName{Number: 1, Run: "r", Command: "test"}
+
+func file(data string) *plan.File { return &plan.File{Data: data, Mode: plan.PrivateMode} }
+
+func update(path, before, after string) plan.Step {
+	return plan.Step{Change: plan.Change{Path: path, Op: plan.Update}, Before: file(before), After: file(after)}
+}
+
+func stored(steps ...plan.Step) string {
+	raw, _ := Record{Header: Header{Run: "r"}, Steps: steps}.Marshal(NewCompressor())
+	return raw
+}
+
+func read(raw string, others plantest.Files) (Record, error) {
+	files := plantest.Files{recordName.Path(): raw}
+	maps.Copy(files, others)
+	return ReadRecord(plan.NewDraft("/a", files), recordName)
+}
+
+// noise does not compress, and is not UTF-8.
+func noise(r *rand.Rand, n int) string {
+	data := make([]byte, n)
+	for i := range data {
+		data[i] = byte(r.Uint32())
+	}
+	return string(data)
+}
+
+func TestRecordGivesEveryByteBack(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 2))
+	for range 200 {
+		texts := []string{"", strings.Repeat("ab", r.IntN(400)), noise(r, r.IntN(600))}
+		variant := func() string {
+			base := texts[r.IntN(len(texts))]
+			from := r.IntN(len(base) + 1)
+			texts = append(texts, base[:from]+noise(r, r.IntN(3)*r.IntN(200))+base[from+r.IntN(len(base)-from+1)/2:])
+			return texts[r.IntN(len(texts))]
+		}
+		var steps []plan.Step
+		for i := range 1 + r.IntN(5) {
+			steps = append(steps, update(fmt.Sprint("caf\xe9/", i), variant(), variant()))
+		}
+		raw := stored(steps...)
+		if got, err := read(raw, nil); err != nil || !reflect.DeepEqual(got.Steps, steps) || !json.Valid([]byte(raw)) {
+			t.Fatalf("%v\n%s", err, raw)
+		}
+	}
+}
+
+func TestRecordHoldsEachTextOnceAndOnlyChangedMembers(t *testing.T) {
+	r := rand.New(rand.NewPCG(3, 4))
+	older, untouched := noise(r, 3000), noise(r, 50_000)
+	newer := older[:1000] + "one more line\n" + older[1000:]
+	before, after := Texts{"a1": older, "b": untouched}, Texts{"a2": newer, "b": untouched}
+	steps := []plan.Step{update("a.md", older, newer), update(BaseTextsFile, before.marshal(), after.marshal())}
+	raw := stored(steps...)
+	if len(raw) > 3000*4/3+700 {
+		t.Errorf("the record has %d bytes", len(raw))
+	}
+	for _, now := range []Texts{before, after} {
+		if got, err := read(raw, plantest.Files{BaseTextsFile: now.marshal()}); err != nil || !reflect.DeepEqual(got.Steps, steps) {
+			t.Errorf("the steps differ: %v", err)
+		}
+	}
+	later := Texts{"a2": newer, "c": "added since"}
+	got, err := read(raw, plantest.Files{BaseTextsFile: later.marshal()})
+	if want := (Texts{"a1": older, "c": "added since"}); err != nil || got.Steps[1].Before.Data != want.marshal() || got.Steps[1].After.Data != later.marshal() {
+		t.Errorf("another run's member is not left alone: %v", err)
+	}
+}
+
+func TestDamagedTextsFileIsRecordedWhole(t *testing.T) {
+	steps := []plan.Step{update(BaseTextsFile, "broken", Texts{"a": "x"}.marshal())}
+	if got, err := read(stored(steps...), nil); err != nil || !reflect.DeepEqual(got.Steps, steps) {
+		t.Error(got, err)
+	}
+}
+
+// forged is a record with a right checksum.
+func forged(steps, body string) string {
+	return fmt.Sprintf("{\"format\":2,\"run\":\"r\",\"steps\":[%s],\"crc32\":%d,\n%s", steps, crc32.ChecksumIEEE([]byte(body)), body)
+}
+
+func TestRecordIsCheckedLikeAnyInput(t *testing.T) {
+	const step, side = `{"path":"a","op":"create"}`, `"files":[{"after":{"mode":"0644","text":0}}],`
+	if _, err := read(forged(step, side+`"texts":[{"size":1,"data":"x"}]}`), nil); err != nil {
+		t.Fatal(err)
+	}
+	sound := stored(update("a", "old", "new"))
+	for name, raw := range map[string]string{
+		"cut":          sound[:len(sound)-9],
+		"flipped":      strings.Replace(sound, "old", "odd", 1),
+		"reformatted":  strings.Replace(sound, ":2", ": 2", 1),
+		"outside":      strings.Replace(sound, `"a"`, `"../a"`, 1),
+		"own file":     strings.Replace(sound, `"a"`, `"`+FormatFile+`"`, 1),
+		"setuid":       forged(step, strings.Replace(side, "0644", "4755", 1)+`"texts":[{"size":0}]}`),
+		"no such text": forged(step, side+`"texts":[]}`),
+		"no sides":     forged(step, `"files":[{}],"texts":[]}`),
+		"wrong size":   forged(step, side+`"texts":[{"size":2,"data":"x"}]}`),
+		"own base":     forged(step, side+`"texts":[{"size":1,"head":1}]}`),
+		"too large":    forged(step, side+`"texts":[{"size":300000000,"deflate":"AA=="}]}`),
+	} {
+		if _, err := read(raw, nil); text.CodeOf(err) != text.CodeDamagedState {
+			t.Errorf("%s: %v", name, err)
+		}
+	}
+	if _, err := read(strings.Replace(sound, ":2", ":3", 1), nil); !errors.Is(err, ErrNewerFormat) {
+		t.Error(err)
+	}
+}
+
+func FuzzRecordBody(f *testing.F) {
+	texts := Texts{"a": "x"}.marshal()
+	_, body, _ := strings.Cut(stored(update(BaseTextsFile, texts, Texts{"b": strings.Repeat("y", 300)}.marshal())), "\n")
+	f.Add(body, texts)
+	f.Fuzz(func(t *testing.T, body, now string) {
+		record, err := read(forged(`{"path":"`+BaseTextsFile+`","op":"update"}`, body), plantest.Files{BaseTextsFile: now})
+		if err == nil && (record.Steps[0].Before.Mode|record.Steps[0].After.Mode) > 0o777 {
+			t.Error(record)
+		}
+		if texts, ok := parseTexts(now); ok && texts.marshal() != now {
+			t.Errorf("%q does not come back", now)
+		}
+	})
+}
+
+func TestFormat1RecordThatSaysTheSameIsNotRewritten(t *testing.T) {
+	type record struct {
+		Versioned
+		Says string `json:"says"`
+	}
+	files := plantest.Files{"r.json": Marshal(record{Versioned{1}, "a"})}
+	for _, says := range []string{"a", "b"} {
+		p := files.Run(func(d *plan.Draft) { d.Fail(Write(d, "r.json", record{Current(), says}, "test", plan.Main)) })
+		if (len(p.Steps) > 0) != (says == "b") {
+			t.Errorf("%s: %v", says, p.Steps)
+		}
+	}
+}
