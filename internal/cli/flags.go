@@ -47,6 +47,7 @@ func (f *writeFlags) registerFold(cmd *cobra.Command) {
 // options gives the flags as operations take them: there, a timeout of 0 is the default.
 func (f *writeFlags) options() ops.Write {
 	w := f.Write
+	w.Program = ownProgram()
 	w.Diff = w.Diff || w.Fold
 	if w.LockTimeout <= 0 {
 		w.LockTimeout = -1

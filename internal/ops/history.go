@@ -12,9 +12,10 @@ import (
 
 // AccountHistory is the recorded runs of one account, oldest first.
 type AccountHistory struct {
-	Account string     `json:"account"`
-	Runs    []undo.Run `json:"runs"`
-	Error   string     `json:"error,omitempty"`
+	Account string         `json:"account"`
+	Runs    []undo.Run     `json:"runs"`
+	Error   string         `json:"error,omitempty"`
+	Code    text.ErrorCode `json:"code,omitempty"`
 
 	Result plan.Result `json:"-"`
 }
@@ -32,7 +33,7 @@ func History(ctx context.Context, w Walk, id string, withDiff bool, report func(
 	read := func(d *plan.Draft) []undo.Run { return undo.List(d, id, withDiff) }
 	summary, err := walk(ctx, w, fleet.Options{DryRun: true, AnyDir: true}, read, func(r plan.Result, runs []undo.Run) {
 		records += len(runs)
-		report(AccountHistory{Account: r.Account, Runs: append([]undo.Run{}, runs...), Error: r.Error, Result: r})
+		report(AccountHistory{Account: r.Account, Runs: append([]undo.Run{}, runs...), Error: r.Error, Code: r.Code, Result: r})
 	})
 	if err == nil && summary.Failed > 0 {
 		err = fmt.Errorf("the history of %s could not be read whole; the log above gives each cause", text.Count(summary.Failed, "account"))

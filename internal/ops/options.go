@@ -8,6 +8,7 @@ import (
 
 	"github.com/sitedesk/sitedesk-account/internal/fleet"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
+	"github.com/sitedesk/sitedesk-account/internal/root"
 )
 
 // DefaultLockTimeout is how long an operation waits for an account's lock.
@@ -20,6 +21,7 @@ type Write struct {
 	Fold        bool          // show each distinct change of the diffs once
 	LockTimeout time.Duration // 0 is DefaultLockTimeout; below 0 does not wait
 	Actor, Why  string        // for the audit trail
+	Program     string        // the running binary, which replaces a guard's copy that cannot write the current format
 }
 
 // Preview reports whether nothing is to be written.
@@ -27,7 +29,10 @@ func (w Write) Preview() bool { return w.DryRun || w.Diff || w.Fold }
 
 // options starts the options of a run, which the history knows by this command.
 func (w Write) options(command string) fleet.Options {
-	return fleet.Options{Command: command, Actor: w.Actor, Why: w.Why, DryRun: w.DryRun, Diff: w.Diff, LockTimeout: w.LockTimeout}
+	return fleet.Options{
+		Command: command, Actor: w.Actor, Why: w.Why, DryRun: w.DryRun, Diff: w.Diff, LockTimeout: w.LockTimeout,
+		BeforeMigration: root.ReplaceOutdatedCopy(w.Program),
+	}
 }
 
 // Walk names the accounts of an operation.

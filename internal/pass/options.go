@@ -9,6 +9,7 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/fleet"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 	"github.com/sitedesk/sitedesk-account/internal/platform"
+	"github.com/sitedesk/sitedesk-account/internal/root"
 	"github.com/sitedesk/sitedesk-account/templates"
 )
 
@@ -31,8 +32,8 @@ func (o Options) From() *platform.Platform {
 }
 
 // Root lists the accounts under a root that the options choose.
-func (o Options) Root(root string) (fleet.Targets, error) {
-	return fleet.Root(root, fleet.Selector{Exclude: o.Exclude, Only: o.Only, Where: o.Where})
+func (o Options) Root(dir string) (fleet.Targets, error) {
+	return fleet.Root(dir, fleet.Selector{Exclude: o.Exclude, Only: o.Only, Where: o.Where})
 }
 
 // Fleet returns the options of a run that the history knows by this command.
@@ -41,5 +42,6 @@ func (o Options) Fleet(command string) fleet.Options {
 		Command: command, Actor: o.Actor, Why: o.Why,
 		DryRun: o.DryRun, Diff: o.Diff, Jobs: o.Jobs, LockTimeout: o.LockTimeout,
 		Progress: o.Progress, Account: account.Options{Platform: o.From().Dir()},
+		BeforeMigration: root.ReplaceOutdatedCopy(o.Program),
 	}
 }
