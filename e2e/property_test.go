@@ -35,7 +35,8 @@ var (
 		{"- **specialists:copywriter**: stale\n"},
 		{"- **specialists:gone**: Its file is missing.\n"},
 	}
-	toolLine = regexp.MustCompile("^(<!-- sitedesk:|\\| |\\|---|```|- \\*\\*specialists:(planner|bookkeeper)|wa-|whatsapp|agents-disabled.json|tenders|$)")
+	textBelowItem = regexp.MustCompile(`((?:stale|words\.|lines\.|missing\.)\n)([SHTc\\]|--- a)`)
+	toolLine      = regexp.MustCompile("^(<!-- sitedesk:|\\| |\\|---|```|- \\*\\*specialists:(planner|bookkeeper)|wa-|whatsapp|agents-disabled.json|tenders|$)")
 )
 
 // drawFile returns a file's text, and how it is saved.
@@ -49,8 +50,10 @@ func drawFile(t *rapid.T, label string, special [][]string) (string, func(string
 		}
 	}
 	ends := rapid.SampledFrom([][]string{{"\n"}, {"\r\n"}, {"\n", "\r\n"}}).Draw(t, "line ends")
-	var out strings.Builder // indented prose gets a line of its own, so that it continues no routing line
-	for line := range strings.Lines(strings.ReplaceAll(strings.Join(pieces, ""), "\n    indented", "\nText:\n\n    indented")) {
+	// Prose is set apart where CommonMark would take it to continue a routing line.
+	whole := strings.ReplaceAll(strings.Join(pieces, ""), "\n    indented", "\nText:\n\n    indented")
+	var out strings.Builder
+	for line := range strings.Lines(textBelowItem.ReplaceAllString(whole, "$1\n$2")) {
 		out.WriteString(line[:len(line)-1] + rapid.SampledFrom(ends).Draw(t, "end"))
 	}
 	text := out.String()
