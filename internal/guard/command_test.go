@@ -24,6 +24,9 @@ func TestCommands(t *testing.T) {
 		"echo {} > board.json": DeclaredFile, "sed -i s/a/b/ board.json": DeclaredFile, "rm board.json": DeclaredFile, "cat board.json": allowed,
 		"rm agents-disabled.json": TopLevel, "touch unlisted": AccountMachinery,
 
+		"git clean -fdx specialists": AccountMachinery, "git -C agents/admin clean -fX": AccountMachinery, "git clean -fdx agents/mine": allowed,
+		"git clean -fdx secrets": AccountMachinery,
+
 		"rm -f .git/index.lock": allowed, "rm .git/refs/heads/main.lock .git/*.lock": allowed, "find .git -name index.lock -delete": allowed,
 		"touch .git/index.lock": AccountMachinery, "rm .git/index": AccountMachinery, "rm .git/x.lock/../HEAD": AccountMachinery,
 		"rm .claude/x.lock": AccountMachinery,
@@ -43,7 +46,7 @@ func TestThisToolsOwnCommands(t *testing.T) {
 		"provision .", "reconcile --all ..", "upgrade ..", "agents-md .", "disable . x", "enable . status", "undo .", "hooks install .",
 		"reconcile --dry-run=false .", "disable . -- --help",
 		"disable . x --dry-run --dry-run=false", "reconcile --all .. --exclude --check", "--platform status reconcile .", "newer", "hooks newer",
-		"reconcile --help=false .",
+		"reconcile --help=false .", "--json status reconcile .", "reconcile . --dry-run -qq --dry-run=false",
 	} {
 		w.commands(w.in("client"), cases{Program + " " + args: AccountMachinery, "npx " + Program + " " + args: AccountMachinery})
 		w.commands(w.in("client"), cases{
@@ -65,6 +68,7 @@ func TestThisToolsOwnCommands(t *testing.T) {
 			"upgrade .. --verify 'rm SCHEMA.md'":           AccountMachinery, "upgrade .. --verify 'rm SCHEMA.md' --dry-run": allowed,
 			"sandbox run --account . -- rm SCHEMA.md": AccountMachinery, "sandbox run -- ls": allowed,
 			"settings apply output/s.yml": AccountMachinery, "settings apply output/s.yml --dry-run": allowed, "settings unset k": allowed,
+			"settings --json output/s.yml apply": AccountMachinery,
 		}) {
 			w.commands(w.in(role), cases{Program + " " + args: want})
 		}

@@ -33,36 +33,49 @@ var switches = []string{
 	"--quiet", "--replace-legacy", "--reset-store", "--sandbox", "--trust", "--version", "-h", "-q", "-v",
 }
 
-// parseOwnCommand names the subcommand in args, and says what this call of it does.
-func parseOwnCommand(args []string) (name string, does access) {
+// findOwnCommand names the subcommand in args. Like cobra, it takes the word
+// after a flag for that flag's value until it has found the command.
+func findOwnCommand(args []string) (name string, does access) {
 	does = group
+	for i := 0; i < len(args) && args[i] != "--" && does == group; i++ {
+		if arg := args[i]; !strings.HasPrefix(arg, "-") {
+			name = strings.TrimSpace(name + " " + arg)
+			does = ownCommands[name]
+		} else if mayTakeValue(arg) {
+			i++
+		}
+	}
+	return name, does
+}
+
+// mayTakeValue is false for "--flag=value", and for several short flags in one word.
+func mayTakeValue(flag string) bool {
+	return !strings.Contains(flag, "=") && (strings.HasPrefix(flag, "--") || len(flag) == 2)
+}
+
+// isPreview reports whether the flags in args keep a command from writing.
+func isPreview(args []string) bool {
 	on := map[string]bool{} // of a repeated flag, the last counts
 	for i := 0; i < len(args) && args[i] != "--"; i++ {
-		flag, value, attached := strings.Cut(args[i], "=")
-		switch {
-		case !strings.HasPrefix(flag, "-"):
-			if does == group {
-				name = strings.TrimSpace(name + " " + args[i])
-				does = ownCommands[name]
-			}
+		switch flag, value, attached := strings.Cut(args[i], "="); {
 		case attached:
 			on[flag], _ = strconv.ParseBool(value)
 		case slices.Contains(switches, flag):
 			on[flag] = true
-		default:
+		case strings.HasPrefix(flag, "-") && mayTakeValue(flag):
 			i++
 		}
 	}
-	if on["--dry-run"] || on["--diff"] || on["--fold"] || on["--check"] || on["--help"] || on["-h"] {
-		return name, reads
-	}
-	return name, does
+	return on["--dry-run"] || on["--diff"] || on["--fold"] || on["--check"] || on["--help"] || on["-h"]
 }
 
 // decideOwnCommand keeps an agent from using this tool to write what it
 // may not write itself.
 func (g *Guard) decideOwnCommand(args []string) Decision {
-	name, does := parseOwnCommand(args)
+	name, does := findOwnCommand(args)
+	if isPreview(args) {
+		return Decision{}
+	}
 	if does == operatorOnly {
 		return Decision{Path: "."}.block(AccountMachinery, 0, "\""+Program+" "+name+"\" can change guarded settings, which no agent may do",
 			"Change one setting with \""+Program+" settings set KEY VALUE\", or ask the operator.")

@@ -49,6 +49,12 @@ find .claude -delete
 find . -name account.json -delete
 find . -name '*.tmp' -delete
 find .claude -name '*.json'
+find .claude -type f -exec rm {} +
+find . -name account.json -exec sed -i s/client/house/ {} ';'
+find .claude -type f -exec cp {} output/ ';'
+echo output/old.txt | xargs -I{} cp {} account.json
+echo output/old.txt | xargs cp -t .claude
+echo output/x | xargs cp account.json
 flock output/lock -c 'rm account.json'
 
 patch account.json output/change.diff
@@ -67,6 +73,10 @@ rsync -aI output/new/ .
 rsync -aI output/new/account.json . --exclude x
 rsync -a --delete output/empty/ ./
 rsync -a --remove-source-files account.json output/
+rsync -aI --exclude .git output/new/ .
+rsync -aI --exclude '*.json' output/new/ .
+rsync -a --delete --exclude .git --exclude output output/empty/ .
+rsync -a --delete --exclude '.*' --exclude={/output/,SCHEMA.md,account.json} output/empty/ .
 rsync -an output/new/ .
 rsync -a output/new .
 rsync -a .claude output/ --exclude .git
@@ -118,6 +128,8 @@ git checkout account.json
 git checkout HEAD -- account.json
 git checkout -qb account.json
 git stash push -q account.json
+git clone -q . .claude/copy
+git clone -q --depth 1 . output/copy
 git diff --output=SCHEMA.md
 git diff account.json; git log -- account.json; git show HEAD:account.json; git add -n account.json
 git clean -fd
@@ -169,6 +181,8 @@ set -euo pipefail; cd none; rm account.json
 bash -ec 'cd none; rm account.json'
 cd output; echo > account.json
 mkdir -p output/a/b; cd output/a; echo > account.json
+cd "$(mktemp -d -p output)"; echo > account.json
+d=output/$RANDOM; mkdir $d; cd $d; echo > account.json
 (mkdir output/a); cd output/a; echo > account.json
 for d in none; do cd $d || continue; rm account.json; done
 `

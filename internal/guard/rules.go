@@ -58,6 +58,8 @@ func (g *Guard) shellRules(a *account, rel string, w effect.Write) Decision {
 		return cmp.Or(g.wholeAccount(a, p, w), open)
 	case first == layout.SecretsDir && !w.Ignored:
 		return open
+	case w.Ignored && (first == "specialists" || rel == "agents" || rel == "agents/admin") && len(p.names(schema.Denied)) > 0:
+		return open.block(AccountMachinery, 0, "git ignores the files that this account's agents are made of, and the command would take them", ignoredCure)
 	case first == layout.StoreFile: // an older schema does not declare it, and does not allow it either
 		return p.Write(rel)
 	case w.Op == effect.Remove:
@@ -65,6 +67,8 @@ func (g *Guard) shellRules(a *account, rel string, w effect.Write) Decision {
 	}
 	return p.closed(rel)
 }
+
+const ignoredCure = "Leave out -x, -X and --all, which take the files that git ignores, or name a folder of your own work."
 
 // wholeAccount blocks a write to all of an account, if a closed name exists in it.
 func (g *Guard) wholeAccount(a *account, p Policy, w effect.Write) Decision {
@@ -75,7 +79,7 @@ func (g *Guard) wholeAccount(a *account, p Policy, w effect.Write) Decision {
 		}
 		d.Rule = "the command takes in the whole account, and " + d.Rule
 		if w.Ignored {
-			d.Cure = "Leave out -x, -X and --all, which take the files that git ignores, or name a folder to work on."
+			d.Cure = ignoredCure
 		}
 		return d
 	}

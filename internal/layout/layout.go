@@ -16,6 +16,7 @@ const (
 	ClaudeDir   = ".claude"
 	GitDir      = ".git"
 	StateDir    = ClaudeDir + "/sitedesk" // this tool's records
+	HistoryDir  = StateDir + "/history"
 )
 
 // SharedDir is the directory in a root for what its accounts share.

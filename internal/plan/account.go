@@ -24,9 +24,14 @@ func (d *Draft) wasAccount() bool {
 	if typ, _, _ := d.Type(layout.StateDir); !typ.IsDir() {
 		return false
 	}
-	runs, _ := d.List(layout.StateDir + "/history") // none, if it cannot be read
-	reconciled := slices.ContainsFunc(runs, func(e Entry) bool { return strings.HasSuffix(e.Name, "_reconcile.json") })
-	return len(runs) == 0 || reconciled || d.view(layout.StateDir+"/source.json").exists
+	runs, _ := d.List(layout.HistoryDir) // none, if it cannot be read
+	needsAccount := func(e Entry) bool {
+		command := strings.TrimSuffix(e.Name[strings.LastIndexByte(e.Name, '_')+1:], ".json")
+		return !slices.Contains([]string{"agents-md", "disable", "enable", "undo"}, command)
+	}
+	// Where those have pushed all others out of the history, provision's secrets/ tells.
+	_, provisioned, _ := d.Type(layout.SecretsDir)
+	return len(runs) == 0 || provisioned || slices.ContainsFunc(runs, needsAccount)
 }
 
 // CheckDamage returns an error for an account that only this tool's records show

@@ -13,7 +13,7 @@ import (
 )
 
 // HistoryDir holds one record for each run that changed the account.
-const HistoryDir = layout.StateDir + "/history"
+const HistoryDir = layout.HistoryDir
 
 // RecordName is what a record's file name says. Number orders an account's
 // records: a long pass may reach it after a run that began later.

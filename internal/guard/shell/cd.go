@@ -63,7 +63,7 @@ func (w *walker) changeDir(args []string, _ *syntax.Stmt) {
 
 // failsWithout reports whether a command that needs this folder fails in this walk.
 func (w *walker) failsWithout(dir string) bool {
-	if state := w.folder(dir); known(dir) && (state == made || state != removed && w.isDir(dir, true)) {
+	if state := w.folder(dir); state == made || state != removed && known(dir) && w.isDir(dir, true) {
 		return false
 	}
 	w.cd.possible, w.cd.failed = true, w.cd.assumed

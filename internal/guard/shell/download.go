@@ -81,13 +81,20 @@ func (w *walker) remoteCopy(args []string, _ *syntax.Stmt) {
 	}
 	sources, dest := o.operands[:len(o.operands)-1], o.operands[len(o.operands)-1]
 	_, toRemote := remotePath(dest)
-	filtered := o.has("exclude", "exclude-from", "files-from", "f", "filter", "F", "C", "cvs-exclude", "ignore-existing")
+	// Of rsync's filters only a plain --exclude is followed.
+	filtered := o.has("include", "include-from", "exclude-from", "files-from", "f", "filter", "F", "C", "cvs-exclude", "ignore-existing")
+	excluded := func(name string) bool {
+		return slices.ContainsFunc(o.values("exclude"), func(pattern string) bool {
+			matches, _ := path.Match(strings.Trim(strings.TrimSuffix(pattern, "/***"), "/"), name)
+			return matches || !known(pattern) || strings.HasPrefix(strings.TrimPrefix(pattern, "/"), name+"/")
+		})
+	}
 	recursive := o.has("a", "archive", "r", "recursive")
 	deletes := slices.ContainsFunc(o.given, func(g option) bool { return g.name == "del" || strings.HasPrefix(g.name, "delete") })
 	for _, source := range sources {
 		name, fromRemote := remotePath(source)
 		if o.has("remove-source-files") && !fromRemote {
-			w.record(source, effect.Write{Op: effect.Remove, NoFollow: true, Tree: recursive && !filtered})
+			w.record(source, effect.Write{Op: effect.Remove, NoFollow: true, Tree: recursive && !filtered && !o.has("exclude")})
 		}
 		write := effect.Write{Op: effect.Place, NoFollow: true}
 		switch {
@@ -96,10 +103,11 @@ func (w *walker) remoteCopy(args []string, _ *syntax.Stmt) {
 			w.record(dest+"/"+name[strings.Index(name, "/./")+1:], write)
 		case spelledAsDir(name) && filtered:
 			w.record(dest+"/"+unknown, write)
-		case spelledAsDir(name) && deletes:
-			w.record(dest+"/", effect.Write{Op: effect.Place, Tree: true})
 		case spelledAsDir(name):
-			w.merge(source, dest, write)
+			w.merge(source, dest, write, excluded)
+			if deletes {
+				w.merge(dest, dest, effect.Write{Op: effect.Remove, NoFollow: true, Tree: true}, excluded)
+			}
 		case len(sources) > 1 || w.namesDir(dest, true) || !fromRemote && w.isDir(source, false):
 			w.record(dest+"/"+path.Base(name), write)
 		default:

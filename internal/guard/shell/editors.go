@@ -80,10 +80,16 @@ func (w *walker) yq(args []string, _ *syntax.Stmt) {
 	w.editInPlace(files, "", true)
 }
 
+func (w *walker) sd(args []string, _ *syntax.Stmt) {
+	if o := parseOptions(args); !o.has("p", "preview") {
+		w.editInPlace(rest(rest(o.operands)), "", true)
+	}
+}
+
 // formatter follows the programs that rewrite the files they get when told to.
 // Which files they would pick in a folder is not known.
 func (w *walker) formatter(args []string, _ *syntax.Stmt) {
-	if o := parseOptions(args); o.has("w", "write", "fix") {
+	if o := parseOptions(args); o.has("w", "write", "fix") || o.program == "mdformat" && !o.has("check") {
 		w.editInPlace(o.operands, "", true)
 	}
 }

@@ -74,6 +74,10 @@ func (w *walker) gitCommand(args []string, o options, s *syntax.Stmt) {
 				}
 			}
 		}
+	case "clone":
+		if len(o.operands) == 2 {
+			w.record(o.operands[1], effect.Write{Op: effect.Place})
+		}
 	case "archive":
 		w.recordOutputs(o.values("o", "output"))
 	case "diff", "log", "show":

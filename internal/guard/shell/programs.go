@@ -50,10 +50,12 @@ func (w *walker) handler(program string) handler {
 		return (*walker).eachOperand
 	case "chmod", "chown", "chgrp":
 		return (*walker).changeMode
-	case "sort", "shuf", "uniq", "iconv", "pandoc", "gpg", "openssl":
+	case "sort", "shuf", "uniq", "iconv", "pandoc", "gpg", "openssl", "zip":
 		return (*walker).output
 	case "find":
 		return (*walker).find
+	case "xargs":
+		return (*walker).xargs
 	case "git":
 		return (*walker).git
 	case "patch":
@@ -68,11 +70,13 @@ func (w *walker) handler(program string) handler {
 		return (*walker).perl
 	case "awk", "gawk":
 		return (*walker).awk
+	case "sd":
+		return (*walker).sd
 	case "yq":
 		return (*walker).yq
 	case "ed", "ex", "vi", "vim":
 		return (*walker).lineEditor
-	case "prettier", "eslint", "markdownlint", "markdownlint-cli2":
+	case "prettier", "eslint", "markdownlint", "markdownlint-cli2", "biome", "gofmt", "shfmt", "mdformat":
 		return (*walker).formatter
 	case "dos2unix", "unix2dos":
 		return (*walker).convertLines

@@ -78,6 +78,15 @@ var commands = [][2]string{
 	{`sed -i s/a/b/ f; sed -Ei -e s/a/b/ g; sed -i '' s/a/b/ h; sed --in-place=.bak -f a.txt i`, "~f ~g ~h ~i i.bak"},
 	{`perl -pi -e s/a/b/ f; perl -i.bak -pe s/a/b/ g; perl -Mstrict -e 1 h`, "~f ~g g.bak"},
 	{`curl -sSLo f u; curl --output g u; curl --output-dir d -o h u; curl -H -o u; wget -qO i u; wget --output-document=j u`, "f g d/h i j"},
+	// These programs are not run for real in package guard's test.
+	{`yq -i .a=1 f; yq e -i .a=1 g h; yq -yi .a=1 i j; yq -iP k; yq .a l; yq -i -I 4 .a=1 m`, "~f ~g ~i ~j ~k ~m"},
+	{`npx -y prettier@3 --config c --write f; pnpm prettier -w g; npm exec -- prettier --check h; eslint -c c --fix i; eslint --fix-dry-run j`, "~f ~g ~i"},
+	{`mdformat f; mdformat --check g; gofmt -w h; gofmt -l i; sd a b j; sd -p a b k; ruby -pi -e x l`, "~f ~h ~j ~l"},
+	{`dos2unix f; dos2unix -i g; unix2dos -n h i; trash j`, "~f i -j"},
+	{"ed -s f <<< $'1d\\nw'; ed -s g <<< p; vim -es -c 's/a/b/|wq' h; vim +wq i; vim j", "~f ~h ~i"},
+	{`unzip a.zip -d d; unzip a.zip f -x g -d e; unzip -l a.zip h; zip -r i.zip j; gunzip k.gz`, "d/? e/f i.zip -k.gz k"},
+	{`pandoc -t html -o f g; gpg -o h -d i; openssl enc -in j -out k; \time -o l ls`, "f h k l"},
+	{`scp a.txt host:f; scp -P 22 host:dir/g .; rsync -e ssh a.txt host:; rsync host:h i`, "g i"},
 	{`/bin/rm f; \rm g; "rm" h`, "-f -g -h"},
 
 	// What is seen through.

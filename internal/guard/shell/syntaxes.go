@@ -54,8 +54,16 @@ func syntaxOf(program string) optionSyntax {
 		return optionSyntax{"oru", "output", ""}
 	case "uniq":
 		return optionSyntax{"fsw", "check-chars skip-chars skip-fields", ""}
-	case "prettier", "eslint", "markdownlint", "markdownlint-cli2":
-		return optionSyntax{"c?", "config ignore ignore-path ignore-pattern stdin-filename stdin-filepath", "fix write"}
+	case "prettier":
+		return optionSyntax{"", "config ignore-path stdin-filepath", ""}
+	case "eslint", "markdownlint", "markdownlint-cli2":
+		return optionSyntax{"cip", "config ignore ignore-path ignore-pattern", ""}
+	case "sd":
+		return optionSyntax{"fn", "flags max-replacements", "preview"}
+	case "zip":
+		return optionSyntax{"Pbnt", "password", ""}
+	case "xargs":
+		return optionSyntax{"+EILPadnse?i?l?", "arg-file delimiter max-args max-chars max-procs process-slot-var", "replace"}
 	case "gzip", "gunzip", "bzip2", "xz":
 		return optionSyntax{"ST", "suffix threads", "decompress keep list stdout test to-stdout"}
 	case "patch":
@@ -115,6 +123,12 @@ func syntaxOf(program string) optionSyntax {
 		return optionSyntax{"m", "message pathspec-from-file", "all"}
 	case "git apply":
 		return optionSyntax{"Cp", "build-fake-ancestor directory exclude include whitespace", "apply cached check numstat stat summary"}
+	case "git clone":
+		return optionSyntax{
+			"bcjou",
+			"branch bundle-uri config depth filter jobs origin reference reference-if-able separate-git-dir server-option shallow-exclude shallow-since template upload-pack",
+			"",
+		}
 	case "git archive":
 		return optionSyntax{"o", "output", ""}
 	case "env":

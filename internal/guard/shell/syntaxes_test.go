@@ -28,7 +28,7 @@ func TestOptionsAgreeWithEachProgramsHelp(t *testing.T) {
 	for _, program := range []string{
 		"rm", "touch", "truncate", "mkdir", "shred", "cp", "mv", "ln", "install", "chmod", "chown", "chgrp", "sed", "gawk", "sort", "shuf", "uniq",
 		"iconv", "gzip", "patch", "tar", "rsync", "curl", "wget", "env", "timeout", "nice", "stdbuf",
-		"git clean", "git rm", "git mv", "git restore", "git checkout", "git apply",
+		"git clean", "git rm", "git mv", "git restore", "git checkout", "git apply", "git clone",
 	} {
 		args := append(strings.Fields(program), "--help")
 		switch args[0] {

@@ -107,18 +107,28 @@ func (w *walker) config() *expand.Config {
 			ReadDir2:  w.readDir,
 			ProcSubst: func(*syntax.ProcSubst) (string, error) { return unknown, nil },
 			CmdSubst: func(out io.Writer, c *syntax.CmdSubst) error {
-				value := unknown
-				if len(c.Stmts) == 1 {
-					if call, ok := c.Stmts[0].Cmd.(*syntax.CallExpr); ok && len(call.Args) == 1 && call.Args[0].Lit() == "pwd" {
-						value = w.get("PWD")
-					}
-				}
-				_, err := io.WriteString(out, value)
+				_, err := io.WriteString(out, w.outputOf(c))
 				return err
 			},
 		}
 	}
 	return w.expansion
+}
+
+// outputOf is what a command substitution gives, as far as that is known.
+func (w *walker) outputOf(c *syntax.CmdSubst) string {
+	if len(c.Stmts) != 1 {
+		return unknown
+	}
+	switch call, ok := c.Stmts[0].Cmd.(*syntax.CallExpr); {
+	case !ok || len(call.Args) == 0:
+	case len(call.Args) == 1 && call.Args[0].Lit() == "pwd":
+		return w.get("PWD")
+	case call.Args[0].Lit() == "mktemp": // its name is not known, but a cd to it will not fail
+		w.willBeDir(unknown + "mktemp")
+		return unknown + "mktemp"
+	}
+	return unknown
 }
 
 // readDir serves globs, and never opens what is not a folder.

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -58,6 +59,8 @@ func (w *walker) output(args []string, _ *syntax.Stmt) {
 	switch o := parseOptions(args); o.program {
 	case "uniq":
 		w.recordOutputs(rest(o.operands))
+	case "zip":
+		w.recordOutputs(o.operands[:min(1, len(o.operands))])
 	case "openssl":
 		for i, arg := range args[:len(args)-1] {
 			if arg == "-out" || arg == "-keyout" {
@@ -69,26 +72,52 @@ func (w *walker) output(args []string, _ *syntax.Stmt) {
 	}
 }
 
-// find follows -delete as far as the command names what goes.
-func (w *walker) find(args []string, _ *syntax.Stmt) {
+// find follows -delete and -exec, as far as the command names what they get.
+func (w *walker) find(args []string, s *syntax.Stmt) {
 	tests := fromOption(args[1:])
 	starts := args[1 : len(args)-len(tests)]
 	if len(starts) == 0 {
 		starts = []string{"."}
 	}
-	if !slices.Contains(tests, "-delete") {
+	at := slices.IndexFunc(tests, func(arg string) bool { return arg == "-delete" || arg == "-exec" })
+	if at < 0 {
 		return
 	}
 	name := unknown
-	if len(tests) == 3 && tests[0] == "-name" {
+	if at == 2 && tests[0] == "-name" {
 		name = tests[1]
 	}
-	for _, start := range starts {
-		if len(tests) > 1 && w.isDir(start, false) {
-			start += "/" + name
+	for _, found := range starts {
+		if at > 0 && w.isDir(found, false) {
+			found += "/" + name
 		}
-		w.record(start, effect.Write{Op: effect.Remove, NoFollow: true, Tree: len(tests) == 1})
+		command := tests[at+1:]
+		if end := slices.IndexFunc(command, func(arg string) bool { return arg == ";" || arg == "+" }); tests[at] == "-delete" {
+			w.record(found, effect.Write{Op: effect.Remove, NoFollow: true, Tree: at == 0})
+		} else if end > 0 && w.spend(16*end) {
+			w.runWith(command[:end], "{}", found, s)
+		}
 	}
+}
+
+func (w *walker) xargs(args []string, s *syntax.Stmt) {
+	o := parseOptions(args)
+	if o.has("I", "i", "replace") {
+		w.runWith(o.operands, cmp.Or(o.value("I", "i", "replace"), "{}"), unknown, s)
+	} else {
+		w.runWith(append(slices.Clone(o.operands), "{}"), "{}", unknown, s)
+	}
+}
+
+// runWith follows a command after putting a value in the place of each mark.
+func (w *walker) runWith(args []string, mark, value string, s *syntax.Stmt) {
+	args = slices.Clone(args)
+	for i, arg := range args {
+		if w.spend(len(value) * strings.Count(arg, mark)) {
+			args[i] = strings.ReplaceAll(arg, mark, value)
+		}
+	}
+	w.vars.subshell(func() { w.nested(func() { w.run(args, s) }) })
 }
 
 func spelledAsDir(name string) bool {
@@ -131,7 +160,7 @@ func (w *walker) transfer(args []string, _ *syntax.Stmt) {
 			to += "/" + path.Base(source)
 		}
 		if program == "cp" && o.has("r", "R", "a", "recursive", "archive") && w.isDir(to, true) {
-			w.merge(source, to, write)
+			w.merge(source, to, write, func(string) bool { return false })
 		} else {
 			w.record(to, write)
 		}
@@ -140,13 +169,15 @@ func (w *walker) transfer(args []string, _ *syntax.Stmt) {
 
 // merge follows a recursive copy onto a folder that exists: what it writes
 // there has the names that are in the source.
-func (w *walker) merge(source, dest string, write effect.Write) {
+func (w *walker) merge(source, dest string, write effect.Write, excluded func(name string) bool) {
 	entries, err := w.readDir(w.abs(source))
 	if err != nil {
 		w.record(dest+"/"+unknown, write)
 	}
 	for _, e := range entries {
-		w.record(dest+"/"+e.Name(), write)
+		if !excluded(e.Name()) {
+			w.record(dest+"/"+e.Name(), write)
+		}
 	}
 }
 
