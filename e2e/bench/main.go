@@ -8,6 +8,7 @@ import (
 	"flag"
 	"fmt"
 	"log"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -18,45 +19,55 @@ import (
 
 // bench is one run's scratch folder and programs.
 type bench struct {
-	dir                            string
-	tool, readFloor, envelopeFloor string
-	rounds                         int
-	missed                         bool
+	dir                                          string
+	tool, readFloor, upgradeFloor, envelopeFloor string
+	size                                         float64
+	rounds                                       int
+	missed                                       bool
 }
 
 const platformDir = "e2e/testdata/platform"
 
 func main() {
-	parts := flag.String("parts", "guard,sandbox,converged,first,upgrade,scale", "which measurements to take")
-	keep := flag.String("dir", "", "work in this folder and keep it, so that a later run reuses its accounts")
-	rounds := flag.Int("rounds", 15, "turns of each program in a pass over a root")
+	b := new(bench)
+	parts := flag.String("parts", "guard,sandbox,converged,first,upgrade,memory", "which measurements to take; scale is one more")
+	flag.StringVar(&b.dir, "dir", "", "work in this folder and keep it, so that a later run reuses its converged accounts")
+	flag.IntVar(&b.rounds, "rounds", 15, "turns of each program in a pass that only reads; those that write get fewer")
+	flag.Float64Var(&b.size, "size", 1, "multiply the numbers of accounts by this; the targets are for 1")
 	flag.Parse()
 	log.SetFlags(0)
-	if !run(strings.Split(*parts, ","), *keep, *rounds) {
+	if b.run(strings.Split(*parts, ",")); b.missed {
 		log.Fatal("a target was missed")
 	}
 }
 
-func run(parts []string, dir string, rounds int) (met bool) {
-	if dir == "" {
-		dir = must(os.MkdirTemp("", "sitedesk-bench-"))
-		defer os.RemoveAll(dir)
+func (b *bench) run(names []string) {
+	parts := map[string]func(){
+		"guard": b.guard, "sandbox": b.sandbox, "converged": b.converged, "first": b.first,
+		"upgrade": b.upgrade, "memory": b.memory, "scale": b.scale,
 	}
-	b := &bench{dir: must(filepath.Abs(dir)), rounds: rounds}
-	b.tool = b.build("./cmd/sitedesk-account")
-	b.readFloor = b.build("./e2e/bench/readfloor")
-	b.envelopeFloor = b.build("./e2e/bench/envelopefloor")
-	fmt.Printf("%s, %d cores; times are medians, and a ratio is the median of each turn's\n", runtime.Version(), runtime.NumCPU())
-	for _, part := range []struct {
-		name string
-		run  func()
-	}{{"guard", b.guard}, {"sandbox", b.sandbox}, {"converged", b.converged}, {"first", b.first}, {"upgrade", b.upgrade}, {"scale", b.scale}} {
-		if slices.Contains(parts, part.name) {
-			part.run()
+	for _, name := range names {
+		if parts[name] == nil {
+			log.Fatalf("%q is no part; there are %v", name, slices.Sorted(maps.Keys(parts)))
 		}
 	}
-	return !b.missed
+	if b.dir == "" {
+		b.dir = must(os.MkdirTemp("", "sitedesk-bench-"))
+		defer os.RemoveAll(b.dir)
+	}
+	b.dir = must(filepath.Abs(b.dir))
+	b.tool = b.build("./cmd/sitedesk-account")
+	b.readFloor = b.build("./e2e/bench/readfloor")
+	b.upgradeFloor = b.build("./e2e/bench/upgradefloor")
+	b.envelopeFloor = b.build("./e2e/bench/envelopefloor")
+	fmt.Printf("%s, %d cores; times are medians, and a ratio is the median of each turn's\n", runtime.Version(), runtime.NumCPU())
+	for _, name := range names {
+		parts[name]()
+	}
 }
+
+// scaled is a number of accounts or calls, times -size.
+func (b *bench) scaled(n int) int { return max(int(float64(n)*b.size), 1) }
 
 func (b *bench) build(pkg string) string {
 	program := filepath.Join(b.dir, "bin", filepath.Base(pkg))

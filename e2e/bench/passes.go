@@ -7,7 +7,6 @@ import (
 	"os"
 	"os/exec"
 	"slices"
-	"syscall"
 	"time"
 )
 
@@ -28,12 +27,12 @@ func (b *bench) besideFloor(accounts, rounds int) (tool, floor series) {
 }
 
 func (b *bench) converged() {
-	tool, floor := b.besideFloor(10_000, b.rounds)
+	tool, floor := b.besideFloor(b.scaled(10_000), b.rounds)
 	b.judge("reconcile --all --quiet / read floor", tool.over(floor), 1.5, 1.2)
 }
 
 func (b *bench) scale() {
-	const few, many = 1_000, 100_000
+	few, many := b.scaled(1_000), b.scaled(100_000)
 	toolFew, floorFew := b.besideFloor(few, b.rounds)
 	toolMany, floorMany := b.besideFloor(many, max(b.rounds/3, 1))
 	growth := func(few, many series) float64 { return many.median() / few.median() / 100 }
@@ -42,10 +41,7 @@ func (b *bench) scale() {
 	for _, flags := range [][]string{{"--quiet"}, {"--json"}} {
 		cmd := b.pass(b.convergedRoot(many), flags...)
 		cmd.Stderr = devNull
-		execute(cmd, 0)
-		// The kernel starts a child's figure at this program's own, so it errs high.
-		peak := float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) / 1024
-		b.judge("peak MiB with "+flags[0], peak, 128, 64)
+		b.judge("peak MiB with "+flags[0], b.peakMiB(cmd), 128, 64)
 	}
 }
 
@@ -65,7 +61,7 @@ bundle edit_line withhold { delete_lines: "- \*\*specialists:copywriter\*\*:.*";
 `
 
 func (b *bench) first() {
-	const accounts = 1_000
+	accounts := b.scaled(1_000)
 	if _, err := exec.LookPath("cf-agent"); err != nil {
 		fmt.Println("first pass: NOT MEASURED, since cf-agent (Debian's cfengine3) is not installed")
 		b.missed = true
@@ -100,24 +96,5 @@ func (b *bench) first() {
 		check(os.RemoveAll(root))
 	}
 	fmt.Printf("%d older accounts: first reconcile %.0f ms, cf-agent %.0f ms\n", accounts, times[0].median(), times[1].median())
-	b.judge("first reconcile --all / cf-agent", times[0].over(times[1]), 1, 1.0/3)
-}
-
-// upgrade has no peer. It is set beside the first reconcile, which is part of it.
-func (b *bench) upgrade() {
-	const accounts = 1_000
-	var roots []string
-	onOlderRoot := func(args ...string) func() time.Duration {
-		return func() time.Duration {
-			roots = append(roots, b.olderRoot(accounts))
-			cmd := exec.Command(b.tool, append(args, roots[len(roots)-1], "--platform", platformDir)...)
-			cmd.Stderr = devNull
-			return execute(cmd, 0)
-		}
-	}
-	times := takeTurns(max(b.rounds/5, 1), onOlderRoot("upgrade"), onOlderRoot("reconcile", "--all"))
-	for _, root := range roots {
-		check(os.RemoveAll(root))
-	}
-	fmt.Printf("%d older accounts: first upgrade %.0f ms (%.2f times a first reconcile)\n", accounts, times[0].median(), times[0].over(times[1]))
+	b.judge("first reconcile --all / cf-agent", times[0].over(times[1]), 0.6, 1.0/3)
 }
