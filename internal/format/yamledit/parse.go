@@ -70,7 +70,7 @@ func parse(src string) (*Doc, error) {
 		return nil, err
 	}
 	d := &Doc{Source: src, Root: &Value{}}
-	if d.top, err = compose(masked); err != nil || d.top == nil {
+	if d.top, err = compose(asVersion11(masked)); err != nil || d.top == nil {
 		return d, err
 	}
 	r := resolver{doc: d, masked: masked != src, anchors: map[*yaml.Node]sizedValue{}}
@@ -127,6 +127,7 @@ func syntaxError(src string, fault *yaml.LoadError) error {
 		}
 		cause += fmt.Sprintf(" (%s from line %d)", fault.ContextMsg, from)
 	}
+	line = min(line, text.LineAt(src, max(len(src)-1, 0))) // the end of the text is on no line
 	// The parser often stops a line below the mistake.
 	for sc := markdown.Scan(src); sc.Next() && sc.No <= line; {
 		if what, cure := pasteMistake(sc.Text); what != "" && sc.No >= line-1 {

@@ -119,3 +119,19 @@ func (c *nodeCounter) line(s string) bool {
 	}
 	return false
 }
+
+// asVersion11 rewrites a leading "%YAML 1.2" for the library, which reads YAML
+// 1.2 but accepts only the directive for 1.1. Every offset stays.
+func asVersion11(src string) string {
+	at := 0
+	for line := range strings.Lines(src) {
+		switch words := strings.Fields(line); {
+		case len(words) > 1 && words[0] == "%YAML" && words[1] == "1.2":
+			return src[:at] + strings.Replace(src[at:], "1.2", "1.1", 1)
+		case len(words) > 0 && words[0][0] != '#' && line[0] != '%':
+			return src
+		}
+		at += len(line)
+	}
+	return src
+}
