@@ -3,8 +3,6 @@ package view
 import (
 	"strings"
 
-	"github.com/charmbracelet/x/ansi"
-
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 )
 
@@ -25,35 +23,6 @@ func (s Stream) Paint(t Tone, words string) string {
 		return words
 	}
 	return "\x1b[" + string(t) + "m" + words + "\x1b[0m"
-}
-
-// Table prints a header and rows, whose cells are printable already: aligned on
-// a terminal, and with one TAB between cells elsewhere.
-func (ui *Console) Table(header []string, rows [][]string) {
-	rows = append([][]string{header}, rows...)
-	if !ui.Out.Terminal {
-		for _, row := range rows {
-			ui.Printf("%s\n", strings.Join(row, "\t"))
-		}
-		return
-	}
-	widths := make([]int, len(header))
-	for _, row := range rows {
-		for i, cell := range row {
-			widths[i] = max(widths[i], ansi.StringWidth(cell))
-		}
-	}
-	for n, row := range rows {
-		var line strings.Builder
-		for i, cell := range row {
-			line.WriteString(cell + strings.Repeat(" ", widths[i]-ansi.StringWidth(cell)+2))
-		}
-		shown := strings.TrimRight(line.String(), " ")
-		if n == 0 {
-			shown = ui.Out.Paint(Strong, shown)
-		}
-		ui.Printf("%s\n", shown)
-	}
 }
 
 // PrintDiff colours a unified diff on a terminal, where a file's control
