@@ -10,6 +10,7 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 	"github.com/sitedesk/sitedesk-account/internal/planner/fences"
 	"github.com/sitedesk/sitedesk-account/internal/planner/hooks"
+	"github.com/sitedesk/sitedesk-account/internal/planner/settings"
 	"github.com/sitedesk/sitedesk-account/internal/planner/specialists"
 	"github.com/sitedesk/sitedesk-account/templates"
 )
@@ -107,6 +108,7 @@ func (o StatusOptions) prepare() (fleet.Options, fleet.Planner[Report]) {
 		}
 		r := o.specialists(d)
 		planner.Inspect(d)
+		settings.Inspect(d)
 		guard := hooks.Overall(host.Status(d))
 		r.Guard, r.GuardDetail = string(guard.State), guard.Detail
 		r.Sandbox = host.InspectSandbox(d)

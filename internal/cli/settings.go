@@ -27,12 +27,12 @@ A key that the contract does not class is guarded. Anyone may read any setting.`
 		Args: cobra.ArbitraryArgs,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) > 0 {
-				return usagef("settings has no command %q; use get, list, set, check or lint", args[0])
+				return usagef("settings has no command %q; use get, list, set, unset, apply, check or lint", args[0])
 			}
 			return cmd.Help()
 		},
 	}
-	cmd.AddCommand(newSettingsGet(ui), newSettingsList(ui), newSettingsSet(ui), newSettingsCheck(ui), newSettingsLint(ui))
+	cmd.AddCommand(newSettingsGet(ui), newSettingsList(ui), newSettingsSet(ui), newSettingsUnset(ui), newSettingsApply(ui), newSettingsCheck(ui), newSettingsLint(ui))
 	return cmd
 }
 
@@ -84,15 +84,32 @@ func settingsExit(err error) error {
 
 func newSettingsGet(ui *view.Console) *cobra.Command {
 	var where settingsFlags
+	var walk walkFlags
+	var root string
 	cmd := &cobra.Command{
-		Use:   "get KEY",
+		Use:   "get KEY [--all ROOT]",
 		Short: "Print the value in force for a key",
 		Long: `Print a key's value from the settings file, or else its default. Text is printed
-as it is, and any other value as one line of YAML.`,
-		Example:           `  sitedesk-account settings get replies.tone`,
+as it is, and any other value as one line of YAML. With --all, print each
+account's value and whether it is the default.`,
+		Example: `  sitedesk-account settings get replies.tone
+  sitedesk-account settings get spend.daily_cap --all /srv/accounts`,
 		Args:              exactArgs(1, "one key"),
 		ValidArgsFunction: where.completeKey,
-		RunE: func(_ *cobra.Command, args []string) error {
+		RunE: func(cmd *cobra.Command, args []string) error {
+			walk.All = cmd.Flags().Changed("all")
+			if err := walk.check([]string{root}, false); err != nil {
+				return err
+			}
+			if walk.All && where.SettingsPaths != (ops.SettingsPaths{}) {
+				return usagef("--all reads each account's own files; leave out --account, --contract, --defaults and --file")
+			} else if walk.All {
+				out := view.NewRootSetting(ui)
+				walk.Progress = ui.Progress("settings get")
+				summary, err := ops.GetSettingAll(cmd.Context(), walk.Walk, args[0], out.Account)
+				out.Close(summary, err)
+				return err
+			}
 			s, err := ops.GetSetting(where.SettingsPaths, args[0])
 			if ui.Warn(s.Warnings...); err == nil {
 				ui.Setting(s)
@@ -101,6 +118,9 @@ as it is, and any other value as one line of YAML.`,
 		},
 	}
 	where.register(cmd)
+	cmd.Flags().StringVar(&root, "all", "", "take every account in `ROOT`")
+	_ = cmd.MarkFlagDirname("all") // the flag exists
+	walk.registerForRoot(cmd)
 	jsonFlag(cmd)
 	return readOnly(cmd)
 }

@@ -20,6 +20,8 @@ func newSettingsSet(ui *view.Console) *cobra.Command {
 
 A preference (A) is written. A consent key (B) exits 5 with a question for the
 user; repeat the call with their answer in --consent. Any other key exits 4.
+Setting a consent key to its default needs no consent, and --consent no returns
+it to its default.
 
 VALUE is read as YAML and must fit the type of the key's default; for a text
 default it stays text. Put -- before a VALUE that starts with a dash.`,
@@ -44,5 +46,27 @@ default it stays text. Put -- before a VALUE that starts with a dash.`,
 	cmd.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
 		return usagef("%w; a value that starts with a dash goes after --, as in: settings set KEY -- -1", err)
 	})
+	return cmd
+}
+
+func newSettingsUnset(ui *view.Console) *cobra.Command {
+	var where settingsFlags
+	var flags writeFlags
+	cmd := &cobra.Command{
+		Use:   "unset KEY",
+		Short: "Return a preference or a consent setting to its default",
+		Long: `Delete one key from the settings file, so that its default applies. This needs
+no consent. A guarded key exits 4.`,
+		Example:           `  sitedesk-account settings unset replies.tone`,
+		Args:              exactArgs(1, "one key"),
+		ValidArgsFunction: where.completeKey,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			change, err := ops.UnsetSetting(cmd.Context(), where.SettingsPaths, flags.options(), args[0])
+			ui.SettingChange("unset", change, flags.Write)
+			return settingsExit(err)
+		},
+	}
+	where.register(cmd)
+	flags.register(cmd)
 	return cmd
 }

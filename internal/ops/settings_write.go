@@ -3,6 +3,7 @@ package ops
 import (
 	"context"
 	"errors"
+	"io"
 	"path/filepath"
 	"time"
 
@@ -29,7 +30,7 @@ const (
 	SettingDeclined     SettingOutcome = "declined"
 )
 
-// SettingChange is the result of setting one key.
+// SettingChange is the result of setting or unsetting one key.
 type SettingChange struct {
 	Run     string          `json:"run"`
 	Key     string          `json:"key"`
@@ -40,10 +41,11 @@ type SettingChange struct {
 	Also    []string        `json:"also,omitempty"` // keys that changed too, through a YAML anchor
 	Diff    string          `json:"diff,omitempty"`
 
-	RefusedKey string `json:"refusedKey,omitempty"` // the key that is guarded or needs consent
-	Reason     string `json:"reason,omitempty"`     // why it is guarded
-	Question   string `json:"question,omitempty"`   // what to ask the user
-	Error      string `json:"error,omitempty"`
+	RefusedKey string         `json:"refusedKey,omitempty"` // the key that is guarded or needs consent
+	Reason     string         `json:"reason,omitempty"`     // why it is guarded
+	Question   string         `json:"question,omitempty"`   // what to ask the user
+	Error      string         `json:"error,omitempty"`
+	Code       text.ErrorCode `json:"code,omitempty"`
 
 	ValueChanged bool        `json:"-"` // and not just the consent record
 	Result       plan.Result `json:"-"`
@@ -54,28 +56,70 @@ type SettingChange struct {
 // answer: "yes", "no" or "". A refusal is an error, and is described in the result.
 func SetSetting(ctx context.Context, paths SettingsPaths, write Write, key, value, consent string) (SettingChange, error) {
 	req := settings.Request{Key: key, Value: value, Answer: settings.Answer(consent), Now: time.Now()}
-	done, err := writeSettings(ctx, paths, write.options("settings set"), func(f settings.Files) (settings.Decision, error) { return f.Set(req) })
+	return changeSetting(ctx, paths, write.options("settings set"), key, func(f settings.Files) (settings.Decision, error) { return f.Set(req) })
+}
+
+// UnsetSetting returns one key to its default, and reports as SetSetting does.
+func UnsetSetting(ctx context.Context, paths SettingsPaths, write Write, key string) (SettingChange, error) {
+	return changeSetting(ctx, paths, write.options("settings unset"), key, func(f settings.Files) (settings.Decision, error) { return f.Unset(key) })
+}
+
+func changeSetting(ctx context.Context, paths SettingsPaths, opts fleet.Options, key string, decide settingsDecider) (SettingChange, error) {
+	done, err := writeSettings(ctx, paths, opts, decide)
 	c := SettingChange{
-		Run: done.Run, Key: key, Class: done.Class, Value: done.Value, Outcome: SettingOutcome(done.Outcome),
+		Run: done.Run, Key: key, Class: done.Class, Value: done.Value, Outcome: done.outcome(err),
 		Changes: append([]plan.Change{}, done.Changes...), Also: done.Also, Diff: done.Diff,
-		ValueChanged: done.Values != "", Result: done.Result, Warnings: done.Warnings,
+		ValueChanged: done.Values != nil && done.Err == nil, Result: done.Result, Warnings: done.Warnings,
 	}
-	if err == nil {
-		return c, nil
+	if err != nil {
+		c.Error, c.Code = err.Error(), text.CodeOf(err)
 	}
-	c.Outcome, c.Error = SettingFailed, err.Error()
 	if guarded, ok := errors.AsType[*settings.GuardedError](err); ok {
-		c.Outcome, c.RefusedKey, c.Reason = SettingGuarded, guarded.Key, guarded.Reason
+		c.RefusedKey, c.Reason = guarded.Key, guarded.Reason
 	} else if ask, ok := errors.AsType[*settings.ConsentError](err); ok {
 		c.Outcome, c.RefusedKey = SettingDeclined, ask.Key
 		if ask.Declined == nil {
 			c.Outcome, c.Question = SettingNeedsConsent, ask.Question
 		}
-	} else if text.CodeOf(err) == text.CodeGuarded {
-		c.Outcome = SettingGuarded
 	}
 	return c, err
 }
+
+// SettingsApplied is the result of replacing a settings file.
+type SettingsApplied struct {
+	Run     string         `json:"run"`
+	Outcome SettingOutcome `json:"outcome"`
+	Keys    []string       `json:"keys"`    // the settings whose values differ, sorted
+	Guarded []string       `json:"guarded"` // those of them that are guarded and were not confirmed
+	Changes []plan.Change  `json:"changes"`
+	Diff    string         `json:"diff,omitempty"`
+	Error   string         `json:"error,omitempty"`
+	Code    text.ErrorCode `json:"code,omitempty"`
+
+	Result   plan.Result `json:"-"`
+	Warnings []error     `json:"-"`
+}
+
+// ApplySettings replaces the settings file by another, or for "-" by stdin.
+// It writes nothing unless every guarded key that changes is in confirmed.
+func ApplySettings(ctx context.Context, paths SettingsPaths, write Write, file string, stdin io.Reader, confirmed []string) (SettingsApplied, error) {
+	proposed := readFileOrStdin(file, stdin)
+	var r settings.Replacement
+	done, err := writeSettings(ctx, paths, write.options("settings apply"), func(f settings.Files) (_ settings.Decision, err error) {
+		r, err = f.Apply(proposed, confirmed)
+		return r.Decision, err
+	})
+	a := SettingsApplied{
+		Run: done.Run, Outcome: done.outcome(err), Keys: append([]string{}, r.Keys...), Guarded: append([]string{}, r.Unconfirmed...),
+		Changes: append([]plan.Change{}, done.Changes...), Diff: done.Diff, Result: done.Result, Warnings: done.Warnings,
+	}
+	if err != nil {
+		a.Error, a.Code = err.Error(), text.CodeOf(err)
+	}
+	return a, err
+}
+
+type settingsDecider func(settings.Files) (settings.Decision, error)
 
 // settingsWrite is a decision and the result of writing it.
 type settingsWrite struct {
@@ -83,8 +127,18 @@ type settingsWrite struct {
 	settings.Decision
 }
 
+func (w settingsWrite) outcome(err error) SettingOutcome {
+	switch {
+	case err == nil:
+		return SettingOutcome(w.Outcome)
+	case text.CodeOf(err) == text.CodeGuarded:
+		return SettingGuarded
+	}
+	return SettingFailed
+}
+
 // writeSettings decides and writes under the lock of the settings file's account or folder.
-func writeSettings(ctx context.Context, paths SettingsPaths, opts fleet.Options, decide func(settings.Files) (settings.Decision, error)) (done settingsWrite, err error) {
+func writeSettings(ctx context.Context, paths SettingsPaths, opts fleet.Options, decide settingsDecider) (done settingsWrite, err error) {
 	l, err := paths.locate()
 	if err != nil {
 		return done, err

@@ -10,6 +10,7 @@ import (
 // change is a leaf that differs between two files.
 type change struct {
 	key      string
+	path     []string
 	row      *row // nil if no row classes it
 	from, to *yamledit.Value
 }
@@ -35,7 +36,7 @@ func (c *contract) changes(from, to *yamledit.Value) []change {
 			if under := c.below[key]; under != nil && (!isHollow(from) || !isHollow(to)) {
 				r = stricter(r, under)
 			}
-			out = append(out, change{key, r, from, to})
+			out = append(out, change{key, path, r, from, to})
 		}
 		for _, f := range from.Entries() {
 			walk(append(slices.Clip(path), f.Key), f.Value, to.Get(f.Key))
@@ -76,12 +77,24 @@ func Check(contractFile, before, after File) (Verdict, error) {
 	if err != nil {
 		return v, err
 	}
-	for _, ch := range c.changes(from.Root, to.Root) {
-		if classOf(ch.row) == guarded && (!isBlank(ch.from) || !isBlank(ch.to)) {
-			v.Guarded = append(v.Guarded, ch.key)
-		}
-	}
-	slices.Sort(v.Guarded)
-	v.Guarded = slices.Compact(v.Guarded)
+	v.Guarded = guardedKeys(c.edits(from.Root, to.Root))
 	return v, nil
+}
+
+// edits is changes without those between absent, null and "".
+func (c *contract) edits(from, to *yamledit.Value) []change {
+	return slices.DeleteFunc(c.changes(from, to), func(ch change) bool { return isBlank(ch.from) && isBlank(ch.to) })
+}
+
+func guardedKeys(changes []change) []string {
+	return sortedKeys(slices.DeleteFunc(slices.Clone(changes), func(ch change) bool { return classOf(ch.row) != guarded }))
+}
+
+func sortedKeys(changes []change) []string {
+	keys := []string{}
+	for _, ch := range changes {
+		keys = append(keys, ch.key)
+	}
+	slices.Sort(keys)
+	return slices.Compact(keys)
 }

@@ -8,16 +8,31 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/format/yamledit"
 )
 
+// Source says where a setting's value comes from.
+type Source string
+
+// The sources.
+const (
+	FromFile    Source = "file"
+	FromDefault Source = "default"
+	FromNowhere Source = "none"
+)
+
 // Setting is a key with its effective value.
 type Setting struct {
 	Key     string          `json:"key"`
 	Value   *yamledit.Value `json:"value"`
-	Source  string          `json:"source"` // "file", "default" or "none"
+	Source  Source          `json:"source"`
 	Class   Class           `json:"class"`
 	Default *yamledit.Value `json:"default"`
-	Reason  string          `json:"reason"`
-	Consent *Consent        `json:"consent"`
+	// IsDefault is true also if the file repeats the default.
+	IsDefault bool     `json:"isDefault"`
+	Reason    string   `json:"reason"`
+	Consent   *Consent `json:"consent"`
 }
+
+// Unknown is the Setting for a key that an account does not have.
+func Unknown(key string) Setting { return Setting{Key: key, Source: FromNowhere, Class: guarded} }
 
 // View gives the effective settings: the file's values over the defaults.
 type View struct {
@@ -49,6 +64,13 @@ func (f Files) View(key string) (*View, error) {
 	}
 	v.Warnings = append(v.Warnings, f.valueWarnings(key, v.contract, defaults.Root, values.Root)...)
 	v.values = v.withoutBlanks(nil, values.Root)
+	leaves(v.values, nil, func(path []string, leaf yamledit.Field) {
+		if s := v.setting(path); (key == "" || related(key, s.Key)) && s.Consent != nil && s.Consent.Answer == No && !switchesOff(leaf.Value, s.Default) {
+			v.Warnings = append(v.Warnings, &text.Error{
+				File: f.Values.Name, Line: leaf.Line, Cause: text.Printable(s.Key) + " is on although the user declined", Cure: "`settings unset` switches it off",
+			})
+		}
+	})
 	return v, nil
 }
 
@@ -94,7 +116,7 @@ func overlay(def, value *yamledit.Value) *yamledit.Value {
 func (v *View) Get(key string) (Setting, error) {
 	s := v.setting(strings.Split(key, "."))
 	if s.Value == nil && v.contract.first[key] == nil {
-		return s, &text.Error{Cause: "there is no setting " + text.Printable(key), Cure: "`settings list` shows the keys", Code: text.CodeUnknownKey}
+		return s, &text.Error{Cause: "there is no setting " + text.Printable(key), Cure: v.contract.keyHint(key), Code: text.CodeUnknownKey}
 	}
 	return s, nil
 }
@@ -102,12 +124,13 @@ func (v *View) Get(key string) (Setting, error) {
 func (v *View) setting(path []string) Setting {
 	r := v.contract.governing(path)
 	own := v.values.Get(path...)
-	s := Setting{Key: join(path), Class: classOf(r), Default: v.defaults.Get(path...), Source: "none"}
+	s := Setting{Key: join(path), Class: classOf(r), Default: v.defaults.Get(path...), Source: FromNowhere}
 	if s.Value = overlay(s.Default, own); own != nil {
-		s.Source = "file"
+		s.Source = FromFile
 	} else if s.Default != nil {
-		s.Source = "default"
+		s.Source = FromDefault
 	}
+	s.IsDefault = yamledit.Equal(s.Value, s.Default)
 	if r != nil {
 		s.Reason = r.reason
 	}

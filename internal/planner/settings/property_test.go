@@ -97,6 +97,22 @@ func closedLeaves(src string) (map[string]string, error) {
 	return out, nil
 }
 
+// onlySwitchedOff reports whether two results of closedLeaves are the same, but
+// for consent keys that became absent or null.
+func onlySwitchedOff(before, after map[string]string) bool {
+	before, after = maps.Clone(before), maps.Clone(after)
+	for _, leaves := range []map[string]string{before, after} {
+		for path := range leaves {
+			consentKey := strings.HasPrefix(path+"/", "/a/b/c/") || strings.HasPrefix(path+"/", "/a/b.c/")
+			if consentKey && (after[path] == "" || after[path] == "<nil>") {
+				delete(before, path)
+				delete(after, path)
+			}
+		}
+	}
+	return maps.Equal(before, after)
+}
+
 var tangleContract = table("a A", "a.c C", "a.b.c B", "b.a A", "c C")
 
 func TestNoSequenceOfSetsChangesAGuardedLeaf(t *testing.T) {
@@ -110,7 +126,12 @@ func TestNoSequenceOfSetsChangesAGuardedLeaf(t *testing.T) {
 			value := oneOf(t, "2", "z", "{}", "null", "[3]", "{c: 2}", "{a: 2}", "{b: {c: 2}}", "{b.c: 2}", "{<<: {c: 2}}", "{'<<': {c: 2}}",
 				"{a: 1, a: 2}", "*n0", "&n0 5", "&n1 {c: 3}", "1\nc: 2", `"x\nc: 2"`, "1}, c: {2", "'1, c: 2'")
 			before := f.Values.Raw
-			err := f.apply(key, value, "")
+			var err error
+			if oneOf(t, "set", "set", "unset") == "set" {
+				err = f.apply(key, value, "")
+			} else {
+				err = f.unset(key)
+			}
 			if err != nil && strings.Contains(err.Error(), "cannot be changed in place") && !strings.Contains(before, "*") {
 				t.Fatalf("%s=%q on\n%s\n%v", key, value, before, err)
 			}
@@ -121,7 +142,7 @@ func TestNoSequenceOfSetsChangesAGuardedLeaf(t *testing.T) {
 				continue
 			}
 			written++
-			if got, broken := closedLeaves(f.Values.Raw); err != nil || unreadable != nil || broken != nil || !maps.Equal(got, want) {
+			if got, broken := closedLeaves(f.Values.Raw); err != nil || unreadable != nil || broken != nil || !onlySwitchedOff(want, got) {
 				t.Fatalf("%s=%q turned\n%s\ninto\n%s\n%v %v %v", key, value, before, f.Values.Raw, err, unreadable, broken)
 			}
 		}
@@ -144,7 +165,7 @@ func FuzzSet(f *testing.F) {
 		if f.apply(key, value, "") != nil || unreadable != nil {
 			return
 		}
-		if got, err := closedLeaves(f.Values.Raw); err == nil && !maps.Equal(got, want) {
+		if got, err := closedLeaves(f.Values.Raw); err == nil && !onlySwitchedOff(want, got) {
 			t.Fatalf("%q has %v, not %v", f.Values.Raw, got, want)
 		}
 	})
@@ -159,7 +180,7 @@ func FuzzConsentRecord(f *testing.F) {
 			if f.Consents.Raw != raw || f.Values.Raw != "" {
 				t.Fatal("a refusal wrote")
 			}
-		} else if err := f.apply("ui.track", "false", ""); err != nil {
+		} else if err := f.apply("ui.track", "true", ""); err != nil {
 			t.Fatalf("asked twice: %v", err)
 		}
 	})

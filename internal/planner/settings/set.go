@@ -1,6 +1,7 @@
 package settings
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -18,12 +19,13 @@ type Request struct {
 	Now        time.Time
 }
 
-// Decision is the result of a Request. An empty text leaves its file unchanged.
+// Decision is what to write for a request.
 type Decision struct {
+	Subject  string // the key or keys, for the history
 	Class    Class
-	Value    *yamledit.Value // as it was read; nil if the class alone refused it
-	Consents string          // the new consent record, to be durable before Values is written
-	Values   string          // the new settings file
+	Value    *yamledit.Value // as it was read, or for Unset the default; nil if the class alone refused it
+	Consents *string         // the new consent record, if it changes
+	Values   *string         // the new settings file, if it changes
 	Also     []string        // keys that share the value through an anchor
 	Warnings []error
 }
@@ -31,178 +33,220 @@ type Decision struct {
 // Plan adds the decision's writes for the settings file at a path of the draft.
 // No value is planned unless its consent can be recorded first.
 func (d Decision) Plan(draft *plan.Draft, values string) error {
-	if d.Consents != "" {
-		if err := draft.Write(plan.Put{Path: ConsentPath(values), Data: d.Consents, Why: "consent", Phase: plan.Early}); err != nil {
+	draft.Subject = d.Subject
+	if d.Consents != nil {
+		if err := draft.Write(plan.Put{Path: ConsentPath(values), Data: *d.Consents, Why: "consent", Phase: plan.Early}); err != nil {
 			return err
 		}
 	}
-	if d.Values == "" {
+	if d.Values == nil {
 		return nil
 	}
-	return draft.Write(plan.Put{Path: values, Data: d.Values, Why: "settings"})
+	return draft.Write(plan.Put{Path: values, Data: *d.Values, Why: "settings"})
 }
 
-// GuardedError refuses a change that only a person may make.
-type GuardedError struct {
-	Key    string // the guarded key
-	Via    string // the key that was asked for, if that is another
-	Reason string
-}
-
-func (e *GuardedError) Error() string {
-	return text.Printable(fmt.Sprintf("%s is guarded: %s; only a person may change it, by hand or on the platform's settings page", subject(e.Key, e.Via), e.Reason))
-}
-
-// Unwrap gives the error its code.
-func (*GuardedError) Unwrap() error { return &text.Error{Code: text.CodeGuarded} }
-
-// ConsentError refuses a change that the user has not agreed to.
-type ConsentError struct {
-	Key      string // the key that needs consent
-	Via      string // the key that was asked for, if that is another
-	Question string
-	Declined *Consent // the user's no, if there is one
-}
-
-func (e *ConsentError) Error() string {
-	who := subject(e.Key, e.Via)
-	if e.Declined != nil {
-		return text.Printable(fmt.Sprintf("%s needs consent, and the user declined on %s; do not ask again, and use --consent yes only if they change their mind",
-			who, e.Declined.Time.Format(time.RFC3339)))
-	}
-	next := "repeat this command"
-	if e.Via != "" {
-		next = "first set " + e.Key + " itself"
-	}
-	return text.Printable(fmt.Sprintf("%s needs the user's consent; ask \"%s\" and %s with --consent yes or --consent no", who, e.Question, next))
-}
-
-// Unwrap gives the error its code.
-func (*ConsentError) Unwrap() error { return &text.Error{Code: text.CodeNeedsConsent} }
-
-func subject(key, via string) string {
-	if via == "" {
-		return key
-	}
-	return "setting " + via + " would also change " + key + ", which"
-}
-
-// Set decides a request. With a ConsentError, the Decision may still hold a
-// record to write: that of a no.
+// Set decides a request. With an error, the Decision may still have something
+// to write: a no, and the return to the default that goes with it.
 func (f Files) Set(req Request) (Decision, error) {
-	path := strings.Split(req.Key, ".")
+	e, err := f.edit(req.Key)
+	if err == nil {
+		e.Value, err = readValue(e.path, req.Value, e.defaults)
+	}
+	if err == nil {
+		err = e.set(req)
+	}
+	return e.Decision, err
+}
+
+// Unset returns a key to its default, which needs no consent.
+func (f Files) Unset(key string) (Decision, error) {
+	e, err := f.edit(key)
+	if err == nil {
+		e.Value = e.defaults.Get(e.path...)
+		err = e.reset([][]string{e.path})
+	}
+	return e.Decision, err
+}
+
+// edit is the change of one key that is not guarded.
+type edit struct {
+	Decision
+	files    Files
+	key      string
+	path     []string
+	row      *row
+	contract *contract
+	defaults *yamledit.Value
+	before   document
+	answers  *consentLog // nil until an answer is needed, so that a damaged record stops nothing else
+}
+
+func (f Files) edit(key string) (*edit, error) {
 	c, err := f.Contract.contract()
-	r := c.governing(path)
-	d := Decision{Class: classOf(r)}
-	switch {
+	e := &edit{files: f, key: key, path: strings.Split(key, "."), contract: c}
+	e.Subject, e.row = key, c.governing(e.path)
+	switch e.Class = classOf(e.row); {
 	case err != nil:
-		return d, &GuardedError{Key: req.Key, Reason: "there is no readable contract (" + err.Error() + ")"}
-	case d.Class == guarded:
-		return d, &GuardedError{Key: req.Key, Reason: c.guardReason(req.Key, r)}
-	case slices.Contains(path, "") || text.HasControl(req.Key):
-		return d, &ValueError{fmt.Sprintf("%q is not a key; write names joined by single dots", req.Key)}
+		return e, &GuardedError{Key: key, Reason: "there is no readable contract (" + err.Error() + ")"}
+	case e.Class == guarded:
+		return e, &GuardedError{Key: key, Reason: c.guardReason(key, e.row)}
+	case slices.Contains(e.path, "") || text.HasControl(key):
+		return e, &ValueError{fmt.Sprintf("%q is not a key; write names joined by single dots", key)}
 	}
 	defaults, err := f.Defaults.document()
 	if err != nil {
-		return d, err
+		return e, err
 	}
-	if d.Value, err = readValue(path, req.Value, defaults.Root); err != nil {
-		return d, err
+	e.defaults = defaults.Root
+	e.before, err = f.Values.optional().document()
+	return e, err
+}
+
+func (e *edit) set(req Request) error {
+	asked := change{key: e.key, path: e.path, row: e.row, to: e.Value}
+	if e.Class == consent && req.Answer == No {
+		return e.withdraw(req, asked)
 	}
-	before, err := f.Values.optional().document()
-	if err != nil {
-		return d, err
+	after, changes, err := e.rewrite(e.before.Root.With(e.path, e.Value))
+	if err == nil && e.Class == consent && req.Answer == Yes {
+		err = e.record(req)
 	}
-	// Classes are checked before the edit, so that a guarded key is reported even
-	// if the edit fails, and again after it, since aliases may have changed too.
-	want := before.Root.With(path, d.Value)
-	if err := c.refuseGuarded(req.Key, c.changes(before.Root, want)); err != nil {
-		return d, err
+	if err == nil {
+		err = e.checkConsent(asked)
 	}
-	after, err := before.Rewrite(want, nil)
-	if err != nil {
-		return d, text.InFile(f.Values.Name, err)
+	if err == nil {
+		err = e.accept(after, changes)
 	}
-	changes := c.changes(before.Root, after.Root)
-	if err := c.refuseGuarded(req.Key, changes); err != nil {
-		return d, err
+	return err
+}
+
+// withdraw records a no, and returns to their defaults the values that the
+// answer covers. A key below with a row of its own has its own answer.
+func (e *edit) withdraw(req Request, asked change) error {
+	if err := e.record(req); err != nil {
+		return err
 	}
-	if err := f.checkConsent(&d, req, r, changes); err != nil {
-		return d, err
-	}
-	d.Warnings = f.valueWarnings(req.Key, c, defaults.Root, after.Root)
-	for _, ch := range changes {
-		if !related(ch.key, req.Key) {
-			d.Also = append(d.Also, ch.key)
+	var covered [][]string
+	leaves(e.before.Root, nil, func(path []string, f yamledit.Field) {
+		if related(join(path), e.key) && e.contract.governing(path) == e.row && !isDefault(f.Value, e.defaults.Get(path...)) {
+			covered = append(covered, path)
 		}
-	}
-	if after.Source != before.Source {
-		d.Values = before.enc.Encode(after.Source)
-	}
-	return d, nil
-}
-
-// refuseGuarded returns the error for the first guarded change.
-func (c *contract) refuseGuarded(key string, changes []change) error {
-	for _, ch := range changes {
-		if classOf(ch.row) == guarded {
-			return &GuardedError{Key: ch.key, Via: via(key, ch.key), Reason: c.guardReason(ch.key, ch.row)}
-		}
-	}
-	return nil
-}
-
-func via(asked, changed string) string {
-	if asked == changed {
-		return ""
-	}
-	return asked
-}
-
-// guardReason is the reason that a key is guarded.
-func (c *contract) guardReason(key string, r *row) string {
-	switch {
-	case r != nil && r.reason != "":
-		return strings.TrimSuffix(r.reason, ".")
-	case r != nil:
-		return "its class is C"
-	case c.below[key] != nil:
-		return "it is a group with no row of its own (its keys, such as " + c.below[key].key + ", are set one by one)"
-	}
-	return "the contract has no row for it (`settings list` shows the keys)"
-}
-
-// checkConsent records the request's answer, and checks that every B key that is
-// asked for or changed has a yes. An answer is about the key asked for alone.
-func (f Files) checkConsent(d *Decision, req Request, r *row, changes []change) error {
-	needs := slices.DeleteFunc(append([]change{{key: req.Key, row: r, to: d.Value}}, changes...), func(ch change) bool {
-		return classOf(ch.row) != consent
 	})
-	if len(needs) == 0 {
-		return nil
+	if err := e.reset(covered); err != nil {
+		return err
 	}
-	l, err := f.Consents.consentLog()
+	return e.checkConsent(asked)
+}
+
+// reset deletes keys, and the maps that this leaves empty. Where an anchor or
+// a merge key stands in the way, it writes null, which also means the default.
+func (e *edit) reset(paths [][]string) error {
+	deleted, nulled := e.before.Root, e.before.Root
+	for _, path := range paths {
+		if deleted.Get(path...) == nil {
+			continue
+		}
+		deleted, nulled = deleted.With(path, nil), nulled.With(path, &yamledit.Value{})
+		for parent := path[:len(path)-1]; len(parent) > 0 && !isBranch(deleted.Get(parent...)); parent = parent[:len(parent)-1] {
+			deleted = deleted.With(parent, nil)
+		}
+	}
+	after, changes, err := e.rewrite(deleted)
+	if err != nil && !errors.As(err, new(*GuardedError)) {
+		after, changes, err = e.rewrite(nulled)
+	}
 	if err != nil {
 		return err
 	}
-	if last := l.latest(req.Key, r); r.class == consent && req.Answer != "" && (last == nil || last.Answer != req.Answer) {
-		value, _ := d.Value.MarshalJSON() // it never fails
-		if d.Consents, err = l.add(Consent{req.Key, value, req.Answer, req.Now.UTC().Truncate(time.Second)}); err != nil {
-			return err
+	return e.accept(after, changes)
+}
+
+// rewrite checks the classes before the edit, so that a guarded key is reported
+// even if the edit fails, and again after it, since aliases may have changed too.
+func (e *edit) rewrite(want *yamledit.Value) (*yamledit.Doc, []change, error) {
+	if err := e.contract.refuseGuarded(e.key, e.contract.changes(e.before.Root, want)); err != nil {
+		return nil, nil, err
+	}
+	after, err := e.before.Rewrite(want, nil)
+	if err != nil {
+		return nil, nil, text.InFile(e.files.Values.Name, err)
+	}
+	changes := e.contract.changes(e.before.Root, after.Root)
+	return after, changes, e.contract.refuseGuarded(e.key, changes)
+}
+
+// accept puts the new file in the decision, if every change has the consent that it needs.
+func (e *edit) accept(after *yamledit.Doc, changes []change) error {
+	if err := e.checkConsent(changes...); err != nil {
+		return err
+	}
+	e.Warnings = e.files.valueWarnings(e.key, e.contract, e.defaults, after.Root)
+	for _, ch := range changes {
+		if !related(ch.key, e.key) {
+			e.Also = append(e.Also, ch.key)
 		}
 	}
-	for _, ch := range needs {
-		if last := l.latest(ch.key, ch.row); last == nil || last.Answer == No {
-			return &ConsentError{Key: ch.key, Via: via(req.Key, ch.key), Question: question(ch), Declined: last}
+	if after.Source != e.before.Source {
+		e.Values = new(e.before.enc.Encode(after.Source))
+	}
+	return nil
+}
+
+func (e *edit) readAnswers() error {
+	if e.answers != nil {
+		return nil
+	}
+	answers, err := e.files.Consents.consentLog()
+	e.answers = &answers
+	return err
+}
+
+// record notes the request's answer, unless it repeats the last one. An answer
+// is about the key that was asked for alone.
+func (e *edit) record(req Request) error {
+	if err := e.readAnswers(); err != nil {
+		return err
+	}
+	if last := e.answers.latest(e.key, e.row); last != nil && last.Answer == req.Answer {
+		return nil
+	}
+	value, _ := e.Value.MarshalJSON() // it never fails
+	file, err := e.answers.add(Consent{e.key, value, req.Answer, req.Now.UTC().Truncate(time.Second)})
+	if err == nil {
+		e.Consents = &file
+	}
+	return err
+}
+
+// checkConsent requires a yes for each change of a consent key, except one that switches it off.
+func (e *edit) checkConsent(changes ...change) error {
+	for _, ch := range changes {
+		if classOf(ch.row) != consent || switchesOff(ch.to, e.defaults.Get(ch.path...)) {
+			continue
+		}
+		if err := e.readAnswers(); err != nil {
+			return err
+		}
+		if last := e.answers.latest(ch.key, ch.row); last == nil || last.Answer == No {
+			return &ConsentError{Key: ch.key, Via: via(e.key, ch.key), Question: question(ch), Declined: last}
 		}
 	}
 	return nil
 }
 
-func question(ch change) string {
-	q := fmt.Sprintf("May I set %s to %v", ch.key, ch.to)
-	if ch.row.reason != "" {
-		q += " (" + strings.TrimSuffix(ch.row.reason, ".") + ")"
+// switchesOff reports whether v is the default, or is off where the default is
+// on. Such a default is a lint defect, and must not keep a user from saying no.
+func switchesOff(v, def *yamledit.Value) bool {
+	return isDefault(v, def) || def != nil && !isBranch(def) && !def.IsZero() && v.IsZero()
+}
+
+// isDefault reports whether a value in the settings file leaves def in force.
+func isDefault(v, def *yamledit.Value) bool {
+	switch {
+	case v == nil || v.Kind == yamledit.Null && v.Tag == "":
+		return true
+	case isBranch(def) && isHollow(v):
+		return !slices.ContainsFunc(v.Fields, func(f yamledit.Field) bool { return !isDefault(f.Value, def.Get(f.Key)) })
 	}
-	return q + "?"
+	return yamledit.Equal(v, def)
 }

@@ -39,13 +39,17 @@ func sample(values string) Files {
 // apply runs set and writes what it decided.
 func (f *Files) apply(key, value string, answer Answer) error {
 	d, err := f.Set(Request{key, value, answer, time.Date(2026, 1, 2, 3, 4, 5, 6, time.UTC)})
-	if d.Consents != "" {
-		f.Consents = File{Name: f.Consents.Name, Raw: d.Consents}
-	}
-	if d.Values != "" {
-		f.Values = File{Name: f.Values.Name, Raw: d.Values}
-	}
+	f.write(d)
 	return err
+}
+
+func (f *Files) write(d Decision) {
+	if d.Consents != nil {
+		f.Consents = File{Name: f.Consents.Name, Raw: *d.Consents}
+	}
+	if d.Values != nil {
+		f.Values = File{Name: f.Values.Name, Raw: *d.Values}
+	}
 }
 
 func refusal(err error) string {
@@ -163,7 +167,11 @@ func TestConsentIsAskedOnce(t *testing.T) {
 		{"ui.track", "false", Yes, "", "ui:\n  track: false\n", 2},
 		{"notes.text", "true", "", "ask notes.text", "ui:\n  track: false\n", 2},
 		{"ui", "{track: true}", No, "", "ui:\n  track: true\n", 2},
-		{"ui.track", "false", No, "declined ui.track", "ui:\n  track: true\n", 3},
+		{"ui.track", "false", No, "", "", 3},
+		{"ui.track", "true", "", "declined ui.track", "", 3},
+		{"ui.track", "false", "", "", "ui:\n  track: false\n", 3},
+		{"ui.track", "true", Yes, "", "ui:\n  track: true\n", 4},
+		{"ui.track", "true", No, "declined ui.track", "", 5},
 	} {
 		got := refusal(f.apply(step.key, step.value, step.answer))
 		if n := strings.Count(f.Consents.Raw, `"answer"`); got != step.want || f.Values.Raw != step.file || n != step.records {
@@ -233,7 +241,7 @@ func TestValueInForce(t *testing.T) {
 		"spend.cap": "5 default C", "notes": "{text: false, photos: false} default B",
 	} {
 		s, err := v.Get(key)
-		if got := s.Value.String() + " " + s.Source + " " + string(s.Class); err != nil || got != want {
+		if got := s.Value.String() + " " + string(s.Source) + " " + string(s.Class); err != nil || got != want {
 			t.Errorf("%s: got %s, %v; want %s", key, got, err, want)
 		}
 	}

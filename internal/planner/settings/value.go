@@ -25,11 +25,6 @@ func readValue(path []string, given string, defaults *yamledit.Value) (*yamledit
 	if !utf8.ValidString(given) {
 		return nil, &ValueError{"the value for " + key + " is not UTF-8"}
 	}
-	for i := 1; i < len(path); i++ {
-		if above := defaults.Get(path[:i]...); above != nil && above.Kind != yamledit.Map && above.Kind != yamledit.Null {
-			return nil, &ValueError{fmt.Sprintf("%s takes %s, and has no keys below it", join(path[:i]), typeName(above.Kind))}
-		}
-	}
 	def := defaults.Get(path...)
 	if def != nil && def.Kind == yamledit.String {
 		return &yamledit.Value{Kind: yamledit.String, Text: given}, nil
@@ -44,10 +39,25 @@ func readValue(path []string, given string, defaults *yamledit.Value) (*yamledit
 	if v.Kind == yamledit.Null && v.Text == "" && strings.TrimSpace(given) != "" {
 		return nil, &ValueError{fmt.Sprintf("the value for %s is read as YAML, in which %.80q is empty; put it in quotes", key, given)}
 	}
+	return v, checkValue(path, v, defaults)
+}
+
+// checkValue refuses a value that has a tag, or does not fit the defaults.
+func checkValue(path []string, v, defaults *yamledit.Value) error {
 	if hasTag(v) {
-		return nil, &ValueError{"the value for " + key + " has a YAML tag, which can make a reader run code; leave it out, or quote the value"}
+		return &ValueError{"the value for " + join(path) + " has a YAML tag, which can make a reader run code; leave it out, or quote the value"}
 	}
-	return v, checkType(key, v, def)
+	return checkTypeAt(path, v, defaults)
+}
+
+// checkTypeAt also refuses a key below one whose default is no map.
+func checkTypeAt(path []string, v, defaults *yamledit.Value) error {
+	for i := 1; i < len(path); i++ {
+		if above := defaults.Get(path[:i]...); above != nil && above.Kind != yamledit.Map && above.Kind != yamledit.Null {
+			return &ValueError{fmt.Sprintf("%s takes %s, and has no keys below it", join(path[:i]), typeName(above.Kind))}
+		}
+	}
+	return checkType(join(path), v, defaults.Get(path...))
 }
 
 func hasTag(v *yamledit.Value) bool {
@@ -94,7 +104,7 @@ func (f Files) valueWarnings(about string, c *contract, defaults, values *yamled
 		case def == nil && c.governing(path) == nil && c.below[key] == nil:
 			fault.Cause, fault.Cure = fmt.Sprintf("%q is no known setting", key), "check its spelling and indentation"
 		default:
-			if err := checkType(key, leaf.Value, def); err != nil {
+			if err := checkTypeAt(path, leaf.Value, defaults); err != nil {
 				fault.Cause = err.Error()
 			}
 		}

@@ -1,0 +1,76 @@
+package ops
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+
+	"github.com/sitedesk/sitedesk-account/internal/fleet"
+	"github.com/sitedesk/sitedesk-account/internal/format/text"
+	"github.com/sitedesk/sitedesk-account/internal/plan"
+	"github.com/sitedesk/sitedesk-account/internal/planner/settings"
+)
+
+// AccountSetting is one account's value of a key. Its source is "none" if the
+// account has no such setting, or could not be read.
+type AccountSetting struct {
+	Account string `json:"account"`
+	settings.Setting
+	Error string         `json:"error,omitempty"`
+	Code  text.ErrorCode `json:"code,omitempty"`
+
+	Warnings []error `json:"-"`
+}
+
+// SettingSummary counts accounts by their value of a key.
+type SettingSummary struct {
+	Accounts int `json:"accounts"`
+	Default  int `json:"default"`
+	Custom   int `json:"custom"`
+	Absent   int `json:"absent"` // they have no such setting
+	Failed   int `json:"failed"`
+}
+
+// GetSettingAll reports a key for each account of a root.
+func GetSettingAll(ctx context.Context, w Walk, key string, report func(AccountSetting)) (s SettingSummary, err error) {
+	read := func(d *plan.Draft) (got Setting) {
+		view, err := settingsLocation{account: d.Dir, inside: settings.ValuesPath}.readFrom(d).View(key)
+		if err == nil {
+			got.Warnings = view.Warnings
+			got.Setting, err = view.Get(key)
+		}
+		if errors.Is(err, fs.ErrNotExist) || text.CodeOf(err) == text.CodeUnknownKey {
+			return Setting{}
+		}
+		d.Fail(err)
+		return got
+	}
+	_, err = walk(ctx, w, fleet.Options{DryRun: true}, read, func(r plan.Result, got Setting) {
+		if r.Outcome == plan.Skipped {
+			return
+		}
+		switch s.Accounts++; {
+		case r.Err != nil:
+			s.Failed++
+		case got.Key == "":
+			s.Absent++
+		case got.IsDefault:
+			s.Default++
+		default:
+			s.Custom++
+		}
+		if got.Key == "" {
+			got.Setting = settings.Unknown(key)
+		}
+		report(AccountSetting{r.Account, got.Setting, r.Error, text.CodeOf(r.Err), got.Warnings})
+	})
+	switch {
+	case err != nil:
+	case s.Failed > 0:
+		err = fmt.Errorf("the settings of %s could not be read; the log above gives each cause", text.Count(s.Failed, "account"))
+	case s.Absent == s.Accounts:
+		err = &text.Error{Cause: "no account has a setting " + text.Printable(key), Cure: "`settings list` shows an account's keys", Code: text.CodeUnknownKey}
+	}
+	return s, err
+}
