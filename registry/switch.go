@@ -9,12 +9,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sitedesk/sitedesk-account/internal/account"
 	"github.com/sitedesk/sitedesk-account/internal/fleet"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
+	"github.com/sitedesk/sitedesk-account/internal/pass"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 	"github.com/sitedesk/sitedesk-account/internal/planner/specialists"
-	"github.com/sitedesk/sitedesk-account/internal/planner/upgrade"
 	"github.com/sitedesk/sitedesk-account/internal/platform"
 	"github.com/sitedesk/sitedesk-account/templates"
 )
@@ -29,6 +28,7 @@ type Options struct {
 	// ResetStore rebuilds an unreadable store from the parked files, and keeps
 	// its broken bytes. Without it, such a store is refused.
 	ResetStore bool
+	Actor, Why string // for the audit trail, as in reconcile.Options
 }
 
 // Switch is the result of Disable or Enable.
@@ -45,6 +45,7 @@ type Switch struct {
 	Findings          []plan.Finding `json:"findings"`
 	Diff              string         `json:"diff,omitempty"`
 	Error             string         `json:"error,omitempty"`
+	Code              text.ErrorCode `json:"code,omitempty"`
 
 	RoutingErr error       `json:"-"` // RoutingError as an error
 	Result     plan.Result `json:"-"` // a reconcile.Result
@@ -53,7 +54,8 @@ type Switch struct {
 func newSwitch(name string, disabled bool, r plan.Result, routingErr error) (Switch, error) {
 	s := Switch{
 		Account: r.Account, Slug: name, Disabled: disabled, RoutingReconciled: r.Err == nil && routingErr == nil,
-		Run: r.Run, Changes: r.Changes, Findings: r.Findings, Diff: r.Diff, Error: r.Error, RoutingErr: routingErr, Result: r,
+		Run: r.Run, Changes: r.Changes, Findings: r.Findings, Diff: r.Diff, Error: r.Error, Code: text.CodeOf(r.Err),
+		RoutingErr: routingErr, Result: r,
 	}
 	if r.Err == nil && routingErr != nil {
 		s.RoutingError = routingErr.Error()
@@ -76,33 +78,20 @@ func (o Options) setDisabled(ctx context.Context, dir, name string, disable bool
 	name = strings.TrimSuffix(name, ".md")
 	if err := specialists.CheckName(name); err != nil {
 		abs, _ := filepath.Abs(dir)
-		return newSwitch(name, false, fleet.Failure(abs, err), nil)
+		return newSwitch(name, false, fleet.Failure(abs, text.WithCode(text.CodeUnknownSpecialist, err)), nil)
 	}
-	from := resolve(o.Platform)
-	run := fleet.Options{
-		Command: "enable", DryRun: o.DryRun, Diff: o.Diff, LockTimeout: o.LockTimeout,
-		AnyDir: true, LockFirst: true, Account: account.Options{Platform: from.Dir()},
-	}
-	if disable {
-		run.Command = "disable"
-	}
-	result, routingErrs := fleet.One(ctx, dir, run, func(d *plan.Draft) []error {
-		return specialists.Switch{
-			Name: name, Disable: disable, ResetStore: o.ResetStore,
-			Routing: specialists.Routing{Template: from.Admin()}, Templates: upgrade.Specialists(d, from),
-		}.Plan(d)
-	})
+	run, planner := pass.Options{Platform: o.Platform, DryRun: o.DryRun, Diff: o.Diff, LockTimeout: o.LockTimeout, Actor: o.Actor, Why: o.Why}.
+		SwitchPlanner(pass.Switch{Name: name, Disable: disable, ResetStore: o.ResetStore})
+	run.AnyDir, run.LockFirst = true, true
+	result, routingErr := fleet.One(ctx, dir, run, planner)
 	if result.Outcome == plan.Skipped {
-		result = fleet.Failure(result.Dir, &text.Error{File: result.Dir, Cause: result.Note, Cure: "check the path"})
+		result = fleet.Failure(result.Dir, &text.Error{File: result.Dir, Cause: result.Note, Cure: "check the path", Code: text.CodeUnknownAccount})
 	}
 	disabled := disable
 	if result.Err != nil {
 		disabled = storedAsDisabled(ctx, dir, name)
 	}
-	for i, err := range routingErrs {
-		routingErrs[i] = text.InDir(result.Dir, err)
-	}
-	return newSwitch(name, disabled, result, text.Join(routingErrs))
+	return newSwitch(name, disabled, result, routingErr)
 }
 
 // storedAsDisabled looks again after a failure, which may have come at any step.

@@ -37,5 +37,14 @@ func (ui *Console) Switch(command string, s registry.Switch, write ops.Write) {
 
 // SwitchNotStarted gives a JSON caller the usual keys when the platform did not load.
 func (ui *Console) SwitchNotStarted(dir, name string, err error) {
-	ui.Show(registry.Switch{Account: filepath.Base(dir), Slug: name, Changes: []plan.Change{}, Findings: []plan.Finding{}, Error: err.Error()}, func() {})
+	ui.Show(registry.Switch{Account: filepath.Base(dir), Slug: name, Changes: []plan.Change{}, Findings: []plan.Finding{}, Error: err.Error(), Code: text.CodeOf(err)}, func() {})
+}
+
+// CloseWithUndo is Close, and after a run that changed a root's accounts, the command that takes it back.
+func (r *Run) CloseWithUndo(w ops.Walk, s plan.Summary, err error) error {
+	err = r.Close(s, err)
+	if w.All && s.Changed > 0 && !r.write.Preview() {
+		r.Say("To take this run back: %s undo --all %s --run %s", Program, shellWord(w.Paths[0]), s.Run)
+	}
+	return err
 }

@@ -1,0 +1,59 @@
+package ops
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/sitedesk/sitedesk-account/internal/format/text"
+	"github.com/sitedesk/sitedesk-account/internal/pass"
+	"github.com/sitedesk/sitedesk-account/internal/plan"
+	"github.com/sitedesk/sitedesk-account/internal/planner/specialists"
+	"github.com/sitedesk/sitedesk-account/templates"
+)
+
+// SwitchAll disables or enables a specialist in each account of a root that has
+// it, and skips the others. If none has it, the name is an error.
+func SwitchAll(ctx context.Context, w Walk, write Write, from *templates.Platform, s Switch, report func(plan.Result)) (plan.Summary, error) {
+	s.Name = strings.TrimSuffix(s.Name, ".md")
+	if err := specialists.CheckName(s.Name); err != nil {
+		return plan.Summary{}, text.WithCode(text.CodeUnknownSpecialist, err)
+	}
+	run, planSwitch := write.pass(from).SwitchPlanner(s)
+	planAccount := func(d *plan.Draft) (nearest string) {
+		names, err := specialists.Known(d)
+		switch {
+		case err != nil:
+			d.Fail(err)
+		case slices.Contains(names, s.Name):
+			// Among many accounts, an exit of 0 would hide a routing line that stays.
+			d.Fail(planSwitch(d))
+		default:
+			d.Skip("it has no specialist " + s.Name)
+			return text.Nearest(s.Name, names)
+		}
+		return ""
+	}
+	nearest := ""
+	summary, err := walk(ctx, w, run, planAccount, func(r plan.Result, near string) {
+		if nearest == "" || near != "" && text.Nearest(s.Name, []string{nearest, near}) == near {
+			nearest = near
+		}
+		report(r)
+	})
+	if err == nil && summary.Skipped == summary.Accounts {
+		unknown := &text.Error{File: w.Paths[0], Cause: fmt.Sprintf("none of these accounts has a specialist %q", s.Name), Code: text.CodeUnknownSpecialist}
+		if err = unknown; nearest != "" {
+			unknown.Cure = fmt.Sprintf("the nearest name is %q", nearest)
+		}
+	}
+	return summary, err
+}
+
+// Switch names a specialist, and says what to do with it.
+type Switch = pass.Switch
+
+func (w Write) pass(from *templates.Platform) pass.Options {
+	return pass.Options{Platform: from, DryRun: w.DryRun, Diff: w.Diff, LockTimeout: w.LockTimeout, Actor: w.Actor, Why: w.Why}
+}

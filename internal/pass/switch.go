@@ -1,0 +1,40 @@
+package pass
+
+import (
+	"github.com/sitedesk/sitedesk-account/internal/fleet"
+	"github.com/sitedesk/sitedesk-account/internal/format/text"
+	"github.com/sitedesk/sitedesk-account/internal/plan"
+	"github.com/sitedesk/sitedesk-account/internal/planner/specialists"
+	"github.com/sitedesk/sitedesk-account/internal/planner/upgrade"
+)
+
+// Switch disables or enables one specialist.
+type Switch struct {
+	Name                string
+	Disable, ResetStore bool
+}
+
+// Command is the name that the history knows the switch by.
+func (s Switch) Command() string {
+	if s.Disable {
+		return "disable"
+	}
+	return "enable"
+}
+
+// SwitchPlanner returns what to run for a switch. The planner's result is why
+// the routing lines could not be written, which does not fail the account.
+func (o Options) SwitchPlanner(s Switch) (fleet.Options, fleet.Planner[error]) {
+	run, from := o.Fleet(s.Command()), o.From()
+	run.Subject = s.Name
+	return run, func(d *plan.Draft) error {
+		errs := specialists.Switch{
+			Name: s.Name, Disable: s.Disable, ResetStore: s.ResetStore,
+			Routing: specialists.Routing{Template: from.Admin()}, Templates: upgrade.Specialists(d, from),
+		}.Plan(d)
+		for i, err := range errs {
+			errs[i] = text.InDir(d.Dir, err)
+		}
+		return text.Join(errs)
+	}
+}
