@@ -28,7 +28,9 @@ type Options struct {
 	// ResetStore rebuilds an unreadable store from the parked files, and keeps
 	// its broken bytes. Without it, such a store is refused.
 	ResetStore bool
-	Actor, Why string // for the audit trail, as in reconcile.Options
+	// As in reconcile.Options.
+	Program    string
+	Actor, Why string
 }
 
 // Switch is the result of Disable or Enable.
@@ -80,7 +82,7 @@ func (o Options) setDisabled(ctx context.Context, dir, name string, disable bool
 		abs, _ := filepath.Abs(dir)
 		return newSwitch(name, false, fleet.Failure(abs, text.WithCode(text.CodeUnknownSpecialist, err)), nil)
 	}
-	run, planner := pass.Options{Platform: o.Platform, DryRun: o.DryRun, Diff: o.Diff, LockTimeout: o.LockTimeout, Actor: o.Actor, Why: o.Why}.
+	run, planner := pass.Options{Platform: o.Platform, DryRun: o.DryRun, Diff: o.Diff, LockTimeout: o.LockTimeout, Program: o.Program, Actor: o.Actor, Why: o.Why}.
 		SwitchPlanner(pass.Switch{Name: name, Disable: disable, ResetStore: o.ResetStore})
 	run.AnyDir, run.LockFirst = true, true
 	result, routingErr := fleet.One(ctx, dir, run, planner)

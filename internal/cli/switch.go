@@ -76,7 +76,7 @@ func (c *switchCommand) run(cmd *cobra.Command, args []string) error {
 		do = registry.Disable
 	}
 	s, err := do(cmd.Context(), args[0], args[1], registry.Options{
-		Platform: p, DryRun: w.DryRun, Diff: w.Diff, LockTimeout: w.LockTimeout, Actor: w.Actor, Why: w.Why, ResetStore: c.request.ResetStore,
+		Platform: p, DryRun: w.DryRun, Diff: w.Diff, LockTimeout: w.LockTimeout, Program: w.Program, Actor: w.Actor, Why: w.Why, ResetStore: c.request.ResetStore,
 	})
 	c.ui.Switch(cmd.Name(), s, w)
 	return err

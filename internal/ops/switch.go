@@ -55,5 +55,5 @@ func SwitchAll(ctx context.Context, w Walk, write Write, from *templates.Platfor
 type Switch = pass.Switch
 
 func (w Write) pass(from *templates.Platform) pass.Options {
-	return pass.Options{Platform: from, DryRun: w.DryRun, Diff: w.Diff, LockTimeout: w.LockTimeout, Actor: w.Actor, Why: w.Why}
+	return pass.Options{Platform: from, DryRun: w.DryRun, Diff: w.Diff, LockTimeout: w.LockTimeout, Program: w.Program, Actor: w.Actor, Why: w.Why}
 }
