@@ -7,6 +7,7 @@ import (
 	"io"
 	"path"
 	"runtime"
+	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -56,7 +57,7 @@ func Analyse(command string, in Start) (Effects, error) {
 	w := walk(false)
 	if w.cd.possible && w.err == nil {
 		failing := walk(true).effects
-		w.effects.IfCdFails = append(failing.Writes, failing.Patched...)
+		w.effects.IfCdFails = slices.Concat(failing.Writes, failing.Patched)
 	}
 	return w.effects, w.err
 }
