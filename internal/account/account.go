@@ -40,7 +40,19 @@ type Dir struct {
 	format    *storedFormat    // once checked
 	writeErrs map[string]error // paths that the writer failed on in this run
 	transient error            // see TransientErr
+	seen      *seen            // nil until the lock is held
 }
+
+// seen is what the current plan has found out under the lock, and the writer
+// need not ask again.
+type seen struct {
+	// linkFree holds paths without a link in them. Should one be swapped in, the
+	// write fails, since it follows none, and is planned again.
+	linkFree map[string]bool
+	tidy     map[string]bool // directories without temporary files
+}
+
+func newSeen() *seen { return &seen{map[string]bool{}, map[string]bool{}} }
 
 // Open opens the directory at an absolute path, which may be a link.
 func Open(path string, opts Options) (*Dir, error) {
@@ -102,6 +114,9 @@ func (a *Dir) Lock(ctx context.Context, timeout time.Duration) error {
 		err := fileio.Retry(func() error { return unix.Flock(a.fd, unix.LOCK_EX|unix.LOCK_NB) })
 		if !errors.Is(err, unix.EWOULDBLOCK) {
 			a.closed, a.format = nil, nil // the last holder may have changed both
+			if err == nil {
+				a.seen = newSeen()
+			}
 			return fileio.Fault(a.path, "lock", err)
 		}
 		left := time.Until(deadline)

@@ -51,6 +51,7 @@ func (a *Dir) Apply(run Run, replan func() plan.Plan) plan.Plan {
 				a.writeErrs[failed] = text.InFile(failed, fileio.Fault(failed, "write", err))
 			}
 			w.release()
+			a.seen = newSeen()
 			continue
 		}
 		for _, err := range [...]error{fileio.Fault(failed, "write", err), w.finish()} {
@@ -102,16 +103,18 @@ func (w *writer) attempt(p plan.Plan) (failed string, err error) {
 	if w.opts.Plain && os.Geteuid() != 0 {
 		w.owner.UID = os.Geteuid() // a shared folder such as /tmp is nobody's account
 	}
+	var own []plan.Step
+	if len(p.Steps) > 0 {
+		if own, err = w.recordSteps(p); err != nil {
+			return "", err
+		}
+	}
 	if !w.tempFilesRemoved && (len(p.Steps) > 0 || p.HasTempFiles) {
 		w.tempFilesRemoved = true
-		w.removeTempFiles(p.Steps)
+		w.removeTempFiles(p)
 	}
 	if len(p.Steps) == 0 {
 		return "", nil
-	}
-	own, err := w.recordSteps(p)
-	if err != nil {
-		return "", err
 	}
 	return w.write(own, p.Steps)
 }
@@ -207,7 +210,7 @@ func (w *writer) sync() error {
 		switch {
 		case !f.dirty:
 		case f.volume == nil:
-			err = f.file.Sync()
+			err = fileio.Retry(func() error { return syncDir(f.fd) })
 		case f.volume != flushed:
 			flushed, err = f.volume, f.volume.sync()
 		}
@@ -221,21 +224,26 @@ func (w *writer) sync() error {
 
 // removeTempFiles removes what killed runs left; under the lock, no temporary
 // file is in use. One that cannot be removed is left for a later run.
-func (w *writer) removeTempFiles(steps []plan.Step) {
+func (w *writer) removeTempFiles(p plan.Plan) {
 	var dirs []string
 	if !w.opts.Plain {
-		dirs = []string{
-			".", "agents", "agents/admin", "specialists", "specialists/agents", "specialists/agents-disabled",
-			".git", ".git/info", ".git/refs", ".claude", layout.StateDir, state.HistoryDir, layout.StateDir + "/withheld",
-		}
+		dirs = []string{".", "agents/admin", "specialists/agents", "specialists/agents-disabled", layout.ClaudeDir, layout.StateDir, state.HistoryDir, layout.StateDir + "/withheld"}
 	}
-	for _, s := range steps {
+	if p.HasTempFiles && !w.opts.Plain {
+		// Only a run that makes these directories writes in them. If it was killed,
+		// its steps there are planned again, or it shows elsewhere.
+		dirs = append(dirs, "agents", "specialists", ".git", ".git/info", ".git/refs")
+	}
+	for _, s := range p.Steps {
 		if to, err := w.destination(s.Path); err == nil {
 			dirs = append(dirs, path.Dir(to))
 		}
 	}
 	slices.Sort(dirs)
 	for _, dir := range slices.Compact(dirs) {
+		if w.seen != nil && w.seen.tidy[dir] {
+			continue
+		}
 		entries, _ := w.List(dir)
 		for _, e := range entries {
 			if !layout.IsTemp(e.Name) {

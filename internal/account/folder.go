@@ -7,6 +7,7 @@ import (
 	"os"
 	"path"
 	"strconv"
+	"syscall"
 
 	"golang.org/x/sys/unix"
 
@@ -19,7 +20,6 @@ import (
 // so that renaming a directory or swapping in a link cannot redirect it.
 type folder struct {
 	name   string // from the account, free of links
-	file   *os.File
 	fd     int
 	stat   unix.Stat_t
 	root   *os.Root // for renameio, once a file is staged here
@@ -42,7 +42,7 @@ func (w *writer) folder(name string, mode fs.FileMode) (*folder, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &folder{name: name, file: os.NewFile(uintptr(fd), name), fd: fd, dirty: made}
+	f := &folder{name: name, fd: fd, dirty: made}
 	if w.folders[name] = f; made {
 		w.made = append(w.made, name)
 	}
@@ -104,8 +104,7 @@ func (w *writer) osRoot(f *folder) (*os.Root, error) {
 	}
 	named, err := root.Stat(".")
 	if err == nil {
-		var held fs.FileInfo
-		if held, err = f.file.Stat(); err == nil && !os.SameFile(named, held) {
+		if st := named.Sys().(*syscall.Stat_t); st.Dev != f.stat.Dev || st.Ino != f.stat.Ino {
 			err = errChanged
 		}
 	}
@@ -118,7 +117,7 @@ func (w *writer) osRoot(f *folder) (*os.Root, error) {
 }
 
 func (f *folder) close() {
-	f.file.Close()
+	_ = unix.Close(f.fd) // opened for reading
 	if f.root != nil {
 		f.root.Close()
 	}

@@ -33,6 +33,9 @@ func (a *Dir) resolve(name string) (target, error) {
 	if !layout.ValidPath(name) {
 		return target{}, &text.Error{File: name, Cause: "it is not a path inside the account", Cure: "name a file below the account's directory"}
 	}
+	if a.seen != nil && a.seen.linkFree[name] {
+		return target{path: name}, nil
+	}
 	var st unix.Stat_t
 	if err := lstatBeneath(a.fd, name, &st); (err == nil && fileio.TypeOf(&st) != fs.ModeSymlink) || errors.Is(err, unix.ENOENT) {
 		return target{path: name}, nil

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"path"
+	"slices"
 
 	"golang.org/x/sys/unix"
 
@@ -43,6 +45,9 @@ func (a *Dir) List(dir string) ([]plan.Entry, error) {
 	if err != nil {
 		return nil, a.readFault(dir, err)
 	}
+	if a.seen != nil {
+		a.seen.tidy[dir] = !slices.ContainsFunc(entries, func(e plan.Entry) bool { return layout.IsTemp(e.Name) })
+	}
 	return entries, nil
 }
 
@@ -75,6 +80,9 @@ func (a *Dir) open(name string, flags int, anywhere bool) (int, error) {
 	}
 	fd, err := fileio.OpenBeneath(a.fd, name, flags)
 	if !errors.Is(err, unix.ELOOP) && !errors.Is(err, unix.ENOTDIR) {
+		if a.seen != nil && (err == nil || errors.Is(err, unix.ENOENT)) {
+			a.seen.linkFree[name], a.seen.linkFree[path.Dir(name)] = true, true
+		}
 		return fd, err
 	}
 	if anywhere {

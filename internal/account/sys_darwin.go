@@ -1,6 +1,7 @@
 package account
 
 import (
+	"errors"
 	"os"
 
 	"golang.org/x/sys/unix"
@@ -26,3 +27,11 @@ func renameExclusive(fromDir int, from string, toDir int, to string) error {
 func fileSystemSync(int) func(int) error { return nil }
 
 func dropInheritedAccess(int) error { return nil }
+
+// syncDir does what os.File.Sync does here: plain fsync leaves data in the disk's cache.
+func syncDir(fd int) error {
+	if _, err := unix.FcntlInt(uintptr(fd), unix.F_FULLFSYNC, 0); !errors.Is(err, unix.ENOTSUP) {
+		return err
+	}
+	return unix.Fsync(fd)
+}

@@ -109,3 +109,5 @@ func kernelReportsSyncErrors() bool {
 	}
 	return major > 5 || (major == 5 && minor >= 8)
 }
+
+func syncDir(fd int) error { return unix.Fsync(fd) }

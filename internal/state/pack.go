@@ -6,6 +6,7 @@ import (
 	"io"
 	"strings"
 	"sync"
+	"unicode/utf8"
 
 	"github.com/sitedesk/sitedesk-account/internal/memo"
 )
@@ -17,13 +18,14 @@ type packedText struct {
 	Base    int    `json:"base,omitempty"`
 	Head    int    `json:"head,omitempty"`
 	Tail    int    `json:"tail,omitempty"`
-	Data    Bytes  `json:"data,omitempty"`
+	Data    string `json:"data,omitempty"`
 	Deflate []byte `json:"deflate,omitempty"`
 }
 
 const (
-	minDeflate = 256 // a shorter text does not gain what base64 costs
-	endSize    = 32  // texts that share this much of their start or end are compared
+	minDeflate = 256  // a shorter text does not gain what base64 costs
+	plainSize  = 6000 // up to this much text, compressing a record saves one disk block at most
+	endSize    = 32   // texts that share this much of their start or end are compared
 )
 
 // Compressor compresses each distinct text of a run once. A nil one remembers nothing.
@@ -50,12 +52,12 @@ func deflate(text string) []byte {
 // packer gathers the texts of one record. Each is stored once, and as its
 // difference from the most similar one before it.
 type packer struct {
-	compressor     *Compressor
-	texts          []string
-	packed         []packedText
-	size           int
-	index          map[string]int
-	byStart, byEnd map[string]int
+	compressor      *Compressor
+	texts           []string
+	packed          []packedText
+	size, differing int // the bytes of all texts, and of those not shared with a base
+	index           map[string]int
+	byStart, byEnd  map[string]int
 }
 
 func newPacker(c *Compressor) *packer {
@@ -76,14 +78,24 @@ func (p *packer) add(text string) int {
 			}
 		}
 	}
-	if middle := text[packed.Head : len(text)-packed.Tail]; len(middle) < minDeflate {
-		packed.Data = Bytes(middle)
-	} else {
-		packed.Deflate = p.compressor.Get(middle, 2*len(text), func() []byte { return deflate(middle) })
-	}
 	p.index[text], p.byStart[start], p.byEnd[end] = i, i, i
 	p.texts, p.packed, p.size = append(p.texts, text), append(p.packed, packed), p.size+len(text)
+	p.differing += len(text) - packed.Head - packed.Tail
 	return i
+}
+
+// finish fills in what each text does not share with its base.
+func (p *packer) finish() []packedText {
+	for i, text := range p.texts {
+		packed := &p.packed[i]
+		middle := text[packed.Head : len(text)-packed.Tail]
+		if (len(middle) < minDeflate || p.differing <= plainSize) && utf8.ValidString(middle) {
+			packed.Data = middle
+		} else {
+			packed.Deflate = p.compressor.Get(middle, 2*len(text), func() []byte { return deflate(middle) })
+		}
+	}
+	return p.packed
 }
 
 // commonEnds counts the bytes that two texts share at their start, and then at their end.
@@ -122,7 +134,7 @@ func unpack(packed []packedText) (texts []string, ok bool) {
 		}
 		var text strings.Builder
 		text.WriteString(base[:p.Head])
-		text.WriteString(string(p.Data))
+		text.WriteString(p.Data)
 		if p.Deflate != nil {
 			if _, err := io.Copy(&text, io.LimitReader(flate.NewReader(bytes.NewReader(p.Deflate)), int64(p.Size)+1)); err != nil {
 				return nil, false

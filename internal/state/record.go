@@ -91,7 +91,7 @@ func (r Record) Marshal(c *Compressor) (stored string, size int) {
 		first.Steps[i] = storedChange{Path: Bytes(s.Path), Op: s.Op, From: Bytes(s.From), Why: s.Why}
 		second.Files[i] = storeSides(s, texts)
 	}
-	second.Texts = texts.packed
+	second.Texts = texts.finish()
 	body, _ := json.Marshal(second) // these types always encode
 	body = append(body[1:], '\n')
 	first.Checksum = crc32.ChecksumIEEE(body)

@@ -83,6 +83,8 @@ func (ui *Console) Log(tag string, keyvals ...any) {
 		ui.logger.SetColorProfile(termenv.Ascii)
 		if ui.Err.Colour {
 			ui.logger.SetColorProfile(termenv.ANSI)
+		} else {
+			ui.logger.SetStyles(new(log.Styles)) // applying a style is slow, even where it shows nothing
 		}
 	}
 	for i, v := range keyvals {
