@@ -107,7 +107,7 @@ linters:
             - github.com/sitedesk/sitedesk-account/internal/platform
         operations:
           list-mode: lax
-          files: ["**/internal/ops/*.go", "**/provision/*.go", "**/reconcile/*.go", "**/registry/*.go", "**/templates/*.go", "!$test"]
+          files: ["**/internal/ops/*.go", "**/internal/pass/*.go", "**/provision/*.go", "**/reconcile/*.go", "**/registry/*.go", "**/templates/*.go", "!$test"]
           deny: [{pkg: github.com/sitedesk/sitedesk-account, desc: it is in a higher layer}, {pkg: unsafe, desc: no speed is worth it}]
           allow:
             - github.com/sitedesk/sitedesk-account/internal/memo

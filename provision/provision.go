@@ -6,16 +6,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"strings"
 
 	"github.com/sitedesk/sitedesk-account/internal/fleet"
-	"github.com/sitedesk/sitedesk-account/internal/format/merge"
-	"github.com/sitedesk/sitedesk-account/internal/pass"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
-	"github.com/sitedesk/sitedesk-account/internal/planner/fences"
 	"github.com/sitedesk/sitedesk-account/internal/planner/hooks"
-	"github.com/sitedesk/sitedesk-account/internal/planner/upgrade"
-	"github.com/sitedesk/sitedesk-account/internal/platform"
 	"github.com/sitedesk/sitedesk-account/internal/root"
 	"github.com/sitedesk/sitedesk-account/reconcile"
 )
@@ -40,6 +34,18 @@ type Options struct {
 	GuardBin string
 	// Sandbox switches the sandbox for the agents' shells; nil leaves it as it is.
 	Sandbox *bool
+	// Expect, if set, is the id of the only release that the platform may be.
+	Expect string
+
+	// The rest is for Upgrade. Batches is a list such as "1,10%": the sizes of the
+	// batches to go in, of which the last repeats.
+	Batches string
+	// MaxFailures starts no further account once more than so many have failed.
+	// Nil is no limit, or with Batches 0.
+	MaxFailures *int
+	// Verify is called with the directories of each batch once it is upgraded. An
+	// error stops the rollout, and the next call verifies that batch first.
+	Verify func(ctx context.Context, dirs []string) error
 }
 
 // Account creates the account at dir, or completes and upgrades it, and then
@@ -50,83 +56,22 @@ func Account(ctx context.Context, dir string, profile Profile, opts Options) (re
 	if err = errors.Join(err, profile.check()); err != nil {
 		return reconcile.Result{}, err
 	}
+	r, err := opts.newRun("provision", &profile)
+	if err != nil {
+		return reconcile.Result{}, err
+	}
+	at := r.releases.Root(targets.Roots()[0])
+	if !r.preview() && r.anyTakes(ctx, targets) {
+		if r.storeErr = at.Store(ctx, r.merging.Platform); r.storeErr == nil {
+			r.storeErr = at.Update(ctx, func(x *root.Index) { x.Provision(r.release()) })
+		}
+	}
 	var result reconcile.Result
-	report := opts.Report
-	opts.Report = func(r reconcile.Result) {
-		if result = r; report != nil {
-			report(r)
-		}
+	// Whether there will be an account at all takes the whole plan.
+	needsGuard := func(host *hooks.Host, d *plan.Draft) bool { return r.plan(host, d).usesCopy }
+	_, err = r.apply(ctx, r.placeGuard(ctx, targets, at, needsGuard), targets, r.fleet, func(done plan.Result) { result = done })
+	if result.Outcome == plan.Changed && !r.preview() {
+		_ = r.releases.SettleRollout(ctx, at) // the account is whole, and the next upgrade or reconcile tries again
 	}
-	_, err = opts.run(ctx, targets, &profile)
 	return result, cmp.Or(err, result.Err)
-}
-
-// Upgrade brings the templates and the hooks to every account under a root, and
-// reconciles each. It reports as reconcile.Root does.
-func Upgrade(ctx context.Context, root string, opts Options) (reconcile.Summary, error) {
-	targets, err := pass.Options(opts.Options).Root(root)
-	if err != nil {
-		return reconcile.Summary{}, err
-	}
-	return opts.run(ctx, targets, nil)
-}
-
-// run provisions with a profile, and upgrades without.
-func (o Options) run(ctx context.Context, targets fleet.Targets, profile *Profile) (reconcile.Summary, error) {
-	merging, err := o.mergeOptions()
-	if err != nil {
-		return reconcile.Summary{}, err
-	}
-	guardBin, err := hooks.CheckProgram(o.GuardBin)
-	if err = cmp.Or(err, hooks.CheckSandbox(o.Sandbox)); err != nil {
-		return reconcile.Summary{}, err
-	}
-	install := func(host *hooks.Host, d *plan.Draft) bool {
-		return host.Install(d, hooks.Options{GuardBin: guardBin, Sandbox: o.Sandbox})
-	}
-	run := pass.Options(o.Options).Fleet("upgrade")
-	if profile != nil {
-		run.Command, run.AnyDir, run.Create, merging.Provision = "provision", true, true, true
-	}
-	planner := fences.New(merging.Platform)
-	planAccount := func(host *hooks.Host, d *plan.Draft) (usesCopy bool) {
-		if profile != nil {
-			if err := refuseRoot(d); err != nil {
-				d.Fail(err)
-				return false
-			}
-			if strings.HasPrefix(d.Name(), ".") {
-				d.Note("its name starts with a dot, so no run over its root will reach it")
-			}
-			d.Fail(mend(d))
-			d.Fail(profile.plan(d))
-			d.Fail(planFolders(d))
-		} else {
-			planIgnores(d)
-		}
-		planner.Plan(d, merging.Plan(d), func(d *plan.Draft) { usesCopy = install(host, d) })
-		return usesCopy
-	}
-	guard := root.GuardCopy{Source: o.Program, Replace: true, Needs: install}
-	if profile != nil {
-		guard.Needs = planAccount // whether there will be an account at all takes the whole plan
-	}
-	placed := guard.Place(ctx, targets, run)
-	return placed.Run(ctx, targets, run, func(d *plan.Draft) { planAccount(placed.Host, d) }, o.Report)
-}
-
-func (o Options) mergeOptions() (r upgrade.Options, err error) {
-	r = upgrade.Options{Platform: pass.Options(o.Options).From(), Prune: o.Prune}
-	switch {
-	case o.Overwrite && o.KeepEdits:
-		return r, errors.New("conflicts cannot be both overwritten and kept; choose one")
-	case o.Overwrite:
-		r.Side = merge.Theirs
-	case o.KeepEdits:
-		r.Side = merge.Ours
-	}
-	if o.Base != "" {
-		r.Base, err = platform.LoadBase(o.Base)
-	}
-	return r, err
 }

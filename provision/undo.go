@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/sitedesk/sitedesk-account/internal/fleet"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
@@ -74,5 +75,9 @@ func (o UndoOptions) run(ctx context.Context, dir string, targets fleet.Targets)
 		return done, undo.NoSuchRun(dir, o.Run)
 	}
 	done.Undoes = cmp.Or(done.Undoes, o.Run)
+	if moves := []string{"provision", "upgrade", "rollback", "undo", "unhold"}; slices.Contains(moves, done.Command) && !o.DryRun && !o.Diff {
+		wholeRoot := targets.Root() != "" && len(o.Only)+len(o.Where) == 0
+		err = errors.Join(err, pass.Undone(context.WithoutCancel(ctx), targets.Roots()[0], done.Undoes, done.Run, wholeRoot))
+	}
 	return done, err
 }

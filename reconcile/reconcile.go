@@ -11,7 +11,6 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/fleet"
 	"github.com/sitedesk/sitedesk-account/internal/pass"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
-	"github.com/sitedesk/sitedesk-account/internal/planner/fences"
 	"github.com/sitedesk/sitedesk-account/internal/planner/hooks"
 	"github.com/sitedesk/sitedesk-account/internal/planner/specialists"
 	"github.com/sitedesk/sitedesk-account/internal/planner/upgrade"
@@ -21,7 +20,7 @@ import (
 
 // Options says how to run. The zero value writes, with the embedded defaults.
 type Options struct {
-	Platform *templates.Platform // nil is templates.Defaults
+	Platform *templates.Platform // nil is each account's own release, or else templates.Defaults
 	DryRun   bool                // plan, report, and write nothing
 	Diff     bool                // fill Result.Diff; implies DryRun
 
@@ -75,12 +74,14 @@ func Accounts(ctx context.Context, dirs []string, opts Options) (Summary, error)
 // RoutingLines reconciles only the routing lines of one directory, which needs
 // no SCHEMA.md or account.json. The error is the result's.
 func RoutingLines(ctx context.Context, dir string, opts Options) (Result, error) {
-	from, run := pass.Options(opts).From(), pass.Options(opts).Fleet("agents-md")
+	releases, run := pass.NewReleases(opts.Platform), pass.Options(opts).Fleet("agents-md")
 	run.AnyDir = true
 	result, _ := fleet.One(ctx, dir, run, fleet.Plain(func(d *plan.Draft) {
+		from := releases.Templates(d)
 		for _, err := range (specialists.Routing{Template: from.Admin()}).Plan(d) {
 			d.Fail(err)
 		}
+		upgrade.RecordCreated(d, from)
 	}))
 	if opts.Report != nil {
 		opts.Report(result)
@@ -89,12 +90,20 @@ func RoutingLines(ctx context.Context, dir string, opts Options) (Result, error)
 }
 
 func (o Options) run(ctx context.Context, targets fleet.Targets) (Summary, error) {
-	planner, run := fences.New(pass.Options(o).From()), pass.Options(o).Fleet("reconcile")
+	releases, run := pass.NewReleases(o.Platform), pass.Options(o).Fleet("reconcile")
+	run.BeforeWrite = releases.StoreNamed(ctx)
 	placed := root.GuardCopy{Source: o.Program, Needs: (*hooks.Host).Repair}.Place(ctx, targets, run)
 	repair := func(d *plan.Draft) { placed.Host.Repair(d) }
-	return placed.Run(ctx, targets, run, func(d *plan.Draft) {
-		planner.Plan(d, upgrade.Result{}, repair)
+	summary, err := placed.Run(ctx, targets, run, func(d *plan.Draft) {
+		releases.Planner(d).Plan(d, upgrade.Result{}, repair)
 	}, o.Report)
+	for _, dir := range targets.Roots() {
+		err = errors.Join(err, releases.Reconciled(ctx, releases.Root(dir), o.DryRun || o.Diff))
+	}
+	if targets.Root() != "" {
+		summary.Rollout = releases.OpenRollout(releases.Root(targets.Root()))
+	}
+	return summary, err
 }
 
 type (
@@ -102,6 +111,10 @@ type (
 	Result = plan.Result
 	// Summary counts the accounts of a run by outcome.
 	Summary = plan.Summary
+	// Rollout is the part of a Summary that says how far a release has come.
+	Rollout = plan.Rollout
+	// ReleaseGroup is the accounts of a Rollout that are on one release.
+	ReleaseGroup = plan.ReleaseGroup
 	// Outcome is how a run ended for one account.
 	Outcome = plan.Outcome
 	// Change is one thing that a run does to an account.

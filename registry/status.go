@@ -1,12 +1,14 @@
 package registry
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
 	"github.com/sitedesk/sitedesk-account/internal/account"
 	"github.com/sitedesk/sitedesk-account/internal/fleet"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
+	"github.com/sitedesk/sitedesk-account/internal/pass"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 	"github.com/sitedesk/sitedesk-account/internal/planner/fences"
 	"github.com/sitedesk/sitedesk-account/internal/planner/hooks"
@@ -50,7 +52,20 @@ type Report struct {
 	Guard       string  `json:"guard"`
 	GuardDetail string  `json:"guardDetail,omitempty"`
 	Sandbox     Sandbox `json:"sandbox"`
-	Error       string  `json:"error,omitempty"` // what could not be read; the rest holds
+
+	Release      string       `json:"release"` // empty if it is not known
+	Version      string       `json:"version"` // of that release, if it has one
+	ReleaseState ReleaseState `json:"releaseState"`
+	Edited       []string     `json:"edited"` // files in which the operator changed a template; nil if that is not known
+	Role         string       `json:"role"`
+	Tier         string       `json:"tier"`
+	Plugins      []string     `json:"plugins"` // the enabled ones; nil if they are not known
+
+	// Unknown names the fields that say nothing, because a file could not be read:
+	// "fenced", "specialists" with its counts, "role", "tier" and "plugins".
+	Unknown []string       `json:"unknown,omitempty"`
+	Error   string         `json:"error,omitempty"` // what could not be read; the rest holds
+	Code    text.ErrorCode `json:"code,omitempty"`
 }
 
 // Sandbox says whether the agents' commands are confined. Its State is "off",
@@ -59,7 +74,7 @@ type Sandbox = hooks.SandboxSummary
 
 // StatusOptions says what to look at.
 type StatusOptions struct {
-	Platform   *templates.Platform // with one from a directory, missing plugins are findings
+	Platform   *templates.Platform // what ReleaseState and missing plugins are judged by; nil leaves that to the root
 	ChromeDown bool                // a live personal-assistant is Degraded
 
 	// For StatusAll, as in reconcile.Options.
@@ -94,8 +109,7 @@ func StatusAll(ctx context.Context, root string, opts StatusOptions, report func
 }
 
 func (o StatusOptions) prepare() (fleet.Options, fleet.Planner[Report]) {
-	from := resolve(o.Platform)
-	planner, host := fences.New(from), hooks.NewHost()
+	from, releases, host := resolve(o.Platform), pass.NewReleases(o.Platform), hooks.NewHost()
 	run := fleet.Options{DryRun: true, Jobs: o.Jobs, Progress: o.Progress, Account: account.Options{Platform: from.Dir()}}
 	return run, func(d *plan.Draft) Report {
 		if err := d.CheckDamage(); err != nil {
@@ -103,11 +117,16 @@ func (o StatusOptions) prepare() (fleet.Options, fleet.Planner[Report]) {
 			return Report{}
 		}
 		if !d.IsAccount() && !specialists.Present(d) {
-			d.Fail(&text.Error{File: d.Dir, Cause: "it is not an account and has no specialists", Cure: "use --all for a root of accounts"})
+			d.Fail(&text.Error{File: d.Dir, Cause: "it is not an account and has no specialists", Cure: "use --all for a root of accounts", Code: text.CodeUnknownAccount})
 			return Report{}
 		}
 		r := o.specialists(d)
-		planner.Inspect(d)
+		own := releases.Own(d)
+		if !releases.With(cmp.Or(releases.Named, own, from), fences.Own).Inspect(d, own) {
+			r.Unknown = append(r.Unknown, "fenced")
+		}
+		r.readRelease(d, releases)
+		r.readProfile(d, cmp.Or(own, releases.Named))
 		settings.Inspect(d)
 		guard := hooks.Overall(host.Status(d))
 		r.Guard, r.GuardDetail = string(guard.State), guard.Detail
@@ -136,7 +155,9 @@ func (o StatusOptions) specialists(d *plan.Draft) (r Report) {
 		}
 		r.Specialists = append(r.Specialists, Specialist{name, state})
 	}
-	r.Registered = len(routed)
+	if r.Registered = len(routed); routed == nil && len(d.Errors) > 0 {
+		r.Unknown = append(r.Unknown, "specialists")
+	}
 	slices.Sort(routed)
 	r.Withheld = slices.DeleteFunc(all.Store.Names, specialists.Names(routed).Has)
 	return r
@@ -145,6 +166,10 @@ func (o StatusOptions) specialists(d *plan.Draft) (r Report) {
 // with adds the run's part, and makes every list one that JSON shows as [].
 func (r Report) with(result plan.Result) Report {
 	r.Account, r.Findings, r.Fenced, r.Error = result.Account, result.Findings, result.Fenced, result.Error
+	r.Code, r.ReleaseState = result.Code, cmp.Or(r.ReleaseState, ReleaseUnknown)
+	if r.Guard == "" { // it was not looked into at all
+		r.Unknown = []string{"specialists", "fenced", "role", "tier", "plugins"}
+	}
 	if r.Specialists == nil {
 		r.Specialists = []Specialist{}
 	}

@@ -35,7 +35,11 @@ func newReconcile(ui *view.Console) *cobra.Command {
 		Long: `Backfills the agent-denied fence, merges the generated regions of SCHEMA.md,
 reconciles the routing lines, repairs this tool's hook entries, and reports
 findings. It never rewrites prose or installs specialists, and a converged
-account is not written at all. An account that fails stops no other.`,
+account is not written at all. An account that fails stops no other.
+
+Without --platform it holds each account to its own release, and only upgrade
+moves one. With it, the platform's deny rows and regions reach every account,
+unless that is held, a rollout is open, or the platform is one it has left.`,
 		Example: `  sitedesk-account reconcile --all /srv/accounts --platform /opt/platform --diff
   sitedesk-account reconcile --all /srv/accounts --quiet --metrics-file sitedesk.prom
   sitedesk-account reconcile /srv/accounts/acme --check --fail-on stray`,

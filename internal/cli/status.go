@@ -37,7 +37,7 @@ attention. It writes nothing.`,
 	jsonFlag(cmd)
 	cmd.Flags().StringVar(&c.chrome, "chrome", "", "Chrome's `STATE`: up, down, or the http:// address of its DevTools to ask")
 	cmd.Flags().BoolVarP(&c.verbose, "verbose", "v", false, "on a terminal too, list every account of a root")
-	cmd.Flags().BoolVar(&c.wide, "wide", false, "give the sandbox a column also where it is off")
+	cmd.Flags().BoolVar(&c.wide, "wide", false, "also show the release, the role, tier and plugins, the edited files and the sandbox")
 	return readOnly(cmd)
 }
 
@@ -54,7 +54,7 @@ func (c *statusCommand) run(cmd *cobra.Command, args []string) (err error) {
 	}
 	if !c.walk.All {
 		report, err := registry.Status(cmd.Context(), args[0], opts)
-		c.ui.Status(report)
+		c.ui.Status(report, c.wide)
 		return err
 	}
 	out := view.NewRootStatus(c.ui, c.verbose, c.wide)

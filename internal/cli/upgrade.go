@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"strings"
+
 	"github.com/spf13/cobra"
 
 	"github.com/sitedesk/sitedesk-account/internal/cli/view"
@@ -28,6 +30,7 @@ func (f *templateFlags) register(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&f.opts.KeepEdits, "keep-edits", false, "settle every conflict with the operator's text")
 	cmd.Flags().BoolVar(&f.opts.Prune, "prune", false, "remove unedited specialists that the platform has dropped")
 	cmd.Flags().StringVar(&f.opts.GuardBin, "guard-bin", "", "have the hooks run `PROGRAM` in place of a copy of this one")
+	cmd.Flags().StringVar(&f.opts.Expect, "expect", "", "refuse a platform that is not the release `ID`, as a preview gave it")
 	cmd.MarkFlagsMutuallyExclusive("overwrite", "keep-edits")
 }
 
@@ -41,6 +44,9 @@ func (f *templateFlags) options(cmd *cobra.Command, ui *view.Console, walk *walk
 	if opts.Sandbox, err = f.sandbox.value(); err != nil {
 		return opts, err
 	}
+	if cmd.Flags().Changed("expect") && !ops.IsReleaseID(opts.Expect) {
+		return opts, usagef("--expect: %q is not the id of a release; give the twelve hex digits that the preview showed", opts.Expect)
+	}
 	p, err := f.platform.load(cmd, ui)
 	opts.Options = runOptions(p, &f.write, walk)
 	opts.Report = rep.Upgraded
@@ -48,9 +54,12 @@ func (f *templateFlags) options(cmd *cobra.Command, ui *view.Console, walk *walk
 }
 
 type upgradeCommand struct {
-	ui        *view.Console
-	templates templateFlags
-	walk      walkFlags
+	ui          *view.Console
+	templates   templateFlags
+	walk        walkFlags
+	check       bool
+	maxFailures int
+	verify      string
 }
 
 func newUpgrade(ui *view.Console) *cobra.Command {
@@ -63,15 +72,25 @@ func newUpgrade(ui *view.Console) *cobra.Command {
 account under ROOT, installs the guard's hooks, and reconciles. Where an operator
 and the template changed the same place, the operator's text stays and is
 reported as a conflict. The platform is validated before any account is touched,
-and undo takes the run back.`,
-		Example: `  sitedesk-account upgrade /srv/accounts --platform /opt/platform --diff
+and undo takes the run back.
+
+--only, --where, --batch and --verify open a rollout, during which the periodic job
+keeps each account on its own release. One that stops exits 1; the same call goes
+on, and rollback goes back.`,
+		Example: `  sitedesk-account upgrade /srv/accounts --platform /opt/platform --diff --fold
+  sitedesk-account upgrade /srv/accounts --platform /opt/platform --only acme
+  sitedesk-account upgrade /srv/accounts --platform /opt/platform --batch 1,10% --verify ./smoke-test
   sitedesk-account upgrade /srv/accounts --platform /opt/platform --base /opt/platform.old`,
 		ValidArgsFunction: completeDirs,
 		RunE:              c.run,
 	}
 	c.templates.register(cmd)
 	c.templates.write.registerFold(cmd)
-	c.walk.registerForRoot(cmd)
+	c.walk.registerAlwaysRoot(cmd)
+	cmd.Flags().BoolVar(&c.check, "check", false, "write nothing, and exit 3 if anything would change")
+	cmd.Flags().StringVar(&c.templates.opts.Batches, "batch", "", "go in batches of these `SIZES`, such as 1,10%; the last repeats")
+	cmd.Flags().IntVar(&c.maxFailures, "max-failures", 0, "start no further account once more than `N` have failed (default: no limit, or 0 with --batch)")
+	cmd.Flags().StringVar(&c.verify, "verify", "", "run `COMMAND` with sh after each batch, its directories on standard input; a failure stops the rollout")
 	return cmd
 }
 
@@ -79,6 +98,10 @@ func (c *upgradeCommand) run(cmd *cobra.Command, args []string) error {
 	if err := c.walk.check(args, false); err != nil {
 		return err
 	}
+	if err := c.checkRollout(cmd); err != nil {
+		return err
+	}
+	c.templates.write.DryRun = c.templates.write.DryRun || c.check
 	rep := c.ui.NewRun("upgrade", c.templates.write.options())
 	opts, err := c.templates.options(cmd, c.ui, &c.walk, rep)
 	if err != nil {
@@ -86,5 +109,35 @@ func (c *upgradeCommand) run(cmd *cobra.Command, args []string) error {
 	}
 	opts.Progress = c.ui.Progress("upgrade")
 	done, err := ops.Upgrade(cmd.Context(), args[0], opts)
-	return rep.CloseUpgrade(args[0], done, err)
+	if err = rep.CloseUpgrade(args[0], done, err); err == nil && c.check && done.Changed > 0 {
+		return &exitError{code: exitFound}
+	}
+	return err
+}
+
+// checkRollout vets the flags that stage an upgrade, and puts them in its options.
+func (c *upgradeCommand) checkRollout(cmd *cobra.Command) error {
+	opts, given := &c.templates.opts, cmd.Flags().Changed
+	if err := ops.CheckBatches(opts.Batches); given("batch") && err != nil {
+		return usagef("--batch: %w", err)
+	}
+	if given("max-failures") {
+		if opts.MaxFailures = &c.maxFailures; c.maxFailures < 0 {
+			return usagef("--max-failures must be 0 or more")
+		}
+	}
+	if given("verify") {
+		// Most likely an unset shell variable, which must not pass for a check that succeeds.
+		if opts.Verify = ops.VerifyCommand(c.verify, c.ui.LogWriter()); strings.TrimSpace(c.verify) == "" {
+			return usagef("--verify is empty; give a command, or leave the flag out")
+		}
+	}
+	return nil
+}
+
+// registerAlwaysRoot is registerForRoot with an --all that changes nothing.
+func (f *walkFlags) registerAlwaysRoot(cmd *cobra.Command) {
+	cmd.Flags().Bool("all", false, "accepted as by the other commands; the argument is always a root")
+	cmd.Annotations[rootKey] = "true"
+	f.registerForRoot(cmd)
 }

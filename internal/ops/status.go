@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/sitedesk/sitedesk-account/internal/pass"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 	"github.com/sitedesk/sitedesk-account/internal/planner/hooks"
 	"github.com/sitedesk/sitedesk-account/registry"
@@ -17,25 +18,58 @@ type StatusSummary struct {
 	Unguarded int               `json:"unguarded"`
 	Failed    int               `json:"failed"`
 	Findings  map[plan.Kind]int `json:"findings"`
+	Behind    int               `json:"behind"`
+	Held      int               `json:"held"`
+	Releases  []ReleaseCount    `json:"releases"`          // the commonest first
+	Rollout   *plan.Rollout     `json:"rollout,omitempty"` // while one is open
 }
 
 // StatusAll is registry.StatusAll with the totals.
 func StatusAll(ctx context.Context, root string, opts registry.StatusOptions, report func(registry.Report)) (StatusSummary, error) {
-	s := StatusSummary{Findings: map[plan.Kind]int{}}
+	s := StatusSummary{Findings: map[plan.Kind]int{}, Releases: []ReleaseCount{}}
 	one := map[bool]int{true: 1}
 	err := registry.StatusAll(ctx, root, opts, func(r registry.Report) {
 		s.Accounts++
 		s.Attention += one[UrgencyOf(r) > fine]
-		s.Unfenced += one[!r.Fenced]
+		s.Unfenced += one[!r.Fenced && FenceKnown(r)]
 		s.Unguarded += one[!Guarded(r)]
+		s.Behind += one[r.ReleaseState == registry.ReleaseBehind]
+		s.Held += one[r.ReleaseState == registry.ReleaseHeld]
+		s.Releases = CountRelease(s.Releases, r.Release, r.Version)
 		s.Failed += one[r.Error != ""]
 		for _, f := range r.Findings {
 			s.Findings[f.Kind]++
 		}
 		report(r)
 	})
+	slices.SortStableFunc(s.Releases, func(a, b ReleaseCount) int { return b.Accounts - a.Accounts })
+	releases := pass.NewReleases(nil)
+	s.Rollout = releases.OpenRollout(releases.Root(root))
+	if _, damaged := releases.Root(root).Index(); err == nil {
+		err = damaged
+	}
 	return s, err
 }
+
+// ReleaseCount is how many accounts are on a release.
+type ReleaseCount struct {
+	Release  string `json:"release"` // empty if it is not known
+	Version  string `json:"version,omitempty"`
+	Accounts int    `json:"accounts"`
+}
+
+// CountRelease adds one account.
+func CountRelease(counts []ReleaseCount, release, version string) []ReleaseCount {
+	i := slices.IndexFunc(counts, func(c ReleaseCount) bool { return c.Release == release })
+	if i < 0 {
+		return append(counts, ReleaseCount{release, version, 1})
+	}
+	counts[i].Accounts++
+	return counts
+}
+
+// FenceKnown reports whether the account's schema could be read.
+func FenceKnown(r registry.Report) bool { return !slices.Contains(r.Unknown, "fenced") }
 
 // Urgency orders accounts by how badly they need a person.
 type Urgency int

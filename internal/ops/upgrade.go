@@ -14,32 +14,41 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/planner/settings"
 	"github.com/sitedesk/sitedesk-account/internal/planner/specialists"
 	"github.com/sitedesk/sitedesk-account/provision"
+	"github.com/sitedesk/sitedesk-account/reconcile"
 )
 
-// Upgraded is what an upgrade of a root came to.
+// Upgraded is what an upgrade or a rollback of a root came to.
 type Upgraded struct {
 	plan.Summary
-	Parts                     map[string]int // accounts in which each of UpgradeParts changed
-	Conflicts, Dropped, Stale Sample
-	Undo                      string // the program to call for an undo; empty if there is nothing to take back
+	Parts                               map[string]int // accounts in which each of UpgradeParts changed
+	Conflicts, Dropped, Stale, Stranded Sample
+	Program                             string // how to call this program later
+	Wrote                               bool   // there is something to take back
 }
 
 // UpgradeParts are the parts of an account, in the order of a summary.
 var UpgradeParts = []string{layout.SchemaFile, "specialists", "routing lines", "settings", "hooks"}
 
 // Upgrade is provision.Upgrade with a tally of what changed and what needs a decision.
-func Upgrade(ctx context.Context, root string, opts provision.Options) (done Upgraded, err error) {
+func Upgrade(ctx context.Context, root string, opts provision.Options) (Upgraded, error) {
+	return tally(root, &opts.Options, func() (plan.Summary, error) { return provision.Upgrade(ctx, root, opts) })
+}
+
+// Rollback is provision.Rollback with the same tally.
+func Rollback(ctx context.Context, root string, opts provision.RollbackOptions) (Upgraded, error) {
+	return tally(root, &opts.Options, func() (plan.Summary, error) { return provision.Rollback(ctx, root, opts) })
+}
+
+func tally(root string, opts *reconcile.Options, run func() (plan.Summary, error)) (done Upgraded, err error) {
 	done.Parts = map[string]int{}
-	report, wrote := opts.Report, false
+	report := opts.Report
 	opts.Report = func(r plan.Result) {
 		done.add(r)
-		wrote = wrote || slices.ContainsFunc(r.Changes, func(c plan.Change) bool { return filepath.IsLocal(c.Path) })
+		done.Wrote = done.Wrote || !opts.DryRun && !opts.Diff && slices.ContainsFunc(r.Changes, func(c plan.Change) bool { return filepath.IsLocal(c.Path) })
 		report(r)
 	}
-	done.Summary, err = provision.Upgrade(ctx, root, opts)
-	if wrote && !opts.DryRun && !opts.Diff {
-		done.Undo = lastingName(root, opts.Program)
-	}
+	done.Summary, err = run()
+	done.Program = lastingName(root, opts.Program)
 	return done, err
 }
 
@@ -54,7 +63,8 @@ func (u *Upgraded) add(r plan.Result) {
 	}
 	u.Conflicts.addIf(has(plan.Conflict), r.Account)
 	u.Dropped.addIf(has(plan.Dropped), r.Account)
-	u.Stale.addIf(r.Note != "" && r.Outcome != plan.Skipped, r.Account)
+	u.Stale.addIf(r.NotRefreshed, r.Account)
+	u.Stranded.addIf(r.Stranded, r.Account)
 }
 
 func partOf(name string) string {

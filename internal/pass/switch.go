@@ -25,13 +25,21 @@ func (s Switch) Command() string {
 // SwitchPlanner returns what to run for a switch. The planner's result is why
 // the routing lines could not be written, which does not fail the account.
 func (o Options) SwitchPlanner(s Switch) (fleet.Options, fleet.Planner[error]) {
-	run, from := o.Fleet(s.Command()), o.From()
+	run, releases := o.Fleet(s.Command()), NewReleases(o.Platform)
 	run.Subject = s.Name
 	return run, func(d *plan.Draft) error {
+		// A specialist that the account's own release lacks may still come from the named platform.
+		from := releases.Templates(d)
+		if from.Texts().Specialists[s.Name] == "" && releases.Named != nil {
+			from = releases.Named
+		}
 		errs := specialists.Switch{
 			Name: s.Name, Disable: s.Disable, ResetStore: s.ResetStore,
 			Routing: specialists.Routing{Template: from.Admin()}, Templates: upgrade.Specialists(d, from),
 		}.Plan(d)
+		if len(d.Errors) == 0 {
+			upgrade.RecordCreated(d, from)
+		}
 		for i, err := range errs {
 			errs[i] = text.InDir(d.Dir, err)
 		}

@@ -16,6 +16,12 @@ const (
 	LegacyUnreadable  Kind = "legacy-unreadable"
 	Conflict          Kind = "conflict"
 	Dropped           Kind = "dropped"
+	MissingFile       Kind = "missing-file"
+	DenyRowMissing    Kind = "deny-row-missing"
+	StalePlatform     Kind = "stale-platform"
+	ReleaseMissing    Kind = "release-missing"
+	UpgradeUnfinished Kind = "upgrade-unfinished"
+	SettingsInvalid   Kind = "settings-invalid"
 	TrailFailed       Kind = "trail-failed"
 	TrailDamaged      Kind = "trail-damaged"
 	SandboxBlocked    Kind = "sandbox-blocked"
@@ -26,6 +32,7 @@ func Kinds() []Kind {
 	return []Kind{
 		Stray, AgentParity, StoreUnreadable, NoAllowedFence, GuardUnregistered, NameMismatch,
 		PluginMissing, LegacyRegions, LegacyUnreadable, Conflict, Dropped,
+		MissingFile, DenyRowMissing, StalePlatform, ReleaseMissing, UpgradeUnfinished, SettingsInvalid,
 		TrailFailed, TrailDamaged, SandboxBlocked,
 	}
 }

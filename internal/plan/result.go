@@ -28,6 +28,10 @@ type Facts struct {
 	Routing *Routing `json:"routing,omitempty"` // nil if the lines were not reconciled
 	Fenced  bool     `json:"fenced,omitempty"`  // its deny fence has rows
 	Guarded bool     `json:"guarded,omitempty"` // this tool's hooks are registered
+	Release string   `json:"release,omitempty"` // the one that its text is on, if that is recorded
+
+	NotRefreshed bool `json:"-"` // an upgrade had no platform for it
+	Stranded     bool `json:"-"` // a rollback had nothing to take it back to
 }
 
 // Result is what a run did to one account, or in a dry run would do.
@@ -55,6 +59,8 @@ type Summary struct {
 	Unchanged int    `json:"unchanged"`
 	Skipped   int    `json:"skipped"`
 	Failed    int    `json:"failed"`
+
+	Rollout *Rollout `json:"rollout,omitempty"` // after an upgrade or a rollback, or while a rollout is open
 }
 
 // Count adds an account to a summary. Without an outcome it was none, and Count

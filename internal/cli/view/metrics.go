@@ -1,7 +1,9 @@
 package view
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -23,11 +25,12 @@ type Metrics struct {
 	preview             bool
 	findings            map[plan.Kind]int
 	unfenced, unguarded int
+	releases            map[string]int // accounts by release
 }
 
 // NewMetrics starts the clock. root is empty for accounts that were named one by one.
 func NewMetrics(root string, preview bool) *Metrics {
-	return &Metrics{start: time.Now(), root: root, preview: preview, findings: map[plan.Kind]int{}}
+	return &Metrics{start: time.Now(), root: root, preview: preview, findings: map[plan.Kind]int{}, releases: map[string]int{}}
 }
 
 // Account counts one result.
@@ -38,6 +41,7 @@ func (m *Metrics) Account(r plan.Result) {
 	if r.Outcome == plan.Skipped {
 		return
 	}
+	m.releases[cmp.Or(r.Release, unknown)]++
 	// A preview's facts are those of an account that it has not written.
 	pending := func(why string) bool {
 		return m.preview && slices.ContainsFunc(r.Changes, func(c plan.Change) bool { return slices.Contains(c.Why, why) })
@@ -98,6 +102,16 @@ func (m *Metrics) Text(s plan.Summary, succeeded bool, earlier string) string {
 	sample(m.unfenced)
 	gauge("accounts_without_guard", "Accounts not known to have the guard's hooks after the last run.")
 	sample(m.unguarded)
+	gauge("accounts_by_release", "Accounts in the last run, by the release that their text is on.")
+	for _, release := range slices.Sorted(maps.Keys(m.releases)) {
+		sample(m.releases[release], label("release", release))
+	}
+	gauge("rollout_open", "1 while a rollout is open.")
+	sample(flag[s.Rollout != nil])
+	gauge("rollout_age_seconds", "How long the open rollout has been open.")
+	if s.Rollout != nil {
+		sample(int64(now.Sub(s.Rollout.Opened).Seconds()), label("release", s.Rollout.Release))
+	}
 	gauge("last_run_duration_seconds", "How long the last run took.")
 	sample(strconv.FormatFloat(now.Sub(m.start).Seconds(), 'f', 3, 64))
 	gauge("last_run_dry", "1 if the last run only planned.")

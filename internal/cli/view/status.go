@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/ops"
@@ -23,7 +24,7 @@ type statusRow struct {
 }
 
 // Status prints one account's specialists, and logs its findings.
-func (ui *Console) Status(r registry.Report) {
+func (ui *Console) Status(r registry.Report, wide bool) {
 	ui.Show(r, func() {
 		if r.Error == "" || r.Registered > 0 {
 			tones := map[registry.State]Tone{registry.OK: Good, registry.Disabled: Warning, registry.Degraded: Warning, registry.Missing: Bad}
@@ -35,24 +36,50 @@ func (ui *Console) Status(r registry.Report) {
 				ui.Printf("withheld: %s\n", text.Printable(strings.Join(r.Withheld, ", ")))
 			}
 		}
+		if wide {
+			for i, cell := range ui.driftCells(r) {
+				ui.Printf("%s: %s\n", strings.ToLower(driftColumns[i]), cell)
+			}
+		}
 		ui.Flush()
 		ui.LogFindings(r.Account, r.Findings)
 	})
 }
 
+// driftColumns are what --wide adds.
+var driftColumns = []string{"RELEASE", "VERSION", "STATE", "ROLE", "TIER", "PLUGINS", "EDITED"}
+
+func (ui *Console) driftCells(r registry.Report) []string {
+	value := func(s string, known bool) string {
+		if !known {
+			return unknown
+		}
+		return cmp.Or(text.Printable(s), "-")
+	}
+	tones := map[registry.ReleaseState]Tone{registry.ReleaseCurrent: Good}
+	hasProfile := !slices.Contains(r.Unknown, "role")
+	return []string{
+		value(r.Release, r.Release != ""), value(r.Version, true), ui.Out.Paint(cmp.Or(tones[r.ReleaseState], Warning), string(r.ReleaseState)),
+		value(r.Role, hasProfile), value(r.Tier, hasProfile),
+		value(strings.Join(r.Plugins, ", "), r.Plugins != nil), value(strings.Join(r.Edited, ", "), r.Edited != nil),
+	}
+}
+
+const unknown = "unknown"
+
 // RootStatus prints the totals of a root, and a row for each account.
 type RootStatus struct {
-	ui      *Console
-	list    *List
-	rows    []statusRow
-	verbose bool
-	sandbox bool // it has a column
+	ui            *Console
+	list          *List
+	rows          []statusRow
+	verbose, wide bool
+	sandbox       bool // it has a column
 }
 
 // NewRootStatus starts the view. With verbose, a terminal too gets every row.
 // With wide, the sandbox has a column even if it is off everywhere.
 func NewRootStatus(ui *Console, verbose, wide bool) *RootStatus {
-	return &RootStatus{ui: ui, list: ui.NewList("accounts"), verbose: verbose, sandbox: wide}
+	return &RootStatus{ui: ui, list: ui.NewList("accounts"), verbose: verbose, wide: wide, sandbox: wide}
 }
 
 // Account adds one account.
@@ -79,7 +106,9 @@ func (c *RootStatus) Close(t ops.StatusSummary, err error) error {
 func (c *RootStatus) cells(r registry.Report) []string {
 	paint := c.ui.Out.Paint
 	fence, guard, missing := paint(Good, "yes"), paint(Good, r.Guard), strconv.Itoa(r.Missing)
-	if !r.Fenced {
+	if !ops.FenceKnown(r) {
+		fence = paint(Bad, unknown)
+	} else if !r.Fenced {
 		fence = paint(Bad, "no")
 	}
 	if !ops.Guarded(r) {
@@ -102,10 +131,17 @@ func (c *RootStatus) cells(r registry.Report) []string {
 	if len(kinds) > 0 {
 		notes = append(notes, paint(Warning, kindCounts(kinds)))
 	}
-	return []string{
+	cells := []string{
 		text.Printable(r.Account), fence, guard, strconv.Itoa(r.Registered), missing,
 		strconv.Itoa(r.Disabled + len(r.Withheld)), cmp.Or(strings.Join(notes, ", "), "-"), c.ui.sandboxCell(r.Sandbox),
 	}
+	if slices.Contains(r.Unknown, "specialists") {
+		copy(cells[3:], []string{unknown, unknown, unknown})
+	}
+	if c.wide {
+		cells = append(cells, c.ui.driftCells(r)...)
+	}
+	return cells
 }
 
 func (c *RootStatus) print(t ops.StatusSummary, rows []statusRow) {
@@ -114,7 +150,17 @@ func (c *RootStatus) print(t ops.StatusSummary, rows []statusRow) {
 	if len(t.Findings) > 0 {
 		c.ui.Printf("findings: %s\n", kindCounts(t.Findings))
 	}
-	cut := c.ui.Out.Terminal && !c.verbose && len(rows) > screenful
+	if len(t.Releases) > 1 || t.Behind+t.Held > 0 {
+		var parts []string
+		for _, r := range t.Releases {
+			parts = append(parts, fmt.Sprintf("%d on %s", r.Accounts, releaseName(r.Release, r.Version)))
+		}
+		c.ui.Printf("releases: %s; %d behind, %d held\n", strings.Join(parts, ", "), t.Behind, t.Held)
+	}
+	if o := t.Rollout; o != nil {
+		c.ui.Printf("rollout: %s, open for %s\n", releaseName(o.Release, o.Version), time.Since(o.Opened).Truncate(time.Second))
+	}
+	cut := c.ui.Out.Terminal && !c.verbose && !c.wide && len(rows) > screenful
 	if cut {
 		slices.SortStableFunc(rows, func(a, b statusRow) int { return int(b.urgency - a.urgency) })
 		rows = rows[:min(t.Attention, screenful)]
@@ -123,7 +169,9 @@ func (c *RootStatus) print(t ops.StatusSummary, rows []statusRow) {
 		return
 	}
 	header := []string{"ACCOUNT", "FENCE", "GUARD", "LINES", "MISSING", "DISABLED", "FINDINGS", "SANDBOX"}
-	if !c.sandbox {
+	if c.wide {
+		header = append(header, driftColumns...)
+	} else if !c.sandbox {
 		header = header[:len(header)-1]
 	}
 	cells := make([][]string, len(rows))

@@ -2,6 +2,7 @@ package view
 
 import (
 	"fmt"
+	"io"
 	"strings"
 
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
@@ -17,9 +18,83 @@ func (r *Run) Upgraded(result plan.Result) {
 	r.Account(result)
 }
 
-// CloseUpgrade is Close, and then says what changed and what needs a decision.
+// CloseUpgrade is Close, and then says what changed, where the rollout stands, and what needs a decision.
 func (r *Run) CloseUpgrade(root string, done ops.Upgraded, err error) error {
 	err = r.Close(done.Summary, err)
+	r.sayChanges(done)
+	r.sayOf(done.Dropped, "Dropped specialists", "Keep them, or run again with --prune.")
+	r.sayOf(done.Stale, "Templates not refreshed", "Run again with --platform.")
+	rollback := shellWord(done.Program) + " rollback " + shellWord(root)
+	switch o := done.Rollout; {
+	case o == nil:
+	case r.write.Preview() && done.Changed > 0:
+		say := r.Say
+		if r.write.Diff {
+			say = r.ui.Hint
+		}
+		say("This is release %s. To roll out only what was previewed, give --expect %s.", releaseName(o.Release, o.Version), o.Release)
+	case r.write.Preview():
+	case o.Stopped:
+		r.Say("The rollout of release %s is stopped.", releaseName(o.Release, o.Version))
+		r.sayGroups(o)
+		r.Say("To go on: mend what failed, or hold that account, and make the same call again.")
+		r.Say("To go back: %s", rollback)
+	case o.Open:
+		r.Say("The rollout of release %s is open, so the periodic job keeps each account on its own release.", releaseName(o.Release, o.Version))
+		r.sayGroups(o)
+		r.Say("To go on: upgrade the other accounts. To go back: %s", rollback)
+	case done.Wrote && len(o.Releases) == 0:
+		r.Say("Every account is on release %s.", releaseName(o.Release, o.Version))
+	case done.Wrote:
+		r.sayGroups(o)
+	}
+	if done.Rollout != nil && done.Rollout.GuardReplaced {
+		r.Say("The rollout is over, so the root's copy of the guard is now this program.")
+	}
+	r.sayUndo(root, done)
+	return err
+}
+
+// CloseRollback is CloseUpgrade for a rollback.
+func (r *Run) CloseRollback(root string, done ops.Upgraded, err error) error {
+	err = r.Close(done.Summary, err)
+	r.sayChanges(done)
+	r.sayOf(done.Dropped, "Specialists that the earlier release lacks", "They stay; the log says why.")
+	r.sayOf(done.Stranded, "Nothing to go back to", "They stay on the release; the log gives the way for each, such as undo.")
+	if o := done.Rollout; o != nil && !r.write.Preview() && (done.Wrote || !r.Quiet) {
+		r.Say("Release %s is withdrawn.", releaseName(o.Release, o.Version))
+		r.sayGroups(o)
+	}
+	r.sayUndo(root, done)
+	return err
+}
+
+func (r *Run) sayGroups(o *plan.Rollout) {
+	const shown = 8
+	for _, g := range o.Releases {
+		on := "On"
+		if g.Held {
+			on = "Held on"
+		}
+		r.Say("%s %s: %s.", on, releaseName(g.Release, g.Version), sample(ops.Sample{Count: len(g.Accounts), First: g.Accounts[:min(shown, len(g.Accounts))]}))
+	}
+}
+
+// releaseName is such as "3f1c9a27be04 (1.4.0)".
+func releaseName(id, version string) string {
+	switch {
+	case id == "":
+		return "no known release"
+	case version == "":
+		return text.Printable(id)
+	}
+	return text.Printable(id + " (" + version + ")")
+}
+
+// LogWriter passes another program's output to the log.
+func (ui *Console) LogWriter() io.Writer { return belowBar{ui, ui.Err} }
+
+func (r *Run) sayChanges(done ops.Upgraded) {
 	var changed []string
 	for _, part := range ops.UpgradeParts {
 		if n := done.Parts[part]; n > 0 {
@@ -30,12 +105,12 @@ func (r *Run) CloseUpgrade(root string, done ops.Upgraded, err error) error {
 		r.Say("Changes: %s.", strings.Join(changed, ", "))
 	}
 	r.sayOf(done.Conflicts, "Conflicts", "The operator's text stayed: edit the lines that the log names, or run again with --base, --overwrite or --keep-edits.")
-	r.sayOf(done.Dropped, "Dropped specialists", "Keep them, or run again with --prune.")
-	r.sayOf(done.Stale, "Templates not refreshed", "Run again with --platform.")
-	if done.Undo != "" {
-		r.Say("To take this run back: %s undo --all %s --run %s", shellWord(done.Undo), shellWord(root), done.Run)
+}
+
+func (r *Run) sayUndo(root string, done ops.Upgraded) {
+	if done.Wrote {
+		r.Say("To take this run back: %s undo --all %s --run %s", shellWord(done.Program), shellWord(root), done.Run)
 	}
-	return err
 }
 
 func (r *Run) sayOf(accounts ops.Sample, what, cure string) {

@@ -9,11 +9,12 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/layout"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 	"github.com/sitedesk/sitedesk-account/internal/planner/specialists"
+	"github.com/sitedesk/sitedesk-account/internal/platform"
 )
 
-// reportMissingPlugins needs a platform directory: without one, nothing is known to be missing.
+// reportMissingPlugins needs a platform: with only the built-in one, nothing is known to be missing.
 func (p *Planner) reportMissingPlugins(d *plan.Draft, profile *profile) {
-	if profile == nil || p.platform.Dir() == "" {
+	if profile == nil || p.platform.IsBuiltIn() || p.mode == FenceOnly {
 		return
 	}
 	for _, name := range profile.plugins {
@@ -34,9 +35,19 @@ func reportFences(d *plan.Draft, doc *schema.Doc) *topLevel {
 			"the older scripts would misread the "+kind.String()+" fence; write it unindented, in UTF-8 with LF, and with one TAB between columns")
 	}
 	if len(doc.Rows(schema.Allowed)) == 0 {
-		d.Report(plan.NoAllowedFence, layout.SchemaFile, 0, "it has no allowed-top-level fence with rows, so any top-level name may be made; add one, or run upgrade")
+		d.Report(plan.NoAllowedFence, layout.SchemaFile, 0, "it has no allowed-top-level fence with rows, so any top-level name may be made; copy the fence from the platform's template")
 	}
 	return new(topLevelOf(doc))
+}
+
+// reportMissingRows names the deny rows of the account's release that its schema lacks.
+func reportMissingRows(d *plan.Draft, doc *schema.Doc, release *platform.Platform) {
+	has := doc.Lookup(schema.Denied)
+	for _, row := range release.Schema().Rows(schema.Denied) {
+		if !has(row.Name) {
+			d.Report(plan.DenyRowMissing, layout.SchemaFile, 0, fmt.Sprintf("it lacks the deny row %q of its release; run reconcile", row.Name))
+		}
+	}
 }
 
 // topLevel is what a schema says of the account's top level.

@@ -8,18 +8,20 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/format/schema"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/layout"
-	"github.com/sitedesk/sitedesk-account/internal/plan"
-	"github.com/sitedesk/sitedesk-account/internal/platform"
+	"github.com/sitedesk/sitedesk-account/internal/planner/upgrade"
 )
 
 var pluginRegions = [...]schema.RegionKind{schema.OwnedDirs, schema.DeclaredFiles}
 
 // listings says what each region should list. A row is removed only if both
 // account.json and its plugin's owned.json could be read.
-func (p *Planner) listings(doc *schema.Doc, profile *profile, fromTemplate bool) (schema.Listings, error) {
+func (p *Planner) listings(doc *schema.Doc, profile *profile, upgraded upgrade.Result) (schema.Listings, error) {
 	var want schema.Listings
 	hasOwnedFiles := p.platform.DeclaresPlugins()
-	if hasOwnedFiles || (fromTemplate && p.platform.Dir() == "") {
+	switch {
+	case upgraded.Regions != nil && profile != nil:
+		want = earlierListings(doc, profile, upgraded.Regions)
+	case p.mode != FenceOnly && (hasOwnedFiles || upgraded.Schema && p.platform.IsBuiltIn()):
 		want = p.pluginListings(profile)
 		keepRows(&want, doc, func(plugin string) bool { return profile == nil || !hasOwnedFiles || p.undeclared(profile, plugin) })
 	}
@@ -37,6 +39,23 @@ func (p *Planner) undeclared(profile *profile, name string) bool {
 		return true
 	}
 	return (plugin == nil || !plugin.Declares) && (slices.Contains(profile.plugins, name) || profile.allPlugins && plugin != nil)
+}
+
+// earlierListings are the rows that the account had before its first release, but
+// for the plugins that have been switched on or off since.
+func earlierListings(doc *schema.Doc, profile *profile, earlier *upgrade.Regions) (want schema.Listings) {
+	wasOn := func(plugin string) bool { return slices.Contains(earlier.Plugins, plugin) }
+	isOn := func(plugin string) bool { return slices.Contains(profile.plugins, plugin) }
+	listedNow := slices.Concat(doc.Listed(schema.OwnedDirs), doc.Listed(schema.DeclaredFiles))
+	for kind, entries := range map[schema.RegionKind][]schema.Entry{schema.OwnedDirs: earlier.Dirs, schema.DeclaredFiles: earlier.Files} {
+		want[kind] = schema.NewListing(kind, slices.DeleteFunc(slices.Clone(entries), func(e schema.Entry) bool {
+			hasRows := slices.ContainsFunc(listedNow, func(now schema.Entry) bool { return now.Plugin == e.Plugin })
+			mayBeOff := wasOn(e.Plugin) || earlier.Plugins == nil
+			return mayBeOff && !profile.allPlugins && !isOn(e.Plugin) && !hasRows || schema.CheckName(e.Name) != "" || schema.CheckName(e.Plugin) != ""
+		}))
+	}
+	keepRows(&want, doc, func(plugin string) bool { return earlier.Plugins != nil && isOn(plugin) && !wasOn(plugin) })
+	return want
 }
 
 // keepRows adds the rows of some plugins that the file lists now.
@@ -114,39 +133,4 @@ func owner(e schema.Entry) string {
 		return "a bucket in " + layout.AccountFile
 	}
 	return fmt.Sprintf("the plugin %q", e.Plugin)
-}
-
-// profile is what account.json says of the regions.
-type profile struct {
-	allPlugins bool
-	plugins    []string
-	buckets    []schema.Entry
-}
-
-// readProfile returns nil if account.json is absent, or after failing the account.
-func readProfile(d *plan.Draft) (p *profile) {
-	raw, exists, err := d.Read(layout.AccountFile)
-	if exists && err == nil {
-		p, err = parseProfile(raw)
-	}
-	d.Fail(text.InFile(layout.AccountFile, err))
-	return p
-}
-
-func parseProfile(raw string) (*profile, error) {
-	file, err := layout.ParseProfile(raw)
-	if err != nil {
-		return nil, err
-	}
-	if file.IsEmpty() {
-		return nil, &text.Error{Line: 1, Cause: "it is empty", Cure: "restore it, or run provision to write it again"}
-	}
-	var p profile
-	if p.plugins, p.allPlugins, err = file.PluginNames(); err != nil {
-		return nil, err
-	}
-	if p.buckets, err = platform.ReadDirs(file.Doc, file.Buckets, layout.KeyBuckets); err != nil {
-		return nil, err
-	}
-	return &p, nil
 }

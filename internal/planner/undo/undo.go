@@ -63,6 +63,10 @@ func (u Undo) plan(d *plan.Draft, record state.Record) {
 	if len(d.Errors) == 0 && len(disabled) > 0 {
 		d.Fail(specialists.KeepDisabled(d, disabled, why))
 	}
+	// A file that the run kept only while it wrote does not come and go by itself.
+	if s := d.Steps; len(s) == 2 && s[0].Op == plan.Create && s[1].Op == plan.Remove && s[0].Path == s[1].Path {
+		d.Steps = nil
+	}
 }
 
 // withoutUsedGit drops the steps in a repository that has objects, which would break without its skeleton.

@@ -58,7 +58,7 @@ func (p *pass) specialists() specialists.Names {
 		}
 		p.file(specialistKey(name), path, p.Base.Specialists[name], bundled[name])
 	}
-	if len(bundled) == 0 {
+	if len(bundled) == 0 && !p.back {
 		return nil
 	}
 	var pruned specialists.Names
@@ -96,14 +96,14 @@ func (p *pass) dropped(name, path string) bool {
 		return false
 	}
 	if !exists {
-		return p.Prune // an earlier one may have been cut short before the line
+		return p.prunes(key) // an earlier one may have been cut short before the line
 	}
 	p.bases.set(key, base)
 	ours, _, err := p.d.Read(path)
 	switch {
 	case err != nil || entry.Type != 0 || !merge.Same(base, ours):
 		p.d.Report(plan.Dropped, path, 0, "the platform no longer has this specialist; it was edited here, so only you can remove it")
-	case !p.Prune:
+	case !p.prunes(key):
 		p.d.Report(plan.Dropped, path, 0, "the platform no longer has this specialist; --prune removes it")
 	default:
 		err := p.d.Remove(path, "prune", plan.Main)

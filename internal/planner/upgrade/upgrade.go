@@ -1,10 +1,13 @@
 // Package upgrade brings a platform's templates into an account, keeping what
-// its operator changed, and remembers what it last wrote there.
+// its operator changed, and records which release the account is on and which
+// of its text is the template's.
 package upgrade
 
 import (
 	"cmp"
 	"errors"
+	"maps"
+	"slices"
 
 	"github.com/sitedesk/sitedesk-account/internal/format/merge"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
@@ -24,67 +27,139 @@ type Options struct {
 	Side      merge.Side
 	Prune     bool
 	Provision bool // the account is being provisioned, and may be new
+	Cache     Cache
 }
 
-// Result is what the reconcile that follows needs to know.
+// Result is what the reconcile that follows needs to know. The zero value is
+// that of a run that merged no template.
 type Result struct {
 	Schema bool // SCHEMA.md was compared with the template
 	Pruned specialists.Names
-	pass   *pass // nil unless everything was compared
+	// After a rollback, Own is the release to reconcile with. If the account had
+	// none, Regions may say what the plugins' rows were.
+	Own     string
+	Regions *Regions
+	pass    *pass // nil unless everything was compared
 }
+
+// Merged reports whether the account took the platform's templates.
+func (r Result) Merged() bool { return r.pass != nil }
 
 // pass is the upgrade of one account.
 type pass struct {
 	Options
-	d     *plan.Draft
-	bases bases
-	open  map[string]openConflict // by key
+	d       *plan.Draft
+	bases   *bases
+	release string                  // the id that the account is to have, if any
+	back    bool                    // this is a rollback
+	leaving []string                // the releases whose additions are taken back
+	found   map[string]fileRecord   // the files' records before the run
+	steps   map[string]step         // by key, where the base changes
+	open    map[string]openConflict // by key
+}
+
+func (o Options) start(b *bases) *pass {
+	for _, template := range templatesOf(o.Platform) {
+		b.add(template)
+	}
+	return &pass{
+		Options: o, d: b.d, bases: b, release: o.Platform.ID(), leaving: b.Unfinished,
+		found: maps.Clone(b.Files), steps: map[string]step{}, open: map[string]openConflict{},
+	}
+}
+
+// templatesOf lists the texts that can become bases.
+func templatesOf(p *platform.Platform) []string {
+	t := p.Texts()
+	all := slices.AppendSeq([]string{t.Schema, t.Settings.Contract, t.Settings.Defaults}, maps.Values(t.Specialists))
+	return slices.AppendSeq(all, maps.Values(t.Agents))
 }
 
 // Plan merges the templates into an account. A file that fails stops no other.
-func (o Options) Plan(d *plan.Draft) (done Result) {
-	from, err := readSource(d)
-	p := pass{Options: o, d: d, open: map[string]openConflict{}}
-	if err == nil {
-		p.bases, err = readBases(d)
-	}
+func (o Options) Plan(d *plan.Draft) Result {
+	b, err := readBases(d, o.Cache)
 	if err != nil {
 		d.Fail(err)
-		return done
+		return Result{}
 	}
-	if o.Platform.Dir() == "" && from != fromEmbedded && (from != "" || !o.Provision || !isBlank(d)) {
+	p := o.start(b)
+	isNew := o.Provision && b.Source == "" && isBlank(d)
+	if o.Platform.IsBuiltIn() && b.Source != fromBuiltIn && !isNew {
 		// A wrong schema locks agents out, so a forgotten --platform must not bring the built-in one.
 		d.Note("its templates were not refreshed, since it was not made from the embedded defaults; give --platform")
+		d.NotRefreshed = true
 		if o.Provision && !has(d, settings.ContractPath) && !has(d, settings.DefaultsPath) {
+			p.release = ""
 			p.settings()
-			d.Fail(p.bases.save(d))
+			d.Fail(b.save(plan.Late))
 		}
-		return done
+		return Result{}
 	}
-	if err := saveSource(d, o.Platform); err != nil {
+	if err := errors.Join(p.refuseBuiltIn(layout.SchemaFile), p.refuseBuiltIn(settings.ContractPath)); err != nil {
 		d.Fail(err)
-		return done
+		return Result{}
 	}
-	p.file(layout.SchemaFile, layout.SchemaFile, o.Base.Schema, o.Platform.Texts().Schema)
+	b.rememberFormat1()
+	b.Created = b.Created || isNew
+	return p.mergeAll(func() { b.upgradeTo(o.Platform) })
+}
+
+// mergeAll calls arrive if every template has reached the account.
+func (p *pass) mergeAll(arrive func()) Result {
+	b, failures := p.bases, len(p.d.Errors)
+	p.file(layout.SchemaFile, layout.SchemaFile, p.Base.Schema, p.Platform.Texts().Schema)
 	pruned := p.specialists()
 	p.settings()
-	return Result{Schema: true, Pruned: pruned, pass: &p}
+	switch {
+	case len(p.d.Errors) == failures:
+		for key, f := range b.Files {
+			if slices.Contains(b.Unfinished, f.Since) {
+				f.Since = p.release
+				b.Files[key] = f
+			}
+		}
+		arrive()
+	case len(p.steps) > 0 && p.release != b.Release:
+		b.Unfinished, b.Source = appendLast(b.Unfinished, maxRows, p.release), cmp.Or(b.Source, sourceOf(p.Platform))
+	}
+	p.d.Release = b.Release
+	return Result{Schema: true, Pruned: pruned, pass: p}
+}
+
+// isPart reports whether a file is one that the built-in platform must never take over.
+func isPart(key string) bool { return key == layout.SchemaFile || key == settings.ContractPath }
+
+// refuseBuiltIn fails an account whose schema or contract came from a platform, if this one lacks it.
+func (p *pass) refuseBuiltIn(key string) error {
+	path, f := templatePath(key), p.bases.Files[key]
+	if p.Platform.IsBuiltIn() || !p.Platform.Lacks(path) || f.BuiltIn || f.Base == p.Cache.textID(p.Platform.Files().Plain()[path]) {
+		return nil
+	}
+	// With no base, the merge itself replaces nothing unless it is told to.
+	olderBase := map[string]string{layout.SchemaFile: p.Base.Schema, settings.ContractPath: p.Base.Settings.Contract}[key]
+	if f.Base == "" && (!has(p.d, key) || p.Side != merge.Theirs && olderBase == "") {
+		return nil
+	}
+	return &text.Error{
+		File: key, Cause: "it came from a platform, but this one has no " + path + ", and the built-in file must not replace it",
+		Cure: "copy the platform directory again, whole", Code: text.CodeInvalidPlatform,
+	}
 }
 
 // Finish reports the conflicts that are left, and after an upgrade saves its
 // records. It comes last, when the files and the routing lines are final.
-func (done Result) Finish(d *plan.Draft) {
-	p := done.pass
+func (r Result) Finish(d *plan.Draft) {
+	p := r.pass
 	if p == nil {
 		ReportConflicts(d)
 		return
 	}
 	if d.Routing != nil { // otherwise their routing lines are still there, for the next prune
-		for _, name := range done.Pruned {
+		for _, name := range r.Pruned {
 			p.bases.set(specialistKey(name), "")
 		}
 	}
-	d.Fail(p.bases.save(d))
+	d.Fail(p.saveUpgrade())
 	d.Fail(saveConflicts(d, p.open))
 }
 
@@ -96,101 +171,15 @@ func has(d *plan.Draft, path string) bool {
 	return exists
 }
 
-// RestoreSchema writes a missing SCHEMA.md from the template that is known to
-// be the account's, and reports whether it did.
-func RestoreSchema(d *plan.Draft, from *platform.Platform) bool {
-	if has(d, layout.SchemaFile) {
-		return false
+// locate returns the path of the file that a key names, or "" if there is none.
+func locate(d *plan.Draft, key string) string {
+	if has(d, key) {
+		return key
 	}
-	source, err := readSource(d)
-	if err == nil && from.Dir() == "" && source != fromEmbedded {
-		err = &text.Error{File: layout.SchemaFile, Cause: "it is missing, and the embedded schema may not be this account's", Cure: "give --platform, or restore the file"}
+	name, isSpecialist := specialistOf(key)
+	if !isSpecialist {
+		return ""
 	}
-	p := pass{Options: Options{Platform: from}, d: d}
-	if err == nil {
-		p.bases, err = readBases(d)
-	}
-	if err == nil {
-		p.file(layout.SchemaFile, layout.SchemaFile, "", from.Texts().Schema)
-		err = p.bases.save(d)
-	}
-	d.Fail(err)
-	return err == nil
-}
-
-// Specialists returns the templates that an account's specialists may come from.
-func Specialists(d *plan.Draft, p *platform.Platform) map[string]string {
-	if from, _ := readSource(d); p.Dir() == "" && from != fromEmbedded {
-		return nil
-	}
-	return p.Texts().Specialists
-}
-
-// file merges one template into the file at path. key names it in the records.
-func (p *pass) file(key, path, olderBase, template string) {
-	ours, exists, err := p.d.Read(path)
-	result := merge.Result{Text: template, Base: template}
-	if exists && err == nil {
-		result, err = merger(key)(p.base(key, olderBase), ours, template, p.Side)
-	}
-	if err != nil {
-		p.d.Fail(text.InFile(path, err))
-		return
-	}
-	p.put(key, path, template, result)
-}
-
-func (p *pass) base(key, older string) string { return cmp.Or(string(p.bases.Files[key]), older) }
-
-func (p *pass) put(key, path, template string, result merge.Result) {
-	if err := p.d.Write(plan.Put{Path: path, Data: result.Text, Why: why}); err != nil {
-		p.d.Fail(err)
-		return
-	}
-	p.bases.set(key, result.Base)
-	if len(result.Conflicts) > 0 {
-		p.open[key] = newConflict(path, template, result)
-	}
-}
-
-func merger(key string) func(base, ours, theirs string, side merge.Side) (merge.Result, error) {
-	switch key {
-	case layout.SchemaFile:
-		return merge.Schema
-	case settings.ContractPath:
-		return settings.MergeContract
-	case settings.DefaultsPath:
-		return settings.MergeDefaults
-	}
-	return merge.Text
-}
-
-// settings merges the contract and its defaults together, so that they stay a pair.
-func (p *pass) settings() {
-	theirs := p.Platform.Texts().Settings
-	base := settings.Pair{Contract: p.base(settings.ContractPath, p.Base.Settings.Contract), Defaults: p.base(settings.DefaultsPath, p.Base.Settings.Defaults)}
-	ours := theirs
-	read := func(path string, ours, base *string) error {
-		raw, exists, err := p.d.Read(path)
-		if exists {
-			*ours = raw
-		} else {
-			*base = *ours
-		}
-		return err
-	}
-	if err := errors.Join(read(settings.ContractPath, &ours.Contract, &base.Contract), read(settings.DefaultsPath, &ours.Defaults, &base.Defaults)); err != nil {
-		p.d.Fail(err)
-		return
-	}
-	contract, defaults := merge.Result{Text: theirs.Contract, Base: theirs.Contract}, merge.Result{Text: theirs.Defaults, Base: theirs.Defaults}
-	if ours != theirs {
-		var err error
-		if contract, defaults, err = settings.MergePair(base, ours, theirs, p.Side); err != nil {
-			p.d.Fail(text.InDir(p.d.Dir+"/.claude", err))
-			return
-		}
-	}
-	p.put(settings.ContractPath, settings.ContractPath, theirs.Contract, contract)
-	p.put(settings.DefaultsPath, settings.DefaultsPath, theirs.Defaults, defaults)
+	disabled, _ := specialists.DisabledFiles(d) // whoever reads the specialists reports it
+	return append(disabled[name], "")[0]
 }

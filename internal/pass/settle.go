@@ -1,0 +1,102 @@
+package pass
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+
+	"github.com/sitedesk/sitedesk-account/internal/plan"
+	"github.com/sitedesk/sitedesk-account/internal/root"
+)
+
+// Settle is the step after the accounts: it brings the root's index in line with
+// them, and drops the releases that nothing needs. The caller holds the root's lock.
+func (r *Releases) Settle(ctx context.Context, at *root.Root) (root.Survey, error) {
+	ctx = context.WithoutCancel(ctx) // it is short, and an interrupted run must say where it left the accounts
+	stored, err := at.List()
+	if err != nil {
+		return nil, err
+	}
+	survey, err := at.Survey(ctx, r.Cache)
+	if err == nil {
+		err = at.Update(ctx, func(x *root.Index) { x.Settle(survey) })
+	}
+	if err == nil {
+		err = at.DropUnneeded(ctx, stored, survey)
+	}
+	return survey, err
+}
+
+// SettleRollout closes an open rollout that has come to its end by other means
+// than an upgrade. It leaves that to a run that is at work in the root.
+func (r *Releases) SettleRollout(ctx context.Context, at *root.Root) error {
+	if index, err := at.Index(); err != nil || index.Rollout == nil {
+		return err
+	}
+	return r.settleIfIdle(ctx, at)
+}
+
+// Reconciled is the step after the accounts of a reconcile.
+func (r *Releases) Reconciled(ctx context.Context, at *root.Root, preview bool) error {
+	index, err := at.Index()
+	if err != nil || preview || ctx.Err() != nil {
+		return err
+	}
+	if _, needed := r.needed.Load(at.Dir); needed {
+		_ = at.Store(ctx, r.Named) // it mends a lost copy; a pass without the platform reports one that stays lost
+	}
+	// Whoever may only write some accounts leaves the rest to those who may write the root.
+	if index.Rollout != nil || at.Grew() {
+		err = r.settleIfIdle(ctx, at)
+	}
+	if errors.Is(err, fs.ErrPermission) {
+		return nil
+	}
+	return err
+}
+
+func (r *Releases) settleIfIdle(ctx context.Context, at *root.Root) error {
+	unlock, err := at.Lock(true)
+	if errors.Is(err, root.ErrBusy) || errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	_, err = r.Settle(ctx, at)
+	return err
+}
+
+// Undone tells a root that a run was taken back, by another. That may end a
+// rollout. It lifts a rollback's withdrawal if the undo was of the whole root,
+// or has left every account on that release.
+func Undone(ctx context.Context, dir, run, by string, wholeRoot bool) error {
+	r := NewReleases(nil)
+	at := r.Root(dir)
+	index, err := at.Index()
+	if err != nil || index.Named == "" && len(index.Withdrawn)+len(index.Lifted) == 0 {
+		return err
+	}
+	survey, err := at.Survey(ctx, r.Cache)
+	if err == nil && (wholeRoot || index.IsWithdrawn(survey.Whole()) || len(index.Lifted) > 0) {
+		err = at.Update(ctx, func(x *root.Index) { x.Undo(run, by) })
+	}
+	if err != nil {
+		return err
+	}
+	return r.settleIfIdle(ctx, at)
+}
+
+// OpenRollout describes a root's open rollout, or returns nil.
+func (r *Releases) OpenRollout(at *root.Root) *plan.Rollout {
+	index, _ := at.Index()
+	if index.Rollout == nil {
+		return nil
+	}
+	open := &plan.Rollout{Release: index.Rollout.Release, Open: true, Opened: index.Rollout.Opened}
+	if p, err := r.Load(at, open.Release); err == nil {
+		open.Version = p.Version()
+	}
+	return open
+}

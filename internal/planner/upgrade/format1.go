@@ -1,0 +1,48 @@
+package upgrade
+
+import (
+	"cmp"
+
+	"github.com/sitedesk/sitedesk-account/internal/layout"
+	"github.com/sitedesk/sitedesk-account/internal/state"
+)
+
+// Format 1 kept the bases, and where they came from, in these two files. They
+// stay until a run changes a base, so that its history can be undone until then.
+const (
+	format1Source    = layout.StateDir + "/source.json"
+	format1Templates = layout.StateDir + "/templates.json"
+)
+
+// format1BuiltIn are the ids of the built-in schema and contract of that time.
+var format1BuiltIn = map[string]bool{"ec800cb07ea04ddf8f659bde": true, "9e4f22d2d47608e1f4c85b4e": true}
+
+func (b *bases) readFormat1() error {
+	var old struct {
+		state.Versioned
+		Source source                 `json:"source"`
+		Files  map[string]state.Bytes `json:"files"`
+	}
+	err := cmp.Or(
+		state.Read(b.d, format1Source, &old, "delete it, and run upgrade with --platform"),
+		state.Read(b.d, format1Templates, &old, "restore it from a backup, or delete it and give --base"))
+	b.Source, b.format1 = cmp.Or(b.Source, old.Source), old.Format != 0
+	for key, template := range old.Files {
+		if templatePath(key) != "" && template != "" {
+			id := b.add(string(template))
+			b.Files[key] = fileRecord{Base: id, BuiltIn: isPart(key) && (old.Source != fromPlatform || format1BuiltIn[id])}
+		}
+	}
+	return err
+}
+
+// rememberFormat1 keeps the bases of an account that has no release yet, for a rollback.
+func (b *bases) rememberFormat1() {
+	if b.Release != "" || len(b.Unfinished) > 0 || b.Format1 != nil || b.Source == "" || len(b.Files) == 0 {
+		return
+	}
+	b.Format1 = map[string]string{}
+	for key, f := range b.Files {
+		b.Format1[key] = f.Base
+	}
+}

@@ -1,0 +1,38 @@
+package provision
+
+import (
+	"context"
+
+	"github.com/sitedesk/sitedesk-account/internal/fleet"
+	"github.com/sitedesk/sitedesk-account/internal/pass"
+	"github.com/sitedesk/sitedesk-account/internal/plan"
+	"github.com/sitedesk/sitedesk-account/internal/planner/upgrade"
+	"github.com/sitedesk/sitedesk-account/reconcile"
+)
+
+// Hold keeps an account on its own release: Upgrade and Rollback skip it, and no
+// reconcile brings it another platform's rows. The error is the result's.
+func Hold(ctx context.Context, dir string, opts reconcile.Options) (reconcile.Result, error) {
+	return setHeld(ctx, dir, opts, "hold", true)
+}
+
+// Unhold ends a Hold. The next Upgrade moves the account.
+func Unhold(ctx context.Context, dir string, opts reconcile.Options) (reconcile.Result, error) {
+	return setHeld(ctx, dir, opts, "unhold", false)
+}
+
+func setHeld(ctx context.Context, dir string, opts reconcile.Options, command string, held bool) (reconcile.Result, error) {
+	releases := pass.NewReleases(nil)
+	result, _ := fleet.One(ctx, dir, pass.Options(opts).Fleet(command), fleet.Plain(func(d *plan.Draft) {
+		standing, _ := releases.Cache.Standing(d) // a damaged record must not keep an account from being held
+		d.Release, d.Subject = standing.Release, standing.Release
+		d.Fail(upgrade.Hold(d, held))
+	}))
+	if result.Outcome == plan.Changed && !opts.DryRun && !opts.Diff {
+		_ = releases.SettleRollout(ctx, releases.RootOf(result.Dir)) // the next upgrade or reconcile tries again
+	}
+	if opts.Report != nil {
+		opts.Report(result)
+	}
+	return result, result.Err
+}

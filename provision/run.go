@@ -1,0 +1,152 @@
+package provision
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/sitedesk/sitedesk-account/internal/fleet"
+	"github.com/sitedesk/sitedesk-account/internal/format/merge"
+	"github.com/sitedesk/sitedesk-account/internal/format/text"
+	"github.com/sitedesk/sitedesk-account/internal/pass"
+	"github.com/sitedesk/sitedesk-account/internal/plan"
+	"github.com/sitedesk/sitedesk-account/internal/planner/fences"
+	"github.com/sitedesk/sitedesk-account/internal/planner/hooks"
+	"github.com/sitedesk/sitedesk-account/internal/planner/upgrade"
+	"github.com/sitedesk/sitedesk-account/internal/platform"
+	"github.com/sitedesk/sitedesk-account/internal/root"
+)
+
+// run is one call of Account or Upgrade.
+type run struct {
+	Options
+	profile  *Profile // nil for an upgrade
+	merging  upgrade.Options
+	releases *pass.Releases
+	fleet    fleet.Options
+	hooks    hooks.Options
+	storeErr error // why the root does not have the release
+}
+
+func (o Options) newRun(command string, profile *Profile) (_ *run, err error) {
+	r := &run{Options: o, profile: profile, releases: pass.NewReleases(o.Platform), fleet: pass.Options(o.Options).Fleet(command)}
+	r.merging = upgrade.Options{Platform: pass.Options(o.Options).From(), Prune: o.Prune, Provision: profile != nil, Cache: r.releases.Cache}
+	r.fleet.RunID, r.fleet.AnyDir, r.fleet.Create = fleet.NewRunID(), profile != nil, profile != nil
+	switch {
+	case o.Overwrite && o.KeepEdits:
+		return nil, errors.New("conflicts cannot be both overwritten and kept; choose one")
+	case o.Overwrite:
+		r.merging.Side = merge.Theirs
+	case o.KeepEdits:
+		r.merging.Side = merge.Ours
+	}
+	if o.Expect != "" && o.Expect != r.release() {
+		return nil, &text.Error{
+			File: r.merging.Platform.Dir(), Cause: fmt.Sprintf("the platform is release %s, not the expected %s", r.release(), text.Printable(o.Expect)),
+			Cure: "it has changed since the preview; preview it again", Code: text.CodeUnexpectedRelease,
+		}
+	}
+	if o.Base != "" {
+		if r.merging.Base, err = platform.LoadBase(o.Base); err != nil {
+			return nil, err
+		}
+	}
+	r.hooks.Sandbox = o.Sandbox
+	r.hooks.GuardBin, err = hooks.CheckProgram(o.GuardBin)
+	return r, cmp.Or(err, hooks.CheckSandbox(o.Sandbox))
+}
+
+func (r *run) preview() bool { return r.DryRun || r.Diff }
+
+func (r *run) release() string { return r.merging.Platform.ID() }
+
+// planned is what the steps on the root need to know of an account's plan.
+type planned struct {
+	merged   bool // it takes the release
+	usesCopy bool // its hooks run the root's copy of the guard
+}
+
+func (r *run) plan(host *hooks.Host, d *plan.Draft) (p planned) {
+	held := upgrade.IsHeld(d)
+	switch {
+	case r.profile != nil:
+		if err := refuseRoot(d); err != nil {
+			d.Fail(err)
+			return p
+		}
+		if strings.HasPrefix(d.Name(), ".") {
+			d.Note("its name starts with a dot, so no run over its root will reach it")
+		}
+		d.Fail(mend(d))
+		d.Fail(r.profile.plan(d))
+		d.Fail(planFolders(d))
+	case held:
+		upgrade.SkipHeld(d)
+		return p
+	default:
+		planIgnores(d)
+	}
+
+	var upgraded upgrade.Result
+	if held {
+		d.Note("it is held, so it stays on its own release; unhold ends that")
+	} else {
+		upgraded = r.merging.Plan(d)
+	}
+	planner := r.releases.With(r.merging.Platform, fences.Own)
+	if p.merged = upgraded.Merged(); p.merged {
+		d.Subject = r.release()
+		pass.ReportMissing(d, r.storeErr)
+	} else {
+		planner = r.releases.OwnPlanner(d)
+	}
+	planner.Plan(d, upgraded, func(d *plan.Draft) { p.usesCopy = host.Install(d, r.hooks) })
+	return p
+}
+
+// look plans the targets without writing, until see returns false.
+func (r *run) look(ctx context.Context, targets fleet.Targets, see func(plan.Result, planned) bool) {
+	host, opts := hooks.NewHost(), r.fleet
+	if r.Program != "" {
+		host.Expect(hooks.CopyIn(targets.Roots()[0]), nil)
+	}
+	opts.DryRun, opts.Diff, opts.Progress = true, false, nil
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	// The run over the accounts reports whatever goes wrong here.
+	_, _ = fleet.Run(ctx, targets, opts, func(d *plan.Draft) planned { return r.plan(host, d) }, func(result plan.Result, p planned) {
+		if !see(result, p) {
+			stop()
+		}
+	})
+}
+
+// anyTakes reports whether any account will be on the release. A new one that fails is not created.
+func (r *run) anyTakes(ctx context.Context, targets fleet.Targets) (takes bool) {
+	r.look(ctx, targets, func(result plan.Result, p planned) bool {
+		_, absent := os.Lstat(result.Dir)
+		takes = takes || p.merged && (result.Err == nil || absent == nil)
+		return !takes
+	})
+	return takes
+}
+
+// placeGuard leaves a working copy to an open rollout: it guards the accounts
+// that the rollout has not reached too. One that cannot write their state goes.
+func (r *run) placeGuard(ctx context.Context, targets fleet.Targets, at *root.Root, needs func(*hooks.Host, *plan.Draft) bool) *root.Placed {
+	index, _ := at.Index()
+	open := index.Rollout != nil && (r.profile != nil || !r.closes()) || r.preview() && r.staged()
+	return root.GuardCopy{Source: r.Program, Replace: !open || !root.CopyIsCurrent(at.Dir), Needs: needs}.Place(ctx, targets, r.fleet)
+}
+
+// apply runs over the targets, and tells see of each result before the caller's Report.
+func (r *run) apply(ctx context.Context, placed *root.Placed, targets fleet.Targets, opts fleet.Options, see func(plan.Result)) (plan.Summary, error) {
+	return placed.Run(ctx, targets, opts, func(d *plan.Draft) { r.plan(placed.Host, d) }, func(result plan.Result) {
+		if see(result); r.Report != nil {
+			r.Report(result)
+		}
+	})
+}

@@ -1,0 +1,70 @@
+package registry
+
+import (
+	"github.com/sitedesk/sitedesk-account/internal/layout"
+	"github.com/sitedesk/sitedesk-account/internal/pass"
+	"github.com/sitedesk/sitedesk-account/internal/plan"
+	"github.com/sitedesk/sitedesk-account/internal/planner/upgrade"
+	"github.com/sitedesk/sitedesk-account/internal/platform"
+	"github.com/sitedesk/sitedesk-account/internal/state"
+)
+
+// ReleaseState says how an account's release compares with the one that it
+// should be on: the named platform, or else its root's newest that is not withdrawn.
+type ReleaseState string
+
+// The states of a release.
+const (
+	ReleaseCurrent ReleaseState = "current"
+	ReleaseBehind  ReleaseState = "behind"
+	ReleaseHeld    ReleaseState = "held"
+	ReleaseUnknown ReleaseState = "unknown"
+)
+
+func (r *Report) readRelease(d *plan.Draft, releases *pass.Releases) {
+	s, err := releases.Cache.Standing(d)
+	switch {
+	case err != nil: // a release-missing finding says so
+	case s.Unfinished(d):
+		d.Report(plan.UpgradeUnfinished, state.ReleaseFile, 0, "an upgrade or rollback has reached only some of its files; run it again, or any other")
+	default:
+		r.Release, r.Version, r.Edited = s.Release, s.Version, releases.Cache.Edited(d)
+	}
+	index, _ := releases.RootOf(d.Dir).Index()
+	wanted := index.Newest()
+	if releases.Named != nil {
+		wanted = releases.Named.ID()
+	}
+	switch {
+	case upgrade.IsHeld(d):
+		r.ReleaseState = ReleaseHeld
+	case r.Release == "" || wanted == "" && !index.IsWithdrawn(r.Release):
+		r.ReleaseState = ReleaseUnknown
+	case r.Release == wanted:
+		r.ReleaseState = ReleaseCurrent
+	default:
+		r.ReleaseState = ReleaseBehind
+	}
+}
+
+// readProfile leaves the faults of account.json to the inspection of the fences.
+// An account that lists no plugins has all of its platform's, if that is known.
+func (r *Report) readProfile(d *plan.Draft, own *platform.Platform) {
+	raw, _, errRead := d.Read(layout.AccountFile)
+	profile, err := layout.ParseProfile(raw)
+	if errRead != nil || err != nil || profile.IsEmpty() {
+		r.Unknown = append(r.Unknown, "role", "tier", "plugins")
+		return
+	}
+	r.Role, r.Tier = profile.Role, profile.Tier
+	names, all, err := profile.PluginNames()
+	if err != nil || all && own == nil {
+		r.Unknown = append(r.Unknown, "plugins")
+		return
+	}
+	if r.Plugins = append([]string{}, names...); all {
+		for _, plugin := range own.Plugins() {
+			r.Plugins = append(r.Plugins, plugin.Name)
+		}
+	}
+}
