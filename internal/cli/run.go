@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -19,22 +20,22 @@ func newRun(ui *view.Console) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "run [--home] -- CMD [ARG]...",
 		GroupID: groupAgents,
-		Short:   "Start a fleet agent, if the home rule can apply to it",
-		Long: `Checks that MOSAIC_AGENT_NAME names an agent's home and, if CMD is claude, codex,
-opencode or pi, that this harness would run the guard. It then becomes CMD, with
-the same process id, environment and working directory. Otherwise it exits 2.
+		Short:   "Start an agent, if the guard would run for it",
+		Long: `If CMD is claude, codex, opencode or pi, checks that this harness would run the
+guard with these arguments, these variables and the settings of this directory.
+With --home, it also checks that MOSAIC_AGENT_NAME names an agent's home. It then
+becomes CMD, with the same process id, environment and working directory.
+Otherwise it exits 2.
 
 Where the sandbox is on, Codex must be started this way, which gives it the
-sandbox's rules as its permission profile. In an account, that needs no --home.`,
+sandbox's rules as its permission profile.`,
 		Example: "  MOSAIC_AGENT_NAME=ada sitedesk-account run --home -- claude\n  cd /srv/accounts/acme && sitedesk-account run -- codex",
 		RunE: func(cmd *cobra.Command, argv []string) error {
-			if len(argv) == 0 || !home && filepath.Base(argv[0]) != string(ops.Codex) {
-				return usagef("write it as: run --home -- CMD, or for an account: run -- codex")
+			if len(argv) == 0 || !home && !slices.Contains(ops.Harnesses(), ops.Harness(filepath.Base(argv[0]))) {
+				return usagef("write it as: run --home -- CMD, or for an account: run -- HARNESS")
 			}
-			if home {
-				if err := checkHome(cmd.Context(), ui, argv); err != nil {
-					return err
-				}
+			if err := checkStart(cmd.Context(), ui, argv, home); err != nil {
+				return err
 			}
 			return runAgent(ui, argv)
 		},
@@ -44,8 +45,14 @@ sandbox's rules as its permission profile. In an account, that needs no --home.`
 	return declareWrites(cmd, true)
 }
 
-func checkHome(ctx context.Context, ui *view.Console, argv []string) error {
-	start, err := ops.CheckStart(ctx, argv)
+func checkStart(ctx context.Context, ui *view.Console, argv []string, home bool) error {
+	if !home {
+		if err := ops.CheckHooks(ctx, argv); err != nil {
+			return usagef("the guard would not run %w", err)
+		}
+		return nil
+	}
+	start, err := ops.CheckHome(ctx, argv)
 	if err != nil {
 		return usagef("%w", err)
 	}

@@ -1,13 +1,8 @@
 package ops
 
 import (
-	"context"
-	"errors"
 	"slices"
 
-	"github.com/sitedesk/sitedesk-account/internal/fleet"
-	"github.com/sitedesk/sitedesk-account/internal/format/text"
-	"github.com/sitedesk/sitedesk-account/internal/plan"
 	"github.com/sitedesk/sitedesk-account/internal/planner/hooks"
 )
 
@@ -53,60 +48,4 @@ func (s HookScope) split() (inAccounts bool, forUser []Harness) {
 		}
 	}
 	return inAccounts, forUser
-}
-
-// HookRow is the state of one capability. Hooks in the user's own settings have no account.
-type HookRow struct {
-	Account string `json:"account,omitempty"`
-	hooks.Row
-}
-
-// HookReport says whether each harness would run the guard.
-type HookReport struct {
-	Hooks   []HookRow    `json:"hooks"`
-	Sandbox []SandboxRow `json:"sandbox"`
-	Error   string       `json:"error,omitempty"`
-}
-
-// HookStatus writes nothing. With an error, the report has what could still be read.
-func HookStatus(ctx context.Context, s HookScope) (report HookReport, err error) {
-	host := hooks.NewHost()
-	report.Sandbox = []SandboxRow{}
-	inAccounts, forUser := s.split()
-	add := func(account string, rows []hooks.Row) {
-		for _, row := range rows {
-			report.Hooks = append(report.Hooks, HookRow{account, row})
-		}
-	}
-	if !s.Home {
-		var failures []error
-		type status struct {
-			hooks   []hooks.Row
-			sandbox []hooks.SandboxRow
-		}
-		read := func(d *plan.Draft) status { return status{host.Status(d), host.SandboxStatus(d, s.Harnesses)} }
-		_, err = walk(ctx, s.Walk, fleet.Options{DryRun: true}, read, func(r plan.Result, got status) {
-			if r.Err != nil {
-				failures = append(failures, r.Err)
-				return
-			}
-			if inAccounts {
-				add(r.Account, got.hooks)
-			}
-			for _, row := range got.sandbox {
-				report.Sandbox = append(report.Sandbox, SandboxRow{r.Account, row})
-			}
-		})
-		if err = errors.Join(err, text.Join(failures)); err != nil {
-			if report.Error = err.Error(); report.Hooks == nil {
-				return report, err
-			}
-		}
-	}
-	for _, h := range forUser {
-		if add("", host.UserStatus(h)); s.Home {
-			report.Sandbox = append(report.Sandbox, SandboxRow{SandboxRow: host.UserSandboxStatus(h)})
-		}
-	}
-	return report, err
 }

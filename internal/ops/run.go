@@ -5,21 +5,23 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/sitedesk/sitedesk-account/internal/fleet"
 	"github.com/sitedesk/sitedesk-account/internal/guard"
+	"github.com/sitedesk/sitedesk-account/internal/plan"
 	"github.com/sitedesk/sitedesk-account/internal/planner/hooks"
 )
 
-// AgentStart is what CheckStart found.
+// AgentStart is what CheckHome found.
 type AgentStart struct {
 	Home       string `json:"home"` // the agent's
 	HomeExists bool   `json:"homeExists"`
 }
 
-// CheckStart refuses to start a fleet agent with this command line, here and
-// with this environment, unless the home rule would apply to it.
-func CheckStart(ctx context.Context, argv []string) (start AgentStart, err error) {
+// CheckHome refuses to start a fleet agent with this command line, here and with
+// this environment, unless the home rule would apply to it.
+func CheckHome(ctx context.Context, argv []string) (start AgentStart, err error) {
 	agent := os.Getenv(guard.AgentVariable)
 	if agent == "" {
 		return start, fmt.Errorf("%s is not set, so the home rule cannot apply; set it to the agent's name", guard.AgentVariable)
@@ -29,22 +31,33 @@ func CheckStart(ctx context.Context, argv []string) (start AgentStart, err error
 	}
 	_, err = os.Stat(start.Home)
 	start.HomeExists = err == nil
-	if h, err := hooks.Named(filepath.Base(argv[0])); err == nil {
-		if row := hookState(ctx, h); row.State != hooks.Enforced {
-			return start, fmt.Errorf("the home rule cannot apply under %s (%s: %s): %s", h, row.Capability, row.State, row.Detail)
-		}
+	if err := CheckHooks(ctx, argv); err != nil {
+		return start, fmt.Errorf("the home rule cannot apply %w", err)
 	}
 	return start, nil
 }
 
-// hookState also counts the hooks of an account that Claude Code starts in.
-func hookState(ctx context.Context, h Harness) hooks.Row {
+// CheckHooks refuses a command line that starts a known harness, here and with this
+// environment, without the guard. The hooks of an account that Claude Code starts in count too.
+func CheckHooks(ctx context.Context, argv []string) error {
+	h := Harness(filepath.Base(argv[0]))
+	if !slices.Contains(hooks.All(), h) {
+		return nil
+	}
+	dir, err := os.Getwd()
+	if err != nil {
+		return err
+	}
 	host := hooks.NewHost()
-	row := hooks.Overall(host.UserStatus(h))
-	if h == hooks.Claude && row.State != hooks.Enforced {
-		if _, rows := fleet.One(ctx, ".", fleet.Options{DryRun: true}, host.Status); rows != nil && hooks.Overall(rows).State == hooks.Enforced {
-			return rows[0]
+	row := hooks.Overall(host.UserStatusAt(h, hooks.Start{Dir: dir, Args: argv[1:]}))
+	if h == hooks.Claude && !row.Enforced() {
+		_, rows := fleet.One(ctx, dir, fleet.Options{DryRun: true}, func(d *plan.Draft) []hooks.Row { return host.StatusAtStart(d, argv[1:]) })
+		if rows != nil && hooks.Overall(rows).State != hooks.NotInstalled {
+			row = hooks.Overall(rows)
 		}
 	}
-	return row
+	if !row.Enforced() {
+		return fmt.Errorf("under %s (%s: %s): %s", h, row.Capability, row.State, row.Detail)
+	}
+	return nil
 }

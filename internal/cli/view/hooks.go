@@ -3,6 +3,7 @@ package view
 import (
 	"cmp"
 	"strings"
+	"time"
 
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/ops"
@@ -28,7 +29,7 @@ func (ui *Console) HookStatus(report ops.HookReport, withAccounts, wide bool) {
 			}[first:])
 		}
 		for _, r := range report.Hooks {
-			add(r.Account, r.Harness, string(r.Capability), string(r.State), r.Detail, r.Enforced())
+			add(r.Account, r.Harness, string(r.Capability), string(r.State), hookDetail(r), r.Enforced())
 		}
 		for _, r := range report.Sandbox {
 			if r.On() || wide {
@@ -36,7 +37,22 @@ func (ui *Console) HookStatus(report ops.HookReport, withAccounts, wide bool) {
 			}
 		}
 		ui.Table([]string{"ACCOUNT", "HARNESS", "CAPABILITY", "STATE", "DETAIL"}[first:], cells)
+		if len(report.Limits) > 0 {
+			ui.Flush()
+			ui.Hint("The guard does not run when a harness is started like this:")
+		}
+		for _, limit := range report.Limits {
+			ui.Hint("  %s %s; %s.", limit.Harness, limit.Route, limit.Cure)
+		}
 	})
+}
+
+// hookDetail adds when the guard last ran, which shares the column so that piped rows keep their fields.
+func hookDetail(r ops.HookRow) string {
+	if r.LastRan.IsZero() {
+		return r.Detail
+	}
+	return strings.TrimPrefix(r.Detail+"; last ran "+r.LastRan.UTC().Format(time.RFC3339), "; ")
 }
 
 // CloseHooksInstall ends the report of an install. The user's own hooks get a

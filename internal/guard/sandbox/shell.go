@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"errors"
+	"net/url"
 	"os"
 	"os/exec"
 	"path"
@@ -59,8 +60,21 @@ func HarnessDir(harness string) (string, error) {
 		dir = filepath.Join(home, underHome)
 	} else if resolved, err := filepath.EvalSymlinks(dir); err == nil && harness == Codex {
 		dir = resolved // as Codex spells it in its trust records
+	} else if harness == Pi {
+		dir = PiPath(dir)
 	}
 	return filepath.Abs(filepath.Join(dir, sub))
+}
+
+// PiPath reads a path as pi does, which takes ~ and file URLs where no shell has expanded them.
+func PiPath(name string) string {
+	if name == "~" || strings.HasPrefix(name, "~/") {
+		return os.Getenv("HOME") + name[1:]
+	}
+	if u, err := url.Parse(name); err == nil && strings.HasPrefix(name, "file://") {
+		return u.Path
+	}
+	return name
 }
 
 // OnForUser reports whether the user's own settings switch the sandbox on under a harness.

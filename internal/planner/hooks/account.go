@@ -1,6 +1,7 @@
 package hooks
 
 import (
+	"errors"
 	"os"
 	"path"
 	"strings"
@@ -115,13 +116,14 @@ func (host *Host) accountRows(d *plan.Draft, f hooksFile) []Row {
 	} else {
 		rows = judge{host: host, harness: Claude, cure: cure, want: func(e entry) hookCall { return e.call.movedTo(d.Dir) }}.rows(f)
 	}
-	if fault := claudeIgnores(f); fault != nil {
+	if fault := claudeDrops(f); fault != nil {
 		return switchOff(rows, fault)
 	}
-	if raw, _, _ := d.Read(localSettingsFile); isTrue(raw, disableHooks) {
-		return switchOff(rows, &text.Error{File: localSettingsFile, Cause: disableHooks + " switches the guard off", Cure: "remove it"})
+	raw, _, err := d.Read(localSettingsFile)
+	if errors.Is(err, plan.ErrLink) { // Claude Code follows a link that this tool may not
+		return switchOff(rows, &text.Error{File: localSettingsFile, Cause: "it links to a file that cannot be checked and may switch the guard off", Cure: "put the file itself there"})
 	}
-	return switchOff(rows, host.claudeSwitch())
+	return switchOff(rows, host.claude().stops(claudeLayer(localSettingsFile, raw), f))
 }
 
 // readAccountHooks leaves a pristine file unparsed.

@@ -2,190 +2,176 @@ package hooks
 
 import (
 	"cmp"
-	"crypto/sha256"
-	"errors"
-	"fmt"
 	"path/filepath"
-	"reflect"
+	"slices"
+	"strconv"
 	"strings"
-
-	"github.com/pelletier/go-toml/v2"
+	"sync"
 
 	"github.com/sitedesk/sitedesk-account/internal/format/jsonedit"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
-	"github.com/sitedesk/sitedesk-account/internal/plan"
 )
 
-// Codex runs a hook only if config.toml holds a digest of it, under a key made
-// of the hooks file's path and the hook's position there.
+// codexHooks is what Codex 0.177.3 demands of hooks.json. It does not look into events that it does not know.
+var codexHooks = sync.OnceValue(func() shape {
+	str := is("a string", isString)
+	count := orNull(is("a whole number", func(v jsonedit.Value) bool {
+		_, err := strconv.ParseUint(v.Raw, 10, 64)
+		return err == nil
+	}))
+	onFailure := orNull(oneOf("continue", "block"))
+	handler := byType(map[string]shape{
+		"command": record(keys{
+			"type! command!": str, "statusMessage commandWindows command_windows": orNull(str),
+			"timeout additionalContextLimit": count, "async": is("true or false", jsonedit.Value.IsBool), "onFailure": onFailure,
+		}),
+		"mcp_tool": record(keys{"type! server! tool!": str, "input": mapOf(anything), "timeout": count, "statusMessage": orNull(str), "onFailure": onFailure}),
+		"prompt":   anything,
+		"agent":    anything,
+	})
+	return record(keys{
+		"description": orNull(str),
+		"hooks": record(keys{
+			`Interrupt PermissionRequest PostCompact PostModelRequest PostToolUse PreCompact PreModelRequest PreToolUse
+			SessionEnd SessionStart Stop SubagentStart SubagentStop UserPromptSubmit`: listOf(record(keys{"matcher": orNull(str), "hooks": listOf(handler)})),
+		}),
+		"*": func(v jsonedit.Value) *misfit { return &misfit{at: v, problem: "is a key that it does not know"} },
+	})
+})
 
-// trustStep is what an operator does so that Codex runs the hooks.
-const trustStep = "review the hooks with /hooks in Codex, or run hooks install with --trust"
-
-func codexConfigBeside(hooks string) string { return filepath.Join(filepath.Dir(hooks), "config.toml") }
-
-var codexEvents = map[string]string{beforeEvent: "pre_tool_use", afterEvent: "post_tool_use"}
-
-func trustKey(hooksPath string, e entry) string {
-	return fmt.Sprintf("%s:%s:%d:%d", hooksPath, codexEvents[e.event], e.groupAt, e.handlerAt)
-}
-
-// trustDigest hashes an entry as Codex does: compact JSON with sorted keys and
-// the defaults filled in.
-func trustDigest(e entry) string {
-	optional := func(name string, v jsonedit.Value) string {
-		if !v.Exists() {
-			return ""
-		}
-		return `,"` + name + `":` + jsonedit.Marshal(v.Str)
+// codexDrops finds what makes Codex ignore a whole hooks file.
+func codexDrops(f hooksFile) *text.Error {
+	const because = "Codex ignores this file because "
+	root := f.doc.Root()
+	if f.doc.Raw() != f.doc.Text {
+		return f.fault(root, because+"it is not UTF-8 without a byte order mark", "save it as that")
 	}
-	timeout := cmp.Or(jsonedit.Member(e.handler, "timeout").Int(), 600)
-	identity := fmt.Sprintf(`{"event_name":%q,"hooks":[{"async":false,"command":%s%s,"timeout":%d,"type":"command"}]%s}`, codexEvents[e.event],
-		jsonedit.Marshal(e.command), optional("statusMessage", jsonedit.Member(e.handler, "statusMessage")), timeout, optional("matcher", e.matcher))
-	return fmt.Sprintf("sha256:%x", sha256.Sum256([]byte(identity)))
+	if m := codexHooks()(root); m != nil && root.Exists() {
+		return f.fault(m.at, because+m.String(), "correct it")
+	}
+	return nil
 }
 
-// table is a TOML table. Codex's configuration is read whole, whatever its
-// shape, to prove that an edit changed nothing else.
-type table map[string]any
+const (
+	codexSystemDir   = "/etc/codex"
+	codexProjectFile = ".codex/config.toml"
+)
 
-func parseTOML(s string) (table, error) {
-	t := table{}
-	err := toml.Unmarshal([]byte(s), (*map[string]any)(&t))
+// codexLayer is one source of Codex's configuration.
+type codexLayer struct {
+	name string
+	table
+}
+
+// readCodexLayer reads a file that does not parse as empty. Codex would not start with it.
+func readCodexLayer(name string) codexLayer {
+	t, _ := parseTOML(strings.TrimPrefix(readOrEmpty(name), "\ufeff"))
+	return codexLayer{name, t}
+}
+
+// codexSetting returns the value of the last layer that has one at a path of keys, and that layer's name.
+func codexSetting(layers []codexLayer, path ...string) (value any, name string) {
+	for _, l := range slices.Backward(layers) {
+		if value := l.get(path...); value != nil {
+			return value, l.name
+		}
+	}
+	return nil, ""
+}
+
+// codexLayers lists the configuration of a start. A later layer wins.
+func codexLayers(user codexLayer, start Start) []codexLayer {
+	layers := []codexLayer{readCodexLayer(codexSystemDir + "/config.toml"), user}
+	for _, profile := range start.values("-p", "--profile") {
+		layers = append(layers, readCodexLayer(filepath.Join(filepath.Dir(user.name), profile+".config.toml")))
+	}
+	var last []codexLayer
+	for _, override := range start.values("-c", "--config") {
+		t, _ := parseTOML(override) // what is no TOML is taken as a string, which switches nothing
+		last = append(last, codexLayer{"--config", t})
+	}
+	for _, flag := range [...]string{"--enable", "--disable"} {
+		for _, feature := range start.values(flag) {
+			last = append(last, codexLayer{flag, table{"features": map[string]any{feature: flag == "--enable"}}})
+		}
+	}
+	last = append(last, readCodexLayer(codexSystemDir+"/managed_config.toml"))
+
+	dir := start.Dir
+	for _, to := range start.values("-C", "--cd") {
+		dir = resolve(start.Dir, to)
+	}
+	if dir == "" {
+		return append(layers, last...)
+	}
+	// Each folder from the repository's root down may have a file, if the project is trusted.
+	real, _ := filepath.EvalSymlinks(dir)
+	real = cmp.Or(real, dir)
+	root, known := projectRoot(real), slices.Concat(layers, last)
+	for at := real; ; at = filepath.Dir(at) {
+		var level any
+		for _, key := range [...]string{at, root, projectRoot(dir)} {
+			if level == nil {
+				level, _ = codexSetting(known, "projects", key, "trust_level")
+			}
+		}
+		if level == "trusted" || level == nil && start.hasFlag("--trust") != "" {
+			last = slices.Insert(last, 0, readCodexLayer(filepath.Join(at, codexProjectFile)))
+		}
+		if at == root {
+			return append(layers, last...)
+		}
+	}
+}
+
+// codexFeatureOff finds the setting that switches hooks off. The feature's older name counts only without the newer.
+func codexFeatureOff(layers []codexLayer, tables ...string) (fault *text.Error, given bool) {
+	for _, feature := range [...]string{"hooks", "codex_hooks"} {
+		for _, in := range tables {
+			switch on, file := codexSetting(layers, in, feature); on {
+			case true:
+				return nil, true
+			case false:
+				return &text.Error{File: file, Cause: "it sets " + in + "." + feature + " to false", Cure: "remove that"}, true
+			}
+		}
+	}
+	return nil, false
+}
+
+// codexStops finds what keeps all of a user's hooks from running.
+func codexStops(user codexLayer, start Start) *text.Error {
+	if flag := start.hasFlag("--ignore-user-config"); flag != "" {
+		return flagFault(flag, "starts Codex without its trust in the hooks")
+	}
+	required := readCodexLayer(codexSystemDir + "/requirements.toml")
+	if required.get("allow_managed_hooks_only") == true {
+		return &text.Error{File: required.name, Cause: "allow_managed_hooks_only keeps a user's hooks from running", Cure: "remove it"}
+	}
+	fault, pinned := codexFeatureOff([]codexLayer{required}, "features", "feature_requirements")
+	if !pinned {
+		fault, _ = codexFeatureOff(codexLayers(user, start), "features")
+	}
+	return fault
+}
+
+func codexStatus(f hooksFile, j judge, start Start) []Row {
+	user := codexLayer{name: codexConfigBeside(f.name)}
+	raw, err := readOptional(user.name)
 	if err == nil {
-		return t, nil
-	}
-	fault := &text.Error{Cause: "it is not valid TOML: " + strings.TrimPrefix(err.Error(), "toml: "), Cure: "correct it"}
-	if at := new(toml.DecodeError); errors.As(err, &at) {
-		fault.Line, _ = at.Position()
-	}
-	return nil, fault
-}
-
-// at returns a table below this one, which it creates if need be.
-func (t table) at(keys ...string) table {
-	for _, key := range keys {
-		next, ok := t[key].(map[string]any)
-		if !ok {
-			next = map[string]any{}
-			t[key] = next
-		}
-		t = next
-	}
-	return t
-}
-
-const digestKey = "trusted_hash"
-
-func writeTrust(d *plan.Draft, name, hooksPath string, entries []entry) error {
-	raw, exists, err := d.Read(name)
-	if err != nil {
-		return err
-	}
-	s, encoding, err := text.Decode(raw)
-	for _, e := range entries {
-		if e.own && err == nil {
-			s, err = withTrust(s, trustKey(hooksPath, e), trustDigest(e))
-		}
+		user.table, err = parseTOML(strings.TrimPrefix(raw, "\ufeff"))
 	}
 	if err != nil {
-		return text.InFile(name, err)
-	}
-	put := plan.Put{Path: name, Data: encoding.Encode(s), Why: "trust"}
-	if !exists {
-		put.Mode = plan.PrivateMode // tokens end up in it
-	}
-	return d.Write(put)
-}
-
-// withTrust splices one record in. It tries each place where the record could
-// go, and takes the one after which the file means what it did, and that record.
-func withTrust(s, key, digest string) (string, error) {
-	want, err := parseTOML(s)
-	if err != nil {
-		return "", err
-	}
-	record := want.at("hooks", "state", key)
-	old, _ := record[digestKey].(string)
-	if old == digest {
-		return s, nil
-	}
-	record[digestKey] = digest
-
-	eol := text.EOL(s, 0)
-	line := digestKey + ` = "` + digest + `"` + eol
-	gap := eol
-	if s == "" {
-		gap = ""
-	} else if !strings.HasSuffix(s, "\n") {
-		gap += eol
-	}
-	tries := []text.Edit{{Start: len(s), End: len(s), Text: gap + "[hooks.state." + jsonedit.Marshal(key) + "]" + eol + line}}
-	offset, position := 0, key[strings.LastIndexByte(key, '/')+1:]
-	for l := range strings.Lines(s) {
-		if i := strings.Index(l, old); old != "" && i >= 0 {
-			tries = append(tries, text.Edit{Start: offset + i, End: offset + i + len(old), Text: digest})
-		}
-		if offset += len(l); strings.Contains(l, position) {
-			tries = append(tries, text.Edit{Start: offset, End: offset, Text: line})
-		}
-	}
-	const mostTries = 64
-	for _, try := range tries[:min(len(tries), mostTries)] {
-		edited := text.Splice(s, try)
-		if got, err := parseTOML(edited); err == nil && reflect.DeepEqual(got, want) {
-			return edited, nil
-		}
-	}
-	return "", &text.Error{Cause: "hooks.state is written in a form that cannot be added to", Cure: "review the hooks with /hooks in Codex instead"}
-}
-
-func codexStatus(f hooksFile, j judge) []Row {
-	configPath := codexConfigBeside(f.name)
-	raw, err := readOptional(configPath)
-	var config table
-	if err == nil {
-		config, err = parseTOML(strings.TrimPrefix(raw, "\ufeff"))
-	}
-	if err != nil {
-		return switchOff(j.rows(f), &text.Error{Cause: text.InFile(configPath, err).Error()})
+		return switchOff(j.rows(f), &text.Error{Cause: text.InFile(user.name, err).Error()})
 	}
 	j.trust = func(e entry) (State, string) {
-		switch record := config.at("hooks", "state", trustKey(f.name, e)); {
-		case record["enabled"] == false:
-			return Absent, configPath + " switches this hook off; switch it on with /hooks in Codex"
-		case record[digestKey] != trustDigest(e):
+		switch key := trustKey(f.name, e); {
+		case user.get("hooks", "state", key, "enabled") == false:
+			return Absent, user.name + " switches this hook off; switch it on with /hooks in Codex"
+		case user.get("hooks", "state", key, digestKey) != trustDigest(e):
 			return AwaitingTrust, trustStep
 		}
 		return Enforced, ""
 	}
-	for _, feature := range [...]string{"hooks", "codex_hooks"} {
-		if config.at("features")[feature] == false {
-			return switchOff(j.rows(f), &text.Error{File: configPath, Cause: "it sets features." + feature + " to false", Cure: "remove that"})
-		}
-	}
-	return switchOff(j.rows(f), codexIgnores(f))
-}
-
-// codexIgnores finds what makes Codex drop a whole hooks file.
-func codexIgnores(f hooksFile) *text.Error {
-	wrong := func(at jsonedit.Value, what string) *text.Error {
-		return f.fault(at, "Codex ignores this file because "+what, "correct it")
-	}
-	if f.doc.Raw() != f.doc.Text {
-		return wrong(f.doc.Root(), "it is not UTF-8 without a byte order mark")
-	}
-	for key, value := range jsonedit.Children(f.doc.Root()) {
-		if key.Str != "hooks" && key.Str != "description" {
-			return wrong(value, "it does not know the key "+key.Raw)
-		}
-	}
-	for event, groups := range jsonedit.Children(jsonedit.Member(f.doc.Root(), "hooks")) {
-		for _, group := range jsonedit.Children(groups) {
-			if at, what := groupFault(group); what != "" && handlersOf(group).Exists() {
-				return wrong(at, "a "+event.Str+" entry "+what)
-			}
-		}
-	}
-	return nil
+	return switchOff(j.rows(f), cmp.Or(codexStops(user, start), codexDrops(f)))
 }

@@ -64,28 +64,50 @@ func (h Harness) removeUnwanted(f hooksFile, dropLegacy bool) jsonedit.Doc {
 		switch {
 		case !e.own:
 			unwanted[e.handler.Index] = dropLegacy
-		case i < 0 || !e.covers(free[i].matcher) && len(handlersOf(e.group).Array()) > 1:
+		case i < 0 || !e.covers(free[i].matcher) && e.groupSize > 1:
 			unwanted[e.handler.Index] = true
 		default:
 			free = slices.Delete(free, i, i+1)
 		}
 	}
-	// From the end, so that the offsets of what is still to do stay right.
-	doc, done := f.doc, len(f.doc.Text)
-	for _, e := range slices.Backward(f.entries) {
-		if !unwanted[e.handler.Index] || e.group.Index >= done {
-			continue
-		}
-		done = e.group.Index
-		handlers := handlersOf(e.group)
-		if slices.ContainsFunc(handlers.Array(), func(v jsonedit.Value) bool { return !unwanted[v.Index] }) {
-			doc = doc.Remove(handlers, func(_, v jsonedit.Value) bool { return unwanted[v.Index] })
-		} else {
-			groups := jsonedit.Member(jsonedit.Member(doc.Root(), "hooks"), e.event)
-			doc = doc.Remove(groups, func(_, v jsonedit.Value) bool { return v.Index == e.group.Index })
+	// A group that loses every handler goes whole. The others are thinned out first,
+	// which leaves each group at its position in its event.
+	type position struct {
+		event string
+		group int
+	}
+	lost, emptied := map[position]int{}, map[position]bool{}
+	for _, e := range f.entries {
+		if at := (position{e.event, e.groupAt}); unwanted[e.handler.Index] {
+			lost[at]++
+			emptied[at] = lost[at] == e.groupSize
 		}
 	}
+	if len(lost) == 0 {
+		return f.doc
+	}
+	var edits []text.Edit
+	for _, e := range f.entries {
+		if at := (position{e.event, e.groupAt}); lost[at] > 0 && !emptied[at] {
+			edits = append(edits, without(handlersOf(e.group), func(_, offset int) bool { return unwanted[offset] }))
+			delete(lost, at)
+		}
+	}
+	doc := jsonedit.Doc{Text: text.Splice(f.doc.Text, edits...), Encoding: f.doc.Encoding}
+	edits = nil
+	for event, groups := range events(doc) {
+		edits = append(edits, without(groups, func(i, _ int) bool { return emptied[position{event, i}] }))
+	}
+	doc.Text = text.Splice(doc.Text, edits...)
 	return doc
+}
+
+// without is the edit that takes elements out of a list. It copies only the
+// list, so that many such edits cost no more than one pass over the file.
+func without(list jsonedit.Value, match func(position, offset int) bool) text.Edit {
+	alone := jsonedit.Doc{Text: list.Raw}
+	alone = alone.Remove(alone.Root(), func(i, v jsonedit.Value) bool { return match(int(i.Num), list.Index+v.Index) })
+	return text.Edit{Start: list.Index, End: list.Index + len(list.Raw), Text: alone.Text}
 }
 
 // setEntry corrects a slot's entry one value at a time, or adds it after the others.

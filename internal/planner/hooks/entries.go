@@ -1,6 +1,7 @@
 package hooks
 
 import (
+	"iter"
 	"slices"
 	"strings"
 
@@ -47,29 +48,42 @@ type entry struct {
 	event              string
 	group, handler     jsonedit.Value
 	groupAt, handlerAt int
+	groupSize          int // its handlers, this one included
 	matcher            jsonedit.Value
 	command            string
 	call               hookCall
 	own                bool // not own means legacy
 }
 
+// events yields each event's list of groups. Of an event that stands twice only the last counts.
+func events(doc jsonedit.Doc) iter.Seq2[string, jsonedit.Value] {
+	return func(yield func(string, jsonedit.Value) bool) {
+		all, last := jsonedit.Member(doc.Root(), "hooks"), map[string]int{}
+		for event, groups := range jsonedit.Children(all) {
+			last[event.Str] = groups.Index
+		}
+		for event, groups := range jsonedit.Children(all) {
+			if groups.IsArray() && last[event.Str] == groups.Index && !yield(event.Str, groups) {
+				return
+			}
+		}
+	}
+}
+
 // scan finds the entries, in the order of the file.
 func scan(doc jsonedit.Doc) []entry {
 	var found []entry
-	events, last := jsonedit.Member(doc.Root(), "hooks"), map[string]int{}
-	for event, groups := range jsonedit.Children(events) {
-		last[event.Str] = groups.Index // of an event that stands twice only the last counts
-	}
-	for event, groups := range jsonedit.Children(events) {
+	for event, groups := range events(doc) {
 		for i, group := range jsonedit.Children(groups) {
-			if !groups.IsArray() || last[event.Str] != groups.Index || !strings.Contains(group.Raw, "guard") {
+			if !strings.Contains(group.Raw, "guard") {
 				continue
 			}
+			handlers, matcher := handlersOf(group).Array(), jsonedit.Member(group, "matcher")
 			for j, handler := range jsonedit.Children(handlersOf(group)) {
-				e := entry{event: event.Str, group: group, handler: handler, groupAt: int(i.Num), handlerAt: int(j.Num)}
+				e := entry{event: event, group: group, handler: handler, groupAt: int(i.Num), handlerAt: int(j.Num)}
 				e.command = jsonedit.Member(handler, "command").Str
 				if e.call, e.own = parseCommand(e.command); e.own || isLegacy(e.command) {
-					e.matcher = jsonedit.Member(group, "matcher")
+					e.matcher, e.groupSize = matcher, len(handlers)
 					found = append(found, e)
 				}
 			}
@@ -117,6 +131,10 @@ func (e entry) covers(tools string) bool {
 	return true
 }
 
+// minTimeout, in seconds, leaves the guard time on a machine that is stalling. A
+// harness takes a hook that times out for consent.
+const minTimeout = 10
+
 // weakens reports a handler's key that keeps it from blocking every time.
 func (h Harness) weakens(key, value jsonedit.Value) bool {
 	switch key.Str {
@@ -125,11 +143,13 @@ func (h Harness) weakens(key, value jsonedit.Value) bool {
 	case "statusMessage":
 		return !isString(value)
 	case "timeout":
-		return value.Num < 1 || strings.ContainsAny(value.Raw, ".eE")
+		return value.Num < minTimeout || h == Codex && strings.ContainsAny(value.Raw, ".eE")
 	case "async", "asyncRewake", "once":
 		return value.Raw != "false"
 	case "if", "args", "shell":
 		return true
+	case "onFailure":
+		return h == Codex || value.Str != "block" && value.Str != "continue"
 	}
 	return h == Codex // an unknown key may be part of what it takes a digest of
 }

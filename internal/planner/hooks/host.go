@@ -19,16 +19,19 @@ import (
 // and the settings of the user and the machine. It reads each once, so it serves
 // one run. It is safe for concurrent use, but for Expect.
 type Host struct {
-	copies       map[string]error // see Expect
-	faults       sync.Map         // of ProgramFault
-	claudeSwitch func() *text.Error
-	sandboxes    sync.Map // of userSandbox
-	kernel       func() sandbox.Kernel
+	copies     map[string]error // see Expect
+	faults     sync.Map         // of ProgramFault
+	claude     func() *claudeMachine
+	userClaude func() []Row // the rows of the user's own hooks
+	sandboxes  sync.Map     // of userSandbox
+	kernel     func() sandbox.Kernel
 }
 
 // NewHost returns the Host of the user who runs this.
 func NewHost() *Host {
-	return &Host{copies: map[string]error{}, claudeSwitch: sync.OnceValue(machineSwitch), kernel: sync.OnceValue(sandbox.ProbeKernel)}
+	host := &Host{copies: map[string]error{}, claude: sync.OnceValue(readClaudeMachine), kernel: sync.OnceValue(sandbox.ProbeKernel)}
+	host.userClaude = sync.OnceValue(func() []Row { return host.UserStatus(Claude) })
+	return host
 }
 
 // Expect says that a copy of the guard has been placed, or in a dry run would

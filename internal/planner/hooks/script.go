@@ -5,8 +5,6 @@ import (
 	"embed"
 	"encoding/json"
 	"fmt"
-	"os"
-	"path"
 	"strings"
 
 	"github.com/sitedesk/sitedesk-account/internal/format/jsonedit"
@@ -60,7 +58,7 @@ func (h Harness) writeScript(d *plan.Draft, name, program string) error {
 	return d.Write(plan.Put{Path: name, Data: h.script(program), Why: why})
 }
 
-func (host *Host) scriptStatus(h Harness, file, script, cure string) []Row {
+func (host *Host) scriptStatus(h Harness, file, script, cure string, start Start) []Row {
 	program := scriptProgram(script)
 	switch {
 	case script == "":
@@ -70,38 +68,7 @@ func (host *Host) scriptStatus(h Harness, file, script, cure string) []Row {
 	}
 	rows := host.programRows(h, program, cure)
 	if h == Pi {
-		return switchOff(rows, piExcludes(file))
+		return switchOff(rows, piSkips(file, start))
 	}
-	if pure := strings.ToLower(os.Getenv("OPENCODE_PURE")); pure == "1" || pure == "true" {
-		return switchOff(rows, &text.Error{Cause: "OPENCODE_PURE is set, so OpenCode loads no plugins", Cure: "unset it"})
-	}
-	return rows
-}
-
-// piExcludes names the setting that keeps pi from loading the script. "!" takes
-// a pattern, "+" brings a file back, and "-" overrides both.
-func piExcludes(script string) *text.Error {
-	dir := path.Dir(path.Dir(script))
-	raw, _ := readOptional(dir + "/settings.json") // what pi cannot read excludes nothing
-	doc, _ := jsonedit.ParseObject(raw)
-	by := map[byte]string{}
-	for _, v := range jsonedit.Children(jsonedit.Member(doc.Root(), "extensions")) {
-		if v.Str == "" {
-			continue
-		}
-		pattern := strings.TrimPrefix(strings.TrimPrefix(v.Str[1:], "./"), "**/")
-		for _, name := range [...]string{scriptName, "extensions/" + scriptName, script} {
-			if matched, _ := path.Match(pattern, name); matched || pattern == name {
-				by[v.Str[0]] = v.Raw
-			}
-		}
-	}
-	setting := by['-']
-	if setting == "" && by['+'] == "" {
-		setting = by['!']
-	}
-	if setting == "" {
-		return nil
-	}
-	return &text.Error{File: dir + "/settings.json", Cause: "it excludes the extension with " + setting, Cure: "remove that"}
+	return switchOff(rows, openCodeSkips(start))
 }

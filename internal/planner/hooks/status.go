@@ -3,6 +3,7 @@ package hooks
 import (
 	"slices"
 
+	"github.com/sitedesk/sitedesk-account/internal/format/jsonedit"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 )
 
@@ -105,6 +106,8 @@ func (j judge) entryState(e entry) (State, string) {
 	switch {
 	case e.call.account != "" && e.call.account != call.account:
 		return NotInstalled, "the hook names another directory, " + e.call.account + "; " + j.cure
+	case jsonedit.Member(e.handler, "timeout").Exists() && jsonedit.Member(e.handler, "timeout").Num < minTimeout:
+		return NotInstalled, "the " + e.event + " entry has a short timeout, and a hook that times out counts as consent; " + j.cure
 	case !j.harness.runs(e, call):
 		return NotInstalled, "the " + e.event + " entry was changed; " + j.cure
 	}

@@ -92,14 +92,17 @@ func readOptional(file string) (string, error) {
 }
 
 // UserStatus says whether the hooks in the user's own settings would run.
-func (host *Host) UserStatus(h Harness) []Row {
+func (host *Host) UserStatus(h Harness) []Row { return host.UserStatusAt(h, Start{}) }
+
+// UserStatusAt is UserStatus for one start.
+func (host *Host) UserStatusAt(h Harness, start Start) []Row {
 	cure := "run hooks install --home --harness " + string(h)
 	file, raw, err := h.readUserFile()
 	if err != nil {
 		return allRows(h, NotInstalled, err.Error())
 	}
 	if h.scripted() {
-		return host.scriptStatus(h, file, raw, cure)
+		return host.scriptStatus(h, file, raw, cure, start)
 	}
 	f, err := parseHooks(file, raw)
 	if err != nil {
@@ -107,7 +110,7 @@ func (host *Host) UserStatus(h Harness) []Row {
 	}
 	j := judge{host: host, harness: h, cure: cure, want: func(e entry) hookCall { return h.userCall(e.call.program) }}
 	if h == Codex {
-		return codexStatus(f, j)
+		return codexStatus(f, j, start)
 	}
-	return switchOff(j.rows(f), cmp.Or(claudeIgnores(f), host.claudeSwitch()))
+	return switchOff(j.rows(f), cmp.Or(claudeDrops(f), host.claudeStart(start, "user")))
 }

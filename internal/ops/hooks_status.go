@@ -1,0 +1,123 @@
+package ops
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/sitedesk/sitedesk-account/internal/fleet"
+	"github.com/sitedesk/sitedesk-account/internal/format/text"
+	"github.com/sitedesk/sitedesk-account/internal/plan"
+	"github.com/sitedesk/sitedesk-account/internal/planner/hooks"
+	"github.com/sitedesk/sitedesk-account/internal/trail"
+)
+
+// HookRow is the state of one capability. Hooks in the user's own settings have
+// no account, but where one account's settings give them another state.
+type HookRow struct {
+	Account string `json:"account,omitempty"`
+	hooks.Row
+	// LastRan is when the guard last ran under the harness: in this account, or
+	// without one, in any that the report covers.
+	LastRan time.Time `json:"lastRan,omitzero"`
+}
+
+// HookLimit is a way to start a harness without hooks that are otherwise enforced.
+type HookLimit = hooks.Limit
+
+// HookReport says whether each harness would run the guard.
+type HookReport struct {
+	Hooks   []HookRow      `json:"hooks"`
+	Sandbox []SandboxRow   `json:"sandbox"`
+	Limits  []HookLimit    `json:"limits"`
+	Error   string         `json:"error,omitempty"`
+	Code    text.ErrorCode `json:"code,omitempty"`
+}
+
+// accountHooks is what one account shows of each harness that is asked about.
+type accountHooks struct {
+	rows    map[Harness][]hooks.Row // of those that its own settings bear on
+	lastRan map[Harness]time.Time
+	limits  []HookLimit
+	sandbox []hooks.SandboxRow
+}
+
+func readAccountHooks(host *hooks.Host, d *plan.Draft, harnesses []Harness) accountHooks {
+	a := accountHooks{rows: map[Harness][]hooks.Row{}, lastRan: map[Harness]time.Time{}, sandbox: host.SandboxStatus(d, harnesses)}
+	for _, h := range harnesses {
+		if h == Claude {
+			a.rows[h] = host.Status(d)
+		} else if hooks.HasProjectSettings(d, h) {
+			a.rows[h] = host.UserStatusAt(h, hooks.Start{Dir: d.Dir})
+		}
+		if a.lastRan[h] = trail.LastRan(d, string(h)); a.rows[h] != nil && hooks.Overall(a.rows[h]).Enforced() {
+			a.limits = append(a.limits, host.AccountLimits(d, h)...)
+		}
+	}
+	return a
+}
+
+// HookStatus writes nothing. With an error, the report has what could still be read.
+func HookStatus(ctx context.Context, s HookScope) (report HookReport, err error) {
+	host := hooks.NewHost()
+	report.Sandbox, report.Limits = []SandboxRow{}, []HookLimit{}
+	_, forUser := s.split()
+	users, lastRan := map[Harness][]hooks.Row{}, map[Harness]time.Time{}
+	for _, h := range forUser {
+		users[h] = host.UserStatus(h)
+	}
+	if !s.Home {
+		var failures []error
+		listed := map[HookLimit]bool{}
+		read := func(d *plan.Draft) accountHooks { return readAccountHooks(host, d, s.Harnesses) }
+		summary, walkErr := walk(ctx, s.Walk, fleet.Options{DryRun: true}, read, func(r plan.Result, a accountHooks) {
+			if r.Err != nil {
+				failures = append(failures, r.Err)
+				return
+			}
+			for _, h := range hooks.All() {
+				switch rows := a.rows[h]; {
+				case rows == nil:
+				case h != Claude && !s.All:
+					users[h] = rows
+				case h == Claude || hooks.Overall(rows).State != hooks.Overall(users[h]).State:
+					report.add(r.Account, rows, a.lastRan[h])
+				}
+				if a.lastRan[h].After(lastRan[h]) {
+					lastRan[h] = a.lastRan[h]
+				}
+			}
+			for _, row := range a.sandbox {
+				report.Sandbox = append(report.Sandbox, SandboxRow{r.Account, row})
+			}
+			for _, limit := range a.limits {
+				if !listed[limit] {
+					listed[limit], report.Limits = true, append(report.Limits, limit)
+				}
+			}
+		})
+		if err = errors.Join(walkErr, text.Join(failures)); err != nil {
+			if report.Error, report.Code = err.Error(), text.CodeOf(err); summary.Accounts == summary.Failed {
+				return report, err
+			}
+		}
+	}
+	for _, h := range forUser {
+		if report.add("", users[h], lastRan[h]); s.Home {
+			report.Sandbox = append(report.Sandbox, SandboxRow{SandboxRow: host.UserSandboxStatus(h)})
+		}
+	}
+	for _, h := range hooks.All() {
+		if slices.ContainsFunc(report.Hooks, func(r HookRow) bool { return r.Harness == h && r.Enforced() }) {
+			report.Limits = append(report.Limits, host.Limits(h)...)
+		}
+	}
+	return report, err
+}
+
+func (r *HookReport) add(account string, rows []hooks.Row, lastRan time.Time) {
+	for _, row := range rows {
+		r.Hooks = append(r.Hooks, HookRow{account, row, lastRan})
+	}
+}

@@ -1,0 +1,64 @@
+package hooks
+
+import (
+	"slices"
+
+	"github.com/sitedesk/sitedesk-account/internal/format/text"
+	"github.com/sitedesk/sitedesk-account/internal/layout"
+	"github.com/sitedesk/sitedesk-account/internal/plan"
+)
+
+// Limit is a way to start a harness without hooks that are enforced on a plain start.
+type Limit struct {
+	Harness Harness `json:"harness"`
+	Route   string  `json:"route"`
+	Cure    string  `json:"cure"`
+}
+
+const homeCure = "run hooks install --home as the agents' user"
+
+var flagsWithoutHooks = map[Harness]string{
+	Claude:   "--bare, --safe-mode, --restricted, --setting-sources or --settings",
+	Codex:    "--disable hooks, --ignore-user-config, --config or --profile",
+	OpenCode: "--pure or --attach",
+	Pi:       "--no-extensions or --agent-dir",
+}
+
+// Limits lists what no reading of a harness's settings can rule out.
+func (host *Host) Limits(h Harness) []Limit {
+	route := "with " + flagsWithoutHooks[h] + ", or with other variables than these"
+	if h == Claude || h == Codex {
+		route += ", or in a folder whose own settings switch hooks off"
+	}
+	limits := []Limit{{h, route, "start agents through run, which checks"}}
+	if h == Claude {
+		if prefix, _ := claudeVariable(shellPrefix, slices.Concat(host.claude().managed, host.claude().user)); prefix != "" {
+			limits = append(limits, Limit{h, "with a " + shellPrefix + " that does not run its argument and pass on its exit code", "unset it, or look at when the guard last ran"})
+		}
+	}
+	return limits
+}
+
+// AccountLimits lists the starts in an account that its own hooks do not cover,
+// and for Codex a setting that waits only for the project to be trusted.
+func (host *Host) AccountLimits(d *plan.Draft, h Harness) (limits []Limit) {
+	switch {
+	case h == Claude && !Overall(host.userClaude()).Enforced():
+		limits = []Limit{{h, "in a subfolder of an account", homeCure}}
+		if _, isRepository, _ := d.Type(layout.GitDir); isRepository && !worktreesHaveHooks(d) {
+			limits = append(limits, Limit{h, "with -w, where the worktree gets no current copy of " + settingsFile, homeCure})
+		}
+	case h == Codex && HasProjectSettings(d, h):
+		name := d.Dir + "/" + codexProjectFile
+		if fault, _ := codexFeatureOff([]codexLayer{readCodexLayer(name)}, "features"); fault != nil {
+			limits = []Limit{{h, "in " + text.Printable(d.Dir) + " once that project is trusted", "remove the hooks feature from its " + codexProjectFile}}
+		}
+	}
+	return limits
+}
+
+// HasProjectSettings reports whether an account has settings that bear on hooks in a user's own.
+func HasProjectSettings(d *plan.Draft, h Harness) bool {
+	_, exists, _ := d.Type(codexProjectFile)
+	return h == Codex && exists
+}
