@@ -37,7 +37,7 @@ func InstallHooks(ctx context.Context, s HookScope, w Write, o HookOptions, prog
 		return done, err
 	}
 	opts := w.options("hooks install")
-	guard := root.GuardCopy{Source: program, Replace: true, Needs: func(host *hooks.Host, d *plan.Draft) bool { return host.Install(d, o) }}
+	guard := root.GuardCopy{Source: program, Replace: true, AllowOlder: true, Needs: func(host *hooks.Host, d *plan.Draft) bool { return host.Install(d, o) }}
 	if !inAccounts && !s.Home && o.Sandbox != nil {
 		// The switch is the account's, whichever harness it is given for.
 		inAccounts, guard.Needs = true, func(host *hooks.Host, d *plan.Draft) bool { return host.SwitchSandbox(d, *o.Sandbox) }

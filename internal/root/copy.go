@@ -22,6 +22,8 @@ import (
 type GuardCopy struct {
 	Source  string // the program to copy
 	Replace bool   // also replace a copy that works; otherwise only restore one that does not
+	// AllowOlder lets Replace put an older version in the place of a newer one.
+	AllowOlder bool
 	// Needs plans an account's hooks and reports whether they run the copy.
 	// Nothing is copied into a root in which none does.
 	Needs func(*hooks.Host, *plan.Draft) bool
@@ -31,13 +33,18 @@ type GuardCopy struct {
 type Placed struct {
 	Host    *hooks.Host            // for planning the accounts' hooks
 	changes map[string]plan.Change // by the directory of the account that reports it
+	notes   map[string]string      // likewise
 }
 
 // Place copies the program into each root of the targets that needs it. If that
 // fails, so do the accounts whose hooks run the copy.
 func (g GuardCopy) Place(ctx context.Context, targets fleet.Targets, opts fleet.Options) *Placed {
-	p := &Placed{Host: hooks.NewHost(), changes: map[string]plan.Change{}}
+	p := &Placed{Host: hooks.NewHost(), changes: map[string]plan.Change{}, notes: map[string]string{}}
 	for root, dir := range g.firstToNeed(ctx, targets, opts) {
+		if !g.AllowOlder && g.isNewer(ctx, hooks.CopyIn(root)) {
+			p.notes[dir] = "the guard's copy in the root is newer than this program and stays; hooks install would replace it"
+			continue
+		}
 		change, err := g.Write(ctx, hooks.CopyIn(root), opts.DryRun || opts.Diff)
 		if p.Host.Expect(hooks.CopyIn(root), err); change != nil {
 			change.Path = hooks.CopyIn("..")
@@ -84,7 +91,11 @@ func (p *Placed) Wrote() bool { return len(p.changes) > 0 }
 // Run is fleet.Run, with each copy shown among the changes of the first account that needs it.
 func (p *Placed) Run(ctx context.Context, targets fleet.Targets, opts fleet.Options, planner func(*plan.Draft), report func(plan.Result)) (plan.Summary, error) {
 	promoted := 0
-	summary, err := fleet.Run(ctx, targets, opts, fleet.Plain(planner), func(r plan.Result, _ struct{}) {
+	summary, err := fleet.Run(ctx, targets, opts, fleet.Plain(func(d *plan.Draft) {
+		if planner(d); p.notes[d.Dir] != "" {
+			d.Note(p.notes[d.Dir])
+		}
+	}), func(r plan.Result, _ struct{}) {
 		if change, ok := p.changes[r.Dir]; ok && AddChange(&r, change) {
 			promoted++
 		}
@@ -153,6 +164,9 @@ func readProgram(source string) (string, error) {
 	}
 	if fault := hooks.NewHost().ProgramFault(source); fault != "" {
 		return "", errors.New(fault)
+	}
+	if info, err := os.Stat(source); err == nil && info.Size() > maxProgram {
+		return "", errors.New("the program " + source + " is too large to be this one")
 	}
 	data, err := os.ReadFile(source)
 	return string(data), err
