@@ -79,7 +79,11 @@ func TestHooksInstallIntoRealSettings(t *testing.T) {
 				after := s.read(noFence + claudeSettings)
 				onlyHooksAdded(t, before, after)
 				s.untouched("accounts", func() { s.ok("hooks", "install", noFence) })
-				if got := s.ok("hooks", "status", noFence, "--harness", "claude"); strings.Count(got.stdout, "\tenforced") != 3 {
+				want := "\tenforced"
+				if strings.Contains(before, `"defaultMode": "allowEdits"`) { // Claude Code knows no such mode, and drops the file
+					want = "permissions.defaultMode is not"
+				}
+				if got := s.ok("hooks", "status", noFence, "--harness", "claude"); strings.Count(got.stdout, want) != 3 {
 					t.Error(got)
 				}
 			})

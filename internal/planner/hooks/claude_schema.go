@@ -1,10 +1,13 @@
 package hooks
 
 import (
+	"cmp"
 	"net/url"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
+	"unicode"
 
 	"github.com/sitedesk/sitedesk-account/internal/format/jsonedit"
 )
@@ -20,30 +23,31 @@ var claudeSettings = sync.OnceValue(func() shape {
 	serverName := regexp.MustCompile(`^[\w-]+$`)
 	command := keys{"type!": oneOf("command"), "command!": str}
 
-	return object(keys{
+	values := object(keys{
 		`$schema advisorModel agent apiKeyHelper attributionProject autoMemoryDirectory awsAuthRefresh awsCredentialExport
 		claudeMd customHeadersHelper downloadsMirrorUrl gcpAuthRefresh language minimumVersion model modelCatalogPublicKey
 		modelCatalogUrl otelHeadersHelper outputStyle plansDirectory pluginTrustMessage prUrlTemplate processWrapper
 		proxyAuthHelper requiredMaximumVersion requiredMinimumVersion timeFormat timeZone`: str,
 
-		`agentPushNotifEnabled allowAllClaudeAiMcps allowClaudeInChromeWithManagedMcp allowManagedHooksOnly
-		allowManagedMcpServersOnly allowManagedPermissionRulesOnly allowNestedModelAccessUnderForceLogin alwaysThinkingEnabled
-		autoCompactEnabled autoContinueAtUsageLimit autoDreamEnabled autoMemoryEnabled autoScrollEnabled autoUploadSessions
-		awaySummaryEnabled bashEditDiffEnabled channelsEnabled clawdFileProgressEnabled disableAgentView disableAllHooks
-		disableArtifact disableBundledSkills disableClaudeAiConnectors disableCommandPluginSources disableLocalMcpServers
-		disableRemoteControl disableReplyCheck disableSideloadFlags disableSkillShellExecution disableWindowsBashCommandSplit
-		disableWorkflows doneMeansMerged emojiCompletionEnabled enableAllProjectMcpServers enableArtifact enableWorkflows
-		enforceAvailableModels fastMode fastModePerSessionOptIn fileCheckpointingEnabled forceRemoteSettingsRefresh
-		idleCompaction includeCoAuthoredBy includeGitInstructions inputNeededNotifEnabled isolatePeerMachines
-		keepAwakeWhileWorking precomputeCompactionEnabled prefersReducedMotion promptSuggestionEnabled remoteControlAtStartup
-		respectGitignore respondToBashCommands responseComparisonEnabled sessionTitleUpdatesEnabled
-		showClearContextOnPlanAccept showMessageTimestamps showThinkingSummaries showTurnDuration skipAutoPermissionPrompt
-		skipDangerousModePermissionPrompt skipWebFetchPreflight skipWorkflowUsageWarning spinnerTipsEnabled switchModelsOnFlag
-		syncClaudeAiPlugins syncClaudeAiSkills syntaxHighlightingDisabled terminalProgressBarEnabled terminalTitleFromRename
-		todoFeatureEnabled totalTokensReminderAfterUserTurn useAutoModeDuringPlan verbose voiceEnabled
-		wheelScrollAccelerationEnabled workflowKeywordTriggerEnabled wslInheritsWindowsSettings`: boolean,
+		`agentPushNotifEnabled allowAllClaudeAiMcps allowClaudeInChromeWithManagedMcp allowNestedModelAccessUnderForceLogin
+		alwaysThinkingEnabled autoCompactEnabled autoDreamEnabled autoMemoryEnabled autoScrollEnabled awaySummaryEnabled
+		bashEditDiffEnabled clawdFileProgressEnabled disableAllHooks disableReplyCheck doneMeansMerged emojiCompletionEnabled
+		fastMode forceRemoteSettingsRefresh idleCompaction includeCoAuthoredBy includeGitInstructions inputNeededNotifEnabled
+		keepAwakeWhileWorking precomputeCompactionEnabled prefersReducedMotion promptSuggestionEnabled respectGitignore
+		respondToBashCommands sessionTitleUpdatesEnabled showClearContextOnPlanAccept showMessageTimestamps
+		showThinkingSummaries showTurnDuration spinnerTipsEnabled switchModelsOnFlag syntaxHighlightingDisabled
+		terminalProgressBarEnabled terminalTitleFromRename todoFeatureEnabled totalTokensReminderAfterUserTurn verbose
+		voiceEnabled wheelScrollAccelerationEnabled workflowKeywordTriggerEnabled wslInheritsWindowsSettings`: boolean,
 
-		`allowedHttpHookUrls availableModels claudeMdExcludes companyAnnouncements deniedModels fallbackModel
+		`allowManagedHooksOnly allowManagedMcpServersOnly allowManagedPermissionRulesOnly autoContinueAtUsageLimit
+		autoUploadSessions channelsEnabled disableAgentView disableArtifact disableBundledSkills disableClaudeAiConnectors
+		disableCommandPluginSources disableLocalMcpServers disableRemoteControl disableSideloadFlags
+		disableSkillShellExecution disableWindowsBashCommandSplit disableWorkflows enableAllProjectMcpServers enableArtifact
+		enableWorkflows enforceAvailableModels fastModePerSessionOptIn fileCheckpointingEnabled isolatePeerMachines
+		remoteControlAtStartup responseComparisonEnabled skipAutoPermissionPrompt skipDangerousModePermissionPrompt
+		skipWebFetchPreflight skipWorkflowUsageWarning syncClaudeAiPlugins syncClaudeAiSkills useAutoModeDuringPlan`: orNull(boolean),
+
+		`allowedHttpHookUrls availableModels claudeMdExcludes companyAnnouncements fallbackModel
 		httpHookAllowedEnvVars pluginSuggestionMarketplaces`: strs,
 
 		"cleanupPeriodDays skillListingMaxDescChars totalTokensReminderBudget": wholeFrom(1),
@@ -53,14 +57,12 @@ var claudeSettings = sync.OnceValue(func() shape {
 		"skillListingBudgetFraction":      number("a number above 0 and up to 1", func(n float64) bool { return n > 0 && n <= 1 }),
 
 		"autoUpdatesChannel":          oneOf("latest", "stable", "rc"),
-		"availableModelsMatch":        oneOf("prefix", "exact"),
 		"daemonColdStart":             oneOf("transient", "ask"),
 		"defaultShell":                oneOf("bash", "powershell"),
 		"defaultView":                 oneOf("chat", "transcript"),
-		"disableAutoMode":             oneOf("disable"),
-		"disableDeepLinkRegistration": either(boolean, oneOf("disable")),
-		"feedbackDrafts":              oneOf("notify", "quiet", "off"),
-		"lockedEffortLevel":           oneOf("low", "medium", "high", "xhigh"),
+		"disableAutoMode":             orNull(oneOf("disable")),
+		"disableDeepLinkRegistration": orNull(either(boolean, oneOf("disable"))),
+		"feedbackDrafts":              orNull(oneOf("notify", "quiet", "off")),
 		"managedSourcesBehavior":      oneOf("first-wins", "merge"),
 		"parentSettingsBehavior":      oneOf("first-wins", "merge"),
 		"totalTokensReminder":         oneOf("off", "infinite", "fixed", "countdown", "padded-countdown"),
@@ -69,28 +71,27 @@ var claudeSettings = sync.OnceValue(func() shape {
 
 		"enabledMcpjsonServers disabledMcpjsonServers": either(is("a name", func(v jsonedit.Value) bool { return serverName.MatchString(v.Str) }), strs),
 
-		"strictKnownMarketplaces allowedMarketplaces blockedMarketplaces": listOf(object(keys{"source!": str})),
+		"strictKnownMarketplaces allowedMarketplaces blockedMarketplaces": orNull(listOf(object(keys{"source!": str}))),
 
-		"allowedChannelPlugins":    listOf(object(keys{"marketplace! plugin!": str})),
-		"attribution":              either(boolean, object(keys{"commit pr": str, "sessionUrl": boolean})),
-		"attributionProjectPolicy": object(keys{"default": str}),
-		"autoMode":                 object(keys{"allow soft_deny hard_deny environment": strs, "classifyAllShell": boolean}),
-		"breakReminder":            object(keys{"enabled": boolean, "intervalMinutes breakThresholdMinutes": wholeFrom(1), "message": str}),
-		"enabledPlugins":           mapOf(either(strs, boolean)),
-		"env":                      mapOf(anything),
-		"fileSuggestion":           object(command),
-		"forceLoginOrgUUID":        either(strs, str),
-		"modelOverrides":           mapOf(str),
-		"pluginConfigs":            mapOf(object(keys{"mcpServers": mapOf(mapOf(either(aNumber, boolean, strs, str))), "options": mapOf(either(aNumber, boolean, strs, str))})),
-		"quietHours":               object(keys{"enabled": boolean, "start end": is("a time such as 22:00", func(v jsonedit.Value) bool { return timeOfDay.MatchString(v.Str) })}),
-		"remote":                   object(keys{"defaultEnvironmentId": str}),
-		"remoteTools":              object(keys{"allowUnattendedServing allowWithoutSandbox": boolean, "chatTools": strs}),
-		"skillOverrides":           mapOf(oneOf("on", "name-only", "user-invocable-only", "off")),
-		"spinnerVerbs":             object(keys{"mode!": oneOf("append", "replace"), "verbs!": strs}),
-		"sshConfigs":               listOf(object(keys{"id! name! sshHost! sshIdentityFile startDirectory": str, "sshPort": aNumber})),
-		"statusLine":               object(keys{"type!": oneOf("command"), "command!": str, "padding": aNumber, "hideVimModeIndicator": boolean}),
-		"voice":                    object(keys{"enabled autoSubmit": boolean, "mode": oneOf("hold", "tap")}),
-		"worktree":                 object(keys{"symlinkDirectories sparsePaths": strs, "baseRef": oneOf("fresh", "head")}),
+		"allowedChannelPlugins": listOf(object(keys{"marketplace! plugin!": str})),
+		"attribution":           either(boolean, object(keys{"commit pr": str, "sessionUrl": boolean})),
+		"autoMode":              object(keys{"allow soft_deny hard_deny environment": strs, "classifyAllShell": boolean}),
+		"breakReminder":         object(keys{"enabled": boolean, "intervalMinutes breakThresholdMinutes": wholeFrom(1), "message": str}),
+		"enabledPlugins":        mapOf(either(strs, boolean)),
+		"env":                   mapOf(anything),
+		"fileSuggestion":        object(command),
+		"forceLoginOrgUUID":     either(strs, str),
+		"modelOverrides":        mapOf(str),
+		"pluginConfigs":         mapOf(object(keys{"mcpServers": mapOf(mapOf(either(aNumber, boolean, strs, str))), "options": mapOf(either(aNumber, boolean, strs, str))})),
+		"quietHours":            object(keys{"enabled": boolean, "start end": is("a time such as 22:00", func(v jsonedit.Value) bool { return timeOfDay.MatchString(v.Str) })}),
+		"remote":                object(keys{"defaultEnvironmentId": str}),
+		"remoteTools":           object(keys{"allowUnattendedServing allowWithoutSandbox": boolean, "chatTools": strs}),
+		"skillOverrides":        mapOf(oneOf("on", "name-only", "user-invocable-only", "off")),
+		"spinnerVerbs":          object(keys{"mode!": oneOf("append", "replace"), "verbs!": strs}),
+		"sshConfigs":            listOf(object(keys{"id! name! sshHost! sshIdentityFile startDirectory": str, "sshPort": aNumber})),
+		"statusLine":            object(keys{"type!": oneOf("command"), "command!": str, "padding": aNumber, "hideVimModeIndicator": boolean}),
+		"voice":                 object(keys{"enabled autoSubmit": boolean, "mode": oneOf("hold", "tap")}),
+		"worktree":              object(keys{"symlinkDirectories sparsePaths": strs, "baseRef": oneOf("fresh", "head")}),
 
 		"permissions": object(keys{
 			"allow deny ask":        listOf(anything), // a wrong rule is only skipped
@@ -124,10 +125,8 @@ var claudeSettings = sync.OnceValue(func() shape {
 		}),
 
 		"hooks": claudeHooks(str, word, boolean),
-		"mcpServers managedMcpServers lspServers extraKnownMarketplaces modelSettings": anything,
-		gateEvents: misplacedHooks,
-		"*":        noGateInside(3),
 	})
+	return func(v jsonedit.Value) *misfit { return cmp.Or(values(v), misplacedHooks(v, 0)) }
 })
 
 // gateEvents are those whose hooks can refuse a call. A wrong entry for any other
@@ -155,7 +154,7 @@ func claudeHooks(str, word, boolean shape) shape {
 		"http":     handler(keys{"url!": address, "headers": mapOf(str), "allowedEnvVars": listOf(str), "onFailure": onFailure}),
 		"mcp_tool": handler(keys{"server! tool!": str, "input": mapOf(anything)}),
 	}))}))
-	events := object(keys{gateEvents: orNull(groups), "hooks": misplacedHooks, "*": noGateInside(3)})
+	events := object(keys{gateEvents: orNull(groups), "*": func(v jsonedit.Value) *misfit { return misplacedGate(v, 0) }})
 	return func(v jsonedit.Value) *misfit {
 		if !v.IsObject() && !v.Get("0").IsObject() {
 			return nil // it is ignored, and the rest of the file holds
@@ -164,27 +163,50 @@ func claudeHooks(str, word, boolean shape) shape {
 	}
 }
 
-func misplacedHooks(v jsonedit.Value) *misfit {
-	if !jsonedit.Given(v) || v.IsArray() && !v.Get("0").Exists() {
-		return nil
-	}
-	return &misfit{at: v, problem: `holds hooks outside "hooks": {"EVENT": [...]}`}
-}
+const misplaced = `holds hooks outside "hooks": {"EVENT": [...]}`
 
-// noGateInside finds hooks of gateEvents that stand at a wrong level, down to a depth.
-func noGateInside(depth int) shape {
-	return func(v jsonedit.Value) *misfit {
-		for key, child := range jsonedit.Children(v) {
-			var m *misfit
-			if key.Str != "" && strings.Contains(" "+gateEvents+" ", " "+key.Str+" ") {
-				m = misplacedHooks(child)
-			} else if depth > 0 {
-				m = noGateInside(depth - 1)(child)
-			}
-			if m != nil {
+// searchDepth is how far down Claude Code looks for hooks that stand in a wrong place.
+const searchDepth = 4
+
+// misplacedGate finds an entry for one of gateEvents below a value.
+func misplacedGate(v jsonedit.Value, depth int) *misfit {
+	for key, child := range jsonedit.Children(v) {
+		if isGate(key, child) {
+			return (&misfit{at: child, problem: misplaced}).under(key.Str)
+		}
+		if depth < searchDepth {
+			if m := misplacedGate(child, depth+1); m != nil {
 				return m.under(key.String())
 			}
 		}
-		return nil
 	}
+	return nil
+}
+
+// misplacedHooks finds, outside the file's "hooks", such an entry, or a group of
+// handlers that stands under no event's name and so might be one.
+func misplacedHooks(v jsonedit.Value, depth int) *misfit {
+	for key, child := range jsonedit.Children(v) {
+		var m *misfit
+		switch {
+		case isGate(key, child), depth > 0 && key.Str == "hooks" && child.IsArray() && child.Get("0").Exists():
+			m = &misfit{at: child, problem: misplaced}
+		case !child.IsObject() && !child.IsArray(), depth == searchDepth, depth == 0 && key.Str == "hooks", slices.Contains(strings.Fields(unsearched), key.Str):
+		case key.Str != "" && unicode.IsUpper(rune(key.Str[0])): // another event
+			m = misplacedGate(child, depth+1)
+		default:
+			m = misplacedHooks(child, depth+1)
+		}
+		if m != nil {
+			return m.under(key.String())
+		}
+	}
+	return nil
+}
+
+// unsearched are the settings whose keys the user chooses.
+const unsearched = "mcpServers managedMcpServers lspServers pluginConfigs enabledPlugins extraKnownMarketplaces env skillOverrides modelSettings"
+
+func isGate(key, value jsonedit.Value) bool {
+	return key.Str != "" && slices.Contains(strings.Fields(gateEvents), key.Str) && jsonedit.Given(value) && (!value.IsArray() || value.Get("0").Exists())
 }
