@@ -20,7 +20,7 @@ func newPlatform(ui *view.Console) *cobra.Command {
 		Args:    cobra.NoArgs,
 		RunE:    func(*cobra.Command, []string) error { return usagef("name a subcommand: init, lint, diff or list") },
 	}
-	cmd.AddCommand(newPlatformInit(ui), newPlatformLint(ui), newPlatformDiff(ui))
+	cmd.AddCommand(newPlatformInit(ui), newPlatformLint(ui), newPlatformDiff(ui), newPlatformList(ui))
 	return readOnly(cmd)
 }
 
@@ -83,7 +83,9 @@ With --root, each may also be the id of a stored release, or "current".`,
 		ValidArgsFunction: completeDirs,
 		RunE: func(_ *cobra.Command, args []string) error {
 			result, err := ops.DiffPlatforms(root, args[0], args[1])
-			if err == nil {
+			if text.CodeOf(err) == text.CodeUsage {
+				return usagef("%w", err)
+			} else if err == nil {
 				ui.PlatformDiff(result)
 			}
 			return err
@@ -91,6 +93,26 @@ With --root, each may also be the id of a stored release, or "current".`,
 	}
 	cmd.Flags().StringVar(&root, "root", "", "take releases from the `ROOT` that holds the accounts")
 	_ = cmd.MarkFlagDirname("root") // the flag exists
+	jsonFlag(cmd)
+	return readOnly(cmd)
+}
+
+func newPlatformList(ui *view.Console) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:               "list ROOT",
+		Short:             "List a root's stored releases, with version, time and number of accounts",
+		Example:           `  sitedesk-account platform list /srv/accounts`,
+		Args:              exactArgs(1, "the root, the directory that holds the accounts"),
+		ValidArgsFunction: completeDirs,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if args[0] == "" {
+				return usagef("the root's path is empty; name the directory that holds the accounts")
+			}
+			list, err := ops.ListReleases(cmd.Context(), args[0])
+			ui.ReleaseList(list)
+			return err
+		},
+	}
 	jsonFlag(cmd)
 	return readOnly(cmd)
 }

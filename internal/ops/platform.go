@@ -4,15 +4,19 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"os"
 	"path"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"github.com/sitedesk/sitedesk-account/internal/account"
 	"github.com/sitedesk/sitedesk-account/internal/fleet"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
+	"github.com/sitedesk/sitedesk-account/internal/planner/upgrade"
 	"github.com/sitedesk/sitedesk-account/internal/platform"
+	"github.com/sitedesk/sitedesk-account/internal/root"
 	"github.com/sitedesk/sitedesk-account/templates"
 )
 
@@ -74,9 +78,9 @@ type PlatformDiff struct {
 }
 
 // DiffPlatforms compares two platforms. Each is a directory or, with a root, a release that is stored there.
-func DiffPlatforms(root, older, newer string) (PlatformDiff, error) {
-	before, beforeErr := findPlatform(root, older)
-	after, afterErr := findPlatform(root, newer)
+func DiffPlatforms(rootDir, older, newer string) (PlatformDiff, error) {
+	before, beforeErr := findPlatform(rootDir, older)
+	after, afterErr := findPlatform(rootDir, newer)
 	if err := errors.Join(beforeErr, afterErr); err != nil {
 		return PlatformDiff{}, err
 	}
@@ -86,7 +90,69 @@ func DiffPlatforms(root, older, newer string) (PlatformDiff, error) {
 	}, nil
 }
 
-func findPlatform(_, name string) (*platform.Platform, error) {
+func findPlatform(rootDir, name string) (*platform.Platform, error) {
+	isRelease := name == root.Current || IsReleaseID(name)
+	if isRelease && rootDir != "" {
+		return root.Open(rootDir).Resolve(name)
+	}
+	if _, err := os.Stat(name); isRelease && err != nil {
+		return nil, &text.Error{File: name, Cause: "there is no such directory", Cure: "give --root for a stored release", Code: text.CodeUsage}
+	}
 	p, err := templates.Load(name)
 	return (*platform.Platform)(p), err
+}
+
+// StoredRelease is a release in a root's store.
+type StoredRelease struct {
+	PlatformName
+	Time       time.Time      `json:"time"`     // when it was stored
+	Accounts   int            `json:"accounts"` // that are on it
+	Current    bool           `json:"current"`
+	RollingOut bool           `json:"rollingOut"` // an open rollout is bringing it
+	Withdrawn  bool           `json:"withdrawn"`
+	Error      string         `json:"error,omitempty"` // why it cannot be loaded
+	Code       text.ErrorCode `json:"code,omitempty"`
+}
+
+// ReleaseList is the releases of a root, oldest first.
+type ReleaseList struct {
+	Releases []StoredRelease `json:"releases"`
+	Others   int             `json:"others"` // accounts that are on none of them
+	Error    string          `json:"error,omitempty"`
+	Code     text.ErrorCode  `json:"code,omitempty"`
+}
+
+// ListReleases loads each stored release, and counts its accounts. With an
+// error, the list has what could still be read.
+func ListReleases(ctx context.Context, rootDir string) (ReleaseList, error) {
+	at := root.Open(rootDir)
+	stored, listErr := at.List()
+	index, indexErr := at.Index()
+	survey, surveyErr := at.Survey(ctx, upgrade.NewCache())
+	errs := []error{listErr, indexErr, surveyErr}
+	if len(stored)+len(survey) == 0 {
+		errs = append(errs, &text.Error{File: at.Dir, Cause: "it holds no account and no release", Cure: "name the directory that holds the accounts", Code: text.CodeNoAccounts})
+	}
+	accounts := map[string]int{}
+	for _, a := range survey {
+		accounts[a.On()]++
+	}
+	list := ReleaseList{Releases: []StoredRelease{}, Others: len(survey)}
+	for _, s := range stored {
+		r := StoredRelease{
+			PlatformName: PlatformName{Release: s.ID}, Time: s.Time.UTC().Truncate(time.Second), Accounts: accounts[s.ID],
+			Current: s.ID == index.Current(), RollingOut: index.Rollout != nil && index.Rollout.Release == s.ID, Withdrawn: index.IsWithdrawn(s.ID),
+		}
+		if p, err := at.Load(s.ID); err != nil {
+			r.Error, r.Code, errs = err.Error(), text.CodeOf(err), append(errs, err)
+		} else {
+			r.Version = p.Version()
+		}
+		list.Releases, list.Others = append(list.Releases, r), list.Others-r.Accounts
+	}
+	err := errors.Join(errs...)
+	if err != nil {
+		list.Error, list.Code = err.Error(), text.CodeOf(err)
+	}
+	return list, err
 }

@@ -48,7 +48,7 @@ func mustLoad(t *testing.T, files Files) *Platform {
 func TestIDCoversWhatIsTakenAndNothingElse(t *testing.T) {
 	base := mustLoad(t, Files{SchemaFile: minimalSchema}).ID()
 	for name, counts := range map[string]bool{
-		"README.md": false, "templates/.DS_Store": false, "templates/notes.txt": false, specialistsDir + "/a.md~": false,
+		"README.md": false, "templates/.DS_Store": false, "templates/notes.txt": false, specialistsDir + "/a.md~": false, agentsDir + "/notes.md.orig": false,
 		specialistsDir + "/a.md": true, agentsDir + "/sales/notes.md": true, releaseFile: true, "plugins/a/owned.json": true, "plugins/a/index.js": true,
 	} {
 		if id := mustLoad(t, Files{SchemaFile: minimalSchema, name: "{}\n"}).ID(); (id != base) != counts {
@@ -80,7 +80,7 @@ func TestAPlatformIsMadeAgainFromItsFiles(t *testing.T) {
 func TestReleaseFileDefects(t *testing.T) {
 	for raw, want := range map[string]Defect{
 		`{"version": 1.4}`:                  {Line: 1, Message: "not one line of text", Refused: true},
-		"{\n\"verison\": \"1\"}":            {Line: 2, Message: `the nearest is "version"`},
+		"{\n\"versin\": \"1\"}":             {Line: 2, Message: `the nearest is "version"`},
 		`{"renamed": ["a"]}`:                {Line: 1, Message: "not an object", Refused: true},
 		`{"renamed": {"a": "../c"}}`:        {Line: 1, Message: "not both names", Refused: true},
 		`{"renamed": {"c": "d"}}`:           {Line: 1, Message: "still has it", Refused: true},

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io/fs"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
@@ -90,11 +91,12 @@ func (s scanner) agentFile(name string) {
 
 // isLeftover reports the files that editors and systems leave about.
 func isLeftover(name string) bool {
-	return name[0] == '.' || strings.HasPrefix(name, "~$") || strings.HasSuffix(name, "~") || name == "Thumbs.db"
+	return name[0] == '.' || strings.HasPrefix(name, "~$") || strings.HasSuffix(name, "~") || name == "Thumbs.db" ||
+		slices.Contains([]string{".bak", ".old", ".orig", ".rej"}, path.Ext(name))
 }
 
 func nearestPath(name string) string {
-	stem := strings.TrimSuffix(path.Base(name), path.Ext(name))
+	stem, _, _ := strings.Cut(path.Base(name), ".")
 	return text.Nearest(name, append([]string{releaseFile, specialists.PathIn(specialistsDir, stem)}, parts...))
 }
 

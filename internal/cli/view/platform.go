@@ -1,7 +1,10 @@
 package view
 
 import (
+	"cmp"
 	"fmt"
+	"strconv"
+	"time"
 
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/ops"
@@ -62,6 +65,33 @@ func (ui *Console) PlatformDiff(d ops.PlatformDiff) {
 		}
 		ui.Printf("\n")
 		ui.PrintDiff(d.Diff)
+	})
+}
+
+// ReleaseList shows a row for each stored release.
+func (ui *Console) ReleaseList(list ops.ReleaseList) {
+	ui.Show(list, func() {
+		var rows [][]string
+		for _, r := range list.Releases {
+			state := "-"
+			switch {
+			case r.Error != "":
+				state = "damaged"
+			case r.Withdrawn:
+				state = "withdrawn"
+			case r.RollingOut:
+				state = "rolling out"
+			case r.Current:
+				state = "current"
+			}
+			rows = append(rows, Cells(r.Release, cmp.Or(r.Version, "-"), r.Time.Format(time.RFC3339), strconv.Itoa(r.Accounts), state))
+		}
+		if rows != nil {
+			ui.Table([]string{"RELEASE", "VERSION", "STORED", "ACCOUNTS", "STATE"}, rows)
+		}
+		if list.Others > 0 {
+			ui.Hint("On no stored release: %s. An upgrade gives them one.", text.Count(list.Others, "account"))
+		}
 	})
 }
 
