@@ -16,6 +16,9 @@ const (
 	LegacyUnreadable  Kind = "legacy-unreadable"
 	Conflict          Kind = "conflict"
 	Dropped           Kind = "dropped"
+	Renamed           Kind = "renamed"
+	Restored          Kind = "restored"
+	Misread           Kind = "misread"
 	MissingFile       Kind = "missing-file"
 	DenyRowMissing    Kind = "deny-row-missing"
 	StalePlatform     Kind = "stale-platform"
@@ -31,7 +34,7 @@ const (
 func Kinds() []Kind {
 	return []Kind{
 		Stray, AgentParity, StoreUnreadable, NoAllowedFence, GuardUnregistered, NameMismatch,
-		PluginMissing, LegacyRegions, LegacyUnreadable, Conflict, Dropped,
+		PluginMissing, LegacyRegions, LegacyUnreadable, Conflict, Dropped, Renamed, Restored, Misread,
 		MissingFile, DenyRowMissing, StalePlatform, ReleaseMissing, UpgradeUnfinished, SettingsInvalid,
 		TrailFailed, TrailDamaged, SandboxBlocked,
 	}

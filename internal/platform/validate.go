@@ -44,6 +44,10 @@ func (l *loader) checkSpecialist(name, raw string) {
 	s, _, _ := text.Decode(raw)
 	if front := markdown.ReadFrontmatter(s); front.Line > 0 && !front.Closed {
 		l.fail(file, &text.Error{Line: 1, Cause: "its frontmatter is never closed", Cure: "add a line of --- below it, or " + cureCopy})
+		return
+	}
+	for _, m := range specialists.Misreadings(name, raw) {
+		l.warn(file, &text.Error{Line: m.Line, Cause: m.Cause, Cure: m.Cure})
 	}
 }
 

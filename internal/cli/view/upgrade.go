@@ -104,7 +104,7 @@ func (r *Run) sayChanges(done ops.Upgraded) {
 	if len(changed) > 0 {
 		r.Say("Changes: %s.", strings.Join(changed, ", "))
 	}
-	r.sayOf(done.Conflicts, "Conflicts", "The operator's text stayed: edit the lines that the log names, or run again with --base, --overwrite or --keep-edits.")
+	r.sayOf(done.Conflicts, "Conflicts", "The operator's text stayed: edit the lines that the log names, or run again with --base, --overwrite or --keep-edits. conflicts shows them, and resolve settles one file.")
 }
 
 func (r *Run) sayUndo(root string, done ops.Upgraded) {

@@ -71,6 +71,25 @@ func Lines(base, ours, theirs string, side Side) (Result, error) {
 	})
 }
 
+// Any is Text for a file that need not be text. Such a file is taken whole or
+// not at all, and its conflict has no lines.
+func Any(base, ours, theirs string, side Side) (Result, error) {
+	binary := func(raw string) bool {
+		s, _, err := text.Decode(raw)
+		return err != nil || strings.Contains(s, "\x00")
+	}
+	if !binary(base) && !binary(theirs) {
+		return Text(base, ours, theirs, side)
+	}
+	switch side.Settle(DecideValues(base, ours, theirs, base != "")) {
+	case Take:
+		return Result{Text: theirs, Base: theirs}, nil
+	case Conflicting:
+		return Result{Text: ours, Base: base, Conflicts: []Conflict{{First: 1, Last: 1}}}, nil
+	}
+	return Result{Text: ours, Base: theirs}, nil
+}
+
 func mergeMarkdown(b, o, t prose, side Side) Result {
 	if back, _, _ := text.Decode(t.encoding.Encode(o.text)); o.encoding == b.encoding && back == o.text {
 		o.encoding = t.encoding

@@ -4,7 +4,6 @@ package specialists
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"slices"
 	"strings"
@@ -142,9 +141,9 @@ func (r *Roster) noteParity(d *plan.Draft) {
 	}
 }
 
-// describe reads a live specialist's description, and notes frontmatter that
-// names another. A link that may not be followed has none.
-func describe(d *plan.Draft, name string) (string, error) {
+// inspect returns a live specialist's file, and reports where a harness would
+// misread it. A link that may not be followed reads as empty.
+func inspect(d *plan.Draft, name string) (string, error) {
 	path := PathIn(LiveDir, name)
 	if err := agentsmd.CheckName(name); err != nil {
 		return "", text.InFile(path, err)
@@ -153,11 +152,8 @@ func describe(d *plan.Draft, name string) (string, error) {
 	if err != nil && !errors.Is(err, plan.ErrLink) {
 		return "", err
 	}
-	stated, description := agentsmd.Describe(raw)
-	if stated != "" && stated != name {
-		d.Report(plan.NameMismatch, path, 0, fmt.Sprintf("its frontmatter names %q, but the file's name is what counts; make the two agree", stated))
-	}
-	return description, nil
+	reportMisreadings(d, name, raw)
+	return raw, nil
 }
 
 // Survey reads the roster and the names in the routing lines, in file order,
@@ -171,7 +167,7 @@ func Survey(d *plan.Draft) (r Roster, routed []string) {
 	r.noteParity(d)
 	d.Fail(errors.Join(r.faults...))
 	for _, name := range r.Live {
-		_, err := describe(d, name)
+		_, err := inspect(d, name)
 		d.Fail(err)
 	}
 	file, _, err := readRouting(d, "")

@@ -62,27 +62,23 @@ func (o Routing) plan(d *plan.Draft, r *Roster) error {
 			routed[at] = true
 		}
 	}
-	var add []agentsmd.Entry
-	var returning []string
+	add := additions{written: map[string][]string{}}
 	for i, name := range r.Live {
 		if routed[i] {
 			counts.Existing++
 		} else if !r.Store.Names.Has(name) {
-			entries, saved, err := linesFor(d, name)
-			if err != nil {
+			if err := add.linesFor(d, name); err != nil {
 				r.faults = append(r.faults, err)
-				continue
 			}
-			if saved {
-				returning = append(returning, name)
-			}
-			add = append(add, entries...)
-			counts.Appended++
 		}
 	}
-	if !exists || len(remove) > 0 || len(add) > 0 {
-		if file, err = o.write(d, file, remove, add, returning); err != nil {
+	counts.Appended = len(add.returning) + len(add.written)
+	if !exists || len(remove) > 0 || len(add.entries) > 0 {
+		if file, err = o.write(d, file, remove, add); err != nil {
 			return err
+		}
+		if err := recordWritten(d, add.written); err != nil {
+			r.faults = append(r.faults, err)
 		}
 	}
 	counts.Specialists, counts.Kept = counts.Appended+counts.Existing, len(file.Lines)
@@ -91,31 +87,42 @@ func (o Routing) plan(d *plan.Draft, r *Roster) error {
 	return nil
 }
 
+// additions are the routing lines that a run puts in.
+type additions struct {
+	entries   []agentsmd.Entry
+	returning []string            // the names whose saved lines come back
+	written   map[string][]string // the wording of each new line
+}
+
 // linesFor gives a live specialist its saved lines, or else a new one.
-func linesFor(d *plan.Draft, name string) (entries []agentsmd.Entry, saved bool, err error) {
-	description, err := describe(d, name)
-	if err != nil {
-		return nil, false, err
+func (a *additions) linesFor(d *plan.Draft, name string) error {
+	raw, err := inspect(d, name)
+	if err != nil || IsDocument(name, raw) {
+		return err
 	}
-	if entries, err = savedLines(d, name); err != nil || len(entries) > 0 {
-		return entries, true, err
+	saved, err := savedLines(d, name)
+	if len(saved) > 0 {
+		a.entries, a.returning = append(a.entries, saved...), append(a.returning, name)
+	} else if err == nil {
+		line := lineFor(name, raw)
+		a.entries, a.written[name] = append(a.entries, line), []string{wordingID(name, line.Text)}
 	}
-	return []agentsmd.Entry{agentsmd.NewEntry(name, description)}, false, nil
+	return err
 }
 
 // write plans the edit, between saving what it takes out and forgetting what
 // it puts back, and returns the file as it will be.
-func (o Routing) write(d *plan.Draft, file *agentsmd.File, remove []int, add []agentsmd.Entry, returning []string) (*agentsmd.File, error) {
+func (o Routing) write(d *plan.Draft, file *agentsmd.File, remove []int, add additions) (*agentsmd.File, error) {
 	if err := d.Writable(RoutingFile); err != nil {
 		return nil, err
 	}
 	if err := saveLines(d, file, remove, o.fresh); err != nil {
 		return nil, err
 	}
-	if err := d.Write(plan.Put{Path: RoutingFile, Data: file.Edit(remove, add), Why: whyRouting}); err != nil {
+	if err := d.Write(plan.Put{Path: RoutingFile, Data: file.Edit(remove, add.entries), Why: whyRouting}); err != nil {
 		return nil, err
 	}
-	for _, name := range returning {
+	for _, name := range add.returning {
 		if err := forgetLines(d, name); err != nil {
 			return nil, err
 		}

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/sitedesk/sitedesk-account/agentsmd"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
@@ -51,10 +50,10 @@ func savedLines(d *plan.Draft, name string) ([]agentsmd.Entry, error) {
 
 // saveLines records the lines at these indexes, by name.
 func saveLines(d *plan.Draft, file *agentsmd.File, indexes []int, fresh string) error {
-	byName := map[string][]withheldLine{}
+	byName := map[string][]agentsmd.Entry{}
 	for _, i := range indexes {
 		e, name := file.Entry(i), file.Lines[i].Name
-		byName[name] = append(byName[name], withheldLine{state.Bytes(e.Text), e.Number, state.Bytes(e.Above), e.Gap, e.Next, e.Mixed})
+		byName[name] = append(byName[name], e)
 	}
 	for _, name := range slices.Sorted(maps.Keys(byName)) {
 		lines := byName[name]
@@ -62,23 +61,29 @@ func saveLines(d *plan.Draft, file *agentsmd.File, indexes []int, fresh string) 
 		if errors.Is(err, state.ErrNewerFormat) {
 			return err
 		}
-		if len(earlier) > 0 && name != fresh && len(lines) == 1 && generated(d, name, string(lines[0].Text)) {
+		if len(earlier) > 0 && name != fresh && len(lines) == 1 && generated(d, name, lines[0].Text) {
 			continue // an older script put it back; the operator's wording is the saved one
 		}
-		record := state.Marshal(withheld{state.Current(), lines})
-		if err := d.Write(plan.Put{Path: withheldPath(name), Data: record, Why: whyRouting, Phase: plan.Early}); err != nil {
+		if err := writeSavedLines(d, name, lines, plan.Early); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
+func writeSavedLines(d *plan.Draft, name string, entries []agentsmd.Entry, phase plan.Phase) error {
+	record := withheld{Versioned: state.Current()}
+	for _, e := range entries {
+		record.Lines = append(record.Lines, withheldLine{state.Bytes(e.Text), e.Number, state.Bytes(e.Above), e.Gap, e.Next, e.Mixed})
+	}
+	return d.Write(plan.Put{Path: withheldPath(name), Data: state.Marshal(record), Why: whyRouting, Phase: phase})
+}
+
 // generated reports whether a line says only what the specialist's file does.
 func generated(d *plan.Draft, name, line string) bool {
 	return slices.ContainsFunc([]string{LiveDir, ParkedDir}, func(dir string) bool {
 		raw, _, _ := d.Read(PathIn(dir, name))
-		_, description := agentsmd.Describe(raw)
-		return strings.TrimSpace(agentsmd.NewEntry(name, description).Text) == strings.TrimSpace(line)
+		return text.Trim(lineFor(name, raw).Text) == text.Trim(line)
 	})
 }
 

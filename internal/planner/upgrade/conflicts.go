@@ -3,33 +3,37 @@ package upgrade
 import (
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
 
 	"github.com/sitedesk/sitedesk-account/internal/format/merge"
+	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/layout"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 	"github.com/sitedesk/sitedesk-account/internal/planner/settings"
-	"github.com/sitedesk/sitedesk-account/internal/planner/specialists"
 	"github.com/sitedesk/sitedesk-account/internal/state"
 )
 
-// conflictsFile exists while the last upgrade left conflicts. It lets every
-// reconcile report them without the platform, until they are settled.
+// conflictsFile exists while an upgrade has left conflicts. It lets every command
+// report and settle them without the platform.
 const conflictsFile = layout.StateDir + "/conflicts.json"
 
 type conflictsRecord struct {
 	state.Versioned
-	Files map[string]openConflict `json:"files"`
+	Files map[string]openConflict `json:"files"` // by key
 }
 
+// openConflict is a file with conflicts.
 type openConflict struct {
 	Path     string      `json:"path"`
 	Base     state.Bytes `json:"base"`
 	Template state.Bytes `json:"template"`
 	Digest   string      `json:"sha256"` // of the file that Places are in
 	Places   []place     `json:"places"`
+	Link     bool        `json:"link,omitempty"` // the file is a link that may not be written through
+	Kept     bool        `json:"kept,omitempty"` // the operator chose that link over this template
 }
 
 type place struct {
@@ -38,12 +42,17 @@ type place struct {
 	Template string `json:"template"` // the start of what the template has there
 }
 
+const linkConflict = "it is a link that may not be written through, so the template did not reach it; replace it with a file, or run resolve with --keep"
+
 func newConflict(path, template string, result merge.Result) openConflict {
-	c := openConflict{Path: path, Base: state.Bytes(result.Base), Template: state.Bytes(template), Digest: digest(result.Text)}
-	for _, conflict := range result.Conflicts {
-		c.Places = append(c.Places, place{conflict.First, conflict.Last, excerpt(conflict.Theirs)})
+	return openConflict{Path: path, Base: state.Bytes(result.Base), Template: state.Bytes(template), Digest: digest(result.Text), Places: placesOf(result.Conflicts)}
+}
+
+func placesOf(conflicts []merge.Conflict) (places []place) {
+	for _, c := range conflicts {
+		places = append(places, place{c.First, c.Last, excerpt(c.Theirs)})
 	}
-	return c
+	return places
 }
 
 func digest(s string) string {
@@ -65,7 +74,85 @@ func excerpt(lines []string) string {
 	return ""
 }
 
-func (c openConflict) note(d *plan.Draft) {
+// readConflicts returns the record's files that still exist, each with the path that it has now.
+func readConflicts(d *plan.Draft) (map[string]openConflict, error) {
+	var record conflictsRecord
+	if _, exists, _ := d.Type(conflictsFile); !exists {
+		return nil, nil
+	}
+	if err := state.Read(d, conflictsFile, &record, "delete it; the next upgrade writes it again"); err != nil {
+		return nil, err
+	}
+	return located(d, record.Files), nil
+}
+
+func located(d *plan.Draft, files map[string]openConflict) map[string]openConflict {
+	found := map[string]openConflict{}
+	for key, c := range files {
+		if !IsMerged(key) { // the record is a tenant's input
+			continue
+		}
+		if c.Path = locate(d, key); c.Path != "" {
+			found[key] = c
+		}
+	}
+	return found
+}
+
+// IsMerged reports whether a path in an account is one that can have a template.
+func IsMerged(path string) bool { return templatePath(path) != "" }
+
+func writeConflicts(d *plan.Draft, open map[string]openConflict, why string) error {
+	if len(open) == 0 {
+		return d.Remove(conflictsFile, why, plan.Late)
+	}
+	return state.Write(d, conflictsFile, conflictsRecord{state.Current(), open}, why, plan.Late)
+}
+
+// reopenConflicts starts an upgrade with the last one's conflicts, which stay
+// for each file that it cannot merge. Where an edit has settled one since, the
+// base moves on, or the template's own text would count as the operator's.
+func (p *pass) reopenConflicts() {
+	open, _ := readConflicts(p.d) // this run writes a damaged record again
+	for key, c := range open {
+		p.open[key] = c
+		ours, _, err := p.d.Read(c.Path)
+		if err != nil || c.Link || digest(ours) == c.Digest || p.bases.get(key) != string(c.Base) {
+			continue
+		}
+		if result, err := c.merge(p.d, key, merge.Report); err == nil && result.Text == ours && result.Base != "" {
+			p.bases.set(key, result.Base)
+		}
+	}
+}
+
+// saveConflicts records and reports what this upgrade left open, at the lines
+// where it stands once fences, regions and routing lines are in place.
+func saveConflicts(d *plan.Draft, open map[string]openConflict) error {
+	open = located(d, open)
+	for _, key := range slices.Sorted(maps.Keys(open)) {
+		c := open[key].current(d, key)
+		if open[key] = c; !c.Link && len(c.Places) == 0 {
+			delete(open, key)
+		}
+		c.report(d)
+	}
+	return writeConflicts(d, open, why)
+}
+
+// ReportConflicts reports the recorded conflicts that are not settled.
+func ReportConflicts(d *plan.Draft) {
+	open, err := readConflicts(d)
+	d.Fail(err)
+	for _, key := range slices.Sorted(maps.Keys(open)) {
+		open[key].current(d, key).report(d)
+	}
+}
+
+func (c openConflict) report(d *plan.Draft) {
+	if c.Link && !c.Kept {
+		d.Report(plan.Conflict, c.Path, 0, linkConflict)
+	}
 	for _, at := range c.Places {
 		lines, theirs, cure := fmt.Sprintf("line %d stays", at.First), "nothing", "edit it, or upgrade with --overwrite or --keep-edits"
 		if at.Last > at.First {
@@ -77,62 +164,98 @@ func (c openConflict) note(d *plan.Draft) {
 		if c.Base == "" {
 			cure = "no earlier template is known, so upgrade with --base, --overwrite or --keep-edits"
 		}
-		d.Report(plan.Conflict, c.Path, at.First, lines+" where the template has "+theirs+"; "+cure)
+		d.Report(plan.Conflict, c.Path, at.First, lines+" where the template has "+theirs+"; "+cure+"; conflicts shows it, and resolve settles this file alone")
 	}
 }
 
-// saveConflicts records and reports what this upgrade left open, at the lines
-// where it stands once fences and regions are in place.
-func saveConflicts(d *plan.Draft, found map[string]openConflict) error {
-	open := map[string]openConflict{}
-	for _, key := range slices.Sorted(maps.Keys(found)) {
-		if c, err := found[key].current(d, key); err == nil && len(c.Places) > 0 {
-			c.note(d)
-			open[key] = c
-		}
-	}
-	if len(open) == 0 {
-		return d.Remove(conflictsFile, why, plan.Late)
-	}
-	return d.Write(plan.Put{Path: conflictsFile, Data: state.Marshal(conflictsRecord{state.Current(), open}), Why: why, Phase: plan.Late})
-}
-
-// current compares again if the file has changed. Whoever reads that file
-// reports its faults.
-func (c openConflict) current(d *plan.Draft, key string) (openConflict, error) {
+// current compares again if the file has changed. One that cannot be read or
+// merged keeps its conflicts.
+func (c openConflict) current(d *plan.Draft, key string) openConflict {
 	ours, _, err := d.Read(c.Path)
-	if err != nil || digest(ours) == c.Digest {
-		return c, err
+	if err != nil || digest(ours) == c.Digest && !c.Link {
+		return c
 	}
-	result, err := merger(key)(string(c.Base), ours, string(c.Template), merge.Report)
-	return newConflict(c.Path, string(c.Template), result), err
+	if conflicts, err := c.compare(d, key); err == nil {
+		c.Digest, c.Places, c.Link, c.Kept = digest(ours), placesOf(conflicts), false, false
+	}
+	return c
 }
 
-// ReportConflicts reports the last upgrade's conflicts that the files still have.
-func ReportConflicts(d *plan.Draft) {
-	if _, exists, _ := d.Type(conflictsFile); !exists {
-		return
+// compare lists the places at which the file still keeps the template out. Where
+// the operator has taken an edit back, that lasts until the template's text is written.
+func (c openConflict) compare(d *plan.Draft, key string) ([]merge.Conflict, error) {
+	ours, _, _ := d.Read(c.Path)
+	result, err := c.merge(d, key, merge.Report)
+	if err != nil || merge.Same(result.Text, ours) {
+		return result.Conflicts, err
 	}
-	var record conflictsRecord
-	if err := state.Read(d, conflictsFile, &record, "delete it; the next upgrade writes it again"); err != nil {
+	taken, err := c.merge(d, key, merge.Theirs)
+	if err != nil {
+		return nil, err
+	}
+	differences, err := merge.Any("", ours, taken.Text, merge.Report)
+	for i, at := range differences.Conflicts {
+		differences.Conflicts[i].Base = at.Ours
+		if j := slices.IndexFunc(result.Conflicts, func(c merge.Conflict) bool { return slices.Equal(c.Theirs, at.Theirs) }); j >= 0 {
+			differences.Conflicts[i].Base = result.Conflicts[j].Base
+		}
+	}
+	return differences.Conflicts, err
+}
+
+// merge merges the file again. A settings file merges beside the other, which stays as it is.
+func (c openConflict) merge(d *plan.Draft, key string, side merge.Side) (result merge.Result, err error) {
+	ours, _, err := d.Read(c.Path)
+	if err != nil {
+		return result, err
+	}
+	if key != settings.ContractPath && key != settings.DefaultsPath {
+		result, err = merger(key)(string(c.Base), ours, string(c.Template), side)
+		return result, text.InFile(c.Path, err)
+	}
+	var now settings.Pair
+	now.Contract, _, _ = d.Read(settings.ContractPath)
+	now.Defaults, _, _ = d.Read(settings.DefaultsPath)
+	base, theirs := now, now
+	if key == settings.ContractPath {
+		base.Contract, theirs.Contract = string(c.Base), string(c.Template)
+		result, _, err = settings.MergePair(base, now, theirs, side)
+	} else {
+		base.Defaults, theirs.Defaults = string(c.Base), string(c.Template)
+		_, result, err = settings.MergePair(base, now, theirs, side)
+	}
+	return result, text.InDir(d.Dir+"/"+layout.ClaudeDir, err)
+}
+
+// Conflict is an open conflict with its texts.
+type Conflict struct {
+	merge.Conflict
+	Key, Path string // they differ for a disabled specialist
+	HasBase   bool
+	Note      string // why there are no texts
+}
+
+// Conflicts returns an account's open conflicts, by file and line.
+func Conflicts(d *plan.Draft) (all []Conflict) {
+	open, err := readConflicts(d)
+	d.Fail(err)
+	for _, key := range slices.Sorted(maps.Keys(open)) {
+		c := open[key]
+		found, err := c.compare(d, key)
+		if errors.Is(err, plan.ErrLink) {
+			if !c.Kept {
+				all = append(all, Conflict{Key: key, Path: c.Path, HasBase: c.Base != "", Note: linkConflict})
+			}
+			continue
+		}
 		d.Fail(err)
-		return
-	}
-	for _, key := range slices.Sorted(maps.Keys(record.Files)) {
-		c := record.Files[key]
-		paths := []string{key}
-		if name, ok := specialistOf(key); ok {
-			paths = append(paths, specialists.PathIn(specialists.ParkedDir, name))
-		} else if key != layout.SchemaFile && key != settings.ContractPath && key != settings.DefaultsPath {
-			continue
-		}
-		i := slices.IndexFunc(paths, func(path string) bool { return has(d, path) })
-		if i < 0 {
-			continue
-		}
-		c.Path = paths[i]
-		if c, err := c.current(d, key); err == nil {
-			c.note(d)
+		for _, at := range found {
+			conflict := Conflict{Conflict: at, Key: key, Path: c.Path, HasBase: c.Base != ""}
+			if len(at.Ours)+len(at.Theirs) == 0 {
+				conflict.Note = "it is not text, and differs from the template"
+			}
+			all = append(all, conflict)
 		}
 	}
+	return all
 }

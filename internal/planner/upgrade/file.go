@@ -10,6 +10,7 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/layout"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 	"github.com/sitedesk/sitedesk-account/internal/planner/settings"
+	"github.com/sitedesk/sitedesk-account/internal/planner/specialists"
 )
 
 // file merges one template into the file at path. key names it in the records.
@@ -82,7 +83,7 @@ func (p *pass) put(key, path, template string, result merge.Result, own ownRules
 		p.d.Fail(err)
 		return false
 	}
-	if len(result.Conflicts) > 0 {
+	if delete(p.open, key); len(result.Conflicts) > 0 {
 		p.open[key] = newConflict(path, template, result)
 	}
 	was, known := b.Files[key]
@@ -158,6 +159,8 @@ func merger(key string) func(base, ours, theirs string, side merge.Side) (merge.
 		return settings.MergeContract
 	case settings.DefaultsPath:
 		return settings.MergeDefaults
+	case specialists.RoutingFile:
+		return mergeAdmin
 	}
-	return merge.Text
+	return merge.Any
 }

@@ -1,6 +1,7 @@
 package upgrade
 
 import (
+	"cmp"
 	"errors"
 	"maps"
 	"path"
@@ -19,60 +20,131 @@ func specialistOf(key string) (string, bool) {
 	return name, ok && key == specialistKey(name)
 }
 
-// specialists refreshes the bundled ones, and returns those that it pruned.
-func (p *pass) specialists() specialists.Names {
-	r, err := specialists.Read(p.d)
+// folders is where an account's specialists are.
+type folders struct {
+	specialists.Roster
+	disabled map[string][]string // each name's files outside the live folder
+}
+
+func readFolders(d *plan.Draft) (f folders, err error) {
+	if f.Roster, err = specialists.Read(d); err == nil {
+		f.disabled, err = specialists.DisabledFiles(d)
+	}
+	return f, err
+}
+
+// path is where a specialist's file is or belongs, or "" for a disabled one that
+// has none. A parked file counts even if a damaged store fails to name it: a new
+// live copy would later displace the edits in it.
+func (f folders) path(name string) string {
+	parked := append(f.disabled[name], "")[0]
+	switch {
+	case f.Live.Has(name):
+	case f.Store.Names.Has(name), f.Parked.Has(name), f.Store.Fault != nil && parked != "":
+		return parked
+	}
+	return specialistKey(name)
+}
+
+// agents merges the specialists and the files under agents/, and then the routing
+// lines' descriptions. It returns the specialists that it pruned.
+func (p *pass) agents() specialists.Names {
+	older := p.rename()
+	f, err := p.parkDisabled()
 	if err != nil {
 		p.d.Fail(err)
+		p.agentFiles()
 		return nil
 	}
-	stuck := map[string]bool{}
-	for _, name := range r.Store.Names {
-		if r.Live.Has(name) {
-			err := specialists.Park(p.d, name, "disabled")
-			p.d.Fail(err)
-			stuck[name] = err != nil
+	described := p.describe(f, older)
+	pruned := p.specialists(f, older)
+	p.agentFiles()
+	p.d.Fail(specialists.FollowDescriptions(p.d, described))
+	return pruned
+}
+
+// describe notes, before the merge, the texts that each routing line may be made from.
+func (p *pass) describe(f folders, older map[string]string) map[string]specialists.Described {
+	described := map[string]specialists.Described{}
+	for _, name := range slices.AppendSeq(slices.Concat(f.Live, f.Parked), maps.Keys(p.Platform.Texts().Specialists)) {
+		if _, done := described[name]; !done && f.path(name) != "" {
+			raw, _, _ := p.d.Read(f.path(name))
+			described[name] = specialists.Described{Path: f.path(name), Earlier: []string{raw, p.base(specialistKey(name), older[name])}}
 		}
 	}
-	disabledFiles, err := specialists.DisabledFiles(p.d)
-	if err != nil {
-		p.d.Fail(err)
-		return nil
+	return described
+}
+
+// parkDisabled takes out each live file that the store names.
+func (p *pass) parkDisabled() (folders, error) {
+	f, err := readFolders(p.d)
+	live := slices.DeleteFunc(slices.Clone(f.Store.Names), func(name string) bool { return !f.Live.Has(name) })
+	if err != nil || len(live) == 0 {
+		return f, err
 	}
-	// locate returns "" for a disabled specialist that has no file.
-	locate := func(name string) string {
-		if !r.Store.Names.Has(name) || stuck[name] {
-			return specialistKey(name)
+	for _, name := range live {
+		// A plain copy of the template must not displace a parked file, which may be edited.
+		if key := specialistKey(name); f.Parked.Has(name) && p.isTemplate(key, key, p.Platform.Texts().Specialists[name], p.base(key, p.Base.Specialists[name])) {
+			p.d.Fail(p.d.Remove(key, "disabled", plan.Main))
+		} else {
+			p.d.Fail(specialists.Park(p.d, name, "disabled"))
 		}
-		return append(disabledFiles[name], "")[0]
 	}
+	return readFolders(p.d)
+}
+
+// isTemplate reports whether a regular file holds one of these templates, or an earlier one.
+func (p *pass) isTemplate(key, path string, templates ...string) bool {
+	entry, exists, _ := p.d.Entry(path)
+	ours, _, err := p.d.Read(path)
+	return exists && entry.Type == 0 && err == nil &&
+		(p.bases.outdated(key, ours) || slices.ContainsFunc(templates, func(t string) bool { return t != "" && merge.Same(t, ours) }))
+}
+
+func (p *pass) specialists(f folders, older map[string]string) (pruned specialists.Names) {
 	bundled := p.Platform.Texts().Specialists
+	gone := slices.DeleteFunc(p.formerNames(older), func(name string) bool { _, still := bundled[name]; return still })
 	for _, name := range slices.Sorted(maps.Keys(bundled)) {
-		path := locate(name)
+		key, path := specialistKey(name), f.path(name)
 		if path == "" {
 			continue
 		}
-		if _, _, err := p.d.Read(path); errors.Is(err, plan.ErrLink) {
-			p.d.Report(plan.Conflict, path, 0, "it is a link that may not be written through, so the template did not reach it; replace it with a file")
-			continue
+		absent, had := !has(p.d, path), cmp.Or(p.bases.Files[key].Base, older[name]) != ""
+		p.fileOrLink(key, path, older[name], bundled[name])
+		switch {
+		case !absent || !has(p.d, path) || specialists.IsDocument(name, bundled[name]):
+		case had:
+			p.d.Report(plan.Restored, path, 0, "it had been deleted, and the template has brought it back; to keep it away, run disable for "+name)
+		default:
+			p.reportUnannouncedRename(f, name, gone, older)
 		}
-		p.file(specialistKey(name), path, p.Base.Specialists[name], bundled[name])
 	}
 	if len(bundled) == 0 && !p.back {
 		return nil
 	}
-	var pruned specialists.Names
-	for _, name := range p.formerNames() {
-		if _, still := bundled[name]; !still && p.dropped(name, locate(name)) {
+	for _, name := range gone {
+		if p.dropped(specialistKey(name), f.path(name), older[name], "specialist") {
 			pruned = append(pruned, name)
 		}
 	}
 	return pruned
 }
 
+// fileOrLink is file, but a link that may not be written through is a conflict.
+func (p *pass) fileOrLink(key, path, olderBase, template string) {
+	if _, _, err := p.d.Read(path); !errors.Is(err, plan.ErrLink) {
+		p.file(key, path, olderBase, template)
+		return
+	}
+	was := p.open[key]
+	c := newConflict(path, template, merge.Result{Base: p.base(key, olderBase)})
+	c.Link, c.Kept = true, p.Side == merge.Ours || was.Kept && was.Template == c.Template
+	p.open[key] = c
+}
+
 // formerNames lists the specialists that an earlier template gave the account.
-func (p *pass) formerNames() []string {
-	names := slices.Collect(maps.Keys(p.Base.Specialists))
+func (p *pass) formerNames(older map[string]string) []string {
+	names := slices.Collect(maps.Keys(older))
 	for _, key := range p.bases.keys() {
 		if name, ok := specialistOf(key); ok {
 			names = append(names, name)
@@ -82,29 +154,26 @@ func (p *pass) formerNames() []string {
 	return slices.Compact(names)
 }
 
-// dropped reports or prunes a specialist that the template no longer has, and
-// says whether its routing line is to go.
-func (p *pass) dropped(name, path string) bool {
-	key := specialistKey(name)
-	base := p.base(key, p.Base.Specialists[name])
-	entry, exists, err := plan.Entry{}, false, error(nil)
+// dropped reports or prunes a file that the platform no longer has, and says whether it is gone.
+func (p *pass) dropped(key, path, olderBase, what string) bool {
+	base := p.base(key, olderBase)
+	exists, err := false, error(nil)
 	if path != "" {
-		entry, exists, err = p.d.Entry(path)
+		_, exists, err = p.d.Entry(path)
 	}
 	if err != nil {
 		p.d.Fail(err)
 		return false
 	}
 	if !exists {
-		return p.prunes(key) // an earlier one may have been cut short before the line
+		return p.prunes(key) // an earlier one may have been cut short before the routing line
 	}
 	p.bases.set(key, base)
-	ours, _, err := p.d.Read(path)
 	switch {
-	case err != nil || entry.Type != 0 || !merge.Same(base, ours):
-		p.d.Report(plan.Dropped, path, 0, "the platform no longer has this specialist; it was edited here, so only you can remove it")
+	case !p.isTemplate(key, path, base):
+		p.d.Report(plan.Dropped, path, 0, "the platform no longer has this "+what+"; it was edited here, so only you can remove it")
 	case !p.prunes(key):
-		p.d.Report(plan.Dropped, path, 0, "the platform no longer has this specialist; --prune removes it")
+		p.d.Report(plan.Dropped, path, 0, "the platform no longer has this "+what+"; --prune removes it")
 	default:
 		err := p.d.Remove(path, "prune", plan.Main)
 		p.d.Fail(err)

@@ -107,8 +107,9 @@ func (o Options) Plan(d *plan.Draft) Result {
 // mergeAll calls arrive if every template has reached the account.
 func (p *pass) mergeAll(arrive func()) Result {
 	b, failures := p.bases, len(p.d.Errors)
+	p.reopenConflicts()
 	p.file(layout.SchemaFile, layout.SchemaFile, p.Base.Schema, p.Platform.Texts().Schema)
-	pruned := p.specialists()
+	pruned := p.agents()
 	p.settings()
 	switch {
 	case len(p.d.Errors) == failures:

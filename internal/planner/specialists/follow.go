@@ -1,0 +1,166 @@
+package specialists
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/sitedesk/sitedesk-account/agentsmd"
+	"github.com/sitedesk/sitedesk-account/internal/format/text"
+	"github.com/sitedesk/sitedesk-account/internal/layout"
+	"github.com/sitedesk/sitedesk-account/internal/plan"
+	"github.com/sitedesk/sitedesk-account/internal/state"
+)
+
+// writtenFile says which wording the tool gave each routing line. rewordingFile
+// exists only while a run rewords lines, and has their old and new wordings, so
+// that a run that is cut short leaves none looking like the operator's.
+const (
+	writtenFile   = layout.StateDir + "/routing.json"
+	rewordingFile = layout.StateDir + "/routing-pending.json"
+)
+
+type wordings struct {
+	state.Versioned
+	Lines map[string][]string `json:"lines"` // by specialist, each a wordingID
+}
+
+func readWordings(d *plan.Draft, path string) (map[string][]string, error) {
+	var record wordings
+	err := state.Read(d, path, &record, "delete it; the next upgrade writes it again")
+	if record.Lines == nil {
+		record.Lines = map[string][]string{}
+	}
+	return record.Lines, err
+}
+
+func writeWordings(d *plan.Draft, path string, lines map[string][]string, phase plan.Phase) error {
+	if len(lines) == 0 {
+		return d.Remove(path, whyRouting, phase)
+	}
+	return state.Write(d, path, wordings{state.Current(), lines}, whyRouting, phase)
+}
+
+// wordingID stands for a line's text, whatever its specialist is called.
+func wordingID(name, line string) string {
+	sum := sha256.Sum256([]byte(strings.Replace(text.Trim(line), ":"+name+"**:", "", 1)))
+	return hex.EncodeToString(sum[:6])
+}
+
+// lineFor is the routing line that the tool writes for a specialist's file.
+func lineFor(name, raw string) agentsmd.Entry {
+	_, description := agentsmd.Describe(raw)
+	return agentsmd.NewEntry(name, description)
+}
+
+// recordWritten goes first: a record of a line that is not there does no harm.
+func recordWritten(d *plan.Draft, lines map[string][]string) error {
+	if len(lines) == 0 {
+		return nil
+	}
+	written, err := readWordings(d, writtenFile)
+	if err != nil {
+		return err
+	}
+	maps.Copy(written, lines)
+	return writeWordings(d, writtenFile, written, plan.Early)
+}
+
+// Described is a specialist whose routing line is to follow its description.
+type Described struct {
+	Path    string   // of its file, live or parked
+	Earlier []string // texts that the file had, from which its line may have been made
+}
+
+// FollowDescriptions rewords each routing line that the tool wrote and nobody
+// has changed, also the saved line of a disabled specialist.
+func FollowDescriptions(d *plan.Draft, specialists map[string]Described) error {
+	file, _, err := readRouting(d, "")
+	if err != nil {
+		return nil // reconciling the lines reports it
+	}
+	f := follower{d: d, file: file, rewording: map[string][]string{}}
+	if f.written, err = readWordings(d, writtenFile); err != nil {
+		return err
+	}
+	if f.cutShort, err = readWordings(d, rewordingFile); err != nil {
+		return err
+	}
+	for _, name := range slices.Sorted(maps.Keys(specialists)) {
+		if err := f.follow(name, specialists[name]); err != nil {
+			return err
+		}
+	}
+	if err := replaceLines(d, file, f.remove, f.add); err != nil {
+		return err
+	}
+	if len(f.rewording) > 0 {
+		err = writeWordings(d, rewordingFile, f.rewording, plan.Early)
+	}
+	return cmp.Or(err, writeWordings(d, writtenFile, f.written, plan.Late), d.Remove(rewordingFile, whyRouting, plan.Late))
+}
+
+type follower struct {
+	d                            *plan.Draft
+	file                         *agentsmd.File
+	written, cutShort, rewording map[string][]string
+	remove                       []int
+	add                          []agentsmd.Entry
+}
+
+func (f *follower) follow(name string, s Described) error {
+	raw, exists, err := f.d.Read(s.Path)
+	if !exists || err != nil || agentsmd.CheckName(name) != nil || IsDocument(name, raw) {
+		return nil
+	}
+	want := text.Trim(lineFor(name, raw).Text)
+	reword := func(e *agentsmd.Entry) bool {
+		have, id := wordingID(name, e.Text), wordingID(name, want)
+		madeFrom := func(earlier string) bool {
+			return earlier != "" && wordingID(name, lineFor(name, earlier).Text) == have
+		}
+		if have != id && !slices.Contains(f.written[name], have) && !slices.Contains(f.cutShort[name], have) && !slices.ContainsFunc(s.Earlier, madeFrom) {
+			return false
+		}
+		if f.written[name] = []string{id}; have == id {
+			return false
+		}
+		f.rewording[name] = append(f.rewording[name], have, id)
+		e.Text = strings.Replace(e.Text, text.Trim(e.Text), want, 1)
+		return true
+	}
+	routed := false
+	for i, line := range f.file.Lines {
+		if line.Name != name {
+			continue
+		}
+		e := f.file.Entry(i)
+		if routed = true; reword(&e) {
+			f.remove, f.add = append(f.remove, i), append(f.add, e)
+		}
+	}
+	if s.Path == PathIn(LiveDir, name) && routed {
+		reportMisreadings(f.d, name, raw) // reconciling reads only those that lack a line
+		return nil
+	}
+	saved, _ := savedLines(f.d, name) // whoever puts them back reports a damaged record
+	changed := false
+	for i := range saved {
+		changed = reword(&saved[i]) || changed
+	}
+	if !changed {
+		return nil
+	}
+	return writeSavedLines(f.d, name, saved, plan.Main)
+}
+
+// replaceLines plans an edit in which each entry takes the place of a removed line.
+func replaceLines(d *plan.Draft, file *agentsmd.File, remove []int, add []agentsmd.Entry) error {
+	if len(remove) == 0 {
+		return nil
+	}
+	return d.Write(plan.Put{Path: RoutingFile, Data: file.Edit(remove, add), Why: whyRouting})
+}
