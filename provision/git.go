@@ -8,6 +8,7 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/layout"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
+	"github.com/sitedesk/sitedesk-account/internal/planner/hooks"
 	"github.com/sitedesk/sitedesk-account/internal/planner/specialists"
 )
 
@@ -56,9 +57,13 @@ func planIgnores(d *plan.Draft) {
 
 // addIgnores keeps an agent's "git add -A" from committing credentials, and its
 // "git clean" or "git stash -u" from erasing the account. git reads the file as
-// bytes, so the lines that it lacks are appended as such.
+// bytes, so the lines that it lacks are appended as such. A worktree lacks
+// what is ignored, so Claude Code is told to copy the hooks there.
 func addIgnores(d *plan.Draft) error {
 	const file = layout.GitDir + "/info/exclude"
+	if err := hooks.IncludeInWorktrees(d); err != nil {
+		d.Note("\"claude -w\" would run without the guard: " + err.Error())
+	}
 	old, _, err := d.Read(file)
 	if err != nil {
 		return err
@@ -66,7 +71,7 @@ func addIgnores(d *plan.Draft) error {
 	have := strings.FieldsFunc(strings.TrimPrefix(old, "\ufeff"), func(r rune) bool { return r == '\n' || r == '\r' })
 	var lines string
 	for _, path := range [...]string{
-		layout.SecretsDir + "/", layout.ClaudeDir, layout.SchemaFile, layout.AccountFile,
+		layout.SecretsDir + "/", layout.ClaudeDir, layout.SchemaFile, layout.AccountFile, layout.WorktreeFile,
 		specialists.StoreFile, specialists.RoutingFile, specialists.LiveDir, specialists.ParkedDir,
 	} {
 		if !slices.Contains(have, "/"+path) {

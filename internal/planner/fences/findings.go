@@ -60,7 +60,7 @@ func topLevelOf(doc *schema.Doc) topLevel {
 	top := topLevel{fenced: len(doc.Rows(schema.Denied)) > 0}
 	if allowed := doc.Rows(schema.Allowed); len(allowed) > 0 {
 		top.known = make(map[string]bool, len(allowed)+1)
-		top.known[specialists.StoreFile] = true
+		top.known[specialists.StoreFile], top.known[layout.WorktreeFile] = true, true
 		for _, row := range append(allowed, doc.Rows(schema.Declared)...) {
 			top.known[row.Name] = true
 		}
