@@ -8,6 +8,7 @@ import (
 	"errors"
 
 	"github.com/sitedesk/sitedesk-account/internal/fleet"
+	"github.com/sitedesk/sitedesk-account/internal/pass"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 	"github.com/sitedesk/sitedesk-account/internal/planner/hooks"
 	"github.com/sitedesk/sitedesk-account/internal/root"
@@ -34,6 +35,9 @@ type Options struct {
 	GuardBin string
 	// Sandbox switches the sandbox for the agents' shells; nil leaves it as it is.
 	Sandbox *bool
+	// Owner is "USER" or "USER:GROUP": whom root makes a new account for. By
+	// default that is the owner of the directory above it.
+	Owner string
 	// Expect, if set, is the id of the only release that the platform may be.
 	Expect string
 
@@ -58,6 +62,9 @@ func Account(ctx context.Context, dir string, profile Profile, opts Options) (re
 	}
 	r, err := opts.newRun("provision", &profile)
 	if err != nil {
+		return reconcile.Result{}, err
+	}
+	if r.fleet.Owner, err = pass.Owner(opts.Owner, dir); err != nil {
 		return reconcile.Result{}, err
 	}
 	at := r.releases.Root(targets.Roots()[0])

@@ -37,6 +37,7 @@ does what upgrade does, and a flag that is given changes account.json.`,
 	cmd.Flags().StringVar(&c.role, "role", "", "the account's `ROLE`: house or client (default for a new account: client)")
 	cmd.Flags().StringVar(&c.tier, "tier", "", "the account's `TIER`")
 	cmd.Flags().StringSliceVar(&c.plugins, "plugin", nil, "enable the plugin `NAME`; repeat it to give the whole list, or give '' for none (default for a new account: all)")
+	cmd.Flags().StringVar(&c.templates.opts.Owner, "owner", "", "as root, make the account for `USER[:GROUP]` (default: the owner of the directory above it)")
 	c.templates.register(cmd)
 	return cmd
 }
@@ -45,6 +46,9 @@ func (c *provisionCommand) run(cmd *cobra.Command, args []string) error {
 	profile := provision.Profile{Role: provision.Role(c.role), Tier: c.tier}
 	if cmd.Flags().Changed("role") && profile.Role != provision.House && profile.Role != provision.Client {
 		return usagef("--role: %q is no role; give %s or %s", c.role, provision.House, provision.Client)
+	}
+	if cmd.Flags().Changed("owner") && c.templates.opts.Owner == "" {
+		return usagef("--owner is empty; name a user, or leave the flag out")
 	}
 	if cmd.Flags().Changed("plugin") {
 		profile.Plugins = []string{}
@@ -60,5 +64,5 @@ func (c *provisionCommand) run(cmd *cobra.Command, args []string) error {
 		return rep.Close(plan.Summary{}, err)
 	}
 	result, err := provision.Account(cmd.Context(), args[0], profile, opts)
-	return rep.CloseOne(result, err)
+	return exitByCode(rep.CloseOne(result, err))
 }

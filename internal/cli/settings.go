@@ -69,8 +69,8 @@ func (f *settingsFlags) completeKey(_ *cobra.Command, args []string, _ string) (
 	return keys, cobra.ShellCompDirectiveNoFileComp
 }
 
-// settingsExit picks the exit code for the error of a settings operation.
-func settingsExit(err error) error {
+// exitByCode picks the exit code for an operation that can refuse its call.
+func exitByCode(err error) error {
 	switch text.CodeOf(err) {
 	case text.CodeUsage, text.CodeInvalidValue:
 		return &exitError{exitUsage, err}
@@ -114,7 +114,7 @@ account's value and whether it is the default.`,
 			if ui.Warn(s.Warnings...); err == nil {
 				ui.Setting(s)
 			}
-			return settingsExit(err)
+			return exitByCode(err)
 		},
 	}
 	where.register(cmd)
@@ -137,7 +137,7 @@ func newSettingsList(ui *view.Console) *cobra.Command {
 			if ui.Warn(list.Warnings...); err == nil {
 				ui.SettingsList(list)
 			}
-			return settingsExit(err)
+			return exitByCode(err)
 		},
 	}
 	where.register(cmd)
@@ -159,7 +159,7 @@ standard input, and an OLD that does not exist counts as empty.`,
 		RunE: func(_ *cobra.Command, args []string) error {
 			verdict, err := ops.CheckSettings(where.SettingsPaths, args[0], args[1], ui.In)
 			if ui.Warn(verdict.Warnings...); err != nil {
-				return settingsExit(err)
+				return exitByCode(err)
 			}
 			if ui.SettingsVerdict(verdict); len(verdict.Guarded) > 0 {
 				return &exitError{code: exitFound}
@@ -186,7 +186,7 @@ by default, and a file that does not parse.`,
 		RunE: func(*cobra.Command, []string) error {
 			lint, err := ops.LintSettings(where.SettingsPaths)
 			if ui.Warn(lint.Warnings...); err != nil {
-				return settingsExit(err)
+				return exitByCode(err)
 			}
 			if ui.SettingsLint(lint); len(lint.Defects) > 0 {
 				return &exitError{exitFound, fmt.Errorf("the lint found %s", text.Count(len(lint.Defects), "defect"))}

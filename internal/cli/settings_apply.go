@@ -24,7 +24,7 @@ nothing is written, and the exit is 4. The guard blocks this command for agents.
 		RunE: func(cmd *cobra.Command, args []string) error {
 			applied, err := ops.ApplySettings(cmd.Context(), where.SettingsPaths, flags.options(), args[0], ui.In, confirmed)
 			ui.SettingsApplied(applied, flags.Write)
-			return settingsExit(err)
+			return exitByCode(err)
 		},
 	}
 	where.register(cmd)

@@ -36,7 +36,7 @@ default it stays text. Put -- before a VALUE that starts with a dash.`,
 			}
 			change, err := ops.SetSetting(cmd.Context(), where.SettingsPaths, flags.options(), args[0], args[1], consent)
 			ui.SettingChange("set", change, flags.Write)
-			return settingsExit(err)
+			return exitByCode(err)
 		},
 	}
 	where.register(cmd)
@@ -63,7 +63,7 @@ no consent. A guarded key exits 4.`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			change, err := ops.UnsetSetting(cmd.Context(), where.SettingsPaths, flags.options(), args[0])
 			ui.SettingChange("unset", change, flags.Write)
-			return settingsExit(err)
+			return exitByCode(err)
 		},
 	}
 	where.register(cmd)
