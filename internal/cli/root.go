@@ -45,7 +45,7 @@ Exit codes:
 		&cobra.Group{ID: groupAgents, Title: "What agents may do:"},
 	)
 	for _, build := range []func(*view.Console) *cobra.Command{
-		newProvision, newReconcile, newUpgrade, newConflicts, newResolve, newRollback, newHold, newUnhold, newHistory, newUndo, newAudit, newPlatform,
+		newProvision, newReconcile, newUpgrade, newConflicts, newResolve, newRollback, newHold, newUnhold, newHistory, newUndo, newAudit, newPlugin, newPlatform,
 		newStatus, newDisable, newEnable, newAgentsMD,
 		newGuard,
 		newHooks,

@@ -54,6 +54,7 @@ func newSwitch(ui *view.Console, disable bool, cmd *cobra.Command) *cobra.Comman
 	cmd.Args = exactArgs(2, "the account's directory and the specialist")
 	c.platform.register(cmd)
 	c.write.register(cmd)
+	c.write.registerFold(cmd)
 	c.walk.register(cmd)
 	cmd.Flags().BoolVar(&c.request.ResetStore, "reset-store", false, "rebuild an unreadable store from the parked files, keeping its broken bytes")
 	return cmd

@@ -58,9 +58,6 @@ func (p *Planner) Plan(d *plan.Draft, upgraded upgrade.Result, hooks func(*plan.
 	top.reportStrays(d)
 }
 
-// PlanRows is the part of Plan that brings SCHEMA.md in line with account.json as it is drafted.
-func (p *Planner) PlanRows(d *plan.Draft) { p.mergeSchema(d, upgrade.Result{}) }
-
 // Inspect reports the findings about SCHEMA.md, the plugins and the templates,
 // for an account as it is. own is its release, or nil. It plans nothing, and
 // reports whether the schema could be read.

@@ -58,10 +58,23 @@ func (p *Planner) mergeSchema(d *plan.Draft, upgraded upgrade.Result) *schema.Do
 		d.Fail(err)
 		return doc
 	}
-	before, template := doc, p.platform.Schema()
-	if raw, changed := doc.Backfill(template); changed && (p.mode != FenceOnly || len(doc.Rows(schema.Denied)) == 0) {
+	before := doc
+	if raw, changed := doc.Backfill(p.platform.Schema()); changed && (p.mode != FenceOnly || len(doc.Rows(schema.Denied)) == 0) {
 		doc = rewrite(d, doc, raw, "deny-fence")
 	}
+	doc = p.mergeRegions(d, doc, profile, upgraded)
+	if doc != before {
+		rows := upgrade.Rows{Before: before, After: doc, From: p.platform, Adopted: p.mode == Adopt}
+		if profile != nil {
+			rows.Plugins = profile.plugins
+		}
+		upgraded.RecordRows(d, rows)
+	}
+	return doc
+}
+
+func (p *Planner) mergeRegions(d *plan.Draft, doc *schema.Doc, profile *profile, upgraded upgrade.Result) *schema.Doc {
+	template := p.platform.Schema()
 	want, err := p.listings(doc, profile, upgraded)
 	if err != nil {
 		d.Fail(err)
@@ -70,13 +83,6 @@ func (p *Planner) mergeSchema(d *plan.Draft, upgraded upgrade.Result) *schema.Do
 			raw, _ = doc.MergeRegions(want, allowing(template, own))
 		}
 		doc = rewrite(d, doc, raw, "regions")
-	}
-	if doc != before {
-		rows := upgrade.Rows{Before: before, After: doc, From: p.platform, Adopted: p.mode == Adopt}
-		if profile != nil {
-			rows.Plugins = profile.plugins
-		}
-		upgraded.RecordRows(d, rows)
 	}
 	return doc
 }
