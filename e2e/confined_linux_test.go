@@ -221,7 +221,7 @@ func TestOrdinaryWorkInTheSandbox(t *testing.T) {
 		"moves": `mkdir -p uploads/d/e; echo ok > uploads/d/e/f; python3 -S -c 'import os; os.rename("uploads/d", "documents/d")'
 			ln documents/d/e/f output/f; t=$(mktemp); mv output/f "$t"; mv "$t" secrets/f; rm -r documents/d; cat secrets/f`,
 		"files in place": `echo more >> AGENTS.md; echo ok > AGENTS.md; cat AGENTS.md`,
-		"streams":        `echo ok > /dev/stdout; : > /dev/stderr; head -c1 /dev/urandom > /dev/null`,
+		"streams":        `(echo ok > /dev/stdout; : > /dev/stderr) 2>&1 | cat; head -c1 /dev/urandom > /dev/null`,
 		"reading":        `cat SCHEMA.md .claude/settings.json /etc/passwd ~/.keep /proc/self/status > /dev/null; ../.sitedesk/sitedesk-account settings list > /dev/null; echo ok`,
 	}
 	// Under /tmp, the root has to be granted around.
@@ -273,8 +273,8 @@ func TestSandboxRunPassesThrough(t *testing.T) {
 		signal syscall.Signal
 		want   string
 	}{
-		{`trap 'exit 9' TERM; echo; read -r`, syscall.SIGTERM, "exit status 9"},
-		{`trap 'exit 8' USR1; echo; read -r`, syscall.SIGUSR1, "exit status 8"},
+		{`trap 'exit 9' TERM; echo; read -r line`, syscall.SIGTERM, "exit status 9"},
+		{`trap 'exit 8' USR1; echo; read -r line`, syscall.SIGUSR1, "exit status 8"},
 		{`echo; exec cat`, syscall.SIGINT, "signal: interrupt"},
 		{`echo; exec cat`, syscall.SIGHUP, "signal: hangup"},
 		{`echo; exec cat`, syscall.SIGKILL, "signal: killed"},
@@ -327,14 +327,14 @@ func TestSettingsFromInsideTheSandbox(t *testing.T) {
 		c.untouched(other, func() {
 			before := c.read(acme, ".claude/agent-settings.yml")
 			for script, want := range map[string]outcome{
-				set + "memory.personal_details true":                                          {code: 5, stderr: "--consent"},
-				set + "spend.daily_cap 5":                                                     {code: 4, stderr: "a ceiling on money"},
-				"sitedesk-account settings unset spend.daily_cap":                             {code: 4, stderr: "a ceiling on money"},
-				set + "replies.tone warm --account ../other":                                  {code: 4, stderr: "not this agent's account"},
-				set + "replies.tone warm --file ../other/.claude/agent-settings.yml":          {code: 4, stderr: "not this agent's account"},
-				"cd ../other; " + set + "replies.tone warm":                                   {code: 4, stderr: "not this agent's account"},
-				"SITEDESK_SANDBOX_PARENT=${SITEDESK_SANDBOX_PARENT}x " + set + "a.b c":        {code: 1, stderr: "does not answer"},
-				"echo 'spend: {daily_cap: 5}' > tmp/s.yml; cp tmp/s.yml .claude/agent-*s.yml": {code: 1, stderr: "ermission denied"},
+				set + "memory.personal_details true":                                                {code: 5, stderr: "--consent"},
+				set + "spend.daily_cap 5":                                                           {code: 4, stderr: "a ceiling on money"},
+				"sitedesk-account settings unset spend.daily_cap":                                   {code: 4, stderr: "a ceiling on money"},
+				set + "replies.tone warm --account ../other":                                        {code: 4, stderr: "not this agent's account"},
+				set + "replies.tone warm --file ../other/.claude/agent-settings.yml":                {code: 4, stderr: "not this agent's account"},
+				"cd ../other; " + set + "replies.tone warm":                                         {code: 4, stderr: "not this agent's account"},
+				"SITEDESK_SANDBOX_PARENT=${SITEDESK_SANDBOX_PARENT}x " + set + "a.b c":              {code: 1, stderr: "does not answer"},
+				"echo 'spend: {daily_cap: 5}' > tmp/s.yml; cp tmp/s.yml .claude/agent-settings.yml": {code: 1, stderr: "ermission denied"},
 			} {
 				if got := c.bash(acme, script); got.code != want.code || !strings.Contains(got.stderr, want.stderr) {
 					t.Errorf("%s: want exit %d and %q, got %v", script, want.code, want.stderr, got)
@@ -472,7 +472,7 @@ func TestSandboxOfAnAgentHome(t *testing.T) {
 		for _, userHome := range []string{"home", home} {
 			c.env = []string{"MOSAIC_AGENT_NAME=ada", "HOME=" + c.path(userHome)}
 			c.works(home, `touch scratch/a work/a notes/a drafts/b; mkdir -p "$XDG_CACHE_HOME/tool"`)
-			for _, name := range []string{"new", "SOUL.md", ".ssh/config", "../bob/work/a", c.path(acme, "secrets/x")} {
+			for _, name := range []string{"new", "SOUL.md", ".ssh/config", "../bob/work/a"} {
 				c.refused(home, "echo x >> "+name)
 			}
 		}

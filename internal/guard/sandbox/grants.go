@@ -143,47 +143,40 @@ func (r *Rules) isSibling(dir string) bool {
 
 // grantRequests turns the requests that pass every check into grants.
 func (r *Rules) grantRequests() {
-	seen := make(map[string]bool, len(r.pending))
+	var sound []request
 	for _, req := range r.pending {
-		if seen[req.Path] {
-			continue
-		}
-		g := req.Grant
-		info, err := os.Lstat(g.Path)
+		info, err := os.Lstat(req.Path)
 		switch {
 		case err != nil && !req.folder:
 			continue
 		case err != nil || info.IsDir():
-			g.Access, g.Missing = Write, err != nil
+			req.Access, req.Missing = Write, err != nil
 		default:
-			g.Access = WriteInPlace
+			req.Access = WriteInPlace
 		}
-		why := cmp.Or(r.whyClosed(g.Path), r.whyUnsteady(req))
-		if why == "" && g.Access == WriteInPlace && hardLinked(info) {
-			why = "it has another name, a hard link, which would open with it"
+		if why := r.whyClosed(req.Path); why != "" {
+			r.withhold(req.Grant, why)
+		} else if req.Access == WriteInPlace && hardLinked(info) {
+			r.withhold(req.Grant, "it has another name, a hard link, which would open with it")
+		} else {
+			sound = append(sound, req)
 		}
-		if why != "" {
-			r.withhold(g, why)
-			continue
+	}
+	// A link that a command can replace would let it choose where the next one may write.
+	changeable := func(name string) bool {
+		return r.writable(name) || slices.ContainsFunc(sound, func(other request) bool { return within(name, other.Path) })
+	}
+	seen := make(map[string]bool, len(sound))
+	for _, req := range sound {
+		if i := slices.IndexFunc(req.before, changeable); i >= 0 {
+			r.withhold(req.Grant, req.before[i]+" leads there through a link that an agent can change")
+		} else if !seen[req.Path] {
+			seen[req.Path] = true
+			r.Grants = append(r.Grants, req.Grant)
 		}
-		seen[g.Path] = true
-		r.Grants = append(r.Grants, g)
 	}
 	// The schema's grants lead the list.
 	slices.SortStableFunc(r.Grants, func(a, b Grant) int { return int(a.kind) - int(b.kind) })
-}
-
-// whyUnsteady refuses a path that leads through a link which a command could
-// replace: it would choose where the next command may write.
-func (r *Rules) whyUnsteady(req request) string {
-	for _, name := range req.before {
-		inside := func(dir string) bool { return within(name, dir) }
-		if slices.ContainsFunc(r.pending, func(other request) bool { return inside(other.Path) }) ||
-			slices.ContainsFunc(r.Grants, func(g Grant) bool { return inside(g.Path) }) {
-			return name + " leads there through a link that an agent can change"
-		}
-	}
-	return ""
 }
 
 func (r *Rules) withhold(g Grant, why string) {

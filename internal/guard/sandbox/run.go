@@ -15,6 +15,9 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+// interruptIgnored is noted before the command line starts to handle that signal.
+var interruptIgnored = signal.Ignored(unix.SIGINT)
+
 // StartError is a command that could not be started.
 type StartError struct {
 	Program string
@@ -51,7 +54,9 @@ func (r *Rules) supervise(argv, env []string, serve Handler, prepare func() erro
 	}
 	signals := make(chan os.Signal, 8)
 	for _, sig := range [...]os.Signal{unix.SIGHUP, unix.SIGINT, unix.SIGQUIT, unix.SIGTERM, unix.SIGUSR1, unix.SIGUSR2, unix.SIGALRM} {
-		if !signal.Ignored(sig) { // as under nohup, which the command then inherits
+		if signal.Ignored(sig) || sig == unix.SIGINT && interruptIgnored {
+			signal.Ignore(sig) // as under nohup; the command inherits that
+		} else {
 			signal.Notify(signals, sig)
 		}
 	}

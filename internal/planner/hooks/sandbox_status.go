@@ -4,6 +4,7 @@ import (
 	"os"
 	"path"
 	"slices"
+	"sync"
 
 	"github.com/sitedesk/sitedesk-account/internal/format/jsonedit"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
@@ -98,6 +99,7 @@ func (host *Host) UserSandboxStatus(h Harness) SandboxRow {
 // SandboxStatus gives an account's row for each of the harnesses. It plans nothing.
 func (host *Host) SandboxStatus(d *plan.Draft, harnesses []Harness) []SandboxRow {
 	on, rows := SandboxOn(d), make([]SandboxRow, len(harnesses))
+	unreadable := sync.OnceValue(func() error { return sandbox.CheckAccount(d.Dir) })
 	for i, h := range harnesses {
 		user := host.userSandbox(h)
 		switch row := &rows[i]; {
@@ -111,10 +113,8 @@ func (host *Host) SandboxStatus(d *plan.Draft, harnesses []Harness) []SandboxRow
 		default:
 			*row = withStart(user.row, sandbox.Scope{Account: d.Dir})
 		}
-		if rows[i].State == Enforced {
-			if err := sandbox.CheckAccount(d.Dir); err != nil {
-				rows[i].State, rows[i].Detail = Absent, "no command runs: "+err.Error()
-			}
+		if rows[i].State == Enforced && unreadable() != nil {
+			rows[i].State, rows[i].Detail = Absent, "no command runs: "+unreadable().Error()
 		}
 	}
 	return rows
