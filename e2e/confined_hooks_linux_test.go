@@ -317,3 +317,21 @@ func TestTheUsersShellFollowsEachAccountsSwitch(t *testing.T) {
 	c.expectState(other, "pi", "off")
 	c.expectState(acme, "pi", "so every command is blocked")
 }
+
+// A confined command can still change modes.
+func TestHidingTheSwitchDoesNotEndTheSandbox(t *testing.T) {
+	t.Parallel()
+	c := newConfined(t, "/var/tmp", tenantID)
+	if got := capture(t, c.tool(acme, "hooks", "install", ".", "--harness", "opencode", "--sandbox")); got.code != 0 {
+		t.Fatal(got)
+	}
+	for _, dir := range []string{acme + "/.claude", acme} {
+		must(t, os.Chmod(c.path(dir), 0))
+		cmd := c.tool("home", "-c", "touch x")
+		cmd.Path, cmd.Env = c.path("home/.config/opencode/sitedesk-bash"), append(cmd.Env, "SITEDESK_SESSION_DIR="+c.path(acme))
+		if got := capture(t, cmd); !strings.Contains(got.stderr, "ermission") || got.code == 0 {
+			t.Errorf("with %s closed: %v", dir, got)
+		}
+		must(t, os.Chmod(c.path(dir), 0o755))
+	}
+}

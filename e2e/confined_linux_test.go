@@ -397,8 +397,10 @@ func TestSandboxRunsNothingWithoutItsRules(t *testing.T) {
 func TestTheHouseWritesSiblingsByTheirSchemas(t *testing.T) {
 	t.Parallel()
 	c := newConfined(t, "/var/tmp", 0)
+	must(t, os.Mkdir(c.path("home/www"), 0o755))
+	must(t, os.Symlink(c.path("home/www"), c.path(other, "public")))
 	c.works(house, "cat ../other/secrets/key > ../other/output/copy")
-	for _, name := range []string{"../other/SCHEMA.md", "../other/stray", "../acme/bindings.json", "../new", "../.sitedesk/x"} {
+	for _, name := range []string{"../other/SCHEMA.md", "../other/stray", "../acme/bindings.json", "../other/public/x", "../new", "../.sitedesk/x"} {
 		c.refused(house, "echo x >> "+name)
 	}
 
@@ -417,7 +419,7 @@ func TestTheHouseWritesSiblingsByTheirSchemas(t *testing.T) {
 func TestAgentWritableOpensOnlyWhatIsSafe(t *testing.T) {
 	t.Parallel()
 	c := newConfined(t, "/var/tmp", 0)
-	for _, name := range []string{"home/.claude/settings.json", "home/.pi/agent/extensions/x.js", "home/elsewhere/x", "home/.bashrc", acme + "/projects/x"} {
+	for _, name := range []string{"home/.claude/settings.json", "home/.pi/agent/extensions/x.js", "home/elsewhere/x", "home/.bashrc", "home/.local/x", "far/SCHEMA.md", acme + "/projects/x"} {
 		c.write(name, "")
 	}
 	for name, target := range map[string]string{
@@ -430,7 +432,7 @@ func TestAgentWritableOpensOnlyWhatIsSafe(t *testing.T) {
 	rows := []string{
 		".claude/agent-memory", "~/go/", c.path("home/data"),
 		"~", "/", c.dir, "..", ".claude", ".git/hooks", "~/.claude", "~/.pi/agent/extensions", "~/.bashrc", "~/.local", c.path("root/.sitedesk"),
-		c.path(other), c.path(acme, "SCHEMA.md"), "~/to-sibling", "~/to-hooks", "~/hard.json", "projects/chosen",
+		c.path(other), c.path(acme, "SCHEMA.md"), "~/to-sibling", "~/to-hooks", "~/hard.json", "projects/chosen", "~/.npm", c.path("far/.claude/"),
 	}
 	c.write(acme+"/SCHEMA.md", c.read(acme, "SCHEMA.md")+"\n```agent-writable\n"+strings.Join(rows, "\tneeded\n")+"\tneeded\n```\n")
 

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
@@ -60,7 +61,11 @@ func (r *Rules) findClosed(programs []string) {
 // closeLinks closes what an account's closed names lead to, where they are links.
 func (r *Rules) closeLinks(account place) {
 	names := []string{layout.ClaudeDir + "/settings.json", layout.ClaudeDir + "/settings.local.json", layout.StateDir, ShellFile}
-	entries, _ := os.ReadDir(account.dir) // what cannot be listed has no grants to vet
+	entries, err := os.ReadDir(account.dir)
+	if err != nil {
+		protected := layout.ProtectedNames()
+		names = slices.Concat(names, protected[:], account.policy.Names())
+	}
 	for _, e := range entries {
 		if e.Type() == os.ModeSymlink {
 			names = append(names, e.Name())
@@ -99,7 +104,11 @@ func (r *Rules) whyClosed(name string) string {
 	}
 	dir, rel := r.siblingHolding(name)
 	if dir == "" {
-		return ""
+		// An account of another root, or a sibling that is a link, is as closed as a sibling.
+		if dir = guard.AccountAt(name); dir == "" || within(r.own.dir, dir) || within(r.home, dir) {
+			return ""
+		}
+		rel, _ = below(name, dir)
 	}
 	if r.client {
 		return path.Base(dir) + " is another account, and a client account writes only in its own"

@@ -49,14 +49,18 @@ func parseComplaint(before, after, command string) complaint {
 		removal: has("cannot remove", "failed to remove", "cannot delete", "cannot move", "unlink", "rename", "rmdir"),
 		reading: has("for reading", "can't read", "cannot read", "cat: ", "grep: "),
 	}
-	if c.paths = quoted(after); c.paths == nil {
+	switch {
+	case strings.HasPrefix(after, ":") || strings.HasPrefix(after, ","): // Python and Node name the path last
+		c.paths = quoted(after)
+	case after != "" && !slices.Contains([]string{".", "(13)", "(30)", "(os error 13)", "(os error 30)"}, after):
+		return c // as in "git@host: Permission denied (publickey)", which is not about a file
+	default:
 		c.paths = quoted(before)
 	}
 	if slices.Reverse(c.paths); len(c.paths) > 1 && has("copy", "symbolic link", "symlink") {
 		c.paths = c.paths[:1] // the source was only read
 	}
-	// What follows the error in "git@host: Permission denied (publickey)" shows that it is not about a file.
-	if c.paths != nil || after != "" && after != "(13)" && after != "(os error 13)" {
+	if c.paths != nil || after != "" {
 		return c
 	}
 	// "PROGRAM: [line N: ][VERB ]PATH: [Cannot VERB: ]ERROR"

@@ -51,15 +51,18 @@ func (r *Rules) requestOwn() {
 				row.Refused = "HOME is not an absolute path"
 			}
 		}
-		switch name = path.Clean(name); {
+		if name = path.Clean(name); !row.Outside {
+			name = r.own.dir + "/" + name
+		}
+		switch folder := row.Folder || looksLikeFolder(name); {
 		case row.Refused != "":
 			r.withhold(Grant{Path: row.Path, Line: row.Line}, row.Refused)
-		case !row.Outside:
-			r.request(ownGrant, r.own.dir+"/"+name, reason, row.Line, row.Folder || looksLikeFolder(name))
+		case !folder && !exists(name):
+			r.withhold(Grant{Path: name, Line: row.Line}, "it does not exist; if it is a folder, end it with / to have it made")
 		case !r.client && r.isSibling(name):
 			r.requestSibling(name, namedSiblingGrant)
 		default:
-			r.request(ownGrant, name, reason, row.Line, row.Folder || looksLikeFolder(name))
+			r.request(ownGrant, name, reason, row.Line, folder)
 		}
 	}
 }
@@ -77,10 +80,11 @@ func (r *Rules) requestIn(account place, kind grantKind) {
 			continue
 		}
 		hasSecrets = hasSecrets || row.Name == layout.SecretsDir
-		if kind != ownGrant {
-			r.request(kind, account.dir+"/"+row.Name, "the schema of "+path.Base(account.dir)+" allows it", 0, false)
-		} else {
-			r.request(kind, account.dir+"/"+row.Name, d.Rule, d.Line, row.Folder || looksLikeFolder(row.Name))
+		switch name := account.dir + "/" + row.Name; {
+		case kind == ownGrant:
+			r.request(kind, name, d.Rule, d.Line, row.Folder || looksLikeFolder(row.Name))
+		case r.disk.Real(name) == name && account.whyClosed(row.Name) == "": // a link there may be its agent's choice
+			r.request(kind, name, "the schema of "+path.Base(account.dir)+" allows it", 0, false)
 		}
 	}
 	if !hasSecrets && kind == ownGrant {

@@ -4,6 +4,8 @@
 package sandbox
 
 import (
+	"errors"
+	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
@@ -52,11 +54,21 @@ func Find(account, dir string) (s Scope, err error) {
 // switchedAbove is the outermost directory at or above dir that has the sandbox on.
 func switchedAbove(dir string) (account string) {
 	for ; dir != "/"; dir = path.Dir(dir) {
-		if exists(dir + "/" + SwitchFile) {
+		if switched(dir) {
 			account = dir
 		}
 	}
 	return account
+}
+
+// switched reports whether a directory has the sandbox on. A switch that cannot
+// be seen counts as on, because a confined command can still change modes.
+func switched(dir string) bool {
+	_, err := os.Lstat(dir + "/" + SwitchFile)
+	if errors.Is(err, fs.ErrPermission) {
+		return isAccount(dir) || !exists(dir+"/.")
+	}
+	return err == nil
 }
 
 // Access is what a grant allows.

@@ -85,7 +85,7 @@ func OnForUser(harness string) bool {
 
 // On reports whether a harness must confine the commands of this scope.
 func (s Scope) On(harness string) bool {
-	return s.Account != "" && exists(s.Account+"/"+SwitchFile) || !s.Empty() && OnForUser(harness)
+	return s.Account != "" && switched(s.Account) || !s.Empty() && OnForUser(harness)
 }
 
 // Shell is the script that a harness runs in place of bash. If its program is
