@@ -432,7 +432,7 @@ func TestAgentWritableOpensOnlyWhatIsSafe(t *testing.T) {
 	rows := []string{
 		".claude/agent-memory", "~/go/", c.path("home/data"),
 		"~", "/", c.dir, "..", ".claude", ".git/hooks", "~/.claude", "~/.pi/agent/extensions", "~/.bashrc", "~/.local", c.path("root/.sitedesk"),
-		c.path(other), c.path(acme, "SCHEMA.md"), "~/to-sibling", "~/to-hooks", "~/hard.json", "projects/chosen", "~/.npm", c.path("far/.claude/"),
+		c.path(other), c.path(acme, "SCHEMA.md"), "~/to-sibling", "~/to-hooks", "~/hard.json", "projects/chosen", "~/.npm", c.path("far/output"),
 	}
 	c.write(acme+"/SCHEMA.md", c.read(acme, "SCHEMA.md")+"\n```agent-writable\n"+strings.Join(rows, "\tneeded\n")+"\tneeded\n```\n")
 
@@ -444,7 +444,7 @@ func TestAgentWritableOpensOnlyWhatIsSafe(t *testing.T) {
 		c.refused(acme, "echo x >> "+name)
 	}
 	shown := capture(t, c.tool(acme, "sandbox", "show")).stdout
-	if withheld := strings.Count(shown, "\nnone\t"); withheld != len(rows)-3+1 || !strings.Contains(shown, "agent-memory\tagent-writable: needed (SCHEMA.md:") {
+	if withheld := strings.Count(shown, "\nnone\t"); withheld != len(rows)-3+1 || !strings.Contains(shown, "go\tagent-writable: needed (SCHEMA.md:") {
 		t.Errorf("want a reason for each row and for public, got %d in\n%s", withheld, shown)
 	}
 }
@@ -462,7 +462,7 @@ func TestSandboxClosesWhatAClosedNameLeadsTo(t *testing.T) {
 
 func TestSandboxOfAnAgentHome(t *testing.T) {
 	t.Parallel()
-	confinedAsEither(t, func(t *testing.T, c *confined) {
+	confinedAsEither(t, func(_ *testing.T, c *confined) {
 		const home = "home/.mosaic/fleet/agents/ada"
 		for _, name := range []string{home + "/SOUL.md", home + "/.ssh/config", home + "/drafts/a", home + "/../bob/work/a"} {
 			c.write(name, "")

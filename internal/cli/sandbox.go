@@ -4,13 +4,11 @@ import (
 	"errors"
 	"io/fs"
 	"os/exec"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"github.com/sitedesk/sitedesk-account/internal/cli/view"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
-	"github.com/sitedesk/sitedesk-account/internal/guard/sandbox"
 	"github.com/sitedesk/sitedesk-account/internal/ops"
 )
 
@@ -89,7 +87,7 @@ what this kernel can enforce. It writes nothing.`,
 
 // newSandboxShell is what the script that harnesses take for bash runs.
 func newSandboxShell(*view.Console) *cobra.Command {
-	var shell sandbox.Shell
+	var shell ops.SandboxShell
 	cmd := &cobra.Command{
 		Use:     "shell --account DIR | --harness H -- [ARG]...",
 		Short:   "Start bash for a harness, confined where the sandbox is on",
@@ -107,9 +105,9 @@ func newSandboxShell(*view.Console) *cobra.Command {
 }
 
 // commandExit ends this process as the command that it ran did.
-func commandExit(status syscall.WaitStatus, err error) error {
+func commandExit(code int, err error) error {
 	const cannotStart, notFound = 126, 127 // as in a shell
-	switch failed := errors.As(err, new(*sandbox.StartError)); {
+	switch failed := errors.As(err, new(*ops.StartError)); {
 	case failed && (errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist)):
 		return &exitError{notFound, err}
 	case failed:
@@ -117,7 +115,7 @@ func commandExit(status syscall.WaitStatus, err error) error {
 	case err != nil:
 		return sandboxExit(errors.Join(err, errors.New("nothing was run")))
 	}
-	if code := sandbox.Exit(status); code != 0 {
+	if code != 0 {
 		return &exitError{code, nil}
 	}
 	return nil

@@ -14,7 +14,6 @@ import (
 
 	"github.com/sitedesk/sitedesk-account/internal/cli/view"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
-	"github.com/sitedesk/sitedesk-account/internal/guard/sandbox"
 	"github.com/sitedesk/sitedesk-account/internal/ops"
 )
 
@@ -39,7 +38,7 @@ func forwardFromSandbox(ui *view.Console, settings *cobra.Command) *cobra.Comman
 func forward(ui *view.Console, cmd *cobra.Command) {
 	local := cmd.RunE
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if !sandbox.Confined() || cmd.Context().Value(serving{}) != nil {
+		if !ops.Confined() || cmd.Context().Value(serving{}) != nil {
 			return local(cmd, args)
 		}
 		flag := func(name string) string { return cmd.Flag(name).Value.String() }
@@ -47,7 +46,7 @@ func forward(ui *view.Console, cmd *cobra.Command) {
 		if !own {
 			return local(cmd, args) // a file of the agent's own, which the kernel's rules cover
 		}
-		req := sandbox.Request{Command: cmd.Name(), Args: args, Flags: map[string]string{}}
+		req := ops.SettingsRequest{Command: cmd.Name(), Args: args, Flags: map[string]string{}}
 		if account != "" {
 			req.Account, _ = filepath.Abs(account) // fails only where no account can be found either
 		}
@@ -56,7 +55,7 @@ func forward(ui *view.Console, cmd *cobra.Command) {
 				req.Flags[f.Name] = f.Value.String()
 			}
 		})
-		reply, err := sandbox.Ask(req)
+		reply, err := ops.AskSandboxParent(req)
 		if err != nil {
 			return err
 		}
@@ -73,19 +72,19 @@ func forward(ui *view.Console, cmd *cobra.Command) {
 type serving struct{}
 
 // serveSettings is the parent's side. It trusts nothing in the request but its account.
-func serveSettings(req sandbox.Request) sandbox.Reply {
+func serveSettings(req ops.SettingsRequest) ops.SettingsReply {
 	if !served(req.Command) {
-		return sandbox.Reply{Refusal: "from the sandbox, only settings set and settings unset can write"}
+		return ops.SettingsReply{Refusal: "from the sandbox, only settings set and settings unset can write"}
 	}
 	args := []string{"settings", req.Command, "--account=" + req.Account}
 	for name, value := range req.Flags {
 		if !slices.Contains(servedFlags, name) {
-			return sandbox.Reply{Refusal: "--" + name + " cannot be used from the sandbox"}
+			return ops.SettingsReply{Refusal: "--" + name + " cannot be used from the sandbox"}
 		}
 		args = append(args, "--"+name+"="+value)
 	}
 	var stdout, stderr bytes.Buffer
 	ui := view.NewConsole(strings.NewReader(""), view.Stream{Writer: &stdout}, view.Stream{Writer: &stderr})
 	code := Run(context.WithValue(context.Background(), serving{}, true), ui, "", slices.Concat(args, []string{"--"}, req.Args))
-	return sandbox.Reply{Code: code, Stdout: stdout.String(), Stderr: stderr.String()}
+	return ops.SettingsReply{Code: code, Stdout: stdout.String(), Stderr: stderr.String()}
 }

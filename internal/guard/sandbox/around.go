@@ -53,7 +53,7 @@ func (r *Rules) grantTemporary() {
 	for _, name := range [...]string{"/tmp", "/var/tmp", "/dev/shm", temporaryDir()} {
 		// A link in a temporary folder can be replaced by any command.
 		dir, before := r.disk.Follow(path.Clean(name))
-		if r.granted(dir, Write, Write) || slices.ContainsFunc(before, r.writable) || !isDir(dir) {
+		if r.granted(dir, Write) || slices.ContainsFunc(before, r.writable) || !isDir(dir) {
 			continue
 		}
 		visit := func(name string, folder bool) {

@@ -6,7 +6,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"syscall"
 
 	"github.com/sitedesk/sitedesk-account/internal/format/jsonedit"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
@@ -56,7 +55,7 @@ func (r *Rules) forCodex() {
 }
 
 // RunCodex runs Codex with the rules as its profile. This process stays, as in Run.
-func (r *Rules) RunCodex(argv []string, serve Handler) (syscall.WaitStatus, error) {
+func (r *Rules) RunCodex(argv []string, serve Handler) (int, error) {
 	if err := checkCodexFlags(argv[1:]); err != nil {
 		return 0, err
 	}

@@ -87,7 +87,7 @@ func parseComplaint(before, after, command string) complaint {
 // quoted returns what stands in quotes. An apostrophe inside a word is not one.
 func quoted(s string) (found []string) {
 	for i := 0; i < len(s); i++ {
-		if i > 0 && !strings.Contains(" (=", s[i-1:i]) {
+		if i > 0 && !strings.ContainsAny(s[i-1:i], " (=") {
 			continue
 		}
 		for _, pair := range [...][2]string{{"'", "'"}, {`"`, `"`}, {"‘", "’"}} {
@@ -97,7 +97,7 @@ func quoted(s string) (found []string) {
 			}
 			for end := range len(rest) {
 				after, closes := strings.CutPrefix(rest[end:], pair[1])
-				if closes && (after == "" || strings.Contains(" :,.)", after[:1])) {
+				if closes && (after == "" || strings.ContainsAny(after[:1], " :,.)")) {
 					if end > 0 {
 						found = append(found, rest[:end])
 					}

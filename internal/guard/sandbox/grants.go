@@ -198,7 +198,7 @@ func (r *Rules) grantDevices() {
 func (r *Rules) setEnv() {
 	tmp := r.disk.Real(temporaryDir())
 	underTmp := slices.ContainsFunc(r.roots, func(root string) bool { return within(root, r.disk.Real("/tmp")) })
-	if underTmp || !r.granted(tmp, Write, Write) {
+	if underTmp || !r.granted(tmp, Write) {
 		if dir := cmp.Or(r.folder(r.own.dir, "tmp"), r.folder(r.own.dir, "cache"), r.folder(r.home, "scratch"), r.folder("/var", "tmp")); dir != "" {
 			tmp = dir
 			r.Env = append(r.Env, "TMPDIR="+tmp)
@@ -210,7 +210,7 @@ func (r *Rules) setEnv() {
 
 // folder is the path of a name in dir if it can be written, or else "".
 func (r *Rules) folder(dir, name string) string {
-	if dir == "" || !r.granted(r.disk.Real(dir+"/"+name), Write, Write) {
+	if dir == "" || !r.granted(r.disk.Real(dir+"/"+name), Write) {
 		return ""
 	}
 	return dir + "/" + name

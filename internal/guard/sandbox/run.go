@@ -27,9 +27,9 @@ type StartError struct {
 func (e *StartError) Error() string { return "cannot start " + e.Program + ": " + e.Err.Error() }
 func (e *StartError) Unwrap() error { return e.Err }
 
-// Run runs a command confined, on this process's streams, and waits for it.
+// Run runs a command confined, on this process's streams, and returns its exit code.
 // Meanwhile this process passes signals on, and answers the command's requests.
-func (r *Rules) Run(argv []string, serve Handler) (syscall.WaitStatus, error) {
+func (r *Rules) Run(argv []string, serve Handler) (int, error) {
 	if err := ProbeKernel().Err(); err != nil {
 		return 0, err
 	}
@@ -37,9 +37,14 @@ func (r *Rules) Run(argv []string, serve Handler) (syscall.WaitStatus, error) {
 	return r.supervise(argv, r.Env, serve, r.confineThread)
 }
 
-// supervise starts a command from a thread of its own, after prepare. Landlock
-// binds only that thread and what it starts, so the others can serve requests.
-func (r *Rules) supervise(argv, env []string, serve Handler, prepare func() error) (syscall.WaitStatus, error) {
+func (r *Rules) supervise(argv, env []string, serve Handler, prepare func() error) (int, error) {
+	status, err := r.wait(argv, env, serve, prepare)
+	return exitCode(status), err
+}
+
+// wait starts a command from a thread of its own, after prepare. Landlock binds
+// only that thread and what it starts, so the others can serve requests.
+func (r *Rules) wait(argv, env []string, serve Handler, prepare func() error) (syscall.WaitStatus, error) {
 	program, err := exec.LookPath(argv[0])
 	if lookup := new(exec.Error); errors.As(err, &lookup) && !errors.Is(err, exec.ErrDot) {
 		return 0, &StartError{argv[0], lookup.Err}
@@ -121,9 +126,9 @@ func environment(set []string) []string {
 	}), set...)
 }
 
-// Exit returns the code with which this process should end to look like the
+// exitCode returns the code with which this process should end to look like the
 // command. If a signal that commonly ends a process did so, it ends this one too.
-func Exit(status syscall.WaitStatus) int {
+func exitCode(status syscall.WaitStatus) int {
 	if !status.Signaled() {
 		return status.ExitStatus()
 	}

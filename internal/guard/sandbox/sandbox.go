@@ -189,16 +189,17 @@ func (r *Rules) findRoots() {
 }
 
 // writable reports whether a confined command may write at a real path.
-func (r *Rules) writable(name string) bool { return r.granted(name, Write, WriteInPlace) }
+func (r *Rules) writable(name string) bool { return r.granted(name, WriteInPlace) }
 
 // readable reports whether a confined command may read the file at a real path.
 func (r *Rules) readable(name string) bool {
-	return !withinAny(name, r.Hidden) || r.granted(name, Write, Read)
+	return !withinAny(name, r.Hidden) || r.granted(name, Read)
 }
 
-func (r *Rules) granted(name string, a, b Access) bool {
+// granted reports whether a grant gives a real path this access, or Write, which includes the others.
+func (r *Rules) granted(name string, access Access) bool {
 	for _, g := range r.Grants {
-		if (g.Access == a || g.Access == b) && within(name, g.Path) {
+		if (g.Access == access || g.Access == Write) && within(name, g.Path) {
 			return true
 		}
 	}

@@ -149,7 +149,7 @@ func startDir(harness string) (string, error) {
 
 // Run is what the script does: it runs bash with the arguments that a harness
 // gave. Where the sandbox is off, this process becomes a plain bash.
-func (s Shell) Run(args []string, serve Handler) (syscall.WaitStatus, error) {
+func (s Shell) Run(args []string, serve Handler) (int, error) {
 	var dir string
 	var err error
 	if s.Account == "" {

@@ -142,6 +142,9 @@ func (host *Host) claudeSandbox(d *plan.Draft, on bool, user userSandbox) Sandbo
 	} else if !Claude.hasShell(f.doc) {
 		row = overridden(row, d, settingsFile, "")
 	}
+	if managed := lookUp(host.claude().managed, "env", claudeShell); managed.value.Exists() && row.Enforced() {
+		row.State, row.Detail = Absent, managed.fault("it overrides the sandbox's shell, so every command is blocked").Error()
+	}
 	return overridden(row, d, localSettingsFile, "")
 }
 
