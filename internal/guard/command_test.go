@@ -22,7 +22,7 @@ func TestCommands(t *testing.T) {
 		"touch stray projects/a/b/c": allowed, `rm -rf "./$X"`: allowed, "cp -r /x/y .": allowed,
 
 		"echo {} > board.json": DeclaredFile, "sed -i s/a/b/ board.json": DeclaredFile, "rm board.json": DeclaredFile, "cat board.json": allowed,
-		"rm agents-disabled.json": TopLevel, "touch unlisted": AccountMachinery,
+		"rm agents-disabled.json": TopLevel, "rm .worktreeinclude": AccountMachinery, "touch unlisted": AccountMachinery,
 
 		"git clean -fdx specialists": AccountMachinery, "git -C agents/admin clean -fX": AccountMachinery, "git clean -fdx agents/mine": allowed,
 		"git clean -fdx secrets": AccountMachinery,
@@ -88,7 +88,7 @@ func TestStrays(t *testing.T) {
 	w.must(w.guard(w.in("client")).Snapshot("first"))
 	w.write("client/a.txt", "")
 	w.must(w.guard(w.in("client")).Snapshot("second"))
-	for _, name := range []string{"b\nc", "projects/x", "board.json", "unlisted", ".claude/x"} {
+	for _, name := range []string{"b\nc", "projects/x", "board.json", "unlisted", ".claude/x", ".worktreeinclude"} {
 		w.write("client/"+name, "")
 	}
 	const a, b = "[fs-guard-bash] stray path=a.txt reason=top-level\n", `[fs-guard-bash] stray path=b\nc reason=bad-name` + "\n"

@@ -78,7 +78,7 @@ func NeverWritable(rel string) string {
 		return "that file holds the operator's decisions"
 	case layout.GitDir:
 		return "git runs what the repository's settings and hooks say"
-	case ".mcp.json", ".codex", ".agents", ".opencode", "opencode.json", "opencode.jsonc", ".pi":
+	case ".mcp.json", ".codex", ".agents", ".opencode", "opencode.json", "opencode.jsonc", ".pi", layout.WorktreeFile:
 		return "a harness runs what is there"
 	case layout.ClaudeDir:
 		if strings.HasPrefix(second, "sitedesk") || strings.HasPrefix(second, "agent-settings") || strings.HasPrefix(second, "settings-") {

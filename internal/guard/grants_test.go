@@ -36,7 +36,7 @@ func TestAgentWritableNeverOpensWhatRunsUnconfined(t *testing.T) {
 		".": "SCHEMA.md", "output/..": ".git/config", "SCHEMA.md": "", "account.json": "", "agents-disabled.json": "", ".git": "", ".git/hooks": ".git/hooks/x",
 		".claude": ".claude/x", ".claude/settings.json": "", ".claude/Settings.local.json": "", ".claude/agent-settings.yml": "",
 		".claude/settings-classes.md": "", ".claude/sitedesk/history": "", ".claude/sitedesk-bash": "", ".claude/hooks": "", ".claude/agents/a.md": "",
-		".claude/agent-memory/../skills": ".claude/skills/x", ".mcp.json": "", ".codex": "", ".opencode/plugins": "", "opencode.json": "", ".pi": "",
+		".claude/agent-memory/../skills": ".claude/skills/x", ".mcp.json": "", ".codex": "", ".opencode/plugins": "", "opencode.json": "", ".pi": "", ".worktreeinclude": "",
 	} {
 		if path == "" {
 			path = row

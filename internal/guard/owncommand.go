@@ -29,8 +29,8 @@ var ownCommands = map[string]access{
 
 // switches are the flags that take no value. Any other may swallow a --dry-run after it.
 var switches = []string{
-	"--all", "--check", "--diff", "--dry-run", "--fold", "--force", "--help", "--home", "--json", "--keep-edits", "--no-sandbox", "--overwrite", "--prune",
-	"--quiet", "--replace-legacy", "--reset-store", "--sandbox", "--trust", "--version", "-h", "-q", "-v",
+	"--all", "--check", "--diff", "--dry-run", "--fold", "--force", "--help", "--home", "--json", "--keep", "--keep-edits", "--no-sandbox",
+	"--overwrite", "--prune", "--quiet", "--replace-legacy", "--reset-store", "--sandbox", "--take", "--trust", "--version", "-h", "-q", "-v",
 }
 
 // findOwnCommand names the subcommand in args. Like cobra, it takes the word

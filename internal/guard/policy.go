@@ -89,6 +89,8 @@ func (p Policy) Remove(rel string) Decision {
 	return p.closed(rel)
 }
 
+const askOperator = "Leave it as it is, and ask the operator if it has to change."
+
 // closed applies the denied and declared fences, and the exceptions to them.
 func (p Policy) closed(rel string) Decision {
 	d, first := Decision{Path: rel, Schema: p.file}, firstSegment(rel)
@@ -97,11 +99,14 @@ func (p Policy) closed(rel string) Decision {
 		return d.allow(grant.Line, "agents may write "+grant.Path+because(grant.Why))
 	}
 	if row, ok := p.doc.Find(schema.Denied, first); ok {
-		cure := "Leave it as it is, and ask the operator if it has to change."
+		cure := askOperator
 		if strings.HasPrefix(rel, layout.ClaudeDir+"/agent-settings.") {
 			cure = "Change a setting with \"" + Program + " settings set KEY VALUE\"; \"" + Program + " settings list\" shows the keys."
 		}
 		return d.block(AccountMachinery, row.Line, "no agent may write "+first+because(row.Value)+grant.refusal(), cure)
+	}
+	if row, ok := p.doc.Find(schema.Denied, layout.ClaudeDir); ok && first == layout.WorktreeFile {
+		return d.block(AccountMachinery, row.Line, "no agent may write "+first+": it brings the hooks in "+row.Name+" to each worktree"+grant.refusal(), askOperator)
 	}
 	if row, ok := p.doc.Find(schema.Declared, first); ok {
 		owner, cure := "the "+row.Value+" plugin", "Change it through that plugin's own tools."
@@ -125,7 +130,7 @@ func because(why string) string {
 
 // isStray reports whether a top-level name has no place in the account.
 func (p Policy) isStray(name string) bool {
-	return p.Write(name).Reason == TopLevel && !p.closed(name).Blocked() && !slices.Contains(p.GrantedNames(), name)
+	return name != layout.WorktreeFile && p.Write(name).Reason == TopLevel && !p.closed(name).Blocked() && !slices.Contains(p.GrantedNames(), name)
 }
 
 // Shell is Write for a shell command, which may also store a credential in secrets/.

@@ -11,6 +11,7 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/format/markdown"
 	"github.com/sitedesk/sitedesk-account/internal/format/schema"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
+	"github.com/sitedesk/sitedesk-account/internal/guard"
 	"github.com/sitedesk/sitedesk-account/internal/planner/settings"
 	"github.com/sitedesk/sitedesk-account/internal/planner/specialists"
 )
@@ -22,6 +23,11 @@ func (l *loader) validate(p *Platform) {
 		for _, kind := range [...]schema.FenceKind{schema.Allowed, schema.Denied} {
 			if len(p.schema.Rows(kind)) == 0 {
 				l.refuse(SchemaFile, "it has no "+kind.String()+" fence with rows", "add one, or "+cureCopy)
+			}
+		}
+		for _, grant := range guard.NewPolicy(p.schema).Grants() {
+			if grant.Refused != "" {
+				l.warn(SchemaFile, &text.Error{Line: grant.Line, Cause: "this agent-writable row opens nothing: " + grant.Refused, Cure: "name a narrower path, or delete it"})
 			}
 		}
 	}
