@@ -149,9 +149,9 @@ func TestUndoTakesBackAnUpgradeKilledAtEveryCall(t *testing.T) {
 		for _, run := range r.recordedRuns(staleLine)[earlier:] {
 			r.ok("undo", staleLine, "--run", run)
 		}
-		// The writer's own folders stay.
+		// The writer's own folders stay, and so does what the root has stored.
 		aside := func(name string) bool {
-			return isLog(name) || isTemporary(name) || strings.HasSuffix(name, "/withheld")
+			return isLog(name) || isTemporary(name) || strings.HasSuffix(name, "/withheld") || strings.HasPrefix(name, ".sitedesk")
 		}
 		return r.before.without(aside).differences(r.image("accounts").without(aside))
 	})

@@ -37,6 +37,12 @@ var writeScenes = []writeScene{
 		return []string{"enable", staleLine, "bookkeeper", "--json"}
 	}},
 	{"upgrade", secondRelease},
+	{"rollback", func(s *sandbox) []string {
+		s.ok(secondRelease(s)...)
+		s.swap(staleLine+"/specialists/agents-disabled/bookkeeper.md", "name: bookkeeper", "name: bookkeeper\nmodel: small")
+		return []string{"rollback", "accounts"}
+	}},
+	{"hold", func(*sandbox) []string { return []string{"hold", staleLine} }},
 	{"undo", func(s *sandbox) []string {
 		report := readRunReport(s.t, s.ok(append(secondRelease(s), "--json")...))
 		return []string{"undo", "--all", "accounts", "--run", report.Run}
@@ -89,8 +95,8 @@ func (s *sandbox) rehearse(args []string) *rehearsal {
 	s.giveToTenant("accounts")
 	r.before = s.image("accounts")
 	s.ok(r.args...)
-	r.after = s.image("accounts").without(isLog)
-	if maps.Equal(r.before.without(ownState), r.after.without(ownState)) {
+	r.after = s.image("accounts").settled()
+	if maps.Equal(r.before.settled(), r.after) {
 		s.t.Fatal("the scene changes nothing")
 	}
 	r.rewind()
@@ -113,7 +119,8 @@ func eachScene(t *testing.T, test func(t *testing.T, r *rehearsal)) {
 // what is wrong, or "".
 func (r *rehearsal) recovers(got outcome) string {
 	now := r.image("accounts")
-	succeeded := got.code == 0 && !strings.Contains(strings.ReplaceAll(got.stdout, " ", ""), `"routingReconciled":false`)
+	succeeded := got.code == 0 && !strings.Contains(strings.ReplaceAll(got.stdout, " ", ""), `"routingReconciled":false`) &&
+		!strings.Contains(got.stderr, "op=release-missing")
 	switch torn := r.torn(now, got.code < 0); {
 	case torn != "":
 		return torn
@@ -122,7 +129,7 @@ func (r *rehearsal) recovers(got outcome) string {
 	case got.code >= 0 && !succeeded && !strings.Contains(got.stderr, r.dir):
 		return "it failed and names no file"
 	case succeeded:
-		if missed := r.after.differences(now.without(isLog).without(isTemporary)); missed != "" {
+		if missed := r.after.differences(now.settled().without(isTemporary)); missed != "" {
 			return "it reported success, but:\n" + missed
 		}
 	}
@@ -141,7 +148,7 @@ func (r *rehearsal) recovers(got outcome) string {
 			return "the next run left " + name
 		}
 	}
-	if final = final.without(isLog); got.code >= 0 {
+	if final = final.settled(); got.code >= 0 {
 		want, final = want.withSortedRouting(), final.withSortedRouting()
 	}
 	if missed := want.differences(final); missed != "" {
@@ -159,6 +166,7 @@ func (r *rehearsal) torn(now image, killed bool) string {
 		e, exists := now[name]
 		switch {
 		case isTemporary(name), inTrail(name), e == r.before[name], e == r.after[name]:
+		case isRootIndex(name) && json.Valid([]byte(e.data)), filepath.Base(name) == "pending.texts": // both say that a run is under way
 		case !exists && now.holds(r.before[name]): // between two moves
 		case strings.Contains(name, "/specialists/") && (r.before.holds(e) || r.after.holds(e)): // moved and rewritten: one is done
 		case (inHistory(name) || (ownState(name) && !killed)) && (json.Valid([]byte(e.data)) || strings.HasSuffix(name, ".texts")):
@@ -199,6 +207,22 @@ func (im image) withSortedRouting() image {
 }
 
 var randomParts = regexp.MustCompile(`tmp-\d+|\d{8}-\d{6}-\w{6}`)
+
+var runIDs = regexp.MustCompile(`("\d{8}-\d{6}-\w{6}",?)+`)
+
+func isRootIndex(name string) bool { return strings.HasSuffix(name, ".sitedesk/releases.json") }
+
+// settled is an image without the logs, and without the runs that the root's index names.
+func (im image) settled() image {
+	im = im.without(isLog)
+	for name, e := range im {
+		if isRootIndex(name) {
+			e.data = runIDs.ReplaceAllString(e.data, `"RUN"`)
+			im[name] = e
+		}
+	}
+	return im
+}
 
 // anonymous describes an image without what differs between two like runs.
 func (im image) anonymous() string {

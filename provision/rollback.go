@@ -32,8 +32,9 @@ type RollbackOptions struct {
 func Rollback(ctx context.Context, dir string, opts RollbackOptions) (reconcile.Summary, error) {
 	opts.Platform = nil
 	targets, err := pass.Options(opts.Options).Root(dir)
+	var dirs []string
 	if err == nil {
-		_, err = targets.Dirs()
+		dirs, err = targets.Dirs()
 	}
 	if err != nil {
 		return reconcile.Summary{}, err
@@ -83,6 +84,9 @@ func Rollback(ctx context.Context, dir string, opts RollbackOptions) (reconcile.
 		err = errors.Join(err, at.Update(context.WithoutCancel(ctx), withdraw))
 	}
 	survey, settleErr := releases.Settle(ctx, at)
+	if settleErr == nil && summary.Failed == 0 {
+		settleErr = survey.Err(dirs)
+	}
 	summary.Rollout.Releases = survey.Groups(from)
 	return summary, errors.Join(err, settleErr)
 }

@@ -31,10 +31,16 @@ type run struct {
 	storeErr error // why the root does not have the release
 }
 
+// errNotStored is for an account that takes the release although a first look did not show that it would.
+var errNotStored = &text.Error{Cause: "the release was not stored", Cure: "run again"}
+
 func (o Options) newRun(command string, profile *Profile) (_ *run, err error) {
 	r := &run{Options: o, profile: profile, releases: pass.NewReleases(o.Platform), fleet: pass.Options(o.Options).Fleet(command)}
 	r.merging = upgrade.Options{Platform: pass.Options(o.Options).From(), Prune: o.Prune, Provision: profile != nil, Cache: r.releases.Cache}
 	r.fleet.RunID, r.fleet.AnyDir, r.fleet.Create = fleet.NewRunID(), profile != nil, profile != nil
+	if !r.preview() {
+		r.storeErr = errNotStored
+	}
 	switch {
 	case o.Overwrite && o.KeepEdits:
 		return nil, errors.New("conflicts cannot be both overwritten and kept; choose one")

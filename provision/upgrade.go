@@ -15,8 +15,10 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 	"github.com/sitedesk/sitedesk-account/internal/planner/hooks"
 	"github.com/sitedesk/sitedesk-account/internal/planner/upgrade"
+	"github.com/sitedesk/sitedesk-account/internal/platform"
 	"github.com/sitedesk/sitedesk-account/internal/root"
 	"github.com/sitedesk/sitedesk-account/reconcile"
+	"github.com/sitedesk/sitedesk-account/templates"
 )
 
 // Upgrade brings the templates and the hooks to every account under a root that
@@ -159,6 +161,7 @@ func (u *rollout) begin(ctx context.Context) error {
 	name := sync.OnceValue(func() error {
 		u.begun = true
 		return u.at.Update(ctx, func(x *root.Index) {
+			x.Supersede(u.baseRelease())
 			if x.Name(u.release()); opens {
 				u.open(x)
 			} else if u.closes() {
@@ -172,6 +175,18 @@ func (u *rollout) begin(ctx context.Context) error {
 		return nil
 	}
 	return name()
+}
+
+// baseRelease is the id of the platform that Base names, if that is a whole one.
+func (u *rollout) baseRelease() []string {
+	if u.Base == "" {
+		return nil
+	}
+	older, err := templates.Load(u.Base)
+	if err != nil {
+		return nil
+	}
+	return []string{(*platform.Platform)(older).ID()}
 }
 
 func (u *rollout) open(x *root.Index) {
@@ -211,6 +226,9 @@ func (u *rollout) end(ctx context.Context) error {
 	}
 	wasOpen := u.releases.OpenRollout(u.at) != nil
 	survey, err := u.releases.Settle(ctx, u.at)
+	if err == nil && u.summary.Failed+u.summary.Skipped == 0 && !u.stopped {
+		err = survey.Err(u.dirs)
+	}
 	if err != nil {
 		return err
 	}

@@ -3,7 +3,6 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"runtime"
 	"slices"
 	"strings"
 
@@ -117,9 +116,6 @@ func (c *reconcileCommand) pass(cmd *cobra.Command, args []string, report func(r
 	opts := runOptions(p, &c.write, &c.walk)
 	opts.Progress, opts.Report = c.ui.Progress("reconcile"), report
 	if c.walk.All {
-		// Never touched, it takes no memory itself, and lets this much more garbage gather
-		// between collections. A higher GOGC would multiply the cost of a huge file too.
-		defer runtime.KeepAlive(make([]byte, 12<<20))
 		return reconcile.Root(cmd.Context(), args[0], opts)
 	}
 	return reconcile.Accounts(cmd.Context(), args, opts)

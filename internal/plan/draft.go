@@ -43,10 +43,11 @@ type Draft struct {
 	Plan
 	Dir string // absolute, with links as they were given
 
-	src      Source
-	files    map[string]view
-	listings map[string]map[string]Entry // by directory, as on disk; for Entry
-	failures map[string]int              // where in Errors each text is
+	src       Source
+	files     map[string]view
+	listings  map[string]map[string]Entry // by directory, as on disk; for Entry
+	failures  map[string]int              // where in Errors each text is
+	abandoned bool
 }
 
 // view is what the draft knows of one path.
@@ -73,6 +74,12 @@ func (d *Draft) Reset(dir string, src Source) {
 
 // Name is the name of the account's directory.
 func (d *Draft) Name() string { return path.Base(d.Dir) }
+
+// Abandon is Fail for an error after which nothing at all may be written.
+func (d *Draft) Abandon(err error) {
+	d.Fail(err)
+	d.abandoned = d.abandoned || err != nil
+}
 
 // Report adds a finding about a path; line is 0 where there is none.
 func (d *Draft) Report(kind Kind, path string, line int, message string) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"maps"
+	"path/filepath"
 	"slices"
 
 	"github.com/sitedesk/sitedesk-account/internal/fleet"
@@ -19,12 +20,12 @@ type Account struct {
 	Name       string
 	Held       bool
 	Unfinished bool
-	Unreadable bool
+	Err        error // why its record could not be read
 }
 
 // On is the release whose text the account has, or "" if that is not known.
 func (a Account) On() string {
-	if a.Unfinished {
+	if a.Unfinished || a.Err != nil {
 		return ""
 	}
 	return a.Release
@@ -40,7 +41,7 @@ func (r *Root) Survey(ctx context.Context, cache upgrade.Cache) (all Survey, err
 		d.Fail(err)
 		return Account{Standing: s, Held: upgrade.IsHeld(d), Unfinished: s.Unfinished(d)}
 	}, func(result plan.Result, a Account) {
-		a.Name, a.Unreadable = result.Account, result.Err != nil
+		a.Name, a.Err = result.Account, result.Err
 		all = append(all, a)
 	})
 	return all, err
@@ -62,9 +63,19 @@ func each[T any](ctx context.Context, root string, look fleet.Planner[T], report
 	return err
 }
 
-// Touched reports whether any account is on a release, wholly or in part.
+// Err returns why the first of these accounts could not be read, if any.
+func (s Survey) Err(dirs []string) error {
+	for _, a := range s {
+		if a.Err != nil && slices.ContainsFunc(dirs, func(dir string) bool { return filepath.Base(dir) == a.Name }) {
+			return a.Err
+		}
+	}
+	return nil
+}
+
+// Touched reports whether any account is on a release, wholly or in part, or may be.
 func (s Survey) Touched(id string) bool {
-	return slices.ContainsFunc(s, func(a Account) bool { return a.Release == id || a.Unfinished })
+	return slices.ContainsFunc(s, func(a Account) bool { return a.Release == id || a.Unfinished || a.Err != nil })
 }
 
 // Whole returns the release that every account that is not held is on, or "".
@@ -138,7 +149,7 @@ func (x *Index) Settle(s Survey) {
 // stored since is not among them.
 func (r *Root) DropUnneeded(ctx context.Context, stored []Stored, s Survey) error {
 	index, err := r.Index()
-	if err != nil || slices.ContainsFunc(s, func(a Account) bool { return a.Unreadable }) {
+	if err != nil || slices.ContainsFunc(s, func(a Account) bool { return a.Err != nil }) {
 		return err
 	}
 	unneeded := map[string]bool{}

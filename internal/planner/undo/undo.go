@@ -63,8 +63,9 @@ func (u Undo) plan(d *plan.Draft, record state.Record) {
 	if len(d.Errors) == 0 && len(disabled) > 0 {
 		d.Fail(specialists.KeepDisabled(d, disabled, why))
 	}
-	// A file that the run kept only while it wrote does not come and go by itself.
-	if s := d.Steps; len(s) == 2 && s[0].Op == plan.Create && s[1].Op == plan.Remove && s[0].Path == s[1].Path {
+	// Files that the run kept only while it wrote do not come and go by themselves.
+	if !slices.ContainsFunc(timelines(d.Steps), func(t timeline) bool { return t.versions[0].exists || t.versions[len(t.versions)-1].exists }) &&
+		!slices.ContainsFunc(d.Steps, func(s plan.Step) bool { return !layout.IsState(s.Path) }) {
 		d.Steps = nil
 	}
 }

@@ -2,8 +2,11 @@ package upgrade
 
 import (
 	"cmp"
+	"slices"
 
+	"github.com/sitedesk/sitedesk-account/internal/format/schema"
 	"github.com/sitedesk/sitedesk-account/internal/layout"
+	"github.com/sitedesk/sitedesk-account/internal/platform"
 	"github.com/sitedesk/sitedesk-account/internal/state"
 )
 
@@ -45,4 +48,41 @@ func (b *bases) rememberFormat1() {
 	for key, f := range b.Files {
 		b.Format1[key] = f.Base
 	}
+}
+
+// HadBeforeReleases reports whether a platform is, by its templates and rows, the
+// one that the account was on under format 1, when nothing recorded its id.
+func (s Standing) HadBeforeReleases(p *platform.Platform, cache Cache) bool {
+	r := s.record
+	if r.Format1 == nil || r.Release == "" {
+		return false
+	}
+	files, moved := p.Files().Plain(), false
+	for key, id := range r.Format1 {
+		template, has := files[templatePath(key)]
+		// The built-in parts are this program's, and a specialist may have been dropped long ago.
+		if has && !p.Lacks(templatePath(key)) {
+			if cache.textID(template) != id {
+				return false
+			}
+			moved = moved || r.Files[key].Base != id
+		}
+	}
+	if moved || r.Regions == nil {
+		return moved
+	}
+	// The upgrade changed only rows, so they must tell.
+	had := slices.Concat(r.Regions.Dirs, r.Regions.Files)
+	for _, e := range had {
+		plugin := p.Plugin(e.Plugin)
+		if plugin == nil {
+			continue
+		}
+		for _, owned := range slices.Concat(plugin.Dirs, plugin.Files) {
+			if !slices.ContainsFunc(had, func(e schema.Entry) bool { return e.Name == owned.Name }) {
+				return false
+			}
+		}
+	}
+	return true
 }

@@ -128,6 +128,7 @@ func (p *pass) saveUpgrade() error {
 	// An account that is not there yet appears whole, and needs none.
 	if _, exists, _ := p.d.Type("."); exists {
 		if err := state.WriteTexts(p.d, pendingFile, p.pendingTexts(), why, plan.Early); err != nil {
+			p.d.Abandon(err) // what it wrote would pass for the operator's edits
 			return err
 		}
 	}

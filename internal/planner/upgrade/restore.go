@@ -36,6 +36,7 @@ func RestoreSchema(d *plan.Draft, from *platform.Platform) bool {
 		b.Files[layout.SchemaFile], b.Backfilled = f, backfill{}
 		b.set(layout.SchemaFile, template)
 		err = b.save(plan.Early)
+		d.Abandon(err)
 	}
 	d.Fail(err)
 	return err == nil
@@ -71,7 +72,11 @@ func RecordCreated(d *plan.Draft, from *platform.Platform) {
 	if b, err := readBases(d, Cache{}); err == nil {
 		for key, template := range created {
 			b.set(key, template)
+			if f := b.Files[key]; key == specialists.RoutingFile {
+				f.BuiltIn = from.Lacks(platform.AdminFile)
+				b.Files[key] = f
+			}
 		}
-		d.Fail(b.save(plan.Early))
+		d.Abandon(b.save(plan.Early))
 	}
 }

@@ -67,7 +67,7 @@ func (r Rollback) Plan(d *plan.Draft) (Result, bool) {
 	p.release, p.back, p.leaving = to.Release, true, slices.Concat(r.Withdrawn, b.Unfinished)
 	merged := p.mergeAll(func() {
 		if b.moveTo(to, previous); to.Release == "" {
-			b.Format1 = nil
+			b.Format1, b.Regions = nil, nil
 		}
 	})
 	merged.Own, merged.Regions = result.Own, result.Regions
@@ -113,10 +113,12 @@ func dropRows(b *bases, to position) bool {
 		err = b.d.Write(plan.Put{Path: layout.SchemaFile, Data: raw, Why: "deny-fence"})
 	}
 	if err == nil {
-		b.moveTo(to, nil)
+		if b.moveTo(to, nil); to.own() == "" {
+			b.Regions = nil
+		}
 		err = b.save(plan.Late)
 	}
-	b.d.Fail(err)
+	b.d.Abandon(err)
 	return err == nil
 }
 

@@ -125,7 +125,7 @@ func (r Result) RecordRows(d *plan.Draft, rows Rows) {
 	// is in the base and not yet in the file does no harm.
 	b := &bases{record: loaded.clone(), d: d, loaded: loaded}
 	if b.addRows(rows); b.changed() {
-		d.Fail(b.writeRecord(plan.Early))
+		d.Abandon(b.writeRecord(plan.Early))
 	}
 }
 
@@ -162,8 +162,8 @@ func (r Result) OwnNames(d *plan.Draft) []string {
 	own := ownRules{}
 	if r.pass != nil {
 		own = r.pass.bases.Own
-	} else if loaded, err := readRecord(d, Cache{}); err == nil {
-		own = loaded.Own
+	} else if b, err := readBases(d, Cache{}); err == nil {
+		own = b.Own
 	}
 	return own.Rows[schema.Allowed.String()]
 }

@@ -53,6 +53,7 @@ type pass struct {
 	release string                  // the id that the account is to have, if any
 	back    bool                    // this is a rollback
 	leaving []string                // the releases whose additions are taken back
+	arrive  func()                  // records the move, once every template is merged
 	found   map[string]fileRecord   // the files' records before the run
 	steps   map[string]step         // by key, where the base changes
 	open    map[string]openConflict // by key
@@ -91,7 +92,7 @@ func (o Options) Plan(d *plan.Draft) Result {
 		if o.Provision && !has(d, settings.ContractPath) && !has(d, settings.DefaultsPath) {
 			p.release = ""
 			p.settings()
-			d.Fail(b.save(plan.Late))
+			d.Abandon(b.save(plan.Late))
 		}
 		return Result{}
 	}
@@ -104,27 +105,40 @@ func (o Options) Plan(d *plan.Draft) Result {
 	return p.mergeAll(func() { b.upgradeTo(o.Platform) })
 }
 
-// mergeAll calls arrive if every template has reached the account.
+// mergeAll leaves it to Finish to call arrive, if the release has reached the whole account by then.
 func (p *pass) mergeAll(arrive func()) Result {
-	b, failures := p.bases, len(p.d.Errors)
+	failures := len(p.d.Errors)
 	p.reopenConflicts()
 	p.file(layout.SchemaFile, layout.SchemaFile, p.Base.Schema, p.Platform.Texts().Schema)
 	pruned := p.agents()
-	p.settings()
+	if p.settings(); len(p.d.Errors) == failures {
+		p.arrive = arrive
+	}
+	return Result{Schema: true, Pruned: pruned, pass: p}
+}
+
+// conclude moves the account to the release, or notes that it is between two. A
+// rollback passes over an account that has moved, so it moves none that failed.
+func (p *pass) conclude(pruned specialists.Names) {
+	b, d := p.bases, p.d
+	if d.Routing != nil { // otherwise their routing lines are still there, for the next prune
+		for _, name := range pruned {
+			b.set(specialistKey(name), "")
+		}
+	}
 	switch {
-	case len(p.d.Errors) == failures:
+	case p.arrive != nil && (d.Routing != nil || len(pruned) == 0) && (!p.back || len(d.Errors) == 0):
 		for key, f := range b.Files {
 			if slices.Contains(b.Unfinished, f.Since) {
 				f.Since = p.release
 				b.Files[key] = f
 			}
 		}
-		arrive()
-	case len(p.steps) > 0 && p.release != b.Release:
+		p.arrive()
+	case len(p.steps)+len(pruned) > 0 && p.release != b.Release:
 		b.Unfinished, b.Source = appendLast(b.Unfinished, maxRows, p.release), cmp.Or(b.Source, sourceOf(p.Platform))
 	}
-	p.d.Release = b.Release
-	return Result{Schema: true, Pruned: pruned, pass: p}
+	d.Release = b.Release
 }
 
 // isPart reports whether a file is one that the built-in platform must never take over.
@@ -133,7 +147,11 @@ func isPart(key string) bool { return key == layout.SchemaFile || key == setting
 // refuseBuiltIn fails an account whose schema or contract came from a platform, if this one lacks it.
 func (p *pass) refuseBuiltIn(key string) error {
 	path, f := templatePath(key), p.bases.Files[key]
-	if p.Platform.IsBuiltIn() || !p.Platform.Lacks(path) || f.BuiltIn || f.Base == p.Cache.textID(p.Platform.Files().Plain()[path]) {
+	if p.Platform.IsBuiltIn() || !p.Platform.Lacks(path) || f.BuiltIn {
+		return nil
+	}
+	builtIn := p.Platform.Files().Plain()[path]
+	if ours, _, _ := p.d.Read(key); f.Base == p.Cache.textID(builtIn) || f.Base == "" && p.bases.sameTemplateText(key, builtIn, ours) {
 		return nil
 	}
 	// With no base, the merge itself replaces nothing unless it is told to.
@@ -155,10 +173,9 @@ func (r Result) Finish(d *plan.Draft) {
 		ReportConflicts(d)
 		return
 	}
-	if d.Routing != nil { // otherwise their routing lines are still there, for the next prune
-		for _, name := range r.Pruned {
-			p.bases.set(specialistKey(name), "")
-		}
+	p.conclude(r.Pruned)
+	if p.bases.cutShort && d.Routing != nil {
+		d.Fail(specialists.ForgetRestoredLines(d))
 	}
 	d.Fail(p.saveUpgrade())
 	d.Fail(saveConflicts(d, p.open))
