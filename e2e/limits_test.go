@@ -146,6 +146,63 @@ var growths = []struct {
 		s.ok(reconcileAll()...)
 		return []string{"undo", staleLine}
 	}},
+	{"errors", func(s *sandbox, size int) []string {
+		s.writeMany(size/500, staleLine+`/specialists/agents/pack\s#N.md`, "")
+		return reconcileAll()
+	}},
+	{"strays", func(s *sandbox, size int) []string {
+		s.writeMany(size/500, staleLine+"/stray-#N", "")
+		return reconcileAll("--json")
+	}},
+	{"parking", parkMany},
+	{"undo-moves", func(s *sandbox, size int) []string {
+		s.ok(parkMany(s, size)...)
+		return []string{"undo", staleLine}
+	}},
+	{"forced-undo", func(s *sandbox, size int) []string {
+		s.writeMany(size/2000, staleLine+"/specialists/agents/helper-#N.md", "Helps.\n")
+		s.ok("disable", staleLine, "bookkeeper")
+		s.swap(formStore, "[", "["+numbered(size/2000, `"helper-#N.md",`))
+		return []string{"undo", staleLine, "--force"}
+	}},
+	{"history", func(s *sandbox, size int) []string {
+		s.ok(parkMany(s, size)...)
+		return []string{"history", staleLine}
+	}},
+	{"templates", func(s *sandbox, size int) []string {
+		s.writeMany(size/2000, templateSpecialists+"helper-#N.md", "---\nname: helper-#N\ndescription: Helps.\n---\n")
+		s.ok(withTemplates("upgrade", "accounts", "--overwrite")...)
+		s.writeMany(size/2000, templateSpecialists+"helper-#N.md", "---\nname: helper-#N\ndescription: Helps more.\n---\n")
+		return withTemplates("upgrade", "accounts")
+	}},
+	{"hook-entries", func(s *sandbox, size int) []string {
+		s.ok("hooks", "install", staleLine, "--guard-bin", binary)
+		entry := `{"matcher": "Bash", "hooks": [{"type": "command", "command": "` + binary + ` guard --account /old"}]},`
+		s.swap(staleLine+"/.claude/settings.json", `"PreToolUse": [`, `"PreToolUse": [`+repeated(size*9/10, entry))
+		return reconcileAll()
+	}},
+}
+
+// parkMany leads up to an upgrade that parks many specialists and withholds their lines.
+func parkMany(s *sandbox, size int) []string {
+	s.writeMany(size/2000, staleLine+"/specialists/agents/helper-#N.md", "Helps with #N.\n")
+	s.ok("agents-md", staleLine)
+	s.swap(formStore, "[", "["+numbered(size/2000, `"helper-#N.md",`))
+	return withTemplates("upgrade", "accounts")
+}
+
+func numbered(count int, piece string) string {
+	var out strings.Builder
+	for i := range count {
+		out.WriteString(strings.ReplaceAll(piece, "#N", fmt.Sprint(i)))
+	}
+	return out.String()
+}
+
+func (s *sandbox) writeMany(count int, name, data string) {
+	for i := range count {
+		s.write(strings.ReplaceAll(name, "#N", fmt.Sprint(i)), strings.ReplaceAll(data, "#N", fmt.Sprint(i)))
+	}
 }
 
 // BenchmarkLinear grows one input tenfold, from the usual size to the limit. It
@@ -187,8 +244,8 @@ func (r *rehearsal) measure() (used time.Duration, peak int64) {
 		testenv.Missing(r.t, "GNU time")
 	}
 	cmd := r.command(r.args...)
-	cmd.Path, cmd.Args = gnuTime, append([]string{"time", "-f", "%M", "-o", r.path("peak")}, cmd.Args...)
-	if got := capture(r.t, cmd); got.code != 0 {
+	cmd.Path, cmd.Args = gnuTime, append([]string{"time", "-q", "-f", "%M", "-o", r.path("peak")}, cmd.Args...)
+	if got := capture(r.t, cmd); (got.code != 0) != strings.HasSuffix(r.t.Name(), "/errors") {
 		r.t.Fatalf("%.2000s", got.stderr)
 	}
 	_, err := fmt.Sscan(r.read("peak"), &peak)
