@@ -73,11 +73,14 @@ func (m *diskModel) rename(c *sysCall) {
 
 // verdict lists the faults of a run that ended so.
 func (m *diskModel) verdict(got outcome) string {
-	faults, warned := m.faults, strings.Contains(got.stdout+got.stderr, "trail-failed")
+	faults := m.faults
 	for _, path := range slices.Sorted(maps.Keys(m.unsynced)) {
-		if got.code == 0 && !isTemporary(path) && !(inTrail(path) && warned) {
+		if got.code == 0 && !isTemporary(path) {
 			faults = append(faults, "exit 0 before "+path+" was synced")
 		}
+	}
+	if strings.Contains(got.stdout+got.stderr, "trail-failed") {
+		faults = slices.DeleteFunc(faults, inTrail) // it fails no run, and was warned of
 	}
 	return strings.Join(faults, "\n")
 }

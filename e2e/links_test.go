@@ -276,11 +276,11 @@ func TestNewerStateIsRefusedForWriting(t *testing.T) {
 	t.Parallel()
 	s := memorySandbox(t)
 	s.ok(reconcileAll()...)
-	s.write(staleLine+"/"+stateFolder+"/state.json", `{"format": 2}`)
+	s.write(staleLine+"/"+stateFolder+"/state.json", `{"format": 3}`)
 	s.write(staleLine+"/specialists/agents/welder.md", "Joins metal.\n")
 	s.untouched(staleLine, func() {
 		for _, args := range everyWriter {
-			if got := s.expect(1, append(args, "--dry-run")...); !strings.Contains(got.stderr, "format 2, newer") {
+			if got := s.expect(1, append(args, "--dry-run")...); !strings.Contains(got.stderr, "format 3, newer") {
 				t.Error(got)
 			}
 			s.expect(1, args...)

@@ -87,7 +87,7 @@ func TestOverlappingPassesChangeEachAccountOnce(t *testing.T) {
 	if records := len(now) - len(now.without(inHistory)); changed != 60 || records != 60 {
 		t.Errorf("60 accounts were changed %d times and have %d records", changed, records)
 	}
-	if wrong := r.after.differences(now.without(inHistory)); wrong != "" {
+	if wrong := r.after.differences(now.without(isLog)); wrong != "" {
 		t.Error(wrong)
 	}
 }
@@ -96,7 +96,7 @@ func TestProvisionsOfOneNameMakeOneAccount(t *testing.T) {
 	t.Parallel()
 	r := writeScenes[0].rehearse(memorySandbox(t))
 	r.together(r.args, r.args, r.args, r.args, r.args, r.args)
-	if wrong := r.after.differences(r.image("accounts").without(inHistory)); wrong != "" {
+	if wrong := r.after.differences(r.image("accounts").without(isLog)); wrong != "" {
 		t.Error(wrong)
 	}
 }

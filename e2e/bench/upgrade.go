@@ -71,7 +71,7 @@ func (b *bench) upgrade() {
 	growth := float64(diskUse(root)-before) / float64(accounts*r.count) / 1000
 	b.history(root, accounts) // the accounts have had five runs now
 	more := takeTurns(max(b.rounds/4, 1), upgrade, floor(floorRoot, "4"))
-	tool, least := append(times[0], more[0]...), append(times[1], more[1]...)
+	tool, least := slices.Concat(times[0], more[0]), slices.Concat(times[1], more[1])
 	edited := must(os.ReadFile(root + "/" + accountName(0) + "/" + files[1]))
 	if !bytes.Contains(edited, fmt.Appendf(nil, "Follow rule %d ", r.count)) || !bytes.Contains(edited, []byte(notes(0))) {
 		panic("an edited specialist was not merged")

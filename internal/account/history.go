@@ -23,7 +23,7 @@ func (w *writer) dropOldRecords() {
 	old := earlier[:max(len(earlier)+1-keptRuns, 0)]
 	needUpgrade := w.run.Command != "upgrade"
 	needTemplates := slices.ContainsFunc(old, func(n state.RecordName) bool { return bringsTemplates(n.Command) }) &&
-		!(bringsTemplates(w.run.Command) && changesTemplates(w.done))
+		(!bringsTemplates(w.run.Command) || !changesTemplates(w.done))
 	for i, name := range slices.Backward(earlier) {
 		keep := i >= len(old)
 		if needUpgrade && name.Command == "upgrade" {

@@ -2,7 +2,10 @@ package specialists
 
 import (
 	"slices"
+	"strings"
 
+	"github.com/sitedesk/sitedesk-account/internal/format/jsonedit"
+	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 )
 
@@ -51,18 +54,14 @@ func storedNames(f *plan.File) Names {
 // routing file, that the draft has restored from before they were disabled.
 func KeepDisabled(d *plan.Draft, names Names, why string) error {
 	store, err := ReadStore(d)
-	for _, name := range names {
-		if err == nil && store.Fault != nil {
-			refusal := *store.Fault
-			refusal.Cause = "it would be unreadable again, and so no longer disable " + name + ": " + refusal.Cause
-			refusal.Cure = "enable that specialist first"
-			return &refusal
-		}
-		if err == nil && !store.Names.Has(name) {
-			if err = store.set(d, name, true, why); err == nil {
-				store, err = ReadStore(d)
-			}
-		}
+	if store.Fault != nil {
+		refusal := *store.Fault
+		refusal.Cause = "it would be unreadable again, and so no longer disable " + text.Printable(names[0]) + ": " + refusal.Cause
+		refusal.Cure = "enable that specialist first"
+		return &refusal
+	}
+	if err == nil {
+		err = store.addAll(d, slices.DeleteFunc(slices.Clone(names), store.Names.Has), why)
 	}
 	if err != nil || !slices.ContainsFunc(d.Steps, func(s plan.Step) bool { return s.Path == RoutingFile }) {
 		return err
@@ -81,4 +80,20 @@ func KeepDisabled(d *plan.Draft, names Names, why string) error {
 		return nil
 	}
 	return d.Write(plan.Put{Path: RoutingFile, Data: file.Edit(remove, nil), Why: why})
+}
+
+// addAll plans the store with more names. Adding them one by one would parse it for each.
+func (s Store) addAll(d *plan.Draft, names Names, why string) error {
+	if len(names) == 0 {
+		return nil
+	}
+	var entries []string
+	for _, v := range jsonedit.Children(jsonedit.Member(s.doc.Root(), storeKey)) {
+		entries = append(entries, v.Raw)
+	}
+	for _, name := range names {
+		entries = append(entries, jsonedit.Marshal(name+".md"))
+	}
+	doc := s.doc.Set(s.doc.Root(), storeKey, "["+strings.Join(entries, ",")+"]")
+	return d.Write(plan.Put{Path: StoreFile, Data: doc.Raw(), Why: why, Mode: plan.PrivateMode})
 }
