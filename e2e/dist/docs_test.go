@@ -61,11 +61,14 @@ func TestManualAdminRoute(t *testing.T) {
 	got := u.run("node", "--input-type=module", "--eval", `
 		import { setSpecialist } from "./route.mjs";
 		const id = "1a2b3c4d-no-fence";
-		for (const request of [[id, "estimator", false], [id, "estimator", true], [id, "nobody", false], ["..", "x", true]]) {
-			const { code, body } = await setSpecialist("accounts", ...request);
-			console.log(code, body.routingReconciled, body.withheld?.length);
+		for (const request of [[id, "estimator", false], [id, "estimator", true], [id, "nobody", false], ["..", "x", true],
+			["nobody", "x", true], ["9c0d1e2f-broken-store", "bookkeeper", false], [id, "", true]]) {
+			const { code, body } = await setSpecialist(process.cwd() + "/accounts", ...request);
+			console.log(code, body.error ?? body.withheld.length, JSON.stringify(body).includes("/"));
 		}`)
-	if want := "200 true 1\n200 true 0\n422 undefined undefined\n400 undefined undefined\n"; got != want {
+	want := "200 1 false\n200 0 false\n404 unknown-specialist false\n400 usage false\n" +
+		"404 unknown-account false\n409 store-unreadable false\n400 usage false\n"
+	if got != want {
 		t.Errorf("got:\n%swant:\n%s", got, want)
 	}
 }

@@ -72,10 +72,17 @@ func TestNodeModule(t *testing.T) {
 	}
 	u.builder().in(tools).run("npm", "ci", "--include=dev", "--ignore-scripts", "--no-audit", "--prefer-offline")
 
+	compile := func(file string) {
+		u.run(filepath.Join(tools, "node_modules/.bin/tsc"), "--strict", "--module", "node16", "--target", "es2022",
+			"--typeRoots", filepath.Join(tools, "node_modules/@types"), "--types", "node", file)
+	}
 	u.write("module.test.mts", read(t, "testdata/module.test.mts"))
-	u.run(filepath.Join(tools, "node_modules/.bin/tsc"), "--strict", "--module", "node16", "--target", "es2022",
-		"--typeRoots", filepath.Join(tools, "node_modules/@types"), "--types", "node", "module.test.mts")
+	compile("module.test.mts")
 	report := u.run("node", "--test-reporter=tap", "module.test.mjs")
 	contains(t, report, "\nok 1 ", "\n# fail 0\n")
 	t.Log(report)
+
+	// The test has written down what the binary returned, each under its declared type.
+	contains(t, read(t, u.path("results.mts")), "satisfies")
+	compile("results.mts")
 }

@@ -37,6 +37,12 @@ func (f AuditFilter) passes(e trail.Event) bool {
 		(len(f.Reasons) == 0 || slices.Contains(f.Reasons, e.Reason))
 }
 
+// AuditEvent is one event of the trail.
+type AuditEvent = trail.Event
+
+// AuditChange is the kind of event that a command leaves; all others are the guard's.
+const AuditChange = trail.Change
+
 // AuditEvents is the chosen events of one account or many.
 type AuditEvents struct {
 	Events []trail.Event `json:"events"` // oldest first

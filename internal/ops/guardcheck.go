@@ -1,10 +1,10 @@
 package ops
 
 import (
-	"errors"
 	"os"
 	"path/filepath"
 
+	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/guard"
 	"github.com/sitedesk/sitedesk-account/internal/guard/effect"
 )
@@ -29,7 +29,7 @@ type CheckedPath struct {
 // that holds the working directory, or else the one that holds the path.
 func GuardCheck(account string, paths []string) (result GuardCheckResult, err error) {
 	if info, err := os.Stat(account); account != "" && (err != nil || !info.IsDir()) {
-		return result, errors.New(account + " is not a directory")
+		return result, &text.Error{Cause: text.Printable(account) + " is not a directory", Code: text.CodeUnknownAccount}
 	}
 	for _, name := range paths {
 		d := checkPath(account, name)

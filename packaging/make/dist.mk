@@ -10,3 +10,4 @@ test-dist: dist
 
 docs:
 	$(GO) run ./internal/tools/reference > docs/commands.md
+	$(GO) run ./internal/tools/tstypes > packaging/npm/src/generated.ts

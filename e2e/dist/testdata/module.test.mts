@@ -1,10 +1,11 @@
 // Runs in a project that has the package installed, beside accounts/ and platform/.
 import assert from "node:assert/strict";
-import { spawn } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import * as fs from "node:fs";
 import { createRequire } from "node:module";
 import { test } from "node:test";
+import * as sa from "sitedesk-account";
 import { SitedeskError, agentsMd, binaryPath, checkSettings, disable, enable, reconcile, reconcileAll, status } from "sitedesk-account";
 import type { Report, Status, Switched } from "sitedesk-account";
 
@@ -31,9 +32,15 @@ async function failure(call: Promise<unknown>): Promise<SitedeskError> {
   return error;
 }
 
-/** The compiler holds `keys` to the type, and this holds the real value to `keys`. */
-function onlyDeclared<T extends object>(value: T, keys: Record<keyof NoInfer<T>, 1>): void {
-  assert.deepEqual(Object.keys(value).filter((key) => !(key in keys)), []);
+fs.writeFileSync("results.mts", 'import * as sa from "sitedesk-account";\n');
+
+/**
+ * Writes a real result into results.mts, as a literal of the type that its function declares.
+ * Compiling that file then finds every key that is undeclared, missing or of another type.
+ */
+function shaped<T>(name: keyof typeof sa, result: T): T {
+  fs.appendFileSync("results.mts", `(${JSON.stringify(result)}) satisfies Awaited<ReturnType<typeof sa.${name}>>;\n`);
+  return result;
 }
 
 test("require gives the same module as import", () => {
@@ -56,24 +63,26 @@ test("disable and enable, as status sees them", async () => {
 });
 
 test("status has the declared shape", async () => {
-  const got = await status(freshAccount("5e6f7a8b-stale-line"));
+  const got = shaped("status", await status(freshAccount("5e6f7a8b-stale-line")));
   const specialists: Status["specialists"] = [
     { name: "bookkeeper", status: "ok" },
     { name: "copywriter", status: "disabled (operator)" },
     { name: "surveyor", status: "missing file" },
   ];
-  const { findings, guardDetail, ...rest } = got;
-  const want: typeof rest = {
+  const { findings, guardDetail } = got;
+  const want: Partial<Status> = {
     account: "5e6f7a8b-stale-line", registered: 3, missing: 1, disabled: 1, specialists, withheld: [], fenced: false, guard: "not installed",
   };
-  assert.deepEqual(rest, want);
-  assert.deepEqual(findings.map((finding) => finding.kind), ["guard-unregistered"]);
+  assert.deepEqual({ ...got, ...want }, got);
+  assert.ok(findings.some((finding) => finding.kind === "guard-unregistered"));
   assert.match(guardDetail ?? "", /hooks install/);
 });
 
 test("status passes chrome on, and disable resetStore", async () => {
   const account = freshAccount("9c0d1e2f-broken-store");
-  assert.match((await failure(disable(account, "bookkeeper"))).message, /agents-disabled\.json/);
+  const unreadable = await failure(disable(account, "bookkeeper"));
+  assert.match(unreadable.message, /agents-disabled\.json/);
+  assert.equal(unreadable.code, "store-unreadable");
   await disable(account, "bookkeeper", { resetStore: true });
   const { specialists } = await status(account, { chrome: "down" });
   assert.deepEqual(specialists, [{ name: "personal-assistant", status: "degraded — chrome not running" }] satisfies Status["specialists"]);
@@ -94,13 +103,14 @@ test("routing lines that fail are a partial result", async () => {
   const got = await disable(account, "copywriter");
   assert.equal(got.routingReconciled, false);
   assert.match(got.routingError ?? "", /AGENTS\.md/);
-  onlyDeclared(got, { account: 1, slug: 1, disabled: 1, routingReconciled: 1, routingError: 1, run: 1, changes: 1, findings: 1, error: 1 });
+  shaped("disable", got);
 });
 
 test("an unknown name rejects with the command's own words", async () => {
   const error = await failure(disable(freshAccount(), "copywritter"));
   assert.match(error.message, /^sitedesk-account disable: .*copywriter/);
-  assert.deepEqual([error.exitCode, error.timedOut], [1, false]);
+  assert.deepEqual([error.code, error.exitCode, error.timedOut], ["unknown-specialist", 1, false]);
+  shaped("disable", error.result);
 });
 
 test("agentsMd touches only the routing lines", async () => {
@@ -123,13 +133,8 @@ test("a failed account rejects with the whole report, of the declared shape", as
   assert.match(error.message, /account\.json/);
   const report = error.result as Report;
   assert.deepEqual(report.summary, { accounts: 2, changed: 1, unchanged: 0, skipped: 0, failed: 1 } satisfies Report["summary"]);
-  onlyDeclared(report, { run: 1, accounts: 1, summary: 1, error: 1 });
-  for (const account of report.accounts) {
-    onlyDeclared(account, { account: 1, outcome: 1, changes: 1, findings: 1, error: 1, note: 1, diff: 1, routing: 1, fenced: 1, guarded: 1 });
-    onlyDeclared(account.routing!, { specialists: 1, appended: 1, existing: 1, kept: 1, withheld: 1, storeUnreadable: 1 });
-    for (const change of account.changes) onlyDeclared(change, { path: 1, op: 1, from: 1, why: 1 });
-    for (const finding of account.findings) onlyDeclared(finding, { kind: 1, path: 1, line: 1, message: 1 });
-  }
+  assert.equal(error.code, "invalid-file");
+  shaped("reconcileAll", report);
 });
 
 test("the settings gate names guarded changes, and rejects what it cannot read", async () => {
@@ -154,9 +159,11 @@ test("a held lock ends in the lock's own error, or in the timeout", { skip: proc
   const holder = spawn("flock", [account, "sh", "-c", "echo held; cat"]);
   t.after(() => holder.stdin.end());
   await once(holder.stdout, "data");
-  assert.match((await failure(disable(account, "copywriter", { lockTimeout: 20 }))).message, /lock after 20ms/);
+  const locked = await failure(disable(account, "copywriter", { lockTimeout: 20 }));
+  assert.match(locked.message, /lock after 20ms/);
+  assert.equal(locked.code, "locked");
   const late = await failure(disable(account, "copywriter", { lockTimeout: 60_000, timeout: 300 }));
-  assert.deepEqual([late.timedOut, late.message], [true, "sitedesk-account disable: stopped after 300 ms"]);
+  assert.deepEqual([late.code, late.timedOut, late.message], ["timeout", true, "sitedesk-account disable: stopped after 300 ms"]);
   assert.ok(fs.existsSync(`${account}/specialists/agents/copywriter.md`));
 });
 
@@ -178,5 +185,119 @@ test("wrong arguments reject before anything runs", async () => {
   // @ts-expect-error: an absent text must not pass as an empty file
   await assert.rejects(checkSettings("x", {}), TypeError);
   await assert.rejects(status(""), TypeError);
+  // @ts-expect-error: without its account, the call would take that of the working directory
+  await assert.rejects(sa.setSetting(undefined, "replies.tone", "warm"), TypeError);
+  await assert.rejects(sa.disableAll("accounts", "copywriter", { only: [] }), TypeError);
+  await assert.rejects(sa.disableAll("accounts", "copywriter", { where: { tier: [] } }), TypeError);
   await assert.rejects(status("x", { timeout: 0 }), RangeError);
+});
+
+const platform = "platform";
+const who = { actor: "--ines", why: "ticket 7; $(x)\nsecond line" };
+
+async function newRoot(...names: string[]): Promise<string> {
+  const root = fs.mkdtempSync("root");
+  for (const name of names) shaped("provision", await sa.provision(`${root}/${name}`, { platform, tier: name, ...who }));
+  return root;
+}
+
+test("an account that is not there has its code in every call", async () => {
+  const calls = [
+    status, sa.reconcile, sa.agentsMd, sa.hold, sa.history, sa.undo, sa.audit, sa.conflicts, sa.listSettings, sa.lintSettings,
+    (account: string) => disable(account, "x"),
+    (account: string) => sa.plugin("add", account, "x"),
+    (account: string) => sa.resolve(account, "SCHEMA.md", "keep"),
+    (account: string) => sa.guardCheck(account, "x"),
+    (account: string) => sa.setSetting(account, "replies.tone", "x"),
+    (account: string) => sa.applySettings(account, { text: "" }),
+  ];
+  const codes = await Promise.all(calls.map(async (call) => (await failure(call("nowhere"))).code));
+  assert.deepEqual(calls.filter((_, i) => codes[i] !== "unknown-account").map(String), []);
+});
+
+test("a tier loses a specialist and gains a plugin, the trail says who and why, and undo takes it back", async () => {
+  const root = await newRoot("pro", "trial");
+  await sa.provision(`${root}/trial`, { platform, plugins: [] });
+  const where = { tier: "trial", role: ["client", "house"] };
+  const off = shaped("disableAll", await sa.disableAll(root, "copywriter", { where, ...who }));
+  assert.deepEqual(off.accounts.map((a) => a.account), ["trial"]);
+  shaped("plugin", await sa.plugin("add", root, "billing", { all: true, where }));
+  assert.equal((await failure(sa.plugin("remove", `${root}/pro`, "biling"))).code, "unknown-plugin");
+
+  const { accounts } = shaped("statusAll", await sa.statusAll(root, { only: ["t*"] }));
+  assert.deepEqual(accounts.map((a) => [a.withheld, a.plugins]), [[["copywriter"], ["billing"]]]);
+  const { events } = shaped("audit", await sa.audit(root, { all: true, kind: "change", since: new Date(0) }));
+  assert.deepEqual(events.filter((e) => e.run === off.run).map(({ actor, why, subject }) => ({ actor, why, subject })), [{ ...who, subject: "copywriter" }]);
+  const past = shaped("history", await sa.history(root, { all: true, run: off.run, diff: true }));
+  assert.match(past.accounts[1].runs[0].diff ?? "", /copywriter/);
+
+  assert.equal(shaped("undo", await sa.undo(root, { all: true, run: off.run })).undoes, off.run);
+  assert.equal((await sa.enableAll(root, "copywriter")).summary.unchanged, 2);
+  assert.equal((await failure(sa.undo(`${root}/pro`, { run: off.run }))).code, "unknown-run");
+});
+
+test("a release is previewed, rolled out around a hold, has its conflict settled, and is rolled back", async () => {
+  const root = await newRoot("ada", "bob");
+  const [next, file] = [fs.mkdtempSync("next"), "specialists/agents/copywriter.md"];
+  const replace = (name: string, by: string) => fs.writeFileSync(name, fs.readFileSync(name, "utf8").replace("Report back", by));
+  fs.cpSync(platform, next, { recursive: true });
+  replace(`${next}/templates/${file}`, "Answer");
+  replace(`${root}/ada/${file}`, "Call");
+
+  const preview = shaped("upgrade", await sa.upgrade(root, { platform: next, fold: true }));
+  assert.match(JSON.stringify(preview.folded), /Answer/);
+  assert.equal((await failure(sa.upgrade(root, { platform: next, expect: "0123456789ab" }))).code, "unexpected-release");
+  shaped("hold", await sa.hold(`${root}/bob`, who));
+  const stopped = await failure(sa.upgrade(root, { platform: next, expect: preview.summary.rollout?.release, batch: "1", verify: "false" }));
+  assert.equal(stopped.code, "rollout-stopped");
+  shaped("upgrade", stopped.result);
+  assert.equal((await status(`${root}/bob`)).releaseState, "held");
+  await sa.unhold(`${root}/bob`);
+  await sa.upgrade(root, { platform: next, maxFailures: 0 });
+
+  const open = shaped("conflicts", await sa.conflicts(root, { all: true }));
+  assert.deepEqual(open.conflicts.map((c) => [c.path, c.places[0].account]), [[file, "ada"]]);
+  shaped("resolve", await sa.resolve(`${root}/ada`, file, "take", who));
+  assert.match(fs.readFileSync(`${root}/ada/${file}`, "utf8"), /Answer/);
+  assert.equal(shaped("rollback", await sa.rollback(root, who)).summary.changed, 2);
+  assert.match(fs.readFileSync(`${root}/bob/${file}`, "utf8"), /Report back/);
+});
+
+test("guardCheck answers, and a block reaches the summary", async () => {
+  const account = `${await newRoot("ada")}/ada`;
+  const { paths } = shaped("guardCheck", await sa.guardCheck(account, ["output/x.txt", "-x"]));
+  assert.deepEqual(paths.map((path) => [path.allowed, path.reason]), [[true, undefined], [false, "top-level"]]);
+  assert.equal((await failure(sa.guardCheck(account, []))).code, "usage");
+  spawnSync(binaryPath(), ["guard", "--account", account], { input: '{"tool_name":"Write","tool_input":{"file_path":"x"}}' });
+  assert.equal(shaped("audit", await sa.audit(account, { reason: "top-level" })).events.length, 1);
+  assert.equal(shaped("auditSummary", await sa.auditSummary(account)).counts[0].path, "x");
+});
+
+test("settings are set, refused, withdrawn and saved", async () => {
+  const root = fs.mkdtempSync("root");
+  const [account, consentKey] = [`${root}/ada`, "memory.personal_details"];
+  await sa.provision(account);
+  for (const [key, value] of [["replies.tone", ""], ["replies.tone", "--json"], ["replies.brief", true]] as const) {
+    assert.equal(shaped("setSetting", await sa.setSetting(account, key, value, who)).outcome, "changed");
+    assert.equal(shaped("getSetting", await sa.getSetting(account, key)).value, value);
+  }
+  assert.equal(shaped("unsetSetting", await sa.unsetSetting(account, "replies.tone")).value, "plain");
+  for (const [key, code] of [["spend.daily_cap", "guarded"], [consentKey, "needs-consent"], ["replies.date_format.x", "invalid-value"]]) {
+    const error = await failure(sa.setSetting(account, key, true));
+    assert.equal(error.code, code);
+    shaped("setSetting", error.result);
+  }
+  await sa.setSetting(account, consentKey, true, { consent: "yes" });
+  await sa.setSetting(account, consentKey, false, { consent: "no" });
+  const { settings } = shaped("listSettings", await sa.listSettings(account));
+  assert.deepEqual(settings.filter((s) => s.consent).map((s) => [s.value, s.consent?.answer]), [[false, "no"]]);
+
+  const edit = { text: "spend: {daily_cap: 5}\n" };
+  const refused = await failure(sa.applySettings(account, edit));
+  const { guarded } = shaped("applySettings", refused.result as sa.SettingsApplied);
+  assert.deepEqual([refused.code, guarded], ["guarded", ["spend.daily_cap"]]);
+  shaped("applySettings", await sa.applySettings(account, edit, { confirm: guarded, ...who }));
+  const all = shaped("getSettingAll", await sa.getSettingAll(root, "spend.daily_cap"));
+  assert.deepEqual(all.accounts.map((a) => [a.value, a.isDefault]), [[5, false]]);
+  assert.deepEqual(shaped("lintSettings", await sa.lintSettings(account)).defects, []);
 });

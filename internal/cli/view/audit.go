@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/sitedesk/sitedesk-account/internal/ops"
-	"github.com/sitedesk/sitedesk-account/internal/trail"
 )
 
 // AuditEvents prints a row for each event. A terminal gets fewer columns, so that they fit.
@@ -31,8 +30,8 @@ func (ui *Console) AuditEvents(a ops.AuditEvents, root bool) {
 	})
 }
 
-func describeEvent(e trail.Event) (who, what, why string) {
-	if e.Kind == trail.Change {
+func describeEvent(e ops.AuditEvent) (who, what, why string) {
+	if e.Kind == ops.AuditChange {
 		return e.Actor, e.Command + " " + e.Subject, e.Why
 	}
 	if why = e.Reason; e.Line > 0 {

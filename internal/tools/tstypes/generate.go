@@ -22,13 +22,13 @@ export type Json = null | boolean | number | string | Json[] | { [key: string]: 
 
 // config says which types to declare.
 type config struct {
-	roots  []reflect.Type
-	names  map[reflect.Type]string // where the Go name is taken, or unclear without its package
-	fields map[string]reflect.Type // by "Interface.key": a string that holds another type's constants
+	names  map[string]reflect.Type // by their names in TypeScript; any other type keeps its Go name
+	fields map[string]string       // the TypeScript of an "Interface.key" whose Go type says too little
 }
 
 type generator struct {
-	config
+	typeNames    map[reflect.Type]string
+	fields       map[string]string // those not yet met
 	checkout     string
 	sources      map[string]source
 	declared     map[string]reflect.Type
@@ -36,11 +36,20 @@ type generator struct {
 	errs         []error
 }
 
-// generate declares the roots and every named type that their JSON holds.
+// generate declares the named types, and every type that their JSON holds.
 func generate(checkout string, c config) (string, error) {
-	g := &generator{config: c, checkout: checkout, sources: map[string]source{}, declared: map[string]reflect.Type{}, declarations: map[string]string{}}
-	for _, t := range c.roots {
+	g := &generator{
+		checkout: checkout, typeNames: map[reflect.Type]string{}, fields: maps.Clone(c.fields),
+		sources: map[string]source{}, declared: map[string]reflect.Type{}, declarations: map[string]string{},
+	}
+	for name, t := range c.names {
+		g.typeNames[t] = name
+	}
+	for _, t := range c.names {
 		g.expression(t)
+	}
+	for field := range g.fields {
+		g.failf("there is no field %s", field)
 	}
 	out := header
 	for _, name := range slices.Sorted(maps.Keys(g.declarations)) {
@@ -87,7 +96,7 @@ func (g *generator) expression(t reflect.Type) string {
 }
 
 func (g *generator) declare(t reflect.Type, body func(name string, t reflect.Type) string) string {
-	name := cmp.Or(g.names[t], t.Name())
+	name := cmp.Or(g.typeNames[t], t.Name())
 	if other := g.declared[name]; other == nil {
 		g.declared[name] = t
 		g.declarations[name] = comment(g.sourceOf(t).comments[t.Name()], t.Name(), name, "") + body(name, t)
@@ -125,7 +134,8 @@ func (g *generator) members(name string, t reflect.Type, hidden map[string]bool)
 		case key == "":
 			g.failf("%v.%s has no JSON name", t, f.Name)
 		case !hidden[key]:
-			typ, optional := g.expression(cmp.Or(g.fields[name+"."+key], f.Type)), ""
+			typ, optional := cmp.Or(g.fields[name+"."+key], g.expression(f.Type)), ""
+			delete(g.fields, name+"."+key)
 			if strings.Contains(options, "omit") {
 				optional = "?"
 			} else if f.Type.Kind() == reflect.Pointer && typ != "Json" {
@@ -145,5 +155,5 @@ func comment(text, goName, name, indent string) string {
 	if text = strings.Join(strings.Fields(text), " "); text == "" {
 		return ""
 	}
-	return indent + "/** " + strings.ReplaceAll(text, "*/", `*\/`) + " */\n"
+	return indent + "/** " + strings.NewReplacer("*/", `*\/`, " nil ", " null ").Replace(" " + text)[1:] + " */\n"
 }

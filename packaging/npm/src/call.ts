@@ -1,9 +1,13 @@
 import { execFile } from "node:child_process";
 import { binaryPath } from "./binary";
+import type { ErrorCode } from "./generated";
 
 /** What every call takes. */
 export interface CallOptions {
-  /** Milliseconds until the command is stopped. The default, 10,000, outlasts its wait for a lock. */
+  /**
+   * Milliseconds until the command is stopped. The default, 10,000, outlasts its wait for a lock.
+   * For a call that takes a root it is ten minutes, except in `reconcileAll`.
+   */
   timeout?: number;
   /** Gets each log line, without its line end, once the command has ended. */
   log?: (line: string) => void;
@@ -14,6 +18,8 @@ export interface CallOptions {
 /** A call that failed, in whole or in part. */
 export class SitedeskError extends Error {
   override readonly name = "SitedeskError";
+  /** What went wrong, for a program to branch on. Later versions add codes, and change none. */
+  readonly code: ErrorCode | "timeout";
   /** The command's exit code; null if it did not start or was killed. */
   readonly exitCode: number | null;
   readonly timedOut: boolean;
@@ -23,10 +29,11 @@ export class SitedeskError extends Error {
 
   constructor(
     message: string,
-    details: Pick<SitedeskError, "exitCode" | "timedOut" | "stderr" | "result">,
+    details: Pick<SitedeskError, "exitCode" | "timedOut" | "stderr" | "result"> & Partial<Pick<SitedeskError, "code">>,
     options?: { cause?: unknown },
   ) {
     super(message, options);
+    this.code = details.timedOut ? "timeout" : (details.code ?? "failed");
     this.exitCode = details.exitCode;
     this.timedOut = details.timedOut;
     this.stderr = details.stderr;
@@ -34,33 +41,36 @@ export class SitedeskError extends Error {
   }
 }
 
-type Flags = Record<string, string | number | boolean | readonly string[] | undefined>;
+export type Flags = Record<string, string | number | boolean | readonly string[] | undefined>;
 
 const defaultTimeout = 10_000;
 /** After SIGTERM the command finishes the accounts in hand and reports. It gets this long. */
 const grace = 1_000;
 const longestTimeout = 2 ** 31 - 1 - grace;
-/** Exit 3 is an answer, not a failure: a check found something. */
-const answers = [0, 3];
+
+/** One run of the binary. */
+export interface Invocation {
+  command: string[];
+  flags?: Flags;
+  /** Paths and names, none of which may be empty. */
+  operands?: readonly string[];
+  /** A last operand that may be empty. */
+  value?: string;
+  input?: string;
+  /** The exit code by which a check says that it found something: an answer, not a failure. */
+  found?: number;
+}
 
 /** Runs one command and returns its JSON. No value or operand can turn into a flag. */
-export function call<T>(
-  command: string[],
-  flags: Flags,
-  operands: readonly string[],
-  options: CallOptions,
-  input = "",
-): Promise<T> {
+export function call<T>(invocation: Invocation, options: CallOptions): Promise<T> {
+  const { command, flags = {}, operands = [], value, input = "", found = 3 } = invocation;
   return new Promise((resolve, reject) => {
     const { timeout = defaultTimeout, binary = binaryPath(), log } = options;
     if (!Number.isInteger(timeout) || timeout <= 0 || timeout > longestTimeout) {
       throw new RangeError(`timeout is ${timeout}; give a whole number of milliseconds from 1 to ${longestTimeout}`);
     }
-    // execFile would send undefined as the name "undefined".
-    if (operands.some((operand) => typeof operand !== "string" || operand === "")) {
-      throw new TypeError(`${command.join(" ")}: each path and name must be a string that is not empty`);
-    }
-    const args = [...command, "--json", ...flagArguments(flags), "--", ...operands];
+    operands.forEach((operand) => required(command.join(" "), operand));
+    const args = [...command, "--json", ...flagArguments(flags), "--", ...operands, ...(value === undefined ? [] : [value])];
     const limits = { timeout: timeout + grace, killSignal: "SIGKILL", maxBuffer: 256 << 20 } as const;
     let timedOut = false;
     const child = execFile(binary, args, limits, (error, stdout, stderr) => {
@@ -70,14 +80,17 @@ export function call<T>(
       } catch (thrown) {
         return reject(thrown);
       }
-      const result = parse(stdout);
+      const result = parse(stdout) as Failure | undefined;
       const exitCode = !error ? 0 : typeof error.code === "number" ? error.code : null;
-      if (result !== undefined && exitCode !== null && answers.includes(exitCode)) return resolve(result as T);
+      if (result !== undefined && (exitCode === 0 || (exitCode === found && !result?.error))) return resolve(result as T);
+      // The first failed account says more than the count in the error of the whole call.
+      const account = (result?.accounts ?? result?.failures)?.find((account) => account.error);
+      const code = result?.code && result.code !== "failed" ? result.code : account?.code;
       const reason = timedOut
         ? `stopped after ${timeout} ms`
-        : (failureIn(result) || stderr.trim() || error?.message || "it printed no JSON");
+        : (account?.error || result?.error || stderr.trim() || error?.message || "it printed no JSON");
       const message = `sitedesk-account ${command.join(" ")}: ${reason}`;
-      reject(new SitedeskError(message, { exitCode, timedOut, stderr, result }, error ? { cause: error } : {}));
+      reject(new SitedeskError(message, { code, exitCode, timedOut, stderr, result }, error ? { cause: error } : {}));
     });
     const timer = setTimeout(() => (timedOut = child.kill("SIGTERM")), timeout);
     // A command that ends without reading its input has an error of its own to give.
@@ -85,9 +98,17 @@ export function call<T>(
   });
 }
 
+/** Returns a path or name. Left unchecked, undefined would go out as "undefined", or drop its flag. */
+export function required(command: string, text: string): string {
+  if (typeof text !== "string" || text === "") {
+    throw new TypeError(`${command}: each path and name must be a string that is not empty`);
+  }
+  return text;
+}
+
 function flagArguments(flags: Flags): string[] {
   return Object.entries(flags).flatMap(([name, value]) =>
-    value === undefined || value === false ? [] : [value].flat().map((one) => `--${name}=${one}`),
+    value === undefined || value === null || value === false ? [] : [value].flat().map((one) => `--${name}=${one}`),
   );
 }
 
@@ -99,8 +120,9 @@ function parse(stdout: string): unknown {
   }
 }
 
-/** The error of a document's first failed account, which says more than the count in that of the whole call. */
-function failureIn(result: unknown): string | undefined {
-  const document = result as { error?: string; accounts?: { error?: string }[] } | null | undefined;
-  return document?.accounts?.find((account) => account.error)?.error || document?.error;
+interface Failure {
+  error?: string;
+  code?: ErrorCode;
+  accounts?: Failure[];
+  failures?: Failure[];
 }
