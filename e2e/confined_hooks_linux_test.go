@@ -259,6 +259,9 @@ func TestReconcileRepairsTheSandbox(t *testing.T) {
 		t.Errorf("the copy's shell gave %v", got)
 	}
 
+	c.ok("hooks", "install", copied, "--guard-bin", "/bin/true")
+	c.expectState(copied, "claude", "from a version without the sandbox")
+
 	// What the user keeps for themselves is reported, and stays.
 	c.write(acme+"/.claude/settings.local.json", `{"env": {"CLAUDE_CODE_SHELL": "/bin/bash"}}`)
 	c.untouched(acme, func() { c.expect(3, "reconcile", acme, "--fail-on", "sandbox-blocked") })

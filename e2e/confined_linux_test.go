@@ -27,13 +27,6 @@ type confined struct {
 	env  []string
 }
 
-func needLandlock(t *testing.T) {
-	t.Helper()
-	if err := landlock.ProbeKernel().Err(); err != nil {
-		testenv.Missing(t, "Landlock: "+err.Error())
-	}
-}
-
 // newConfined makes the scene in a new folder below parent.
 func newConfined(t *testing.T, parent string, user uint32) *confined {
 	t.Helper()
@@ -347,7 +340,7 @@ func TestSettingsFromInsideTheSandbox(t *testing.T) {
 				t.Error("a refused call wrote")
 			}
 		})
-		got := c.works(acme, set+"memory.personal_details true --consent yes; sitedesk-account settings unset replies.tone > /dev/null; sitedesk-account settings get replies.tone")
+		got := c.works(acme, set+"memory.personal_details true --consent yes; sitedesk-account sandbox run -- sitedesk-account settings unset replies.tone > /dev/null; sitedesk-account settings get replies.tone")
 		if got != "memory.personal_details is now true\nplain\n" {
 			t.Errorf("got %q", got)
 		}
@@ -479,5 +472,18 @@ func TestSandboxOfAnAgentHome(t *testing.T) {
 			}
 		}
 		c.works(acme, "touch output/x ~/work/x")
+	})
+}
+
+// One of the parent's threads is in the sandbox, and shares its memory with those that are not.
+func TestADebuggerInTheSandboxReachesOnlyItsOwnCommands(t *testing.T) {
+	t.Parallel()
+	testenv.Program(t, "strace")
+	confinedAsEither(t, func(t *testing.T, c *confined) {
+		c.works(acme, "strace -o /dev/null true")
+		got := c.bash(acme, `for thread in /proc/$PPID/task/*; do timeout 2 strace -o /dev/null -p "${thread##*/}"; done; true`)
+		if !strings.Contains(got.stderr, "Operation not permitted") || strings.Contains(got.stderr, "attached") {
+			t.Errorf("got %v", got)
+		}
 	})
 }

@@ -77,6 +77,9 @@ func TestDocs(t *testing.T) {
 		}
 		t.Run(filepath.Base(page), func(t *testing.T) {
 			t.Parallel()
+			if filepath.Base(page) == "sandbox.md" {
+				needLandlock(t)
+			}
 			s := newSandbox(t)
 			must(t, os.Mkdir(s.path("home"), 0o755))
 			const separator = "\x1e"

@@ -49,7 +49,8 @@ func (r *Rules) wait(argv, env []string, serve Handler, prepare func() error) (s
 	if lookup := new(exec.Error); errors.As(err, &lookup) && !errors.Is(err, exec.ErrDot) {
 		return 0, &StartError{argv[0], lookup.Err}
 	}
-	if r.Account != "" {
+	// Inside another sandbox this process could not write either, so the outer parent goes on serving.
+	if r.Account != "" && !Confined() {
 		server, err := listen(r.Account, serve)
 		if err != nil {
 			return 0, err

@@ -19,12 +19,13 @@ import (
 // and the settings of the user and the machine. It reads each once, so it serves
 // one run. It is safe for concurrent use, but for Expect.
 type Host struct {
-	copies     map[string]error // see Expect
-	faults     sync.Map         // of ProgramFault
-	claude     func() *claudeMachine
-	userClaude func() []Row // the rows of the user's own hooks
-	sandboxes  sync.Map     // of userSandbox
-	kernel     func() sandbox.Kernel
+	copies      map[string]error // see Expect
+	faults      sync.Map         // of ProgramFault
+	claude      func() *claudeMachine
+	userClaude  func() []Row // the rows of the user's own hooks
+	sandboxes   sync.Map     // of userSandbox
+	oldPrograms sync.Map     // of predatesSandbox
+	kernel      func() sandbox.Kernel
 }
 
 // NewHost returns the Host of the user who runs this.
