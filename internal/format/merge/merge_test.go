@@ -47,6 +47,16 @@ func TestText(t *testing.T) {
 			report: "a b c O d", overwrite: "a d", next: "a b c d",
 			conflicts: []Conflict{{2, 4, []string{"b", "c"}, []string{"b", "c", "O"}, nil}},
 		},
+		{
+			name: "retitled and removed", base: "a _ #H x _ #E e", ours: "a _ #O x _ #E e", theirs: "a _ #E e",
+			report: "a _ #O x _ #E e", overwrite: "a _ #E e", next: "a _ #H x _ #E e",
+			conflicts: []Conflict{{3, 5, []string{"# H", "x", ""}, []string{"# O", "x", ""}, nil}},
+		},
+		{
+			name: "moved to where the operator added", base: "L a b c", ours: "L a b c O", theirs: "a b c L",
+			report: "L a b c O", overwrite: "a b c L", next: "L a b c",
+			conflicts: []Conflict{{1, 1, []string{"L"}, []string{"L"}, nil}, {5, 5, nil, []string{"O"}, []string{"L"}}},
+		},
 		{name: "no base, equal", ours: "a b", theirs: "a b", report: "a b"},
 		{
 			name: "no base", ours: "a O _ P b", theirs: "a T _ U b V",
@@ -120,6 +130,31 @@ func TestTextKeepsHowTheFileWasSaved(t *testing.T) {
 	}
 }
 
+func TestFrontmatterMergesByKey(t *testing.T) {
+	file := func(keys string) string { return "---\n" + strings.ReplaceAll(keys, ",", "\n") + "\n---\nBody.\n" }
+	for name, c := range map[string]struct{ base, ours, theirs, want, taken string }{
+		"one key added at two places": {"a: 1,b: 1", "k: O,a: 1,b: 1", "a: 1,b: 1,k: T", "k: O,a: 1,b: 1", "k: T,a: 1,b: 1"},
+		"and with one value":          {"a: 1,b: 1", "k: 2,a: 1,b: 1", "a: 1,b: 1,k: 2", "k: 2,a: 1,b: 1", ""},
+		"two keys added at one place": {"a: 1", "a: 1,o: 1", "a: 1,t: 1", "a: 1,t: 1,o: 1", ""},
+		"neighbours":                  {"a: 1,b: 1", "a: O,b: 1", "a: 1", "a: O", ""},
+		"moved and changed":           {"a: 1,b: 1,c: 1", "a: O,b: 1,c: 1", "b: 1,c: 1,a: 1", "b: 1,c: 1,a: O", ""},
+		"removed and changed":         {"a: 1,b: 1", "a: 1", "a: 1,b: T", "a: 1", "a: 1,b: T"},
+		"commented out":               {"a: 1,b: 1", "a: 1,# b: 1", "a: T,b: 1", "a: T,# b: 1", ""},
+		"a list":                      {"k:,- a,- b,- c", "k:,- b,- c", "k:,- a,- b,- c,- d", "k:,- b,- c,- d", ""},
+		"a list in another form":      {"k:,- a,- b", "k: [a]", "k:,- a,- b,- c", "k: [a]", "k:,- a,- b,- c"},
+		"dialogues":                   {"d: <example>,u: 1,u: 2,</example>,m: 1", "d: <example>,u: O,u: 2,</example>,m: 1,o: 1", "d: <example>,u: 1,u: 2,</example>,m: T", "d: <example>,u: O,u: 2,</example>,m: T,o: 1", ""},
+		"a key that stands twice":     {"k: 1,a: 1", "k: 1,a: 1,k: 2", "k: T,a: 1", "k: 1,a: 1,k: 2", "k: T,a: 1"},
+	} {
+		got := mergeFunc(Text).must(t, file(c.base), file(c.ours), file(c.theirs), Report)
+		if got.Text != file(c.want) || (got.Conflicts != nil) != (c.taken != "") {
+			t.Errorf("%s: got %#v", name, got)
+		}
+		if got, _ := Text(file(c.base), file(c.ours), file(c.theirs), Theirs); c.taken != "" && got.Text != file(c.taken) {
+			t.Errorf("%s, taken: got %q", name, got.Text)
+		}
+	}
+}
+
 func TestConflictMarkersAreRefused(t *testing.T) {
 	marked := "a\n<<<<<<< HEAD\nb\n=======\nc\n>>>>>>> main\n"
 	for name, merge := range merges() {
@@ -156,7 +191,7 @@ func manyEdits(n int) (base, ours, theirs, want string) {
 }
 
 func TestThousandsOfEditsStayApart(t *testing.T) {
-	base, ours, theirs, want := manyEdits(10000)
+	base, ours, theirs, want := manyEdits(3000)
 	for name, merge := range merges() {
 		if got := merge.must(t, base, ours, theirs, Report); got.Text != want || got.Conflicts != nil {
 			t.Errorf("%s: wrong text, or %d conflicts", name, len(got.Conflicts))

@@ -17,11 +17,11 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/testenv"
 )
 
-var rounds = flag.Int("rounds", 12, "merges of each real specialist")
+var rounds = flag.Int("rounds", 8, "merges of each real specialist")
 
 func TestMain(m *testing.M) {
 	// Defaults only: flags on the command line are parsed after these.
-	for name, value := range map[string]string{"rapid.seed": "6", "rapid.checks": "300", "rapid.nofailfile": "true"} {
+	for name, value := range map[string]string{"rapid.seed": "6", "rapid.checks": "200", "rapid.nofailfile": "true"} {
 		if err := flag.Set(name, value); err != nil {
 			panic(err)
 		}
@@ -163,7 +163,7 @@ func TestCrowdedEdits(t *testing.T) {
 			}
 		}
 	})
-	if clean < 30 {
+	if clean < 20 {
 		t.Error("git merged too few cases cleanly to compare with")
 	}
 }

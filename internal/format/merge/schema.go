@@ -26,7 +26,7 @@ func Schema(base, ours, theirs string, side Side) (Result, error) {
 			return Result{Text: withDenyRows(ours, o, t), Base: theirs}, nil
 		}
 		if sameEnd && sameText(b.Text, o.Text) && !slices.ContainsFunc(o.Regions[:], func(r schema.Region) bool { return r.Body.End > r.Body.Start }) {
-			return Lines(ours, ours, theirs, Theirs)
+			return Lines(base, ours, theirs, Theirs)
 		}
 		s := schemaMerge{base: b, ours: o, theirs: t, known: base != "", side: side}
 		return s.run(theirs)
@@ -126,7 +126,7 @@ func rulesOf(raw string) []string {
 	}
 	slices.Sort(rules)
 	for _, r := range doc.Regions {
-		rules = append(rules, doc.Text[r.Start:r.End])
+		rules = append(rules, text.Trim(doc.Text[r.Start:r.End]))
 	}
 	return rules
 }

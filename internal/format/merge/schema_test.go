@@ -12,6 +12,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/sitedesk/sitedesk-account/internal/format/schema"
+	"github.com/sitedesk/sitedesk-account/internal/testenv"
 )
 
 const (
@@ -287,4 +288,41 @@ func FuzzSchema(f *testing.F) {
 			checkSchema(t, base, ours, theirs, Side(side%3))
 		}
 	})
+}
+
+// Edits to prose alone, outside fences and regions.
+func TestSchemaProseIsMergedAsGitDoes(t *testing.T) {
+	testenv.Program(t, "git")
+	dir, base, clean := t.TempDir(), template(t), 0
+	rapid.Check(t, func(t *rapid.T) {
+		edit := func(who, s string) string {
+			for n := range rapid.IntRange(1, 3).Draw(t, "edits") {
+				lines := slices.Collect(strings.Lines(s))
+				from := rapid.IntRange(0, 1000).Draw(t, "from") * 37 % (len(lines) + 1)
+				to := min(len(lines), from+rapid.IntRange(0, 2).Draw(t, "cut"))
+				added := rapid.SampledFrom([]string{"", "N\n", "\nN\n", "\n## N\n\nOn N.\n", "\n### N\n"}).Draw(t, "added")
+				next := strings.Join(lines[:from], "") + strings.ReplaceAll(added, "N", fmt.Sprint(who, n)) + strings.Join(lines[to:], "")
+				if slices.Equal(rulesOf(next), rulesOf(s)) {
+					s = next
+				}
+			}
+			if rapid.IntRange(0, 5).Draw(t, "final newline") == 5 {
+				s = strings.TrimSuffix(s, "\n")
+			}
+			return s
+		}
+		ours, theirs := edit("operator", base), edit("template", base)
+		if rapid.Bool().Draw(t, "reconciled") {
+			ours = reconciled(t, ours, theirs)
+		}
+		if want, ok := gitMerge(t, dir, base, ours, theirs); ok {
+			clean++
+			if got := mergeFunc(Schema).must(t, base, ours, theirs, Report); got.Text != want || got.Conflicts != nil {
+				t.Fatalf("%s\n%#v", udiff.Unified("git", "got", want, got.Text), got.Conflicts)
+			}
+		}
+	})
+	if clean < 50 {
+		t.Error("git merged too few cases cleanly to compare with")
+	}
 }
