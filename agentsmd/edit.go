@@ -126,9 +126,11 @@ func separator(above, below, eol string) string {
 	below = below[:len(below)-len(next)+len(line)]
 	for _, between := range [...]string{"", eol} {
 		b := markdown.ScanBlocks(above + between + below)
-		for b.Next() { //nolint:revive // goes to the last line
+		nested := false
+		for b.Next() {
+			nested = b.Nested
 		}
-		if !b.Nested {
+		if !nested {
 			return between
 		}
 	}

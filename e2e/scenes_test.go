@@ -166,7 +166,7 @@ func (r *rehearsal) torn(now image, killed bool) string {
 		e, exists := now[name]
 		switch {
 		case isTemporary(name), inTrail(name), e == r.before[name], e == r.after[name]:
-		case isRootIndex(name) && json.Valid([]byte(e.data)), filepath.Base(name) == "pending.texts": // both say that a run is under way
+		case isRootIndex(name) && json.Valid([]byte(e.data)), strings.Contains(filepath.Base(name), "pending"): // these say that a run is under way
 		case !exists && now.holds(r.before[name]): // between two moves
 		case strings.Contains(name, "/specialists/") && (r.before.holds(e) || r.after.holds(e)): // moved and rewritten: one is done
 		case (inHistory(name) || (ownState(name) && !killed)) && (json.Valid([]byte(e.data)) || strings.HasSuffix(name, ".texts")):

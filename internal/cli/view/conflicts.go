@@ -23,7 +23,9 @@ func (ui *Console) Conflicts(w ops.Walk, open ops.OpenConflicts) {
 		}
 		s := open.Summary
 		if s.Conflicts == 0 {
-			ui.Printf("No open conflict in %s.\n", text.Count(s.Accounts-s.Failed, "account"))
+			if read := s.Accounts - s.Failed; read > 0 {
+				ui.Printf("No open conflict in %s.\n", text.Count(read, "account"))
+			}
 			return
 		}
 		ui.Printf("%s in %d of %s.\n", text.Count(s.Conflicts, "open conflict"), s.Conflicted, text.Count(s.Accounts, "account"))

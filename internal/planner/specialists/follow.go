@@ -73,6 +73,8 @@ func recordWritten(d *plan.Draft, lines map[string][]string) error {
 type Described struct {
 	Path    string   // of its file, live or parked
 	Earlier []string // texts that the file had, from which its line may have been made
+	// Older, if set, gives more such texts. It is called only where no record says who wrote the line.
+	Older func() []string
 }
 
 // FollowDescriptions rewords each routing line that the tool wrote and nobody
@@ -86,9 +88,11 @@ func FollowDescriptions(d *plan.Draft, specialists map[string]Described) error {
 	if f.written, err = readWordings(d, writtenFile); err != nil {
 		return err
 	}
-	if f.cutShort, err = readWordings(d, rewordingFile); err != nil {
+	cutShort, err := readWordings(d, rewordingFile)
+	if err != nil {
 		return err
 	}
+	f.cutShort = slices.Concat(slices.Collect(maps.Values(cutShort))...) // whatever the name: that run may have renamed
 	for _, name := range slices.Sorted(maps.Keys(specialists)) {
 		if err := f.follow(name, specialists[name]); err != nil {
 			return err
@@ -104,11 +108,12 @@ func FollowDescriptions(d *plan.Draft, specialists map[string]Described) error {
 }
 
 type follower struct {
-	d                            *plan.Draft
-	file                         *agentsmd.File
-	written, cutShort, rewording map[string][]string
-	remove                       []int
-	add                          []agentsmd.Entry
+	d                  *plan.Draft
+	file               *agentsmd.File
+	written, rewording map[string][]string
+	cutShort           []string
+	remove             []int
+	add                []agentsmd.Entry
 }
 
 func (f *follower) follow(name string, s Described) error {
@@ -122,7 +127,10 @@ func (f *follower) follow(name string, s Described) error {
 		madeFrom := func(earlier string) bool {
 			return earlier != "" && wordingID(name, lineFor(name, earlier).Text) == have
 		}
-		if have != id && !slices.Contains(f.written[name], have) && !slices.Contains(f.cutShort[name], have) && !slices.ContainsFunc(s.Earlier, madeFrom) {
+		switch {
+		case have == id, slices.Contains(f.written[name], have), slices.Contains(f.cutShort, have), slices.ContainsFunc(s.Earlier, madeFrom):
+		case f.written[name] == nil && s.Older != nil && slices.ContainsFunc(s.Older(), madeFrom):
+		default:
 			return false
 		}
 		if f.written[name] = []string{id}; have == id {

@@ -63,7 +63,8 @@ func renamed(e agentsmd.Entry, to string) agentsmd.Entry {
 	const label = "specialists:"
 	before, rest, _ := strings.Cut(e.Text, label)
 	closer := before[len(before)-len("**"):] + ":"
-	e.Text = before + label + to + rest[strings.Index(rest, closer):]
+	_, rest, _ = strings.Cut(rest, closer)
+	e.Text = before + label + to + closer + rest
 	return e
 }
 

@@ -6,10 +6,12 @@ import (
 	"maps"
 	"path"
 	"slices"
+	"sync"
 
 	"github.com/sitedesk/sitedesk-account/internal/format/merge"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 	"github.com/sitedesk/sitedesk-account/internal/planner/specialists"
+	"github.com/sitedesk/sitedesk-account/internal/state"
 )
 
 // specialistKey is a specialist's key in the records, wherever it is parked.
@@ -65,14 +67,36 @@ func (p *pass) agents() specialists.Names {
 
 // describe notes, before the merge, the texts that each routing line may be made from.
 func (p *pass) describe(f folders, older map[string]string) map[string]specialists.Described {
-	described := map[string]specialists.Described{}
+	described, history := map[string]specialists.Described{}, sync.OnceValue(p.format1Specialists)
 	for _, name := range slices.AppendSeq(slices.Concat(f.Live, f.Parked), maps.Keys(p.Platform.Texts().Specialists)) {
 		if _, done := described[name]; !done && f.path(name) != "" {
 			raw, _, _ := p.d.Read(f.path(name))
-			described[name] = specialists.Described{Path: f.path(name), Earlier: []string{raw, p.base(specialistKey(name), older[name])}}
+			described[name] = specialists.Described{
+				Path: f.path(name), Earlier: []string{raw, p.base(specialistKey(name), older[name])},
+				Older: func() []string { return append(slices.Clip(history()[name]), older[name]) },
+			}
 		}
 	}
 	return described
+}
+
+// format1Specialists lists the texts that runs of format 1 replaced, by name.
+// Those runs changed descriptions and left the routing lines behind.
+func (p *pass) format1Specialists() map[string][]string {
+	if !p.bases.format1 {
+		return nil
+	}
+	texts := map[string][]string{}
+	names, _ := state.History(p.d) // history reports what is damaged
+	for _, name := range names {
+		record, _ := state.ReadRecord(p.d, name)
+		for _, s := range record.Steps {
+			if name, ok := specialists.NameOf(path.Base(s.Path)); ok && s.Before != nil {
+				texts[name] = append(texts[name], s.Before.Data)
+			}
+		}
+	}
+	return texts
 }
 
 // parkDisabled takes out each live file that the store names.

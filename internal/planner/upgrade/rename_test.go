@@ -1,0 +1,84 @@
+package upgrade_test
+
+import (
+	"maps"
+	"strings"
+	"testing"
+
+	"github.com/sitedesk/sitedesk-account/internal/layout"
+	"github.com/sitedesk/sitedesk-account/internal/plan"
+	"github.com/sitedesk/sitedesk-account/internal/plan/plantest"
+	"github.com/sitedesk/sitedesk-account/internal/planner/specialists"
+	"github.com/sitedesk/sitedesk-account/internal/planner/upgrade"
+	"github.com/sitedesk/sitedesk-account/internal/platform"
+)
+
+func described(name, description string) string {
+	return "---\nname: " + name + "\ndescription: " + description + "\n---\nWork.\n"
+}
+
+// withLines upgrades, and reconciles the routing lines.
+func withLines(t *testing.T, account plantest.Files, to *platform.Platform) plan.Plan {
+	t.Helper()
+	p := account.Run(func(d *plan.Draft) {
+		result := upgrade.Options{Platform: to}.Plan(d)
+		specialists.Routing{Pruned: result.Pruned}.Plan(d)
+		result.Finish(d)
+	})
+	if len(p.Errors) > 0 {
+		t.Fatal(p.Errors)
+	}
+	return p
+}
+
+func withoutState(account plantest.Files) plantest.Files {
+	files := maps.Clone(account)
+	maps.DeleteFunc(files, func(name, _ string) bool { return layout.IsState(name) })
+	return files
+}
+
+func TestARenameThatIsCutShortIsFinishedOrTakenBack(t *testing.T) {
+	v1 := load(t, map[string]string{planner: described("planner", "Plans."), roofer: described("roofer", "Roofs.")})
+	v2 := load(t, map[string]string{
+		"specialists/agents/scheduler.md": described("scheduler", "Schedules."), "specialists/agents/tiler.md": described("tiler", "Tiles."),
+		"release.json": `{"renamed": {"planner": "scheduler", "roofer": "tiler"}}`,
+	})
+	start := plantest.Files{}
+	withLines(t, start, v1)
+	start[planner] += "Ours.\n"
+	start.Run(func(d *plan.Draft) { specialists.Switch{Name: "roofer", Disable: true}.Plan(d) })
+	finished := maps.Clone(start)
+	steps := withLines(t, finished, v2).Steps
+	for n := range len(steps) + 1 {
+		for to, want := range map[*platform.Platform]plantest.Files{v1: start, v2: finished} {
+			account := maps.Clone(start)
+			account.Run(func(d *plan.Draft) { d.Steps = append(d.Steps, steps[:n]...) })
+			withLines(t, account, to)
+			got, want := withoutState(account), withoutState(want)
+			for name, data := range account {
+				if strings.Contains(name, "/withheld/") && !strings.Contains(data, map[bool]string{true: "roofer**: Roofs.", false: "tiler**: Tiles."}[to == v1]) {
+					t.Errorf("after %d steps, %s holds %s", n, name, data)
+				}
+			}
+			for name := range got {
+				if got[name] != want[name] || len(got) != len(want) {
+					t.Errorf("after %d steps (back: %v), %s is %q, want %q", n, to == v1, name, got[name], want[name])
+				}
+			}
+		}
+	}
+}
+
+func TestALineThatAFormat1UpgradeLeftBehindFollowsItsDescription(t *testing.T) {
+	const older, newer = `---\nname: roofer\ndescription: Roofs.\n---\nWork.\n`, `---\nname: roofer\ndescription: Tiles.\n---\nWork.\n`
+	account := plantest.Files{
+		roofer: described("roofer", "Tiles."), specialists.RoutingFile: "- **specialists:roofer**: Roofs.\n",
+		layout.StateDir + "/templates.json": `{"format":1,"files":{"` + roofer + `":"` + newer + `"}}`,
+		layout.StateDir + "/history/000001_20260105-093000-4be1c7_upgrade.json": `{"format":1,"run":"20260105-093000-4be1c7","time":"2026-01-05T09:30:00Z","command":"upgrade",` +
+			`"steps":[{"path":"` + roofer + `","op":"update","before":{"mode":"0644","data":"` + older + `"},"after":{"mode":"0644","data":"` + newer + `"}}]}`,
+	}
+	withLines(t, account, load(t, map[string]string{roofer: account[roofer]}))
+	if got := account[specialists.RoutingFile]; got != "- **specialists:roofer**: Tiles.\n" {
+		t.Errorf("the line is %q", got)
+	}
+}
