@@ -13,7 +13,7 @@ type Cache[K comparable, V any] struct {
 
 // New returns a cache that keeps about limit bytes alive.
 func New[K comparable, V any](limit int) *Cache[K, V] {
-	return &Cache[K, V]{values: map[K]V{}, limit: limit}
+	return &Cache[K, V]{limit: limit}
 }
 
 // Get returns the value of a key, and calls compute if it has none. size is the
@@ -32,9 +32,8 @@ func (c *Cache[K, V]) Get(key K, size int, compute func() V) V {
 	value = compute()
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.used += size; c.used > c.limit {
-		clear(c.values)
-		c.used = size
+	if c.used += size; c.used > c.limit || c.values == nil {
+		c.values, c.used = map[K]V{}, size
 	}
 	c.values[key] = value
 	return value

@@ -38,15 +38,15 @@ type Source interface {
 
 // Draft is an account as it would be after the steps planned so far. Planners
 // read and write through it, so that each sees the work of those before it.
-// A file is read once: what a step replaces is what its planner saw.
+// A file or directory is read once: what a step replaces is what its planner saw.
 type Draft struct {
 	Plan
 	Dir string // absolute, with links as they were given
 
 	src       Source
 	files     map[string]view
-	listings  map[string]map[string]Entry // by directory, as on disk; for Entry
-	failures  map[string]int              // where in Errors each text is
+	listings  map[string]*listing
+	failures  map[string]int // where in Errors each text is
 	abandoned bool
 }
 
@@ -61,15 +61,23 @@ type view struct {
 	step    int         // 1 + the index of a step that later writes fold into
 }
 
+// listing is a directory as it is on disk.
+type listing struct {
+	entries []Entry
+	byName  map[string]Entry // once Entry has needed it
+	err     error
+}
+
 // NewDraft starts a plan for the account at dir.
 func NewDraft(dir string, src Source) *Draft {
-	return &Draft{Dir: dir, src: src, files: map[string]view{}}
+	return &Draft{Dir: dir, src: src, files: map[string]view{}, listings: map[string]*listing{}}
 }
 
 // Reset starts over for another account, keeping the draft's memory.
 func (d *Draft) Reset(dir string, src Source) {
 	clear(d.files)
-	*d = Draft{Dir: dir, src: src, files: d.files}
+	clear(d.listings)
+	*d = Draft{Dir: dir, src: src, files: d.files, listings: d.listings}
 }
 
 // Name is the name of the account's directory.
@@ -165,6 +173,8 @@ func (d *Draft) Type(name string) (typ fs.FileMode, exists bool, err error) {
 			typ = fs.ModeDir
 		}
 		return typ, v.exists, nil
+	} else if v.exists && v.err == nil {
+		return 0, true, nil
 	}
 	typ, err = d.src.Type(name)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -175,21 +185,13 @@ func (d *Draft) Type(name string) (typ fs.FileMode, exists bool, err error) {
 
 // List returns a directory's entries in no particular order, without the
 // writer's temporary files. "." is the account, and an absent directory is empty.
+// The caller must not change the slice.
 func (d *Draft) List(dir string) ([]Entry, error) {
-	entries, err := d.src.List(dir)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, err
+	l := d.listing(dir)
+	if len(d.Steps) == 0 || l.err != nil {
+		return l.entries, l.err
 	}
-	entries = slices.DeleteFunc(entries, func(e Entry) bool {
-		if e.Name[0] == '.' && layout.IsTemp(e.Name) {
-			d.HasTempFiles = true
-			return true
-		}
-		return len(d.Steps) > 0 && d.files[join(dir, e.Name)].planned
-	})
-	if len(d.Steps) == 0 {
-		return entries, nil
-	}
+	entries := slices.DeleteFunc(slices.Clone(l.entries), func(e Entry) bool { return d.files[join(dir, e.Name)].planned })
 	onDisk := len(entries)
 	for name, v := range d.files {
 		if v.planned && v.exists && path.Dir(name) == dir {
@@ -203,6 +205,21 @@ func (d *Draft) List(dir string) ([]Entry, error) {
 	return entries, nil
 }
 
+func (d *Draft) listing(dir string) *listing {
+	l := d.listings[dir]
+	if l == nil {
+		entries, err := d.src.List(dir)
+		if errors.Is(err, fs.ErrNotExist) {
+			err = nil
+		}
+		kept := slices.DeleteFunc(entries, func(e Entry) bool { return e.Name[0] == '.' && layout.IsTemp(e.Name) })
+		d.HasTempFiles = d.HasTempFiles || len(kept) < len(entries)
+		l = &listing{entries: slices.Clip(kept), err: err}
+		d.listings[dir] = l
+	}
+	return l
+}
+
 // Entry is Type without following a link in the last place.
 func (d *Draft) Entry(name string) (entry Entry, exists bool, err error) {
 	dir, base := path.Dir(name), path.Base(name)
@@ -212,21 +229,15 @@ func (d *Draft) Entry(name string) (entry Entry, exists bool, err error) {
 		}
 		return Entry{base, v.typ}, v.exists, nil
 	}
-	if d.listings[dir] == nil {
-		entries, err := d.src.List(dir)
-		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return Entry{}, false, err
-		}
-		if d.listings == nil {
-			d.listings = map[string]map[string]Entry{}
-		}
-		d.listings[dir] = make(map[string]Entry, len(entries))
-		for _, e := range entries {
-			d.listings[dir][e.Name] = e
+	l := d.listing(dir)
+	if l.byName == nil {
+		l.byName = make(map[string]Entry, len(l.entries))
+		for _, e := range l.entries {
+			l.byName[e.Name] = e
 		}
 	}
-	entry, exists = d.listings[dir][base]
-	return entry, exists, nil
+	entry, exists = l.byName[base]
+	return entry, exists, l.err
 }
 
 func join(dir, name string) string {

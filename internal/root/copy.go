@@ -3,14 +3,17 @@
 package root
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"runtime"
 
 	"github.com/sitedesk/sitedesk-account/internal/account"
+	"github.com/sitedesk/sitedesk-account/internal/fileio"
 	"github.com/sitedesk/sitedesk-account/internal/fleet"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
@@ -41,6 +44,10 @@ type Placed struct {
 func (g GuardCopy) Place(ctx context.Context, targets fleet.Targets, opts fleet.Options) *Placed {
 	p := &Placed{Host: hooks.NewHost(), changes: map[string]plan.Change{}, notes: map[string]string{}}
 	for root, dir := range g.firstToNeed(ctx, targets, opts) {
+		if sameProgram(g.Source, hooks.CopyIn(root)) {
+			p.Host.Expect(hooks.CopyIn(root), nil)
+			continue
+		}
 		if !g.AllowOlder && g.isNewer(ctx, hooks.CopyIn(root)) {
 			p.notes[dir] = "the guard's copy in the root is newer than this program and stays; hooks install would replace it"
 			continue
@@ -153,15 +160,12 @@ func (g GuardCopy) Write(ctx context.Context, path string, dryRun bool) (*plan.C
 
 const maxProgram = 1 << 28
 
-// readProgram gives the bytes of source. On Linux those of the running program
-// can be had even after an installer has removed its file.
+// readProgram gives the bytes of source.
 func readProgram(source string) (string, error) {
 	if source == "" {
 		return "", errors.New("no sitedesk-account program was named to copy")
 	}
-	if self, _ := os.Executable(); runtime.GOOS == "linux" && source == self {
-		source = "/proc/self/exe"
-	}
+	source = ownFile(source)
 	if fault := hooks.NewHost().ProgramFault(source); fault != "" {
 		return "", errors.New(fault)
 	}
@@ -171,6 +175,43 @@ func readProgram(source string) (string, error) {
 	data, err := os.ReadFile(source)
 	return string(data), err
 }
+
+// ownFile names the running program such that, on Linux, it can be read even
+// after an installer has removed its file.
+func ownFile(source string) string {
+	if self, _ := os.Executable(); runtime.GOOS == "linux" && source == self {
+		return "/proc/self/exe"
+	}
+	return source
+}
+
+// sameProgram reports whether a copy is just as Write would leave it. That is
+// the usual case, and is seen without holding either file in memory.
+func sameProgram(source, path string) bool {
+	dir, dirErr := os.Lstat(filepath.Dir(path))
+	info, err := os.Lstat(path)
+	from, fromErr := os.Stat(ownFile(source))
+	if errors.Join(dirErr, err, fromErr) != nil || !dir.IsDir() || info.Mode() != 0o755 || !from.Mode().IsRegular() || info.Size() != from.Size() {
+		return false
+	}
+	var files [2]*os.File
+	for i, name := range [...]string{ownFile(source), path} {
+		if files[i], err = os.OpenFile(name, fileio.ReadFlags, 0); err != nil {
+			return false
+		}
+		defer files[i].Close()
+	}
+	a, b := make([]byte, 128<<10), make([]byte, 128<<10)
+	for {
+		n, errA := io.ReadFull(files[0], a)
+		m, errB := io.ReadFull(files[1], b)
+		if errA != nil || errB != nil || !bytes.Equal(a, b) {
+			return n < len(a) && bytes.Equal(a[:n], b[:m]) && isEnd(errA) && isEnd(errB)
+		}
+	}
+}
+
+func isEnd(err error) bool { return errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) }
 
 func exists(path string) bool {
 	_, err := os.Lstat(path)

@@ -1,11 +1,13 @@
 package fences
 
 import (
+	"strings"
 	"sync"
 
 	"github.com/sitedesk/sitedesk-account/internal/format/schema"
 	"github.com/sitedesk/sitedesk-account/internal/layout"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
+	"github.com/sitedesk/sitedesk-account/internal/planner/upgrade"
 )
 
 // schemaCache remembers, for one run, schemas that needed no change and gave no
@@ -17,8 +19,12 @@ type schemaCache struct {
 	size    int
 }
 
-// cacheKey is all that account.json contributes to SCHEMA.md, as it is written there.
-type cacheKey struct{ plugins, buckets string }
+// cacheKey is all that account.json contributes to SCHEMA.md, as it is written
+// there, and whether the template was merged just before.
+type cacheKey struct {
+	plugins, buckets string
+	afterTemplate    bool
+}
 
 type cachedSchema struct {
 	outline schema.Outline
@@ -30,20 +36,17 @@ const (
 	maxCacheSize    = 2 << 20
 )
 
-// cacheInputs reads the two files that decide the schema, if both are sound so far.
-func cacheInputs(d *plan.Draft) (key cacheKey, rawSchema string, size int, ok bool) {
+// cacheInputs reads the two files that decide the schema. It reports whether
+// both are sound so far; what follows a rollback depends on more than them.
+func cacheInputs(d *plan.Draft, upgraded upgrade.Result) (key cacheKey, rawSchema string, ok bool) {
 	rawProfile, _, _ := d.Read(layout.AccountFile)
 	rawSchema, _, _ = d.Read(layout.SchemaFile)
 	file, err := layout.ParseProfile(rawProfile)
-	return cacheKey{file.Plugins.Raw, file.Buckets.Raw}, rawSchema, len(rawSchema) + len(rawProfile), err == nil && !file.IsEmpty()
+	return cacheKey{file.Plugins.Raw, file.Buckets.Raw, upgraded.Schema}, rawSchema, err == nil && !file.IsEmpty() && upgraded.Regions == nil
 }
 
 // find returns the rules of an account that is like a cached one, or nil.
-func (c *schemaCache) find(d *plan.Draft) *topLevel {
-	key, raw, _, ok := cacheInputs(d)
-	if !ok {
-		return nil
-	}
+func (c *schemaCache) find(key cacheKey, raw string) *topLevel {
 	c.mu.RLock()
 	known := c.schemas[key]
 	c.mu.RUnlock()
@@ -55,11 +58,12 @@ func (c *schemaCache) find(d *plan.Draft) *topLevel {
 	return nil
 }
 
-func (c *schemaCache) add(d *plan.Draft, doc *schema.Doc) {
-	key, _, size, ok := cacheInputs(d)
+func (c *schemaCache) add(key cacheKey, raw string, doc *schema.Doc) {
+	key.plugins, key.buckets = strings.Clone(key.plugins), strings.Clone(key.buckets) // not all of account.json
+	size := len(raw) + len(key.plugins) + len(key.buckets)
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if !ok || len(c.schemas[key]) >= maxCachedPerKey || c.size+size > maxCacheSize {
+	if len(c.schemas[key]) >= maxCachedPerKey || c.size+size > maxCacheSize {
 		return
 	}
 	c.size += size

@@ -26,22 +26,21 @@ func checkSchema(doc *schema.Doc) error { return text.InFile(layout.SchemaFile, 
 
 // planSchema returns the rules of the file as it will be, or nil if they cannot be read.
 func (p *Planner) planSchema(d *plan.Draft, upgraded upgrade.Result) *topLevel {
-	// What follows a template or a rollback depends on more than the cache's key.
-	cacheable := !upgraded.Schema && upgraded.Regions == nil
+	key, raw, cacheable := cacheInputs(d, upgraded)
 	if cacheable {
-		if top := p.cache.find(d); top != nil {
+		if top := p.cache.find(key, raw); top != nil {
 			return top
 		}
 	}
 	noted := func() int { return len(d.Findings) + len(d.Errors) }
-	before, sound := noted(), len(d.Errors)+len(d.Steps) == 0
+	before, sound := noted(), len(d.Errors) == 0
 	doc := p.mergeSchema(d, upgraded)
 	if doc == nil {
 		return nil
 	}
 	top := reportFences(d, doc)
-	if cacheable && sound && len(d.Steps) == 0 && noted() == before {
-		p.cache.add(d, doc)
+	if now, _, _ := d.Read(layout.SchemaFile); cacheable && sound && now == raw && noted() == before {
+		p.cache.add(key, raw, doc)
 	}
 	return top
 }

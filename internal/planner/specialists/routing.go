@@ -5,6 +5,7 @@ import (
 
 	"github.com/sitedesk/sitedesk-account/agentsmd"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
+	"github.com/sitedesk/sitedesk-account/internal/memo"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 )
 
@@ -40,9 +41,20 @@ func readRouting(d *plan.Draft, template string) (file *agentsmd.File, exists bo
 	if !exists {
 		raw = template
 	}
-	file, err = agentsmd.Parse(raw)
-	return file, exists, text.InFile(RoutingFile, err)
+	parsed := routingFiles.Get(raw, 3*len(raw), func() (p parsedRouting) {
+		p.file, p.err = agentsmd.Parse(raw)
+		return p
+	})
+	return parsed.file, exists, text.InFile(RoutingFile, parsed.err)
 }
+
+type parsedRouting struct {
+	file *agentsmd.File
+	err  error
+}
+
+// routingFiles holds the latest ones parsed: several planners of one account need the same.
+var routingFiles = memo.New[string, parsedRouting](256 << 10)
 
 func (o Routing) plan(d *plan.Draft, r *Roster) error {
 	file, exists, err := readRouting(d, o.Template)
