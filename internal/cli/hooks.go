@@ -125,8 +125,9 @@ func newHooksStatus(ui *view.Console) *cobra.Command {
 		Use:   "status DIR | --all ROOT | --home",
 		Short: "Say whether each harness would run the guard",
 		Long: `Gives a row for each harness and capability: enforced, legacy, not installed,
-awaiting trust, or absent, with what is wrong and the cure. Where the sandbox is
-on, it has a row too. It writes nothing.
+awaiting trust, or absent, with what is wrong and the cure, and when the guard
+last ran. Where the sandbox is on, it has a row too. The log then names the ways
+to start a harness that may skip the guard. It writes nothing.
 
 Run it as the user who runs the agents: Codex, OpenCode and pi keep their hooks
 in that user's settings.`,

@@ -47,7 +47,7 @@ func readAccountHooks(host *hooks.Host, d *plan.Draft, harnesses []Harness) acco
 	a := accountHooks{rows: map[Harness][]hooks.Row{}, lastRan: map[Harness]time.Time{}, sandbox: host.SandboxStatus(d, harnesses)}
 	for _, h := range harnesses {
 		if h == Claude {
-			a.rows[h] = host.Status(d)
+			a.rows[h] = host.NoteUserHooks(d, host.Status(d))
 		} else if hooks.HasProjectSettings(d, h) {
 			a.rows[h] = host.UserStatusAt(h, hooks.Start{Dir: d.Dir})
 		}

@@ -39,7 +39,7 @@ func (ui *Console) HookStatus(report ops.HookReport, withAccounts, wide bool) {
 		ui.Table([]string{"ACCOUNT", "HARNESS", "CAPABILITY", "STATE", "DETAIL"}[first:], cells)
 		if len(report.Limits) > 0 {
 			ui.Flush()
-			ui.Hint("The guard does not run when a harness is started like this:")
+			ui.Hint("These starts may skip the guard:")
 		}
 		for _, limit := range report.Limits {
 			ui.Hint("  %s %s; %s.", limit.Harness, limit.Route, limit.Cure)

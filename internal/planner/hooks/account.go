@@ -47,7 +47,7 @@ func (host *Host) repair(d *plan.Draft, sandbox *bool) (usesCopy bool) {
 		return false
 	}
 	if f.pristine {
-		return host.conclude(d, f, hookCall{program: copyBeside(d.Dir)}, sandbox, nil)
+		return host.conclude(d, f, hookCall{program: f.program}, sandbox, nil)
 	}
 	e, ok := firstOwn(f.entries)
 	if !ok {
@@ -65,7 +65,9 @@ func (host *Host) repair(d *plan.Draft, sandbox *bool) (usesCopy bool) {
 		return false
 	}
 	call := e.call.movedTo(d.Dir)
-	if !Claude.intact(f.entries, call) {
+	if Claude.intact(f.entries, call) {
+		f.program = call.program
+	} else {
 		f, err = Claude.write(d, f, call, false)
 	}
 	return host.conclude(d, f, call, sandbox, err)
@@ -111,8 +113,8 @@ func (host *Host) Status(d *plan.Draft) []Row {
 func (host *Host) accountRows(d *plan.Draft, f hooksFile) []Row {
 	const cure = "run hooks install"
 	var rows []Row
-	if f.pristine {
-		rows = host.programRows(Claude, copyBeside(d.Dir), cure)
+	if f.program != "" {
+		rows = host.programRows(Claude, f.program, cure)
 	} else {
 		rows = judge{host: host, harness: Claude, cure: cure, want: func(e entry) hookCall { return e.call.movedTo(d.Dir) }}.rows(f)
 	}
@@ -129,7 +131,7 @@ func (host *Host) accountRows(d *plan.Draft, f hooksFile) []Row {
 // readAccountHooks leaves a pristine file unparsed.
 func readAccountHooks(d *plan.Draft) (hooksFile, error) {
 	if raw, _, _ := d.Read(settingsFile); isPristine(raw, d.Dir) {
-		return hooksFile{name: settingsFile, pristine: true}, nil
+		return hooksFile{name: settingsFile, pristine: true, program: copyBeside(d.Dir)}, nil
 	}
 	return readHooks(d, settingsFile)
 }

@@ -44,6 +44,12 @@ func parseCommand(command string) (c hookCall, own bool) {
 	if !strings.Contains(command, "guard") || len(command) > maxCommand {
 		return c, false
 	}
+	// The periodic pass mostly meets an account's command as Install wrote it, which needs no parser.
+	if parts := strings.SplitN(command, "'", 6); len(parts) == 5 {
+		if c := (hookCall{program: parts[1], account: parts[3]}); command == c.command(parts[2] != " guard --account ") {
+			return c, true
+		}
+	}
 	words, err := shell.Fields(strings.TrimSuffix(command, failClosed), unexpanded)
 	if err != nil || len(words) < 2 || words[1] != "guard" {
 		return c, false

@@ -17,6 +17,8 @@ type hooksFile struct {
 	entries []entry
 	// pristine marks an account's file that holds only what Install wrote. It has no doc and no entries.
 	pristine bool
+	// program is what the entries run, if they are known to be in order.
+	program string
 }
 
 func readHooks(d *plan.Draft, name string) (hooksFile, error) {

@@ -33,7 +33,7 @@ func read(t *testing.T, name string) string {
 
 // throwAwayHome keeps a test from the settings of whoever runs it.
 func throwAwayHome(t *testing.T) string {
-	for _, name := range []string{"CLAUDE_CONFIG_DIR", "CODEX_HOME", "XDG_CONFIG_HOME", "PI_CODING_AGENT_DIR", "OPENCODE_PURE"} {
+	for _, name := range []string{"CLAUDE_CONFIG_DIR", "CODEX_HOME", "XDG_CONFIG_HOME", "PI_CODING_AGENT_DIR", "OPENCODE_PURE", "CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE", "CLAUDE_CODE_RESTRICTED", shellPrefix} {
 		t.Setenv(name, "")
 	}
 	home := t.TempDir()

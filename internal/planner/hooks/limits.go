@@ -26,9 +26,9 @@ var flagsWithoutHooks = map[Harness]string{
 
 // Limits lists what no reading of a harness's settings can rule out.
 func (host *Host) Limits(h Harness) []Limit {
-	route := "with " + flagsWithoutHooks[h] + ", or with other variables than these"
+	route := "with " + flagsWithoutHooks[h] + ", or in another environment"
 	if h == Claude || h == Codex {
-		route += ", or in a folder whose own settings switch hooks off"
+		route += " or folder"
 	}
 	limits := []Limit{{h, route, "start agents through run, which checks"}}
 	if h == Claude {
@@ -57,8 +57,25 @@ func (host *Host) AccountLimits(d *plan.Draft, h Harness) (limits []Limit) {
 	return limits
 }
 
+// NoteUserHooks adds to the rows of an account whose own hooks would not run that
+// the user's would. Their state stays: it is the account's, whoever starts an agent there.
+func (host *Host) NoteUserHooks(d *plan.Draft, rows []Row) []Row {
+	if Overall(rows).Enforced() || Overall(host.userClaude()).State == NotInstalled || !Overall(host.UserStatusAt(Claude, Start{Dir: d.Dir})).Enforced() {
+		return rows
+	}
+	for i, row := range rows {
+		if !row.Enforced() {
+			rows[i].Detail += "; meanwhile the hooks in this user's own settings run here"
+		}
+	}
+	return rows
+}
+
 // HasProjectSettings reports whether an account has settings that bear on hooks in a user's own.
 func HasProjectSettings(d *plan.Draft, h Harness) bool {
+	if h != Codex {
+		return false
+	}
 	_, exists, _ := d.Type(codexProjectFile)
-	return h == Codex && exists
+	return exists
 }
