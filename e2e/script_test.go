@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 	"testing"
@@ -23,6 +24,7 @@ import (
 //	restored DIR         expect the snapshot's bytes and modes, the tool's state aside
 //	json                 expect that standard output was one JSON document
 //	runid VAR            set VAR to the run id in the last JSON document
+//	capture VAR REGEXP   set VAR to the first group of a match in standard output
 //	mode PERM FILE       expect octal permissions
 //	replace FILE OLD NEW  edit a file; NEW may hold \n and \t
 func TestScripts(t *testing.T) {
@@ -50,6 +52,7 @@ func TestScripts(t *testing.T) {
 			"restored":  command(1, func(ts *testscript.TestScript, args []string) { compareSnapshot(ts, args[0], false) }),
 			"json":      command(0, func(ts *testscript.TestScript, _ []string) { lastRun(ts) }),
 			"runid":     command(1, func(ts *testscript.TestScript, args []string) { ts.Setenv(args[0], lastRun(ts)) }),
+			"capture":   command(2, captureGroup),
 			"mode":      command(2, mode),
 			"replace":   command(3, replace),
 		},
@@ -108,6 +111,14 @@ func lastRun(ts *testscript.TestScript) string {
 	var document struct{ Run string }
 	ts.Check(json.Unmarshal([]byte(ts.ReadFile("stdout")), &document))
 	return document.Run
+}
+
+func captureGroup(ts *testscript.TestScript, args []string) {
+	found := regexp.MustCompile("(?m)" + args[1]).FindStringSubmatch(ts.ReadFile("stdout"))
+	if found == nil {
+		ts.Fatalf("no match for %q in standard output", args[1])
+	}
+	ts.Setenv(args[0], found[1])
 }
 
 func mode(ts *testscript.TestScript, args []string) {
