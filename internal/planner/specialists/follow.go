@@ -11,6 +11,7 @@ import (
 	"github.com/sitedesk/sitedesk-account/agentsmd"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/layout"
+	"github.com/sitedesk/sitedesk-account/internal/memo"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 	"github.com/sitedesk/sitedesk-account/internal/state"
 )
@@ -28,18 +29,50 @@ type wordings struct {
 	Lines map[string][]string `json:"lines"` // by specialist, each a wordingID
 }
 
+type parsedWordings struct {
+	wordings
+	err error
+}
+
+// Most accounts have the same record and the same specialists, so each is read once.
+var (
+	knownWordings = memo.New[[2]string, parsedWordings](256 << 10)
+	summaries     = memo.New[[2]string, summary](4 << 20)
+)
+
 func readWordings(d *plan.Draft, path string) (map[string][]string, error) {
-	var record wordings
-	err := state.Read(d, path, &record, "delete it; the next upgrade writes it again")
-	if record.Lines == nil {
-		record.Lines = map[string][]string{}
+	raw, exists, err := d.Read(path)
+	if !exists || err != nil {
+		return map[string][]string{}, err
 	}
-	return record.Lines, err
+	record := knownWordings.Get([2]string{path, raw}, 4*len(raw), func() (p parsedWordings) {
+		p.err = state.Unmarshal(path, raw, &p.wordings, "delete it; the next upgrade writes it again")
+		return p
+	})
+	lines := make(map[string][]string, len(record.Lines))
+	maps.Copy(lines, record.Lines)
+	return lines, record.err
+}
+
+// summary is what an upgrade needs of a specialist's text.
+type summary struct {
+	line, wordingID string // of its routing line
+	misread         bool
+}
+
+func summarize(name, raw string) summary {
+	return summaries.Get([2]string{name, raw}, len(raw)+256, func() summary {
+		line := text.Trim(lineFor(name, raw).Text)
+		return summary{line, wordingID(name, line), len(Misreadings(name, raw)) > 0}
+	})
 }
 
 func writeWordings(d *plan.Draft, path string, lines map[string][]string, phase plan.Phase) error {
 	if len(lines) == 0 {
 		return d.Remove(path, whyRouting, phase)
+	}
+	if old, err := readWordings(d, path); err == nil && maps.EqualFunc(old, lines, slices.Equal) {
+		return nil
 	}
 	return state.Write(d, path, wordings{state.Current(), lines}, whyRouting, phase)
 }
@@ -84,7 +117,10 @@ func FollowDescriptions(d *plan.Draft, specialists map[string]Described) error {
 	if err != nil {
 		return nil // reconciling the lines reports it
 	}
-	f := follower{d: d, file: file, rewording: map[string][]string{}}
+	f := follower{d: d, file: file, rewording: map[string][]string{}, linesOf: make(map[string][]int, len(file.Lines))}
+	for i, line := range file.Lines {
+		f.linesOf[line.Name] = append(f.linesOf[line.Name], i)
+	}
 	if f.written, err = readWordings(d, writtenFile); err != nil {
 		return err
 	}
@@ -110,6 +146,7 @@ func FollowDescriptions(d *plan.Draft, specialists map[string]Described) error {
 type follower struct {
 	d                  *plan.Draft
 	file               *agentsmd.File
+	linesOf            map[string][]int // by name, indexes in the file's Lines
 	written, rewording map[string][]string
 	cutShort           []string
 	remove             []int
@@ -121,11 +158,15 @@ func (f *follower) follow(name string, s Described) error {
 	if !exists || err != nil || agentsmd.CheckName(name) != nil || IsDocument(name, raw) {
 		return nil
 	}
-	want := text.Trim(lineFor(name, raw).Text)
+	summary := summarize(name, raw)
+	want, id := summary.line, summary.wordingID
 	reword := func(e *agentsmd.Entry) bool {
-		have, id := wordingID(name, e.Text), wordingID(name, want)
+		have := id
+		if text.Trim(e.Text) != want {
+			have = wordingID(name, e.Text)
+		}
 		madeFrom := func(earlier string) bool {
-			return earlier != "" && wordingID(name, lineFor(name, earlier).Text) == have
+			return earlier != "" && summarize(name, earlier).wordingID == have
 		}
 		switch {
 		case have == id, slices.Contains(f.written[name], have), slices.Contains(f.cutShort, have), slices.ContainsFunc(s.Earlier, madeFrom):
@@ -141,17 +182,16 @@ func (f *follower) follow(name string, s Described) error {
 		return true
 	}
 	routed := false
-	for i, line := range f.file.Lines {
-		if line.Name != name {
-			continue
-		}
+	for _, i := range f.linesOf[name] {
 		e := f.file.Entry(i)
 		if routed = true; reword(&e) {
 			f.remove, f.add = append(f.remove, i), append(f.add, e)
 		}
 	}
 	if s.Path == PathIn(LiveDir, name) && routed {
-		reportMisreadings(f.d, name, raw) // reconciling reads only those that lack a line
+		if summary.misread {
+			reportMisreadings(f.d, name, raw) // reconciling reads only those that lack a line
+		}
 		return nil
 	}
 	saved, _ := savedLines(f.d, name) // whoever puts them back reports a damaged record
