@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"regexp"
+	"strconv"
 	"strings"
 	"testing"
 )
@@ -220,6 +221,7 @@ func TestReconcileRepairsTheSandbox(t *testing.T) {
 	}{
 		{remove(acme + "/" + shellFile), "sitedesk-bash is missing", true},
 		{func() { c.write(acme+"/"+shellFile, "#!/bin/sh\nexec bash \"$@\"\n") }, "was changed", true},
+		{func() { c.swap(acme+"/"+shellFile, `"$@"`, `"$@" -x`) }, "was changed", true},
 		{func() { must(t, os.Chmod(c.path(acme, shellFile), 0o644)) }, "is not executable", true},
 		{func() { c.swap(settings, c.path(acme, shellFile), "/bin/bash") }, `overrides the sandbox's shell with "/bin/bash"`, true},
 		{func() { c.swap(settings, "CLAUDE_CODE_SHELL", "OTHER") }, "does not set the sandbox's shell", true},
@@ -296,6 +298,13 @@ func TestTheUsersShellFollowsEachAccountsSwitch(t *testing.T) {
 		if got := capture(t, c.tool(acme, append([]string{"run", "--", c.path("home/bin/codex")}, strings.Fields(flags)...)...)); got.code != code || (got.stdout != "") != (code == 0) {
 			t.Errorf("codex %s: %v", flags, got)
 		}
+	}
+
+	for i := range 500 {
+		c.write("root/"+strings.Repeat("x", 200)+strconv.Itoa(i)+"/account.json", "{}")
+	}
+	if got := capture(t, c.tool(acme, "run", "--", c.path("home/bin/codex"))); got.code != 1 || !strings.Contains(got.stderr, "too many") {
+		t.Errorf("codex in a large root: %v", got)
 	}
 
 	schema := c.read(acme, "SCHEMA.md")

@@ -19,7 +19,9 @@ const (
 	codexProfile = "sitedesk"
 	// codexVariable tells Codex's hooks for which scope the profile was made.
 	codexVariable = "SITEDESK_SANDBOX_CODEX"
-	maxArgument   = 128<<10 - 1 // Linux's limit
+	// Codex hands the profile to its helper as one argument, with more words for
+	// each path, and Linux limits an argument to 128 KiB.
+	maxProfile, pathOverhead = 120 << 10, 48
 )
 
 // CodexStart is the command line under which Codex has the sandbox.
@@ -65,7 +67,7 @@ func (r *Rules) RunCodex(argv []string, serve Handler) (int, error) {
 	r.makeFolders()
 	r.forCodex()
 	profile := r.codexProfile()
-	if len(profile) > maxArgument {
+	if len(profile)+pathOverhead*strings.Count(profile, `="deny"`) > maxProfile {
 		return 0, &text.Error{
 			File: r.roots[0], Code: text.CodeUnsupported, Cause: "Codex must be told each sibling that it is to hide, and these are too many for a command line",
 			Cure: "use another harness, or a root with fewer accounts",

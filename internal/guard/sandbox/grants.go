@@ -14,7 +14,7 @@ import (
 )
 
 // MaxSiblings is the most siblings whose schemas are read before a command.
-// Each costs about a tenth of a millisecond.
+// Each adds a schema to parse and a rule for every one of its folders.
 const MaxSiblings = 200
 
 // A request is a path that a rule would open, before it is vetted.
