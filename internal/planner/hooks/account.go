@@ -21,6 +21,9 @@ const (
 // Install registers the hooks in an account. Without a program for them to run
 // it only repairs. It reports whether they run the root's copy.
 func (host *Host) Install(d *plan.Draft, o Options) (usesCopy bool) {
+	if raw, _, _ := d.Read(settingsFile); o.GuardBin == "" && isPristine(raw, d.Dir) {
+		return host.repair(d, o.Sandbox) // there is nothing to add, and so no need to parse
+	}
 	f, err := readHooks(d, settingsFile)
 	if err != nil {
 		d.Fail(err)

@@ -105,10 +105,10 @@ func codexLayers(user codexLayer, start Start) []codexLayer {
 		return append(layers, last...)
 	}
 	// Each folder from the repository's root down may have a file, if the project is trusted.
-	real, _ := filepath.EvalSymlinks(dir)
-	real = cmp.Or(real, dir)
-	root, known := projectRoot(real), slices.Concat(layers, last)
-	for at := real; ; at = filepath.Dir(at) {
+	resolved, _ := filepath.EvalSymlinks(dir)
+	resolved = cmp.Or(resolved, dir)
+	root, known := projectRoot(resolved), slices.Concat(layers, last)
+	for at := resolved; ; at = filepath.Dir(at) {
 		var level any
 		for _, key := range [...]string{at, root, projectRoot(dir)} {
 			if level == nil {
