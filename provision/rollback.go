@@ -42,7 +42,7 @@ func Rollback(ctx context.Context, dir string, opts RollbackOptions) (reconcile.
 	releases, run := pass.NewReleases(nil), pass.Options(opts.Options).Fleet("rollback")
 	at, preview := releases.Root(targets.Root()), opts.DryRun || opts.Diff
 	if !preview {
-		unlock, err := at.Lock(false)
+		unlock, err := at.Lock(false, cmp.Or(opts.LockTimeout, fleet.DefaultLockTimeout))
 		if errors.Is(err, fs.ErrNotExist) {
 			err = nothingToRollBack(at)
 		}

@@ -123,12 +123,12 @@ func (u *rollout) write(ctx context.Context) (err error) {
 // lock keeps other rollouts out, and stores the release. A plain upgrade goes on
 // in a root that cannot store it; a staged one could not keep the job off.
 func (u *rollout) lock(ctx context.Context) (unlock func(), err error) {
-	unlock, err = u.at.Lock(!u.staged())
+	unlock, err = u.at.Lock(!u.staged(), cmp.Or(u.LockTimeout, fleet.DefaultLockTimeout))
 	if errors.Is(err, root.ErrBusy) {
 		return nil, err
 	}
 	if u.storeErr = u.at.Store(ctx, u.merging.Platform); errors.Is(err, fs.ErrNotExist) && u.storeErr == nil {
-		unlock, err = u.at.Lock(!u.staged())
+		unlock, err = u.at.Lock(!u.staged(), cmp.Or(u.LockTimeout, fleet.DefaultLockTimeout))
 	}
 	switch {
 	case u.storeErr == nil:

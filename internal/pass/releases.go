@@ -188,7 +188,7 @@ func (r *Releases) fenceOnly(d *plan.Draft) *fences.Planner {
 			return r.With(p, fences.FenceOnly)
 		}
 	}
-	if r.Named != nil && !index.IsStale(r.Named.ID()) {
+	if r.Named != nil && !index.IsStale(r.Named.ID()) && (index.Rollout == nil || index.Rollout.Release != r.Named.ID()) {
 		return r.With(r.Named, fences.FenceOnly)
 	}
 	return r.With(builtIn(), fences.FenceOnly)

@@ -56,7 +56,7 @@ func (r *Releases) Reconciled(ctx context.Context, at *root.Root, preview bool) 
 }
 
 func (r *Releases) settleIfIdle(ctx context.Context, at *root.Root) error {
-	unlock, err := at.Lock(true)
+	unlock, err := at.Lock(true, 0)
 	if errors.Is(err, root.ErrBusy) || errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -12,19 +13,25 @@ import (
 )
 
 // Lock keeps other rollouts out of the root until unlock is called. Plain
-// upgrades share it, since each takes every account the whole way. It does not
-// wait: a rollout may run for hours. The root must have a stored release.
-func (r *Root) Lock(shared bool) (unlock func(), err error) {
+// upgrades and the job share it, and are waited for, at most so long; a rollout
+// may run for hours, and is not. The root must have a stored release.
+func (r *Root) Lock(shared bool, wait time.Duration) (unlock func(), err error) {
 	path := filepath.Join(r.sharedDir(), releasesDir)
 	dir, err := os.Open(path)
 	if err != nil {
 		return nil, fileio.Fault(path, "lock", errors.Unwrap(err))
 	}
-	how := unix.LOCK_EX
-	if shared {
-		how = unix.LOCK_SH
+	flock := func(how int) error { return unix.Flock(int(dir.Fd()), how|unix.LOCK_NB) }
+	for deadline := time.Now().Add(wait); ; time.Sleep(20 * time.Millisecond) {
+		if err = flock(unix.LOCK_SH); err != nil || shared {
+			break
+		}
+		if err = flock(unix.LOCK_EX); !errors.Is(err, unix.EWOULDBLOCK) || time.Now().After(deadline) {
+			break
+		}
+		_ = flock(unix.LOCK_UN) // or two that wait would keep each other out
 	}
-	if err = unix.Flock(int(dir.Fd()), how|unix.LOCK_NB); err == nil {
+	if err == nil {
 		return func() { dir.Close() }, nil
 	}
 	if dir.Close(); !errors.Is(err, unix.EWOULDBLOCK) {

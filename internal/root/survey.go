@@ -131,6 +131,8 @@ func (x *Index) Settle(s Survey) {
 	}
 	if x.Named != "" && !s.Touched(x.Named) {
 		x.Abandon(x.Named)
+	} else if x.Named != "" && !slices.Contains(x.Releases, x.Named) { // an undo has been undone
+		x.Releases = moveLast(x.Releases, x.Named)
 	}
 	if !x.IsWithdrawn(x.Named) {
 		for _, a := range s {
