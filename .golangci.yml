@@ -123,6 +123,7 @@ linters:
             - github.com/sitedesk/sitedesk-account/internal/planner
             - github.com/sitedesk/sitedesk-account/internal/platform
             - github.com/sitedesk/sitedesk-account/internal/root
+            - github.com/sitedesk/sitedesk-account/internal/pass
             - github.com/sitedesk/sitedesk-account/internal/trail
             - github.com/sitedesk/sitedesk-account/provision
             - github.com/sitedesk/sitedesk-account/reconcile
