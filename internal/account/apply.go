@@ -26,8 +26,8 @@ type Run struct {
 	// For the history and the audit trail. A plan's own Subject comes first.
 	Subject, Actor, Why string
 
-	Group      *SyncGroup // nil syncs each file by itself
-	Compressor *state.Compressor
+	Group   *SyncGroup // nil syncs each file by itself
+	Encoder state.Encoder
 }
 
 // maxRaces bounds how often a file that keeps changing is planned again.

@@ -65,7 +65,7 @@ func (w *writer) lacks(name string) bool {
 func (w *writer) recordStep(steps []plan.Step) (plan.Step, int) {
 	r := &w.record
 	r.stagedSteps = len(steps)
-	data, size := state.Record{Header: r.header, Steps: steps}.Marshal(w.run.Compressor)
+	data, size := w.run.Encoder.Marshal(state.Record{Header: r.header, Steps: steps})
 	return stateStep(r.path, r.written, data), size
 }
 

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"golang.org/x/sys/unix"
 
@@ -70,13 +71,15 @@ func StatRegular(fd int, name string, limit int) (size int, mode fs.FileMode, er
 // ReadAll reads any descriptor, such as a pipe, to its end. name is for errors.
 func ReadAll(fd int, name string, limit int) (string, error) { return ReadSized(fd, name, -1, limit) }
 
+const bufferSize = 128 << 10
+
 // buffers spare a small file its second allocation: only the string is new.
-var buffers = sync.Pool{New: func() any { return new([128 << 10]byte) }}
+var buffers = sync.Pool{New: func() any { return new([bufferSize]byte) }}
 
 // ReadSized stops at size, the length that fstat gave, which saves the call that
 // would return 0. The buffer is larger, so a file that has grown is read on.
 func ReadSized(fd int, name string, size, limit int) (string, error) {
-	pooled := buffers.Get().(*[128 << 10]byte)
+	pooled := buffers.Get().(*[bufferSize]byte)
 	defer buffers.Put(pooled)
 	buf := slices.Grow(pooled[:0], size+1)
 	for {
@@ -96,9 +99,28 @@ func ReadSized(fd int, name string, size, limit int) (string, error) {
 		case len(buf) > limit:
 			return "", TooLarge(name, limit)
 		case n == 0 || len(buf) == size:
-			return string(buf), nil
+			return intern(buf), nil
 		}
 	}
+}
+
+// recent holds the latest text read of each length, more or less.
+var recent [509]atomic.Pointer[string]
+
+// intern is string(data), but returns the same string again for the same bytes.
+// Most accounts hold the same templates, which then cost no memory, and compare
+// as equal by their address.
+func intern(data []byte) string {
+	if len(data) < 2<<10 || len(data) > bufferSize {
+		return string(data)
+	}
+	slot := &recent[len(data)%len(recent)]
+	if known := slot.Load(); known != nil && *known == string(data) {
+		return *known
+	}
+	fresh := string(data)
+	slot.Store(&fresh)
+	return fresh
 }
 
 // TypeOf returns the type bits of a file's mode; 0 is a regular file.

@@ -147,7 +147,7 @@ func (o Options) newRun() account.Run {
 	}
 	return account.Run{
 		ID: o.RunID, Command: o.Command, Time: state.RunTime(o.RunID),
-		Subject: o.Subject, Actor: o.Actor, Why: o.Why, Compressor: state.NewCompressor(),
+		Subject: o.Subject, Actor: o.Actor, Why: o.Why, Encoder: state.NewEncoder(),
 	}
 }
 

@@ -28,12 +28,6 @@ const (
 	endSize    = 32   // texts that share this much of their start or end are compared
 )
 
-// Compressor compresses each distinct text of a run once. A nil one remembers nothing.
-type Compressor = memo.Cache[string, []byte]
-
-// NewCompressor returns a Compressor for one run.
-func NewCompressor() *Compressor { return memo.New[string, []byte](8 << 20) }
-
 var deflaters = sync.Pool{New: func() any {
 	w, _ := flate.NewWriter(nil, flate.BestSpeed) // the level is valid
 	return w
@@ -52,7 +46,7 @@ func deflate(text string) []byte {
 // packer gathers the texts of one record. Each is stored once, and as its
 // difference from the most similar one before it.
 type packer struct {
-	compressor      *Compressor
+	deflated        *memo.Cache[string, []byte]
 	texts           []string
 	packed          []packedText
 	size, differing int // the bytes of all texts, and of those not shared with a base
@@ -60,8 +54,8 @@ type packer struct {
 	byStart, byEnd  map[string]int
 }
 
-func newPacker(c *Compressor) *packer {
-	return &packer{compressor: c, index: map[string]int{}, byStart: map[string]int{}, byEnd: map[string]int{}}
+func newPacker(c *memo.Cache[string, []byte]) *packer {
+	return &packer{deflated: c, index: map[string]int{}, byStart: map[string]int{}, byEnd: map[string]int{}}
 }
 
 // add returns the number of a text.
@@ -92,7 +86,7 @@ func (p *packer) finish() []packedText {
 		if (len(middle) < minDeflate || p.differing <= plainSize) && utf8.ValidString(middle) {
 			packed.Data = middle
 		} else {
-			packed.Deflate = p.compressor.Get(middle, 2*len(text), func() []byte { return deflate(middle) })
+			packed.Deflate = p.deflated.Get(middle, 2*len(text), func() []byte { return deflate(middle) })
 		}
 	}
 	return p.packed

@@ -25,7 +25,7 @@ func update(path, before, after string) plan.Step {
 }
 
 func stored(steps ...plan.Step) string {
-	raw, _ := Record{Header: Header{Run: "r"}, Steps: steps}.Marshal(NewCompressor())
+	raw, _ := NewEncoder().Marshal(Record{Header: Header{Run: "r"}, Steps: steps})
 	return raw
 }
 
@@ -152,6 +152,16 @@ func TestFormat1RecordThatSaysTheSameIsNotRewritten(t *testing.T) {
 		p := files.Run(func(d *plan.Draft) { d.Fail(Write(d, "r.json", record{Current(), says}, "test", plan.Main)) })
 		if (len(p.Steps) > 0) != (says == "b") {
 			t.Errorf("%s: %v", says, p.Steps)
+		}
+	}
+}
+
+func TestOneAccountsStepsNeverStandInForAnothers(t *testing.T) {
+	e := NewEncoder()
+	for _, path := range []string{"a", "b", "a"} { // the same texts, and so the same hash
+		raw, _ := e.Marshal(Record{Header: Header{Run: "r"}, Steps: []plan.Step{update(path, "old", "new")}})
+		if got, err := read(raw, nil); err != nil || got.Steps[0].Path != path {
+			t.Error(got, err)
 		}
 	}
 }

@@ -23,7 +23,7 @@ func TestRecordDroppedMeanwhileIsNotDamage(t *testing.T) {
 	files, names := plantest.Files{}, []state.RecordName{{Number: 1, Run: "old", Command: "x"}, {Number: 2, Run: "new", Command: "x"}}
 	for _, name := range names {
 		step := plan.Step{Change: plan.Change{Path: "f", Op: plan.Create}, After: &plan.File{}}
-		files[name.Path()], _ = state.Record{Header: state.Header{Run: name.Run}, Steps: []plan.Step{step}}.Marshal(nil)
+		files[name.Path()], _ = state.Encoder{}.Marshal(state.Record{Header: state.Header{Run: name.Run}, Steps: []plan.Step{step}})
 	}
 	d := plan.NewDraft("/a", dropping{files, names[0].Path()})
 	if runs := List(d, "", false); len(runs) != 1 || runs[0].ID != "new" || len(d.Errors) > 0 {
