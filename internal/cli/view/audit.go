@@ -3,6 +3,7 @@ package view
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -13,21 +14,31 @@ import (
 // AuditEvents prints a row for each event. A terminal gets fewer columns, so that they fit.
 func (ui *Console) AuditEvents(a ops.AuditEvents, root bool) {
 	ui.showAudit(a, a.AuditGaps, len(a.Events), func() {
-		columns := func(cells ...string) []string {
-			if ui.Out.Terminal {
-				if cells = cells[:len(cells)-1]; !root {
-					cells = append(cells[:1], cells[2:]...)
-				}
-			}
-			return Cells(cells...)
+		header, rows := []string{"TIME", "ACCOUNT", "KIND", "WHO", "WHAT", "WHY", "RUN"}, [][]string(nil)
+		if ui.Out.Terminal {
+			header = terminalColumns(root, ui.timeHeading("TIME"), "ACCOUNT", "WHO", "WHAT", "WHY")
 		}
-		var rows [][]string
 		for _, e := range a.Events {
 			who, what, why := describeEvent(e)
-			rows = append(rows, columns(ui.auditTime(e.Time), e.Account, string(e.Kind), orDash(who), orDash(what), orDash(why), orDash(e.Run)))
+			row := []string{ui.auditTime(e.Time), e.Account, string(e.Kind), orDash(who), orDash(what), orDash(why), orDash(e.Run)}
+			if ui.Out.Terminal {
+				if e.Kind != ops.AuditChange {
+					what = string(e.Kind) + " " + what
+				}
+				row = terminalColumns(root, ui.auditTime(e.Time), e.Account, orDash(who), orDash(what), orDash(why))
+			}
+			rows = append(rows, Cells(row...))
 		}
-		ui.Table(columns(ui.timeHeading("TIME"), "ACCOUNT", "KIND", "WHO", "WHAT", "WHY", "RUN"), rows)
+		ui.Table(header, rows)
 	})
+}
+
+// terminalColumns leaves out the second cell, the account, unless there are several.
+func terminalColumns(root bool, cells ...string) []string {
+	if root {
+		return cells
+	}
+	return slices.Delete(cells, 1, 2)
 }
 
 func describeEvent(e ops.AuditEvent) (who, what, why string) {
@@ -69,10 +80,13 @@ func (ui *Console) showAudit(document any, gaps ops.AuditGaps, rows int, table f
 }
 
 func (ui *Console) auditTime(t time.Time) string {
-	if ui.Out.Terminal {
-		return t.UTC().Format("2006-01-02 15:04")
+	switch t = t.UTC(); {
+	case !ui.Out.Terminal:
+		return t.Format(time.RFC3339)
+	case time.Since(t) < 180*24*time.Hour:
+		return t.Format("Jan 02 15:04")
 	}
-	return t.UTC().Format(time.RFC3339)
+	return t.Format(time.DateOnly)
 }
 
 func (ui *Console) timeHeading(heading string) string {

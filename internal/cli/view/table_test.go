@@ -1,24 +1,44 @@
 package view
 
 import (
+	"slices"
 	"strings"
 	"testing"
 )
 
-func TestTableWrapsWithinItsColumns(t *testing.T) {
+// onTerminal prints a table on a terminal of unknown width, which counts as 80 columns.
+func onTerminal(header []string, rows ...[]string) string {
 	var out strings.Builder
 	ui := NewConsole(nil, Stream{Writer: &out, Terminal: true}, Stream{Writer: &out})
-	ui.Table([]string{"KEY", "PATH", "WHY"}, [][]string{
-		{"a", strings.Repeat("folder/", 9) + "x", strings.Repeat("word ", 6) + "end"},
-		{"日本", "", "short"},
-	})
+	ui.Table(header, rows)
 	ui.Flush()
-	want := `KEY   PATH                                              WHY
-a     folder/folder/folder/folder/folder/folder/        word word word word word
-      folder/folder/folder/x                            word end
-日本                                                    short
+	return out.String()
+}
+
+func TestTableWrapsWithinItsColumns(t *testing.T) {
+	got := onTerminal([]string{"ACCOUNT", "PATH", "WHY"},
+		[]string{"1a2b3c4d-hill-roofing-ltd", strings.Repeat("folder/", 5) + "x", strings.Repeat("word ", 6) + "end"},
+		[]string{"日本", "", "short"},
+	)
+	want := `ACCOUNT                    PATH                          WHY
+1a2b3c4d-hill-roofing-ltd  folder/folder/folder/folder/  word word word word
+                           folder/x                      word word end
+日本                                                     short
 `
-	if out.String() != want {
-		t.Errorf("got:\n%swant:\n%s", &out, want)
+	if got != want {
+		t.Errorf("got:\n%swant:\n%s", got, want)
+	}
+}
+
+func TestTableOfManyColumnsIsSplit(t *testing.T) {
+	got := onTerminal(strings.Fields("KEY A B C D E F G"), append([]string{"k"}, slices.Repeat([]string{"0123456789"}, 7)...))
+	want := `KEY  A           B           C           D
+k    0123456789  0123456789  0123456789  0123456789
+
+KEY  E           F           G
+k    0123456789  0123456789  0123456789
+`
+	if got != want {
+		t.Errorf("got:\n%swant:\n%s", got, want)
 	}
 }
