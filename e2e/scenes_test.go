@@ -36,6 +36,22 @@ var writeScenes = []writeScene{
 		s.ok("disable", staleLine, "bookkeeper")
 		return []string{"enable", staleLine, "bookkeeper", "--json"}
 	}},
+	{"disable all", func(*sandbox) []string {
+		return []string{"disable", "--all", "accounts", "bookkeeper", "--where", "role=client"}
+	}},
+	{"plugin add", func(s *sandbox) []string {
+		s.ok(withTemplates("provision", staleLine, "--plugin", "")...)
+		return []string{"plugin", "add", staleLine, "whatsapp"}
+	}},
+	{"plugin remove", func(s *sandbox) []string {
+		s.ok(withTemplates("provision", staleLine, "--plugin", "whatsapp")...)
+		return []string{"plugin", "remove", "--all", "accounts", "whatsapp"}
+	}},
+	{"settings unset", func(s *sandbox) []string { return withSettings(s, "unset", "replies.tone") }},
+	{"settings apply", func(s *sandbox) []string {
+		s.write("page.yml", "spend: {daily_cap: 5}\n")
+		return withSettings(s, "apply", "page.yml", "--confirm", "spend.daily_cap")
+	}},
 	{"upgrade", secondRelease},
 	{"rollback", func(s *sandbox) []string {
 		s.ok(secondRelease(s)...)
@@ -52,6 +68,13 @@ var writeScenes = []writeScene{
 // withTemplates spares each run the copy of the binary.
 func withTemplates(args ...string) []string {
 	return append(args, "--platform", "platform", "--guard-bin", binary)
+}
+
+// withSettings gives the account settings of which one is set, and returns a settings command for it.
+func withSettings(s *sandbox, args ...string) []string {
+	s.ok(withTemplates("provision", staleLine)...)
+	s.ok("settings", "set", "replies.tone", "warm", "--account", staleLine)
+	return append([]string{"settings", "--account", staleLine}, args...)
 }
 
 // secondRelease leads up to an upgrade that merges, replaces, adds, parks and prunes.
