@@ -17,6 +17,9 @@ import (
 
 // Main is Run on the streams and signals of the process.
 func Main(version string, args []string) int {
+	if startsConfined(args) {
+		return mainConfined(args)
+	}
 	// A signal lets the accounts in hand finish; a later one ends the process.
 	// Not at once: under npx, one Ctrl-C arrives again from each parent.
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
@@ -33,7 +36,10 @@ func Main(version string, args []string) int {
 
 // Run runs one command line and returns its exit code.
 func Run(ctx context.Context, ui *view.Console, version string, args []string) int {
-	root := NewRoot(ui, version)
+	return execute(ctx, ui, NewRoot(ui, version), args)
+}
+
+func execute(ctx context.Context, ui *view.Console, root *cobra.Command, args []string) int {
 	markFailures(root)
 	root.SetArgs(args)
 	// A wrong call gets its JSON too, although parsing may stop before the flag.

@@ -1,8 +1,10 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"io/fs"
+	"os"
 	"os/exec"
 
 	"github.com/spf13/cobra"
@@ -11,6 +13,21 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/ops"
 )
+
+func startsConfined(args []string) bool {
+	return len(args) > 1 && args[0] == "sandbox" && (args[1] == "run" || args[1] == "shell")
+}
+
+// mainConfined is Main for what runs before each of an agent's commands. It
+// builds no other command, and leaves the signals to the sandbox, which passes them on.
+func mainConfined(args []string) int {
+	ui := view.NewConsole(os.Stdin, view.NewStream(os.Stdout), view.NewStream(os.Stderr))
+	root := &cobra.Command{Use: view.Program, SilenceErrors: true, SilenceUsage: true, CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true}}
+	root.SetOut(ui)
+	root.AddGroup(&cobra.Group{ID: groupAgents})
+	root.AddCommand(newSandbox(ui))
+	return execute(context.Background(), ui, root, args)
+}
 
 func newSandbox(ui *view.Console) *cobra.Command {
 	cmd := &cobra.Command{

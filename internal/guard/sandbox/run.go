@@ -15,9 +15,6 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// interruptIgnored is noted before the command line starts to handle that signal.
-var interruptIgnored = signal.Ignored(unix.SIGINT)
-
 // StartError is a command that could not be started.
 type StartError struct {
 	Program string
@@ -60,9 +57,7 @@ func (r *Rules) wait(argv, env []string, serve Handler, prepare func() error) (s
 	}
 	signals := make(chan os.Signal, 8)
 	for _, sig := range [...]os.Signal{unix.SIGHUP, unix.SIGINT, unix.SIGQUIT, unix.SIGTERM, unix.SIGUSR1, unix.SIGUSR2, unix.SIGALRM} {
-		if signal.Ignored(sig) || sig == unix.SIGINT && interruptIgnored {
-			signal.Ignore(sig) // as under nohup; the command inherits that
-		} else {
+		if !signal.Ignored(sig) { // as under nohup; the command inherits that
 			signal.Notify(signals, sig)
 		}
 	}

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/sitedesk/sitedesk-account/internal/format/jsonedit"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/guard/sandbox"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
@@ -153,7 +152,10 @@ func (host *Host) claudeSandbox(d *plan.Draft, on bool, user userSandbox) Sandbo
 // overridden notices a file in the account that gives the harness another shell.
 func overridden(row SandboxRow, d *plan.Draft, name, when string) SandboxRow {
 	raw, _, _ := d.Read(name) // what the harness cannot read overrides nothing
-	doc, _ := jsonedit.ParseObject(raw)
+	doc := jsonFile(name, raw).doc
+	if row.Harness == Claude {
+		doc = claudeLayer(name, raw).doc
+	}
 	if value := row.Harness.shellSetting(doc); value.Exists() && row.State == Enforced && !samePath(value.Str, d.Dir+"/"+sandbox.ShellFile) {
 		fault := text.Error{File: name, Line: text.LineAt(doc.Text, value.Index), Cause: "it overrides the sandbox's shell with " + value.Raw + ", so every command is blocked", Cure: "remove that setting"}
 		if when != "" {
