@@ -9,6 +9,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"go.yaml.in/yaml/v4"
 )
@@ -154,6 +155,17 @@ func TestSetChangesOnlyTheValueInARealFile(t *testing.T) {
 				}
 			})
 		}
+		s.write(settingsFile, string(raw))
+		scalarLeaves(doc.Content[0], "", func(key string, _ *yaml.Node) { s.settings(0, "unset", key) })
+		left := s.read(settingsFile)
+		if strings.Count(left, "#") != strings.Count(string(raw), "#") {
+			t.Errorf("%s: unset lost a comment:\n%s", path, left)
+		}
+		scalarLeaves(doc.Content[0], "", func(key string, _ *yaml.Node) {
+			if got := s.settings(0, "get", key, "--json").stdout; !strings.Contains(got, `"source":"default"`) {
+				t.Errorf("%s: after unset: %s", path, got)
+			}
+		})
 	}
 }
 
@@ -220,6 +232,29 @@ func TestSetWaitsForTheAccountsLock(t *testing.T) {
 			t.Error(got)
 		}
 	})
+}
+
+// The edit is harmless against the file as apply first sees it, but not against
+// the one that another writer leaves before it lets the lock go.
+func TestApplyChecksUnderTheLock(t *testing.T) {
+	t.Parallel()
+	s := newSandbox(t)
+	s.ok("provision", "accounts/acme", "--guard-bin", binary)
+	s.write("page.yml", "replies: {tone: dry}\n")
+	dir, err := os.Open(s.path("accounts/acme"))
+	must(t, err)
+	defer dir.Close()
+	must(t, syscall.Flock(int(dir.Fd()), syscall.LOCK_EX))
+
+	cmd := s.command("settings", "apply", "page.yml", "--account", "accounts/acme", "--lock-timeout", "1m")
+	must(t, cmd.Start())
+	time.Sleep(200 * time.Millisecond) // if it has not looked by then, it must refuse all the same
+	const file, byAPerson = "accounts/acme/.claude/agent-settings.yml", "spend: {daily_cap: 5}\n"
+	s.write(file, byAPerson)
+	must(t, syscall.Flock(int(dir.Fd()), syscall.LOCK_UN))
+	if err := cmd.Wait(); cmd.ProcessState.ExitCode() != 4 || s.read(file) != byAPerson {
+		t.Errorf("%v, and the file is %q", err, s.read(file))
+	}
 }
 
 func TestSettingsRefuseYAMLPastALimit(t *testing.T) {

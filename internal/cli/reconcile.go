@@ -76,6 +76,9 @@ func (c *reconcileCommand) run(cmd *cobra.Command, args []string) error {
 		if !slices.Contains(kindNames(), kind) {
 			return usagef("--fail-on: %q is no kind of finding; the kinds are %s", kind, strings.Join(kindNames(), ", "))
 		}
+		if plan.Kind(kind) == plan.SettingsInvalid {
+			return usagef("--fail-on: reconcile does not read the settings, so it would never find %s; status does", kind)
+		}
 	}
 	c.write.DryRun = c.write.DryRun || c.check
 	rep := c.ui.NewRun("reconcile", c.write.options())

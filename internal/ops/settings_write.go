@@ -32,14 +32,15 @@ const (
 
 // SettingChange is the result of setting or unsetting one key.
 type SettingChange struct {
-	Run     string          `json:"run"`
-	Key     string          `json:"key"`
-	Class   settings.Class  `json:"class,omitempty"`
-	Value   *yamledit.Value `json:"value,omitempty"`
-	Outcome SettingOutcome  `json:"outcome"`
-	Changes []plan.Change   `json:"changes"`
-	Also    []string        `json:"also,omitempty"` // keys that changed too, through a YAML anchor
-	Diff    string          `json:"diff,omitempty"`
+	Run      string          `json:"run"`
+	Key      string          `json:"key"`
+	Class    settings.Class  `json:"class,omitempty"`
+	Value    *yamledit.Value `json:"value,omitempty"`
+	Outcome  SettingOutcome  `json:"outcome"`
+	Changes  []plan.Change   `json:"changes"`
+	Also     []string        `json:"also,omitempty"` // keys that changed too, through a YAML anchor
+	Diff     string          `json:"diff,omitempty"`
+	Findings []plan.Finding  `json:"findings,omitempty"`
 
 	RefusedKey string         `json:"refusedKey,omitempty"` // the key that is guarded or needs consent
 	Reason     string         `json:"reason,omitempty"`     // why it is guarded
@@ -68,7 +69,7 @@ func changeSetting(ctx context.Context, paths SettingsPaths, opts fleet.Options,
 	done, err := writeSettings(ctx, paths, opts, decide)
 	c := SettingChange{
 		Run: done.Run, Key: key, Class: done.Class, Value: done.Value, Outcome: done.outcome(err),
-		Changes: append([]plan.Change{}, done.Changes...), Also: done.Also, Diff: done.Diff,
+		Changes: append([]plan.Change{}, done.Changes...), Also: done.Also, Diff: done.Diff, Findings: done.Findings,
 		ValueChanged: done.Values != nil && done.Err == nil, Result: done.Result, Warnings: done.Warnings,
 	}
 	if err != nil {
@@ -87,14 +88,15 @@ func changeSetting(ctx context.Context, paths SettingsPaths, opts fleet.Options,
 
 // SettingsApplied is the result of replacing a settings file.
 type SettingsApplied struct {
-	Run     string         `json:"run"`
-	Outcome SettingOutcome `json:"outcome"`
-	Keys    []string       `json:"keys"`    // the settings whose values differ, sorted
-	Guarded []string       `json:"guarded"` // those of them that are guarded and were not confirmed
-	Changes []plan.Change  `json:"changes"`
-	Diff    string         `json:"diff,omitempty"`
-	Error   string         `json:"error,omitempty"`
-	Code    text.ErrorCode `json:"code,omitempty"`
+	Run      string         `json:"run"`
+	Outcome  SettingOutcome `json:"outcome"`
+	Keys     []string       `json:"keys"`    // the settings whose values differ, sorted
+	Guarded  []string       `json:"guarded"` // those of them that are guarded and were not confirmed
+	Changes  []plan.Change  `json:"changes"`
+	Diff     string         `json:"diff,omitempty"`
+	Findings []plan.Finding `json:"findings,omitempty"`
+	Error    string         `json:"error,omitempty"`
+	Code     text.ErrorCode `json:"code,omitempty"`
 
 	Result   plan.Result `json:"-"`
 	Warnings []error     `json:"-"`
@@ -111,7 +113,8 @@ func ApplySettings(ctx context.Context, paths SettingsPaths, write Write, file s
 	})
 	a := SettingsApplied{
 		Run: done.Run, Outcome: done.outcome(err), Keys: append([]string{}, r.Keys...), Guarded: append([]string{}, r.Unconfirmed...),
-		Changes: append([]plan.Change{}, done.Changes...), Diff: done.Diff, Result: done.Result, Warnings: done.Warnings,
+		Changes: append([]plan.Change{}, done.Changes...), Diff: done.Diff, Findings: done.Findings,
+		Result: done.Result, Warnings: done.Warnings,
 	}
 	if err != nil {
 		a.Error, a.Code = err.Error(), text.CodeOf(err)

@@ -453,6 +453,7 @@ export interface SettingChange {
   /** keys that changed too, through a YAML anchor */
   also?: string[];
   diff?: string;
+  findings?: Finding[];
   /** the key that is guarded or needs consent */
   refusedKey?: string;
   /** why it is guarded */
@@ -504,6 +505,7 @@ export interface SettingsApplied {
   guarded: string[];
   changes: Change[];
   diff?: string;
+  findings?: Finding[];
   error?: string;
   code?: ErrorCode;
 }
