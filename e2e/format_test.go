@@ -8,59 +8,131 @@ import (
 	"testing"
 )
 
-// testdata/format1 was written by the release that introduced format 1. It is
-// never made again: every later release must open it as it is.
-func TestFormat1StillOpens(t *testing.T) {
-	const acme = "stored/acme"
-	open := func() *sandbox {
-		s := newSandbox(t)
-		must(t, os.CopyFS(s.path("stored"), os.DirFS("testdata/format1")))
-		for name := range s.contents(acme) { // git keeps no modes, and the copy has the umask's
-			if info, _ := os.Stat(s.path(acme, name)); !info.IsDir() {
-				must(t, os.Chmod(s.path(acme, name), 0o644))
-			}
-		}
-		must(t, os.Chmod(s.path(acme, "agents-disabled.json"), 0o600))
-		return s
-	}
-	holds := func(got, want string) {
-		t.Helper()
-		if !strings.Contains(got, want) {
-			t.Errorf("want %q in:\n%s", want, got)
+const sampleAccount = "stored/acme"
+
+// openSample copies a root that the first release of a format wrote. The
+// samples are never made again: every later release must open them as they are.
+func openSample(t *testing.T, format string) *sandbox {
+	s := newSandbox(t)
+	must(t, os.CopyFS(s.path("stored"), os.DirFS("testdata/"+format)))
+	for name := range s.contents(sampleAccount) { // git keeps no modes, and the copy has the umask's
+		if info, _ := os.Stat(s.path(sampleAccount, name)); !info.IsDir() {
+			must(t, os.Chmod(s.path(sampleAccount, name), 0o644))
 		}
 	}
+	must(t, os.Chmod(s.path(sampleAccount, "agents-disabled.json"), 0o600))
+	return s
+}
 
-	s := open()
-	holds(s.ok("status", acme).stderr, "op=conflict account=acme path=SCHEMA.md")
-	holds(s.ok("settings", "list", "--account", acme, "--json").stdout, `"answer":"yes"`)
-	s.ok("settings", "set", "--account", acme, "suggestions.unprompted", "false")
-	s.ok("settings", "set", "--account", acme, "suggestions.unprompted", "true")
-	s.ok("enable", acme, "planner")
-	holds(s.read(acme, "agents/admin/AGENTS.md"), "- **specialists:planner**: Plans the caf\xe9 job,\n  and no other.\n")
-	s.write("newer/templates/specialists/agents/planner.md", "Plan.\n")
-	s.ok("upgrade", "stored", "--platform", "newer", "--prune")
-	if got := s.contents(acme + "/specialists/agents"); len(got) != 2 || s.read(acme, "specialists/agents/planner.md") != "Plan.\n" {
-		t.Errorf("the last-written templates did not show the specialists as unedited: %v", got)
+func (s *sandbox) wantIn(got, want string) {
+	s.t.Helper()
+	if !strings.Contains(got, want) {
+		s.t.Errorf("want %q in:\n%s", want, got)
 	}
+}
 
-	s = open()
+// undoEveryRun returns the commands that it took back, the latest first.
+func (s *sandbox) undoEveryRun(account string, keepFirst int) string {
+	s.t.Helper()
 	var history struct {
 		Accounts []struct {
 			Runs []struct{ Run, Command string }
 		}
 	}
-	must(t, json.Unmarshal([]byte(s.ok("history", acme, "--json").stdout), &history))
+	must(s.t, json.Unmarshal([]byte(s.ok("history", account, "--json").stdout), &history))
 	var commands []string
-	for _, run := range slices.Backward(history.Accounts[0].Runs) {
-		s.ok("undo", acme, "--run", run.Run)
+	for _, run := range slices.Backward(history.Accounts[0].Runs[keepFirst:]) {
+		s.ok("undo", account, "--run", run.Run)
 		commands = append(commands, run.Command)
 	}
-	if got := strings.Join(commands, ", "); got != "undo, disable, settings set, disable, upgrade" {
+	return strings.Join(commands, ", ")
+}
+
+func TestFormat1StillOpens(t *testing.T) {
+	s := openSample(t, "format1")
+	s.wantIn(s.ok("status", sampleAccount).stderr, "op=conflict account=acme path=SCHEMA.md")
+	s.wantIn(s.ok("settings", "list", "--account", sampleAccount, "--json").stdout, `"answer":"yes"`)
+	s.ok("settings", "set", "--account", sampleAccount, "suggestions.unprompted", "false")
+	s.ok("settings", "set", "--account", sampleAccount, "suggestions.unprompted", "true")
+	s.ok("enable", sampleAccount, "planner")
+	s.wantIn(s.read(sampleAccount, "agents/admin/AGENTS.md"), "- **specialists:planner**: Plans the caf\xe9 job,\n  and no other.\n")
+	s.write("newer/templates/specialists/agents/planner.md", "Plan.\n")
+	s.ok("upgrade", "stored", "--platform", "newer", "--prune")
+	if got := s.contents(sampleAccount + "/specialists/agents"); len(got) != 2 || s.read(sampleAccount, "specialists/agents/planner.md") != "Plan.\n" {
+		t.Errorf("the last-written templates did not show the specialists as unedited: %v", got)
+	}
+
+	s = openSample(t, "format1")
+	if got := s.undoEveryRun(sampleAccount, 0); got != "undo, disable, settings set, disable, upgrade" {
 		t.Errorf("the runs, latest first, are %s", got)
 	}
 	for _, name := range []string{"SCHEMA.md", "agents-disabled.json"} {
-		if s.read(acme, name) != s.read(brokenStore, name) {
+		if s.read(sampleAccount, name) != s.read(brokenStore, name) {
 			t.Errorf("undoing every run did not restore %s", name)
 		}
 	}
+}
+
+func TestFormat1IsMigratedByTheFirstWriteOnly(t *testing.T) {
+	const version = sampleAccount + "/" + stateFolder + "/state.json"
+	s := openSample(t, "format1")
+	s.ok("agents-md", sampleAccount)
+	s.untouched("stored", func() {
+		s.ok("agents-md", sampleAccount)
+		s.ok("disable", sampleAccount, "planner")
+		s.ok("disable", sampleAccount, "bookkeeper", "--dry-run")
+		s.ok("status", sampleAccount)
+	})
+	s.wantIn(s.read(version), `"format":1`)
+	records := s.contents(sampleAccount + "/" + historyFolder)
+
+	// Any program will do for a guard's copy that knows only format 1.
+	s.write("stored/.sitedesk/sitedesk-account", "#!/bin/sh\n")
+	must(t, os.Chmod(s.path("stored/.sitedesk/sitedesk-account"), 0o755))
+	s.wantIn(s.ok("disable", sampleAccount, "bookkeeper").stderr, "was replaced")
+	s.wantIn(s.read(version), `"format":2`)
+	if program, _ := os.ReadFile(binary); s.read("stored/.sitedesk/sitedesk-account") != string(program) {
+		t.Error("the older copy is still there")
+	}
+	now := s.contents(sampleAccount + "/" + historyFolder)
+	for name, was := range records {
+		if now[name] != was {
+			t.Errorf("the record %s was changed", name)
+		}
+	}
+
+	// An upgrade also replaces format 1's record of the templates, and undo brings that back.
+	s.ok("upgrade", "stored", "--platform", "platform")
+	if got := s.undoEveryRun(sampleAccount, 0); got != "upgrade, disable, undo, disable, settings set, disable, upgrade" {
+		t.Errorf("the runs, latest first, are %s", got)
+	}
+	if s.read(sampleAccount, "SCHEMA.md") != s.read(brokenStore, "SCHEMA.md") {
+		t.Error("undoing the runs of both formats did not restore SCHEMA.md")
+	}
+}
+
+func TestFormat2StillOpens(t *testing.T) {
+	const live = sampleAccount + "/specialists/agents/"
+	s := openSample(t, "format2")
+	status := s.ok("status", sampleAccount, "--json").stdout
+	s.wantIn(status, `"version":"2.0.0"`)
+	s.wantIn(status, `"releaseState":"held"`)
+	s.wantIn(s.ok("conflicts", sampleAccount).stdout, "two lines")
+	events := s.ok("audit", sampleAccount, "--json").stdout
+	s.wantIn(events, `"subject":"planner","actor":"sam","uid":0,"why":"not in their plan"`)
+	s.wantIn(events, `"kind":"blocked","path":"logs/x"`)
+	s.ok("unhold", sampleAccount)
+	s.ok("rollback", "stored")
+	s.ok("enable", sampleAccount, "planner")
+	s.wantIn(s.read(live, "planner.md"), "few lines")
+	s.wantIn(s.read(live, "surveyor.md"), "few lines")
+	s.wantIn(s.read(live, "surveyor.md"), "Ask at the caf\xe9 first.")
+
+	s = openSample(t, "format2")
+	if got := s.undoEveryRun(sampleAccount, 1); got != "hold, settings set, disable, upgrade" {
+		t.Errorf("the runs, latest first, are %s", got)
+	}
+	s.wantIn(s.read(live, "planner.md"), "few lines")
+	s.wantIn(s.read(live, "surveyor.md"), "Ask at the caf\xe9 first.")
+	s.wantIn(s.ok("status", sampleAccount, "--json").stdout, `"version":"1.0.0"`)
 }

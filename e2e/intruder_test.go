@@ -159,12 +159,26 @@ func TestGroupedSyncs(t *testing.T) {
 	} else if flushes == 0 {
 		t.Skip("this file system's syncs are not grouped")
 	}
-	for nth := 1; nth <= 3; nth++ {
+	for nth := 2; nth <= 4; nth++ { // the first only tries the call
 		r.rewind()
 		got, _ := failing(nth)
 		if wrong := r.recovers(got); got.code != 1 || wrong != "" {
 			t.Errorf("with flush %d failing: %s\n%v", nth, wrong, got)
 		}
+	}
+}
+
+func TestKernelWithoutSyncfsFailsNoAccount(t *testing.T) {
+	t.Parallel()
+	r := crowded(newSandbox(t), 20)
+	got, unsynced := r.trace(func(_ int, c *sysCall) unix.Errno {
+		if c.name == "syncfs" {
+			return unix.ENOSYS
+		}
+		return 0
+	})
+	if wrong := unsynced + r.recovers(got); got.code != 0 || wrong != "" {
+		t.Errorf("%s\n%v", wrong, got)
 	}
 }
 

@@ -86,12 +86,11 @@ func fileSystemSync(fd int) func(fd int) error {
 	if !kernelReportsSyncErrors() || unix.Fstatfs(fd, &fsys) != nil {
 		return nil
 	}
-	// A kernel that has the call, and a filter that allows it, answer that -1 is no descriptor.
-	if !errors.Is(unix.Syncfs(-1), unix.EBADF) {
-		return nil
-	}
 	switch uint32(fsys.Type) {
 	case unix.EXT4_SUPER_MAGIC, unix.XFS_SUPER_MAGIC, unix.BTRFS_SUPER_MAGIC:
+		if unix.Syncfs(fd) != nil {
+			return nil // the kernel lacks the call, or a filter forbids it
+		}
 		return func(fd int) error {
 			// Without a journal, ext4 writes metadata after syncfs has flushed the
 			// device's cache. The fsync flushes it once more.

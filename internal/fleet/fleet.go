@@ -50,8 +50,8 @@ type Options struct {
 	// created. It may be called for several at once. An error fails the account.
 	BeforeWrite func(dir string) error
 	// BeforeMigration is called likewise, before a write raises an account's state
-	// to the current format. An error becomes a note, and the write goes ahead.
-	BeforeMigration func(dir string) error
+	// to the current format. It may return a note for the result.
+	BeforeMigration func(dir string) (note string)
 }
 
 // Planner decides what should change in one account, and may return more for

@@ -195,12 +195,12 @@ func TestMigrationIsAnnouncedBeforeTheFirstWriteOnly(t *testing.T) {
 	format := filepath.Join(dir, state.FormatFile)
 	check(t, os.MkdirAll(filepath.Dir(format), 0o700))
 	check(t, os.WriteFile(format, []byte(`{"format":1}`), 0o600))
-	opts := Options{Command: "test", LockFirst: true, BeforeMigration: func(string) error {
+	opts := Options{Command: "test", LockFirst: true, BeforeMigration: func(string) string {
 		if data, _ := os.ReadFile(format); string(data) != `{"format":1}` {
 			t.Errorf("the state is already %s", data)
 		}
 		calls++
-		return errors.New("the copy is old")
+		return "the copy is old"
 	}}
 	for i, content := range []string{"", "one", "two"} {
 		result, _ := One(t.Context(), dir, opts, Plain(func(d *plan.Draft) {

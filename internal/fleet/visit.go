@@ -140,9 +140,9 @@ func (v *visit[T]) write() {
 	if len(next.Errors) > 0 {
 		v.countFailure()
 	}
-	var migrationErr error
-	if v.BeforeMigration != nil && len(next.Steps) > 0 && v.dir.WouldMigrate() {
-		migrationErr = v.BeforeMigration(v.path)
+	var notes []string
+	if len(next.Steps) > 0 && v.dir.WouldMigrate() {
+		notes = v.beforeMigration()
 	}
 	v.writers <- struct{}{}
 	v.share.noWait = true
@@ -163,11 +163,19 @@ func (v *visit[T]) write() {
 			}
 			return p
 		})
-		if migrationErr != nil {
-			done.Notes = append(done.Notes, migrationErr.Error())
-		}
+		done.Notes = append(done.Notes, notes...)
 		v.finish(done)
 	})
+}
+
+func (v *visit[T]) beforeMigration() (notes []string) {
+	if v.BeforeMigration == nil {
+		return nil
+	}
+	if note := v.BeforeMigration(v.path); note != "" {
+		return []string{note}
+	}
+	return nil
 }
 
 // planLocked plans from what is on disk now. appended is the number of routing
@@ -205,11 +213,7 @@ func (v *visit[T]) create(ctx context.Context) bool {
 		planned = planNew()
 	}
 	if len(planned.Errors) == 0 && !v.DryRun && err == nil {
-		if v.BeforeMigration != nil {
-			if err := v.BeforeMigration(v.path); err != nil {
-				planned.Notes = append(planned.Notes, err.Error())
-			}
-		}
+		planned.Notes = append(planned.Notes, v.beforeMigration()...)
 		if err = account.Create(ctx, v.path, v.run(), v.Owner, v.LockTimeout, &planned); errors.Is(err, fs.ErrExist) {
 			return false
 		}

@@ -36,17 +36,22 @@ func CopyIsCurrent(root string) bool {
 }
 
 // ReplaceOutdatedCopy returns a function for fleet.Options.BeforeMigration. Once
-// for each root, it replaces a copy that is there and is not current.
-func ReplaceOutdatedCopy(source string) func(accountDir string) error {
+// for each root, it replaces a copy that is there and is not current. One account
+// is told of that, and each of a failure.
+func ReplaceOutdatedCopy(source string) func(accountDir string) (note string) {
 	var roots sync.Map
-	return func(accountDir string) error {
+	return func(accountDir string) (note string) {
 		root := filepath.Dir(accountDir)
 		replace, _ := roots.LoadOrStore(root, sync.OnceValue(func() (err error) {
 			if exists(hooks.CopyIn(root)) && !CopyIsCurrent(root) {
+				note = "the guard's copy in the root wrote an older state format, and was replaced"
 				_, err = GuardCopy{Source: source}.Write(context.Background(), hooks.CopyIn(root), false)
 			}
 			return err
 		}))
-		return replace.(func() error)()
+		if err := replace.(func() error)(); err != nil {
+			return "agents cannot change settings until hooks install replaces the older guard in the root: " + err.Error()
+		}
+		return note
 	}
 }

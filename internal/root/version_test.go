@@ -77,8 +77,8 @@ func TestOnlyAnOutdatedCopyIsReplacedForAMigration(t *testing.T) {
 				want = fresh
 			}
 		}
-		if err := replace(root + "/acme"); err != nil || copyText(root) != want {
-			t.Errorf("format %d: the copy is %q; %v", format, copyText(root), err)
+		if note := replace(root + "/acme"); strings.Contains(note, "was replaced") != (want == fresh) || copyText(root) != want {
+			t.Errorf("format %d: the copy is %q; %s", format, copyText(root), note)
 		}
 	}
 }
