@@ -40,6 +40,7 @@ func ReadFrontmatter(s string) (f Frontmatter) {
 	}
 	from := -1 // where the last field's value starts, while it lasts
 	// Descriptions often hold unindented dialogues, whose "user:" lines are no keys.
+	lastClose := strings.LastIndex(s[:f.End], "</example>")
 	for quoted := 0; sc.Next() && (sc.End < f.End || !f.Closed); {
 		key, _, found := strings.Cut(sc.Text, ":")
 		name := strings.Trim(strings.TrimRight(key, " "), `"'`)
@@ -50,7 +51,7 @@ func ReadFrontmatter(s string) (f Frontmatter) {
 		case indent == 0 && rest != "" && (rest[0] == '#' || !f.Closed):
 			from = -1
 		}
-		if i := strings.LastIndex(sc.Text, "<example>"); i >= 0 && sc.Start+i >= quoted {
+		if i := strings.LastIndex(sc.Text, "<example>"); i >= 0 && sc.Start+i >= quoted && sc.Start+i < lastClose {
 			quoted = sc.Start + i + strings.Index(s[sc.Start+i:f.End], "</example>")
 		}
 		if from >= 0 {

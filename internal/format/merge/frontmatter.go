@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/sitedesk/sitedesk-account/internal/format/markdown"
+	"github.com/sitedesk/sitedesk-account/internal/format/text"
 )
 
 // A header is a file's frontmatter in entries: the opening rule, each key with
@@ -19,10 +20,13 @@ type header struct {
 // The names of the two rules. No key holds a space.
 const opening, closing = " opening", " closing"
 
-// readHeader reports false for frontmatter that never closes.
+// maxHeaderLines bounds the work of ordering keys. Real frontmatter has a few dozen.
+const maxHeaderLines = 2000
+
+// readHeader reports false for frontmatter that never closes or is too long.
 func readHeader(s string, lines []line) (h header, ok bool) {
 	front := markdown.ReadFrontmatter(s)
-	if !front.Closed {
+	if !front.Closed || text.LineAt(s, front.End) > maxHeaderLines {
 		return h, front.Line == 0
 	}
 	h = header{lines: lines[:strings.Count(s[:front.End-1], "\n")+1], entries: map[string][]line{}, keys: map[string]int{}}
