@@ -291,7 +291,7 @@ func FuzzSchema(f *testing.F) {
 }
 
 // Edits to prose alone, outside fences and regions.
-func TestSchemaProseIsMergedAsGitDoes(t *testing.T) {
+func TestThePromiseHoldsForASchemasProse(t *testing.T) {
 	testenv.Program(t, "git")
 	dir, base, clean := t.TempDir(), template(t), 0
 	rapid.Check(t, func(t *rapid.T) {
@@ -302,6 +302,17 @@ func TestSchemaProseIsMergedAsGitDoes(t *testing.T) {
 				to := min(len(lines), from+rapid.IntRange(0, 2).Draw(t, "cut"))
 				added := rapid.SampledFrom([]string{"", "N\n", "\nN\n", "\n## N\n\nOn N.\n", "\n### N\n"}).Draw(t, "added")
 				next := strings.Join(lines[:from], "") + strings.ReplaceAll(added, "N", fmt.Sprint(who, n)) + strings.Join(lines[to:], "")
+				switch parts := strings.Split(s, "\n## "); rapid.IntRange(0, 4).Draw(t, "kind") {
+				case 3:
+					if from < len(lines) && strings.HasSuffix(lines[from], ".\n") {
+						next = strings.Replace(s, lines[from], fmt.Sprintf("%s (%s %d)\n", strings.TrimSuffix(lines[from], "\n"), who, n), 1)
+					}
+				case 4:
+					if i := 1 + from%len(parts); i < len(parts)-1 {
+						parts[i], parts[i+1] = parts[i+1], parts[i]
+						next = strings.Join(parts, "\n## ")
+					}
+				}
 				if slices.Equal(rulesOf(next), rulesOf(s)) {
 					s = next
 				}
@@ -315,9 +326,15 @@ func TestSchemaProseIsMergedAsGitDoes(t *testing.T) {
 		if rapid.Bool().Draw(t, "reconciled") {
 			ours = reconciled(t, ours, theirs)
 		}
-		if want, ok := gitMerge(t, dir, base, ours, theirs); ok {
-			clean++
-			if got := mergeFunc(Schema).must(t, base, ours, theirs, Report); got.Text != want || got.Conflicts != nil {
+		got := mergeFunc(Schema).must(t, base, ours, theirs, Report)
+		for side := range Ours + 1 {
+			settled, _ := Schema(base, ours, theirs, side)
+			if what := brokenPromise(base, ours, theirs, side, settled, got); what != "" {
+				t.Fatalf("side %d: %s\n%s%s%s", side, what, udiff.Unified("base", "ours", base, ours), udiff.Unified("base", "theirs", base, theirs), udiff.Unified("ours", "got", ours, settled.Text))
+			}
+		}
+		if want, ok := gitMerge(t, dir, base, ours, theirs); ok && brokenPromise(base, ours, theirs, Report, Result{Text: want}, Result{}) == "" {
+			if clean++; got.Text != want || got.Conflicts != nil {
 				t.Fatalf("%s\n%#v", udiff.Unified("git", "got", want, got.Text), got.Conflicts)
 			}
 		}
