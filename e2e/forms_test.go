@@ -102,7 +102,7 @@ func (s *sandbox) runForms(account string) (tree, string) {
 	s.ok("reconcile", account, "--platform", "platform", "--check")
 	summary := fmt.Sprint(said.Changes, said.Routing, s.ok("status", account).stdout)
 	for _, finding := range said.Findings {
-		if finding.Kind != "legacy-unreadable" {
+		if finding.Kind != "legacy-unreadable" && finding.Kind != "misread" { // these are about other readers of the form
 			summary += fmt.Sprint(finding)
 		}
 	}
