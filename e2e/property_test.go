@@ -109,11 +109,14 @@ func (s *sandbox) patched(from image, diff string, program ...string) image {
 	return s.image("patched")
 }
 
+// inRootState is for the root's stored releases, which no diff shows and no undo removes.
+func inRootState(name string) bool { return slices.Contains(strings.Split(name, "/"), ".sitedesk") }
+
 // plainFiles is what a diff can describe.
 func (im image) plainFiles() image {
 	files := image{}
 	for name, e := range im {
-		if e.mode.IsRegular() && !strings.Contains(name, stateFolder) {
+		if e.mode.IsRegular() && !strings.Contains(name, stateFolder) && !inRootState(name) {
 			files[name] = imageEntry{data: e.data}
 		}
 	}
@@ -201,7 +204,9 @@ func TestPropertiesOfGeneratedAccounts(t *testing.T) {
 		for _, record := range slices.Backward(s.recordedRuns(staleLine)) {
 			s.ok("undo", staleLine, "--run", record)
 		}
-		outside := func(name string) bool { return ownState(name) || !strings.HasPrefix(name, "accounts") }
+		outside := func(name string) bool {
+			return ownState(name) || inRootState(name) || !strings.HasPrefix(name, "accounts")
+		}
 		if wrong := first.without(outside).differences(s.image(".").without(outside)); wrong != "" {
 			rt.Fatalf("after undoing every run:\n%s", wrong)
 		}
