@@ -82,5 +82,8 @@ func (m *diskModel) verdict(got outcome) string {
 	if strings.Contains(got.stdout+got.stderr, "trail-failed") {
 		faults = slices.DeleteFunc(faults, inTrail) // it fails no run, and was warned of
 	}
+	if strings.Contains(got.stderr, "op=release-missing") {
+		faults = slices.DeleteFunc(faults, func(fault string) bool { return strings.Contains(fault, "/.sitedesk") }) // likewise
+	}
 	return strings.Join(faults, "\n")
 }

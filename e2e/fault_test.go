@@ -138,7 +138,8 @@ func TestBareUndoFinishesOneKilledAtEveryCall(t *testing.T) {
 	t.Parallel()
 	r := namedScene(t, "undo")
 	r.args = []string{"undo", staleLine}
-	r.atEachCall(changesAName, killNow, r.judgeRecovery)
+	// The root's index is written once the account is back, and a bare undo would then take that undo back.
+	r.atEachCall(func(c *sysCall) bool { return changesAName(c) && strings.HasPrefix(c.path, r.path(staleLine)) }, killNow, r.judgeRecovery)
 }
 
 func TestUndoTakesBackAnUpgradeKilledAtEveryCall(t *testing.T) {

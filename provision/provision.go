@@ -69,7 +69,7 @@ func Account(ctx context.Context, dir string, profile Profile, opts Options) (re
 	}
 	at := r.releases.Root(targets.Roots()[0])
 	if !r.preview() && r.anyTakes(ctx, targets) {
-		if r.storeErr = at.Store(ctx, r.merging.Platform); r.storeErr == nil {
+		if r.store(ctx, at) {
 			r.storeErr = at.Update(ctx, func(x *root.Index) { x.Provision(r.release()) })
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/sitedesk/sitedesk-account/internal/fleet"
@@ -28,19 +29,14 @@ type run struct {
 	releases *pass.Releases
 	fleet    fleet.Options
 	hooks    hooks.Options
-	storeErr error // why the root does not have the release
+	storeErr error // why the root could not take the release
+	stored   bool  // that has been tried
 }
-
-// errNotStored is for an account that takes the release although a first look did not show that it would.
-var errNotStored = &text.Error{Cause: "the release was not stored", Cure: "run again"}
 
 func (o Options) newRun(command string, profile *Profile) (_ *run, err error) {
 	r := &run{Options: o, profile: profile, releases: pass.NewReleases(o.Platform), fleet: pass.Options(o.Options).Fleet(command)}
 	r.merging = upgrade.Options{Platform: pass.Options(o.Options).From(), Prune: o.Prune, Provision: profile != nil, Cache: r.releases.Cache}
 	r.fleet.RunID, r.fleet.AnyDir, r.fleet.Create = fleet.NewRunID(), profile != nil, profile != nil
-	if !r.preview() {
-		r.storeErr = errNotStored
-	}
 	switch {
 	case o.Overwrite && o.KeepEdits:
 		return nil, errors.New("conflicts cannot be both overwritten and kept; choose one")
@@ -105,12 +101,26 @@ func (r *run) plan(host *hooks.Host, d *plan.Draft) (p planned) {
 	planner := r.releases.With(r.merging.Platform, fences.Own)
 	if p.merged = upgraded.Merged(); p.merged {
 		d.Subject = r.release()
-		pass.ReportMissing(d, r.storeErr)
+		pass.ReportMissing(d, r.whyNotStored(d))
 	} else {
 		planner = r.releases.OwnPlanner(d)
 	}
 	planner.Plan(d, upgraded, func(d *plan.Draft) { p.usesCopy = host.Install(d, r.hooks) })
 	return p
+}
+
+// whyNotStored is also for an account that takes the release although a first look did not show that it would.
+func (r *run) whyNotStored(d *plan.Draft) error {
+	if !r.stored && !r.preview() {
+		return &text.Error{File: filepath.Dir(d.Dir), Cause: "the release was not stored here", Cure: "run again"}
+	}
+	return r.storeErr
+}
+
+// store makes the platform a release of the root, and reports whether it could.
+func (r *run) store(ctx context.Context, at *root.Root) bool {
+	r.stored, r.storeErr = true, at.Store(ctx, r.merging.Platform)
+	return r.storeErr == nil
 }
 
 // look plans the targets without writing, until see returns false.

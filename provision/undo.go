@@ -60,12 +60,15 @@ func UndoAll(ctx context.Context, root string, opts UndoOptions) (UndoSummary, e
 func (o UndoOptions) run(ctx context.Context, dir string, targets fleet.Targets) (done UndoSummary, err error) {
 	run := pass.Options(o.Options).Fleet("undo")
 	run.AnyDir = true
+	var undone []string
 	done.Summary, err = fleet.Run(ctx, targets, run, undo.Undo{Run: o.Run, Force: o.Force}.Plan, func(r plan.Result, of undo.Run) {
 		if of.ID != "" {
 			done.Undoes, done.Command, done.Subject = of.ID, of.Command, of.Subject
 		}
 		if r.Outcome == plan.Failed {
 			done.NotUndone = append(done.NotUndone, r.Account)
+		} else if of.ID != "" {
+			undone = append(undone, r.Dir)
 		}
 		if o.Report != nil {
 			o.Report(r)
@@ -77,7 +80,7 @@ func (o UndoOptions) run(ctx context.Context, dir string, targets fleet.Targets)
 	done.Undoes = cmp.Or(done.Undoes, o.Run)
 	if moves := []string{"provision", "upgrade", "rollback", "undo", "unhold"}; slices.Contains(moves, done.Command) && !o.DryRun && !o.Diff {
 		wholeRoot := targets.Root() != "" && len(o.Only)+len(o.Where) == 0
-		err = errors.Join(err, pass.Undone(context.WithoutCancel(ctx), targets.Roots()[0], done.Undoes, done.Run, wholeRoot))
+		err = errors.Join(err, pass.Undone(context.WithoutCancel(ctx), targets.Roots()[0], done.Undoes, done.Run, undone, wholeRoot))
 	}
 	return done, err
 }

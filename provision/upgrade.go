@@ -127,7 +127,7 @@ func (u *rollout) lock(ctx context.Context) (unlock func(), err error) {
 	if errors.Is(err, root.ErrBusy) {
 		return nil, err
 	}
-	if u.storeErr = u.at.Store(ctx, u.merging.Platform); errors.Is(err, fs.ErrNotExist) && u.storeErr == nil {
+	if u.store(ctx, u.at) && errors.Is(err, fs.ErrNotExist) {
 		unlock, err = u.at.Lock(!u.staged(), cmp.Or(u.LockTimeout, fleet.DefaultLockTimeout))
 	}
 	switch {

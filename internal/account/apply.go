@@ -229,7 +229,9 @@ func (w *writer) removeTempFiles(p plan.Plan) {
 	if !w.opts.Plain {
 		dirs = []string{".", "agents/admin", "specialists/agents", "specialists/agents-disabled", layout.ClaudeDir, layout.StateDir, state.HistoryDir, layout.StateDir + "/withheld"}
 	}
-	if p.HasTempFiles && !w.opts.Plain {
+	if p.HasTempFiles && w.opts.Plain {
+		dirs = []string{layout.SharedDir, layout.SharedDir + "/releases"}
+	} else if p.HasTempFiles {
 		// Only a run that makes these directories writes in them. If it was killed,
 		// its steps there are planned again, or it shows elsewhere.
 		dirs = append(dirs, "agents", "specialists", ".git", ".git/info", ".git/refs")

@@ -1,6 +1,7 @@
 package pass
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -55,7 +56,8 @@ func (r *Releases) Reconciled(ctx context.Context, at *root.Root, preview bool) 
 	return err
 }
 
-func (r *Releases) settleIfIdle(ctx context.Context, at *root.Root) error {
+// settleIfIdle fails if it could not read one of the accounts that the run has just written.
+func (r *Releases) settleIfIdle(ctx context.Context, at *root.Root, written ...string) error {
 	unlock, err := at.Lock(true, 0)
 	if errors.Is(err, root.ErrBusy) || errors.Is(err, fs.ErrNotExist) {
 		return nil
@@ -64,14 +66,14 @@ func (r *Releases) settleIfIdle(ctx context.Context, at *root.Root) error {
 		return err
 	}
 	defer unlock()
-	_, err = r.Settle(ctx, at)
-	return err
+	survey, err := r.Settle(ctx, at)
+	return cmp.Or(err, survey.Err(written))
 }
 
-// Undone tells a root that a run was taken back, by another. That may end a
+// Undone tells a root that a run was taken back in these accounts, by another. That may end a
 // rollout. It lifts a rollback's withdrawal if the undo was of the whole root,
 // or has left every account on that release.
-func Undone(ctx context.Context, dir, run, by string, wholeRoot bool) error {
+func Undone(ctx context.Context, dir, run, by string, accounts []string, wholeRoot bool) error {
 	r := NewReleases(nil)
 	at := r.Root(dir)
 	index, err := at.Index()
@@ -79,13 +81,13 @@ func Undone(ctx context.Context, dir, run, by string, wholeRoot bool) error {
 		return err
 	}
 	survey, err := at.Survey(ctx, r.Cache)
-	if err == nil && (wholeRoot || index.IsWithdrawn(survey.Whole()) || len(index.Lifted) > 0) {
+	if err = cmp.Or(err, survey.Err(accounts)); err == nil && (wholeRoot || index.IsWithdrawn(survey.Whole()) || len(index.Lifted) > 0) {
 		err = at.Update(ctx, func(x *root.Index) { x.Undo(run, by) })
 	}
 	if err != nil {
 		return err
 	}
-	return r.settleIfIdle(ctx, at)
+	return r.settleIfIdle(ctx, at, accounts...)
 }
 
 // OpenRollout describes a root's open rollout, or returns nil.

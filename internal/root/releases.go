@@ -82,7 +82,7 @@ func (r *Root) read(look func(*plan.Draft) error) error {
 // directory above it that exists; prefix leads from there to the shared directory.
 func (r *Root) write(ctx context.Context, planner func(d *plan.Draft, prefix string) error) (err error) {
 	dir, rest := r.Dir, ""
-	if !exists(dir) {
+	if _, err = os.Stat(dir); errors.Is(err, fs.ErrNotExist) {
 		if dir, rest, err = account.Locate(dir); err != nil {
 			return err
 		}

@@ -175,7 +175,7 @@ func (r Result) Finish(d *plan.Draft) {
 	}
 	p.conclude(r.Pruned)
 	if p.bases.cutShort && d.Routing != nil {
-		d.Fail(specialists.ForgetRestoredLines(d))
+		d.Abandon(specialists.ForgetRestoredLines(d)) // the pending file must outlast them
 	}
 	d.Fail(p.saveUpgrade())
 	d.Fail(saveConflicts(d, p.open))
