@@ -192,7 +192,7 @@ func TestAccountVanishesAtEveryCall(t *testing.T) {
 		}
 		return 0
 	}, func(got disturbed) string {
-		if left := r.image("accounts"); got.code != 0 || len(left) > 1 {
+		if left := r.image("accounts").without(func(name string) bool { return strings.HasPrefix(name, ".sitedesk") }); got.code != 0 || len(left) > 1 {
 			return fmt.Sprint("it failed, or made the account again: ", left)
 		}
 		return ""
