@@ -5,7 +5,6 @@ import (
 	"context"
 	"os"
 	"os/signal"
-	"runtime"
 	"slices"
 	"syscall"
 	"time"
@@ -27,9 +26,6 @@ func Main(version string, args []string) int {
 	context.AfterFunc(ctx, func() { time.AfterFunc(time.Second, stop) })
 	// A reader that goes away must not stop a run between two accounts' writes.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-	// Never touched, this takes no memory itself, and lets that much more garbage gather
-	// between collections. A higher GOGC would multiply the cost of a huge file too.
-	defer runtime.KeepAlive(make([]byte, 16<<20))
 
 	return Run(ctx, view.NewConsole(os.Stdin, view.NewStream(os.Stdout), view.NewStream(os.Stderr)), version, args)
 }

@@ -78,6 +78,8 @@ const (
 	// groupFrom is how many accounts must have needed writing before flushing a
 	// whole file system, with other programs' data, beats syncing their files.
 	groupFrom = 16
+	// manyAccounts is where spacing out garbage collections starts to pay.
+	manyAccounts = 100
 )
 
 // withinFileLimit lowers a count to what the limit on open files allows, at so many each.
@@ -114,6 +116,11 @@ func Run[T any](ctx context.Context, targets Targets, opts Options, planner Plan
 	p.order = order[T]{early: map[int]*outcome[T]{}, report: report, progress: opts.Progress, total: targets.Len(), summary: plan.Summary{Run: opts.RunID}}
 	if !opts.DryRun {
 		targets.removeStagingDirs(ctx)
+	}
+	if targets.Len() >= manyAccounts {
+		// Never touched, this takes no memory itself, and lets that much more garbage gather
+		// between collections. A higher GOGC would multiply the cost of a huge file too.
+		defer runtime.KeepAlive(make([]byte, 16<<20))
 	}
 	readers := cmp.Or(opts.Jobs, runtime.GOMAXPROCS(0))
 	if opts.MaxFailures != nil {

@@ -50,7 +50,7 @@ func (h *History) Account(a ops.AccountHistory) {
 			if h.ui.Out.Terminal {
 				subject = cmp.Or(run.Subject, run.Undoes)
 			}
-			cells := []string{run.ID, run.Time.Format(time.RFC3339), strings.TrimSpace(command + " " + subject)}
+			cells := h.runCells(run.ID, run.Time.Format(time.RFC3339), strings.TrimSpace(command+" "+subject))
 			if h.byRun == nil {
 				h.rows = append(h.rows, h.columns(Cells(slices.Concat([]string{a.Account}, cells, []string{h.some(filesOf(run.Changes))})...)...))
 				continue
@@ -61,6 +61,14 @@ func (h *History) Account(a ops.AccountHistory) {
 			h.byRun[run.ID].accounts = append(h.byRun[run.ID].accounts, a.Account)
 		}
 	})
+}
+
+// runCells leaves the time out on a terminal, where room is short and the id starts with it.
+func (h *History) runCells(id, time, command string) []string {
+	if h.ui.Out.Terminal {
+		return []string{id, command}
+	}
+	return []string{id, time, command}
 }
 
 func filesOf(changes []plan.Change) (files []string) {
@@ -85,9 +93,9 @@ func (h *History) some(names []string) string {
 // Close prints the table or ends the document.
 func (h *History) Close(dir string, summary ops.HistorySummary, err error) {
 	h.list.Close(summary, err, func() {
-		heading := h.columns("ACCOUNT", "RUN", "TIME", "COMMAND", "FILES")
+		heading := h.columns(slices.Concat([]string{"ACCOUNT"}, h.runCells("RUN", "TIME", "COMMAND"), []string{"FILES"})...)
 		if h.byRun != nil {
-			heading = []string{"RUN", "TIME", "COMMAND", "ACCOUNTS"}
+			heading = append(h.runCells("RUN", "TIME", "COMMAND"), "ACCOUNTS")
 			for _, id := range slices.SortedFunc(maps.Keys(h.byRun), h.runOrder) {
 				h.rows = append(h.rows, Cells(append(h.byRun[id].cells, h.some(h.byRun[id].accounts))...))
 			}
