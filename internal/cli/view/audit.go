@@ -8,37 +8,61 @@ import (
 	"strings"
 	"time"
 
+	"github.com/sitedesk/sitedesk-account/internal/format/jsonedit"
 	"github.com/sitedesk/sitedesk-account/internal/ops"
 )
 
-// AuditEvents prints a row for each event. A terminal gets fewer columns, so that they fit.
+// AuditEvents prints a row for each event. A root may have very many, so only a
+// terminal's table is built whole.
 func (ui *Console) AuditEvents(a ops.AuditEvents, root bool) {
-	ui.showAudit(a, a.AuditGaps, len(a.Events), func() {
-		header, rows := []string{"TIME", "ACCOUNT", "KIND", "WHO", "WHAT", "WHY", "RUN"}, [][]string(nil)
-		if ui.Out.Terminal {
-			header = terminalColumns(root, ui.timeHeading("TIME"), "ACCOUNT", "WHO", "WHAT", "WHY")
-		}
+	switch ui.startAudit(a.AuditGaps, len(a.Events)); {
+	case ui.JSON:
+		ui.eventsDocument(a)
+	case len(a.Events) == 0:
+	case ui.Out.Terminal:
+		ui.eventsTable(a.Events, root)
+	default:
+		ui.Printf("TIME\tACCOUNT\tKIND\tWHO\tWHAT\tWHY\tRUN\n")
 		for _, e := range a.Events {
 			who, what, why := describeEvent(e)
-			row := []string{ui.auditTime(e.Time), e.Account, string(e.Kind), orDash(who), orDash(what), orDash(why), orDash(e.Run)}
-			if ui.Out.Terminal {
-				if e.Kind != ops.AuditChange {
-					what = string(e.Kind) + " " + what
-				}
-				row = terminalColumns(root, ui.auditTime(e.Time), e.Account, orDash(who), orDash(what), orDash(why))
-			}
-			rows = append(rows, Cells(row...))
+			ui.Printf("%s\n", strings.Join(Cells(ui.auditTime(e.Time), e.Account, string(e.Kind), orDash(who), orDash(what), orDash(why), orDash(e.Run)), "\t"))
 		}
-		ui.Table(header, rows)
-	})
+	}
 }
 
-// terminalColumns leaves out the second cell, the account, unless there are several.
-func terminalColumns(root bool, cells ...string) []string {
-	if root {
-		return cells
+// eventsDocument is PrintJSON, an event at a time.
+func (ui *Console) eventsDocument(a ops.AuditEvents) {
+	events := a.Events
+	a.Events = []ops.AuditEvent{}
+	head, tail, _ := strings.Cut(jsonedit.Marshal(a), "[")
+	ui.wroteJSON = true
+	ui.Printf("%s[", head)
+	for i, e := range events {
+		if i > 0 {
+			ui.Printf(",")
+		}
+		ui.Printf("%s", jsonedit.Marshal(e))
 	}
-	return slices.Delete(cells, 1, 2)
+	ui.Printf("%s\n", tail)
+}
+
+// eventsTable has fewer columns than a pipe gets, so that it fits.
+func (ui *Console) eventsTable(events []ops.AuditEvent, root bool) {
+	columns := func(cells ...string) []string {
+		if !root {
+			cells = slices.Delete(cells, 1, 2)
+		}
+		return Cells(cells...)
+	}
+	var rows [][]string
+	for _, e := range events {
+		who, what, why := describeEvent(e)
+		if e.Kind != ops.AuditChange {
+			what = string(e.Kind) + " " + what
+		}
+		rows = append(rows, columns(ui.auditTime(e.Time), e.Account, orDash(who), orDash(what), orDash(why)))
+	}
+	ui.Table(columns(ui.timeHeading("TIME"), "ACCOUNT", "WHO", "WHAT", "WHY"), rows)
 }
 
 func describeEvent(e ops.AuditEvent) (who, what, why string) {
@@ -55,7 +79,11 @@ func orDash(cell string) string { return cmp.Or(strings.Trim(cell, " "), "-") }
 
 // AuditSummary prints a row for each reason and path.
 func (ui *Console) AuditSummary(s ops.AuditSummary) {
-	ui.showAudit(s, s.AuditGaps, len(s.Counts), func() {
+	ui.startAudit(s.AuditGaps, len(s.Counts))
+	ui.Show(s, func() {
+		if len(s.Counts) == 0 {
+			return
+		}
 		var rows [][]string
 		for _, c := range s.Counts {
 			rows = append(rows, Cells(strconv.Itoa(c.Count), strconv.Itoa(c.Accounts), ui.auditTime(c.Last), c.Reason, cmp.Or(c.Path, "-")))
@@ -64,19 +92,16 @@ func (ui *Console) AuditSummary(s ops.AuditSummary) {
 	})
 }
 
-func (ui *Console) showAudit(document any, gaps ops.AuditGaps, rows int, table func()) {
+// startAudit logs what could not be read, or that there is nothing to show.
+func (ui *Console) startAudit(gaps ops.AuditGaps, rows int) {
 	ui.StopProgress()
 	for _, w := range gaps.Warnings {
 		ui.Hint("warning: %s", w)
 	}
+	if rows == 0 && gaps.Error == "" && !ui.JSON {
+		ui.Hint("No such event is recorded.")
+	}
 	ui.FlushLog()
-	ui.Show(document, func() {
-		if rows > 0 {
-			table()
-		} else if gaps.Error == "" {
-			ui.Hint("No such event is recorded.")
-		}
-	})
 }
 
 func (ui *Console) auditTime(t time.Time) string {
