@@ -5,6 +5,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -126,6 +127,29 @@ func TestLinksInDocsLeadSomewhere(t *testing.T) {
 		for _, match := range link.FindAllStringSubmatch(string(data), -1) {
 			if _, err := os.Stat(filepath.Join(filepath.Dir(page), match[1])); err != nil {
 				t.Errorf("%s: %v", page, err)
+			}
+		}
+	}
+}
+
+// The page on the architecture names only what exists, and every package.
+func TestArchitectureShowsTheLayout(t *testing.T) {
+	data, err := os.ReadFile("../docs/architecture.md")
+	must(t, err)
+	var named []string
+	for _, match := range regexp.MustCompile("`((?:internal|cmd|provision|e2e)/[^` ]+)`").FindAllStringSubmatch(string(data), -1) {
+		if _, err := os.Stat("../" + match[1]); err != nil {
+			t.Error(err)
+		}
+		named = append(named, match[1])
+	}
+	for _, pattern := range []string{"../internal/*", "../internal/planner/*", "../internal/guard/*"} {
+		paths, err := filepath.Glob(pattern)
+		must(t, err)
+		for _, path := range paths {
+			name := strings.TrimPrefix(path, "../")
+			if filepath.Ext(name) == "" && name != "internal/planner" && name != "internal/testenv" && !slices.Contains(named, name) {
+				t.Errorf("%s is not on the page", name)
 			}
 		}
 	}
