@@ -5,6 +5,7 @@ import (
 	"math"
 	"os"
 	"os/user"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -25,18 +26,24 @@ func Owner(spec, dir string) (*account.Owner, error) {
 	if err != nil {
 		return nil, &text.Error{Cause: "--owner: " + text.Printable(err.Error()), Cure: "give USER or USER:GROUP, by name or number", Code: text.CodeUsage}
 	}
+	hasGroup := strings.Contains(spec, ":")
 	var st unix.Stat_t
 	if unix.Stat(dir, &st) == nil {
-		if now := (account.Owner{UID: int(st.Uid), GID: int(st.Gid)}); now.UID != owner.UID || now.GID != owner.GID && strings.Contains(spec, ":") {
+		if now := (account.Owner{UID: int(st.Uid), GID: int(st.Gid)}); now.UID != owner.UID || now.GID != owner.GID && hasGroup {
 			return nil, &text.Error{
 				File: dir, Cause: fmt.Sprintf("it exists and belongs to %d:%d, not to %s", now.UID, now.GID, text.Printable(spec)),
 				Cure: "leave out --owner, or hand it over first with chown -R", Code: text.CodeUnsupported,
 			}
 		}
-	} else if uid := os.Geteuid(); uid != 0 && uid != owner.UID {
-		return nil, &text.Error{File: dir, Cause: "only root can make an account for another user", Cure: "run as root, or leave out --owner", Code: text.CodePermission}
+	} else if uid := os.Geteuid(); uid != 0 && (uid != owner.UID || hasGroup && !inGroup(owner.GID)) {
+		return nil, &text.Error{File: dir, Cause: "only root can make an account for another user or group", Cure: "run as root, or leave out --owner", Code: text.CodePermission}
 	}
 	return &owner, nil
+}
+
+func inGroup(gid int) bool {
+	groups, _ := os.Getgroups() // without them, only the effective group counts
+	return gid == os.Getegid() || slices.Contains(groups, gid)
 }
 
 // lookupOwner gives a user their primary group, or if the user is only a
