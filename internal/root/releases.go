@@ -81,6 +81,21 @@ func (r *Root) read(look func(*plan.Draft) error) error {
 // write plans under the root's lock. The draft is of the root, or of the nearest
 // directory above it that exists; prefix leads from there to the shared directory.
 func (r *Root) write(ctx context.Context, planner func(d *plan.Draft, prefix string) error) (err error) {
+	step := func(d *plan.Draft, prefix string) error {
+		_, _ = d.List(filepath.Clean(prefix)) // for the temporary files of a killed run
+		_, _ = d.List(prefix + releasesDir)
+		return planner(d, prefix)
+	}
+	idle := false // a tenant, who may be unable to open the root, can find that much
+	_ = r.read(func(d *plan.Draft) error {
+		d.Fail(step(d, ""))
+		p := d.Finish()
+		idle = len(p.Steps)+len(p.Errors) == 0 && !p.HasTempFiles
+		return nil
+	})
+	if idle {
+		return nil
+	}
 	dir, rest := r.Dir, ""
 	if _, err = os.Stat(dir); errors.Is(err, fs.ErrNotExist) {
 		if dir, rest, err = account.Locate(dir); err != nil {
@@ -88,11 +103,7 @@ func (r *Root) write(ctx context.Context, planner func(d *plan.Draft, prefix str
 		}
 	}
 	prefix := filepath.Join(rest, layout.SharedDir) + "/"
-	result, _ := fleet.One(ctx, dir, fleet.Options{AnyDir: true, Account: rootOptions}, fleet.Plain(func(d *plan.Draft) {
-		_, _ = d.List(filepath.Clean(prefix)) // for the temporary files of a killed run
-		_, _ = d.List(prefix + releasesDir)
-		d.Fail(planner(d, prefix))
-	}))
+	result, _ := fleet.One(ctx, dir, fleet.Options{AnyDir: true, Account: rootOptions}, fleet.Plain(func(d *plan.Draft) { d.Fail(step(d, prefix)) }))
 	return result.Err
 }
 

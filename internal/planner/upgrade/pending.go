@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 
@@ -28,11 +29,13 @@ type step struct {
 	From   string `json:"from,omitempty"`   // the base before it
 	Before string `json:"before,omitempty"` // the file before it, if there was one
 	After  string `json:"after"`
+	Order  int    `json:"order,omitempty"` // of its write among the run's, from 1
 }
 
 type stepsRecord struct {
 	state.Versioned
-	Steps map[string]step `json:"steps"`
+	Release string          `json:"release,omitempty"` // the account's, before the run
+	Steps   map[string]step `json:"steps"`
 }
 
 // readPending brings the record up to what a run that was cut short really did.
@@ -56,7 +59,8 @@ func (b *bases) readPending() error {
 	if b.Format1 == nil {
 		b.Format1 = next.Format1
 	}
-	before := b.Files
+	before, reached := b.Files, b.lastReached(steps.Steps)
+	recorded := b.Release == next.Release && b.Release != steps.Release // and so every file was written
 	b.Files = next.clone().Files
 	for key, f := range next.Files {
 		s, merged := steps.Steps[key]
@@ -65,6 +69,7 @@ func (b *bases) readPending() error {
 		}
 		path := locate(b.d, key)
 		done, err := b.happened(s, f.Base, path)
+		done = recorded || done && s.Order <= reached
 		switch {
 		case err != nil:
 			return err
@@ -79,6 +84,21 @@ func (b *bases) readPending() error {
 		}
 	}
 	return nil
+}
+
+// lastReached bounds how far the run came: files are written in order, so none
+// was after one that is still as it was found, whatever an operator has made of it since.
+func (b *bases) lastReached(steps map[string]step) int {
+	last := math.MaxInt
+	for key, s := range steps {
+		if s.Order == 0 || s.Before == s.After {
+			continue
+		}
+		if ours, exists, err := b.d.Read(cmp.Or(locate(b.d, key), key)); exists && err == nil && b.cache.textID(ours) == s.Before {
+			last = min(last, s.Order-1)
+		}
+	}
+	return last
 }
 
 // happened reports whether a file has been through a step. One that has been
@@ -146,18 +166,22 @@ func (p *pass) saveUpgrade() error {
 func (p *pass) pendingTexts() state.Texts {
 	b := p.bases
 	next := b.clone()
-	for key, f := range p.found { // a file that this run removes keeps its record until it is gone
+	next.Own, next.Backfilled = next.Own.union(p.found.Own), next.Backfilled.union(p.found.Backfilled) // for either base
+	for key, f := range p.found.Files {                                                                // a file that this run removes keeps its record until it is gone
 		if _, kept := next.Files[key]; !kept {
 			next.Files[key] = f
 		}
 	}
 	texts := b.textsOf(&next)
 	for key, s := range p.steps {
-		after, _, _ := p.d.Read(locate(p.d, key))
-		s.After = b.cache.textID(after)
+		path := cmp.Or(locate(p.d, key), key)
+		after, _, _ := p.d.Read(path)
+		if s.After = b.cache.textID(after); s.After != s.Before {
+			s.Order = 1 + slices.IndexFunc(p.d.Steps, func(w plan.Step) bool { return w.Path == path && w.Op != plan.Move })
+		}
 		p.steps[key], texts[s.From] = s, b.text(s.From)
 	}
 	maps.DeleteFunc(texts, func(id, text string) bool { return b.storedTexts()[id] == text })
-	texts[pendingRecord], texts[pendingSteps] = next.marshal(), state.Marshal(stepsRecord{state.Current(), p.steps})
+	texts[pendingRecord], texts[pendingSteps] = next.marshal(), state.Marshal(stepsRecord{state.Current(), b.loaded.Release, p.steps})
 	return texts
 }

@@ -54,7 +54,7 @@ type pass struct {
 	back    bool                    // this is a rollback
 	leaving []string                // the releases whose additions are taken back
 	arrive  func()                  // records the move, once every template is merged
-	found   map[string]fileRecord   // the files' records before the run
+	found   record                  // before the run
 	steps   map[string]step         // by key, where the base changes
 	open    map[string]openConflict // by key
 }
@@ -65,7 +65,7 @@ func (o Options) start(b *bases) *pass {
 	}
 	return &pass{
 		Options: o, d: b.d, bases: b, release: o.Platform.ID(), leaving: b.Unfinished,
-		found: maps.Clone(b.Files), steps: map[string]step{}, open: map[string]openConflict{},
+		found: b.clone(), steps: map[string]step{}, open: map[string]openConflict{},
 	}
 }
 

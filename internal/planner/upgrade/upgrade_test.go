@@ -1,6 +1,7 @@
 package upgrade_test
 
 import (
+	"cmp"
 	"maps"
 	"os"
 	"path/filepath"
@@ -102,5 +103,40 @@ func TestBuiltInTemplatesReachNoOtherAccount(t *testing.T) {
 	got := run(account, upgrade.Options{Platform: (*platform.Platform)(templates.Defaults())})
 	if !maps.Equal(account, before) || !strings.Contains(strings.Join(got.Notes, ""), "--platform") {
 		t.Errorf("got %v with the notes %q", plan.Changes(got.Steps), got.Notes)
+	}
+}
+
+// killed makes only the steps of an upgrade that come before the write of a path.
+func killed(account plantest.Files, opts upgrade.Options, before string) {
+	for _, s := range run(maps.Clone(account), opts).Steps {
+		if s.Path == before {
+			return
+		}
+		if s.After != nil && s.Op != plan.Mkdir {
+			account[s.Path] = s.After.Data
+		}
+	}
+}
+
+func TestTakesBackAnUpgradeThatWasCutShort(t *testing.T) {
+	const old, changed = "one\n\ntwo\n\nthree\n", "one\n\ntwo\n\nTHREE\n"
+	v1 := load(t, map[string]string{planner: old, roofer: old})
+	v2 := load(t, map[string]string{planner: changed, roofer: changed})
+	for name, c := range map[string]struct{ killedBefore, edit, want string }{
+		"written":                     {layout.StateDir + "/release.json", "", old},
+		"written, then edited":        {layout.StateDir + "/release.json", "mine\n\ntwo\n\nTHREE\n", "mine\n\ntwo\n\nthree\n"},
+		"not written, then edited":    {roofer, "mine\n\ntwo\n\nthree\n", "mine\n\ntwo\n\nthree\n"},
+		"edited to what it was to be": {planner, changed, changed},
+	} {
+		t.Run(name, func(t *testing.T) {
+			account := plantest.Files{}
+			run(account, upgrade.Options{Platform: v1})
+			killed(account, upgrade.Options{Platform: v2}, c.killedBefore)
+			account[roofer] = cmp.Or(c.edit, account[roofer])
+			got := run(account, upgrade.Options{Platform: v1})
+			if account[planner] != old || account[roofer] != c.want || len(got.Findings)+len(got.Errors) > 0 {
+				t.Errorf("got %q and %q, with %v and %v", account[planner], account[roofer], got.Findings, got.Errors)
+			}
+		})
 	}
 }
