@@ -203,11 +203,14 @@ func (r *rehearsal) torn(now image, killed bool) string {
 
 func (im image) holds(e imageEntry) bool { return slices.Contains(slices.Collect(maps.Values(im)), e) }
 
-// linesFrom reports whether a text has every line that both versions have, and none that neither has.
+// linesFrom reports whether a text has every line that both versions have, and none that
+// neither has. A renamed specialist whose file failed has its new name and its old words.
 func linesFrom(text, older, newer string) bool {
 	for line := range strings.Lines(text + older) {
 		inOlder, inNewer := strings.Contains(older, line), strings.Contains(newer, line)
-		if (!inOlder && !inNewer) || (inOlder && inNewer && !strings.Contains(text, line)) {
+		label, words, routes := strings.Cut(line, "**: ")
+		renamed := routes && strings.Contains(newer, label) && strings.Contains(older, words)
+		if (!inOlder && !inNewer && !renamed) || (inOlder && inNewer && !strings.Contains(text, line)) {
 			return false
 		}
 	}
