@@ -56,9 +56,9 @@ func (b *bench) upgrade() {
 		files = append(files, "specialists/agents/"+name)
 	}
 	files = append(files, "account.json", "agents/admin/AGENTS.md", ".claude/settings.json", ".claude/settings-classes.md", ".claude/agent-settings.defaults.yml")
-	floor := func(root, replace string) func() time.Duration {
+	floor := func(root, replace string, more ...string) func() time.Duration {
 		return func() time.Duration {
-			return execute(exec.Command(b.upgradeFloor, slices.Concat([]string{"-replace", replace, root}, files)...), 0)
+			return execute(exec.Command(b.upgradeFloor, slices.Concat([]string{"-replace", replace, root}, files, more)...), 0)
 		}
 	}
 	upgrade := func() time.Duration {
@@ -83,7 +83,7 @@ func (b *bench) upgrade() {
 	b.judge("kB of disk for each account and upgrade", growth, 40, 10)
 
 	checkOnly := func() time.Duration { return execute(b.quiet("upgrade", root, "--platform", r.latest(), "--check"), 0) }
-	times = takeTurns(b.rounds, checkOnly, floor(root, "0"))
+	times = takeTurns(b.rounds, checkOnly, floor(root, "0", ".claude/sitedesk/release.json", ".claude/sitedesk/routing.json", "./", "specialists/", "specialists/agents/"))
 	fmt.Printf("%d current accounts: upgrade --check %.0f ms, reading their files %.0f ms\n", accounts, times[0].median(), times[1].median())
 	b.judge("upgrade --check / reading the same files", times[0].over(times[1]), 2, 1.3)
 }

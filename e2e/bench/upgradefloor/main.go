@@ -1,7 +1,8 @@
 //go:build linux
 
 // Command upgradefloor is the least that an upgrade of a root can do. On all
-// cores and with raw system calls, it reads the named files of each account.
+// cores and with raw system calls, it reads the named files of each account,
+// and lists those whose name ends in a slash.
 // With -replace N it also replaces the first N by themselves and one more line,
 // adds a small record, and syncs the file system twice in all: before the
 // renames and after them.
@@ -15,6 +16,7 @@ import (
 	"log"
 	"os"
 	"runtime"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -37,7 +39,11 @@ func main() {
 		for i, file := range files {
 			fd, err := unix.Openat(account, file, unix.O_RDONLY, 0)
 			check(err)
-			n, err := unix.Read(fd, buf) // one read holds any of the generated files
+			read := unix.Read
+			if strings.HasSuffix(file, "/") {
+				read = unix.Getdents
+			}
+			n, err := read(fd, buf) // one call gets all of what is generated
 			check(err)
 			check(unix.Close(fd))
 			if i < *replace {
