@@ -6,6 +6,7 @@ package fileio
 import (
 	"errors"
 	"fmt"
+	"hash/maphash"
 	"io/fs"
 	"slices"
 	"strings"
@@ -104,7 +105,9 @@ func ReadSized(fd int, name string, size, limit int) (string, error) {
 	}
 }
 
-// recent holds the latest text read of each length, more or less.
+var seed = sync.OnceValue(maphash.MakeSeed)
+
+// recent holds texts that were read lately, by their length and start.
 var recent [509]atomic.Pointer[string]
 
 // intern is string(data), but returns the same string again for the same bytes.
@@ -114,7 +117,7 @@ func intern(data []byte) string {
 	if len(data) < 2<<10 || len(data) > bufferSize {
 		return string(data)
 	}
-	slot := &recent[len(data)%len(recent)]
+	slot := &recent[(uint64(len(data))+maphash.Bytes(seed(), data[:64]))%uint64(len(recent))]
 	if known := slot.Load(); known != nil && *known == string(data) {
 		return *known
 	}

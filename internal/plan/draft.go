@@ -70,7 +70,7 @@ type listing struct {
 
 // NewDraft starts a plan for the account at dir.
 func NewDraft(dir string, src Source) *Draft {
-	return &Draft{Dir: dir, src: src, files: map[string]view{}, listings: map[string]*listing{}}
+	return &Draft{Dir: dir, src: src, files: make(map[string]view, 48), listings: map[string]*listing{}}
 }
 
 // Reset starts over for another account, keeping the draft's memory.

@@ -3,7 +3,6 @@ package state
 import (
 	"encoding/json"
 	"hash/crc32"
-	"hash/maphash"
 	"maps"
 	"reflect"
 	"slices"
@@ -18,7 +17,6 @@ import (
 // Encoder encodes the records of one run. Most accounts get the same steps, or
 // at least the same texts, and each is encoded once. The zero value remembers nothing.
 type Encoder struct {
-	seed     maphash.Seed
 	steps    *memo.Cache[uint64, *encodedSteps]
 	deflated *memo.Cache[string, []byte]
 }
@@ -32,7 +30,7 @@ type encodedSteps struct {
 
 // NewEncoder returns an Encoder for one run.
 func NewEncoder() Encoder {
-	return Encoder{maphash.MakeSeed(), memo.New[uint64, *encodedSteps](8 << 20), memo.New[string, []byte](8 << 20)}
+	return Encoder{memo.New[uint64, *encodedSteps](8 << 20), memo.New[string, []byte](8 << 20)}
 }
 
 // Marshal returns a record as it is stored, and the size of its texts.
@@ -42,7 +40,7 @@ func (e Encoder) Marshal(r Record) (stored string, size int) {
 	encode := func() *encodedSteps { return e.encode(r.Steps) }
 	var encoded *encodedSteps
 	if e.steps != nil {
-		sum, size := e.hash(r.Steps)
+		sum, size := fingerprint(r.Steps)
 		encoded = e.steps.Get(sum, size, encode)
 	}
 	if encoded == nil || !reflect.DeepEqual(encoded.steps, r.Steps) {
@@ -51,11 +49,12 @@ func (e Encoder) Marshal(r Record) (stored string, size int) {
 	return string(head[:len(head)-1]) + "," + encoded.rest, encoded.size
 }
 
-func (e Encoder) hash(steps []plan.Step) (sum uint64, size int) {
+// fingerprint tells most sets of steps apart by their lengths. It also returns their size.
+func fingerprint(steps []plan.Step) (sum uint64, size int) {
 	for _, s := range steps {
 		for _, f := range [...]*plan.File{s.Before, s.After} {
 			if f != nil {
-				sum, size = 31*sum+maphash.String(e.seed, f.Data), size+len(f.Data)+len(s.Path)
+				sum, size = 1000003*sum+uint64(len(f.Data)), size+len(f.Data)
 			}
 		}
 	}

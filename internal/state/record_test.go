@@ -158,7 +158,7 @@ func TestFormat1RecordThatSaysTheSameIsNotRewritten(t *testing.T) {
 
 func TestOneAccountsStepsNeverStandInForAnothers(t *testing.T) {
 	e := NewEncoder()
-	for _, path := range []string{"a", "b", "a"} { // the same texts, and so the same hash
+	for _, path := range []string{"a", "b", "a"} { // the same texts, and so the same fingerprint
 		raw, _ := e.Marshal(Record{Header: Header{Run: "r"}, Steps: []plan.Step{update(path, "old", "new")}})
 		if got, err := read(raw, nil); err != nil || got.Steps[0].Path != path {
 			t.Error(got, err)

@@ -32,7 +32,7 @@ func readBases(d *plan.Draft, cache Cache) (*bases, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := &bases{record: loaded.clone(), d: d, cache: cache, loaded: loaded, texts: state.Texts{}}
+	b := &bases{record: loaded.clone(), d: d, cache: cache, loaded: loaded, texts: make(state.Texts, 2*len(loaded.Files))}
 	if len(b.Files) == 0 {
 		err = b.readFormat1()
 	}

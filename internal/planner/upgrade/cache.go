@@ -2,6 +2,7 @@ package upgrade
 
 import (
 	"github.com/sitedesk/sitedesk-account/internal/format/merge"
+	"github.com/sitedesk/sitedesk-account/internal/layout"
 	"github.com/sitedesk/sitedesk-account/internal/memo"
 	"github.com/sitedesk/sitedesk-account/internal/planner/settings"
 	"github.com/sitedesk/sitedesk-account/internal/state"
@@ -15,6 +16,7 @@ type Cache struct {
 	ids     *memo.Cache[string, string]
 	records *memo.Cache[string, parsed]
 	merges  *memo.Cache[mergeInput, merged]
+	own     *memo.Cache[[2]string, ownRules]
 }
 
 type parsed struct {
@@ -36,7 +38,7 @@ type merged struct {
 
 // NewCache returns the cache of one run.
 func NewCache() Cache {
-	return Cache{memo.New[string, string](4 << 20), memo.New[string, parsed](1 << 20), memo.New[mergeInput, merged](16 << 20)}
+	return Cache{memo.New[string, string](4 << 20), memo.New[string, parsed](1 << 20), memo.New[mergeInput, merged](16 << 20), memo.New[[2]string, ownRules](4 << 20)}
 }
 
 func (c Cache) textID(text string) string {
@@ -67,4 +69,12 @@ func (c Cache) mergePair(base, ours, theirs settings.Pair, side merge.Side) (con
 		return m
 	})
 	return m.first, m.second, m.err
+}
+
+// findOwn is known.find. It remembers the schemas of accounts with no own rules recorded.
+func (c Cache) findOwn(known ownRules, key, base, ours string) ownRules {
+	if key != layout.SchemaFile || len(known.Rows)+len(known.Classes) > 0 {
+		return known.find(key, base, ours)
+	}
+	return c.own.Get([2]string{base, ours}, len(base)+len(ours), func() ownRules { return known.find(key, base, ours) })
 }

@@ -64,7 +64,7 @@ func (p *pass) prepare(key, olderBase, ours, template string) (base, file string
 	if base == template && !outdated {
 		return base, ours, own
 	}
-	if own = own.find(key, base, ours); outdated {
+	if own = p.Cache.findOwn(own, key, base, ours); outdated {
 		base = ours
 	}
 	base, ours = own.protect(key, base, ours, template)
