@@ -69,7 +69,7 @@ func Account(ctx context.Context, dir string, profile Profile, opts Options) (re
 	}
 	at := r.releases.Root(targets.Roots()[0])
 	if !r.preview() && r.anyTakes(ctx, targets) {
-		if r.store(ctx, at) {
+		if r.store(ctx, at) && !r.isBuiltInAmongOthers(at) {
 			r.storeErr = at.Update(ctx, func(x *root.Index) { x.Provision(r.release()) })
 		}
 	}
@@ -81,4 +81,16 @@ func Account(ctx context.Context, dir string, profile Profile, opts Options) (re
 		_ = r.releases.SettleRollout(ctx, at) // the account is whole, and the next upgrade or reconcile tries again
 	}
 	return result, cmp.Or(err, result.Err)
+}
+
+// isBuiltInAmongOthers reports whether the built-in templates are going into a
+// root that is on a platform. A forgotten --platform must not make them its
+// newest release, and every other account behind.
+func (r *run) isBuiltInAmongOthers(at *root.Root) bool {
+	index, _ := at.Index()
+	if r.releases.Named != nil || index.Newest() == "" {
+		return false
+	}
+	newest, err := r.releases.Load(at, index.Newest())
+	return err == nil && !newest.IsBuiltIn()
 }

@@ -93,6 +93,7 @@ func (r *run) plan(host *hooks.Host, d *plan.Draft) (p planned) {
 	}
 
 	var upgraded upgrade.Result
+	before, _ := r.releases.Cache.Standing(d) // the merge reports a record that cannot be read
 	if held {
 		d.Note("it is held, so it stays on its own release; unhold ends that")
 	} else {
@@ -101,7 +102,9 @@ func (r *run) plan(host *hooks.Host, d *plan.Draft) (p planned) {
 	planner := r.releases.With(r.merging.Platform, fences.Own)
 	if p.merged = upgraded.Merged(); p.merged {
 		d.Subject = r.release()
-		pass.ReportMissing(d, r.whyNotStored(d))
+		if pass.ReportMissing(d, r.whyNotStored(d)); r.profile != nil {
+			r.releases.ReportStaleProvision(d, before)
+		}
 	} else {
 		planner = r.releases.OwnPlanner(d)
 	}

@@ -79,6 +79,9 @@ func (u *rollout) needsGuard(host *hooks.Host, d *plan.Draft) bool {
 
 // showPlan takes all chosen accounts at once: batches only put the same changes in order.
 func (u *rollout) showPlan(ctx context.Context) (plan.Summary, error) {
+	if err := u.refusal(ctx); err != nil {
+		return plan.Summary{}, err
+	}
 	takes := false
 	summary, err := u.apply(ctx, u.placeGuard(ctx, u.targets, u.at, u.needsGuard), u.targets, u.fleet, func(result plan.Result) {
 		takes = takes || result.Release == u.release()
@@ -87,6 +90,22 @@ func (u *rollout) showPlan(ctx context.Context) (plan.Summary, error) {
 		summary.Rollout = u.describe()
 	}
 	return summary, err
+}
+
+// refusal is why begin would stop the run that is being previewed.
+func (u *rollout) refusal(ctx context.Context) error {
+	index, err := u.at.Index()
+	if err == nil && (index.Rollout == nil || !u.staged()) || u.releases.Named == nil && !u.anyTakes(ctx, u.targets) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	if u.dirs, err = u.targets.Dirs(); err != nil {
+		return err
+	}
+	survey, err := u.at.Survey(ctx, u.releases.Cache)
+	return cmp.Or(err, u.refuseSecond(index, survey))
 }
 
 func (u *rollout) write(ctx context.Context) (err error) {

@@ -62,9 +62,5 @@ func (r *Report) readProfile(d *plan.Draft, own *platform.Platform) {
 		r.Unknown = append(r.Unknown, "plugins")
 		return
 	}
-	if r.Plugins = append([]string{}, names...); all {
-		for _, plugin := range own.Plugins() {
-			r.Plugins = append(r.Plugins, plugin.Name)
-		}
-	}
+	r.Plugins = pass.EnabledPlugins(own, names, all)
 }

@@ -95,7 +95,7 @@ func Status(ctx context.Context, dir string, opts StatusOptions) (Report, error)
 // StatusAll calls report for each account under a root, in name order. The
 // error is for the root as a whole.
 func StatusAll(ctx context.Context, root string, opts StatusOptions, report func(Report)) error {
-	targets, err := fleet.Root(root, fleet.Selector{Exclude: opts.Exclude, Only: opts.Only, Where: opts.Where})
+	targets, err := pass.Choose(root, fleet.Selector{Exclude: opts.Exclude, Only: opts.Only, Where: opts.Where})
 	if err != nil {
 		return err
 	}

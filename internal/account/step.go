@@ -61,7 +61,11 @@ func (w *writer) stage(s *staged) (err error) {
 	case plan.Move:
 		if s.from, err = w.locate(s.From, false, 0); err == nil {
 			s.location, err = w.locate(s.Path, false, 0)
-			w.moved[s.Path] = s.from
+			origin, again := w.moved[s.From] // a file that moves twice is still in its first place
+			if !again {
+				origin = s.from
+			}
+			w.moved[s.Path] = origin
 		}
 	case plan.Rmdir, plan.Remove:
 		s.location, err = w.locate(s.Path, s.Op == plan.Remove, 0)

@@ -21,6 +21,9 @@ type Selector struct {
 	// Where holds conditions as KEY=VALUE. Values of one key are alternatives,
 	// and different keys must all hold.
 	Where []string
+	// Plugins, if set, turns an account's list of plugins into those that are on
+	// in it. all stands for every plugin, whatever its name.
+	Plugins func(d *plan.Draft, listed []string, all bool) ([]string, bool)
 }
 
 // The keys of Selector.Where.
@@ -96,7 +99,7 @@ func (t *Targets) choose(s Selector) {
 		chosen := true
 		t.inspect(name, func(d *plan.Draft) {
 			if chosen = d.IsAccount(); chosen {
-				chosen, t.undecided[name] = holds(d, wanted)
+				chosen, t.undecided[name] = s.holds(d, wanted)
 			}
 		})
 		return !chosen && t.undecided[name] == nil
@@ -126,10 +129,13 @@ func (t Targets) inspect(name string, read func(*plan.Draft)) {
 
 // holds reports whether an account meets every key. The error is for a key that
 // cannot be judged, unless another one rules the account out.
-func holds(d *plan.Draft, wanted map[string][]string) (bool, error) {
+func (s Selector) holds(d *plan.Draft, wanted map[string][]string) (bool, error) {
 	var unknown error
 	for _, key := range slices.Sorted(maps.Keys(wanted)) {
 		has, all, err := valuesOf(d, key)
+		if err == nil && key == keyPlugin && s.Plugins != nil {
+			has, all = s.Plugins(d, has, all)
+		}
 		if err != nil {
 			unknown = err
 		} else if !all && !slices.ContainsFunc(has, func(v string) bool { return slices.Contains(wanted[key], v) }) {

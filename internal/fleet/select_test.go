@@ -42,7 +42,7 @@ func TestSelectors(t *testing.T) {
 		{where: "tier", want: string(text.CodeUsage)},
 		{where: "role=clinet", want: string(text.CodeUsage)},
 	} {
-		targets, err := Root(root, Selector{strings.Fields(c.exclude), strings.Fields(c.only), strings.Fields(c.where)})
+		targets, err := Root(root, Selector{Exclude: strings.Fields(c.exclude), Only: strings.Fields(c.only), Where: strings.Fields(c.where)})
 		var got string
 		if err == nil {
 			got, err = outcomes(t.Context(), targets, Options{}, func(*plan.Draft) {})

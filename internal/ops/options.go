@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/sitedesk/sitedesk-account/internal/fleet"
+	"github.com/sitedesk/sitedesk-account/internal/pass"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 	"github.com/sitedesk/sitedesk-account/internal/root"
 )
@@ -46,7 +47,7 @@ type Walk struct {
 
 func (w Walk) targets() (fleet.Targets, error) {
 	if w.All {
-		return fleet.Root(w.Paths[0], w.Selector)
+		return pass.Choose(w.Paths[0], w.Selector)
 	}
 	return fleet.Dirs(w.Paths...)
 }

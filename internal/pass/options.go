@@ -33,7 +33,7 @@ func (o Options) From() *platform.Platform {
 
 // Root lists the accounts under a root that the options choose.
 func (o Options) Root(dir string) (fleet.Targets, error) {
-	return fleet.Root(dir, fleet.Selector{Exclude: o.Exclude, Only: o.Only, Where: o.Where})
+	return Choose(dir, fleet.Selector{Exclude: o.Exclude, Only: o.Only, Where: o.Where})
 }
 
 // Fleet returns the options of a run that the history knows by this command.

@@ -24,7 +24,7 @@ type Releases struct {
 	Cache upgrade.Cache
 
 	roots    sync.Map // *root.Root by directory
-	needed   sync.Map // the roots in which Named is an account's own release
+	needed   sync.Map // the roots in which an account is on Named, or would go back to it
 	planners sync.Map // *fences.Planner by plannerKey
 }
 
@@ -128,20 +128,20 @@ func ReportMissing(d *plan.Draft, err error) {
 // it unless it is held, a rollout is open, or that platform is stale.
 func (r *Releases) Planner(d *plan.Draft) *fences.Planner {
 	s, ok := r.standing(d)
+	if ok && r.Named != nil && (r.Named.ID() == s.Own || slices.Contains(s.Needs(nil), r.Named.ID())) {
+		r.needed.LoadOrStore(filepath.Dir(d.Dir), true)
+	}
 	switch {
 	case !ok:
 		return r.fenceOnly(d)
 	case s.Own != "" && (r.Named == nil || r.Named.ID() == s.Own):
-		if r.Named != nil {
-			r.needed.LoadOrStore(filepath.Dir(d.Dir), true)
-		}
 		return r.PlannerOf(d, s.Own)
 	}
 	at := r.RootOf(d.Dir)
 	index, err := at.Index() // without it, nobody is moved; the run as a whole reports why
 	stale := r.Named != nil && (index.IsStale(r.Named.ID()) || slices.Contains(s.Left(), r.Named.ID()) || s.HadBeforeReleases(r.Named, r.Cache))
 	if stale {
-		d.Report(plan.StalePlatform, state.ReleaseFile, 0, staleMessage(index, r.Named.ID()))
+		d.Report(plan.StalePlatform, state.ReleaseFile, 0, describeStale(index, r.Named.ID())+", so it keeps its own; leave --platform out, or name the present one")
 	}
 	switch {
 	case stale || err != nil || index.Rollout != nil || upgrade.IsHeld(d):
@@ -153,12 +153,24 @@ func (r *Releases) Planner(d *plan.Draft) *fences.Planner {
 	return r.With(r.Named, fences.Adopt)
 }
 
-func staleMessage(index root.Index, id string) string {
+func describeStale(index root.Index, id string) string {
 	why := "which it has been upgraded from"
 	if index.IsWithdrawn(id) {
 		why = "which was withdrawn"
 	}
-	return "the platform is release " + id + ", " + why + ", so it keeps its own; leave --platform out, or name the present one"
+	return "the platform is release " + id + ", " + why
+}
+
+// ReportStaleProvision warns that provision is giving an account a platform that
+// was withdrawn or upgraded from, as a caller with an outdated setting would.
+func (r *Releases) ReportStaleProvision(d *plan.Draft, before upgrade.Standing) {
+	if r.Named == nil || r.Named.ID() == before.Release {
+		return
+	}
+	index, _ := r.RootOf(d.Dir).Index()
+	if id := r.Named.ID(); index.IsStale(id) || slices.Contains(before.Left(), id) {
+		d.Report(plan.StalePlatform, state.ReleaseFile, 0, describeStale(index, id)+", and the account takes its templates; if that is not meant, run provision again with the present platform")
+	}
 }
 
 // OwnPlanner is Planner for a run whose platform does not reach the account.

@@ -151,9 +151,11 @@ func (x *Index) Supersede(ids []string) {
 	}
 }
 
-// Abandon notes that no account is on a release that an upgrade named.
+// Abandon notes that no account is on a release that an upgrade named, so the
+// root has not left the one before it.
 func (x *Index) Abandon(id string) {
-	if !x.IsWithdrawn(id) {
+	if !x.IsWithdrawn(id) && slices.Contains(x.Releases, id) {
+		x.Superseded = remove(x.Superseded, x.Before(id))
 		x.Releases, x.Reached = remove(x.Releases, id), remove(x.Reached, id)
 	}
 }

@@ -22,6 +22,7 @@ func (r *Run) Upgraded(result plan.Result) {
 func (r *Run) CloseUpgrade(root string, done ops.Upgraded, err error) error {
 	err = r.Close(done.Summary, err)
 	r.sayChanges(done)
+	r.sayOf(done.Conflicts, "Conflicts", "The operator's text stayed: edit the lines that the log names, or run again with --base, --overwrite or --keep-edits. conflicts shows them, and resolve settles one file.")
 	r.sayOf(done.Dropped, "Dropped specialists", "Keep them, or run again with --prune.")
 	r.sayOf(done.Stale, "Templates not refreshed", "Run again with --platform.")
 	rollback := shellWord(done.Program) + " rollback " + shellWord(root)
@@ -59,6 +60,7 @@ func (r *Run) CloseUpgrade(root string, done ops.Upgraded, err error) error {
 func (r *Run) CloseRollback(root string, done ops.Upgraded, err error) error {
 	err = r.Close(done.Summary, err)
 	r.sayChanges(done)
+	r.sayOf(done.Conflicts, "Conflicts", "The operator's text stayed. conflicts shows them, and resolve settles one file.")
 	r.sayOf(done.Dropped, "Specialists that the earlier release lacks", "They stay; the log says why.")
 	r.sayOf(done.Stranded, "Nothing to go back to", "They stay on the release; the log gives the way for each, such as undo.")
 	if o := done.Rollout; o != nil && !r.write.Preview() && (done.Wrote || !r.Quiet) {
@@ -104,7 +106,6 @@ func (r *Run) sayChanges(done ops.Upgraded) {
 	if len(changed) > 0 {
 		r.Say("Changes: %s.", strings.Join(changed, ", "))
 	}
-	r.sayOf(done.Conflicts, "Conflicts", "The operator's text stayed: edit the lines that the log names, or run again with --base, --overwrite or --keep-edits. conflicts shows them, and resolve settles one file.")
 }
 
 func (r *Run) sayUndo(root string, done ops.Upgraded) {

@@ -1,6 +1,8 @@
 package specialists
 
 import (
+	"errors"
+	"path"
 	"slices"
 	"strings"
 
@@ -51,8 +53,9 @@ func storedNames(f *plan.File) Names {
 }
 
 // KeepDisabled puts the names back into a store, and takes their lines out of a
-// routing file, that the draft has restored from before they were disabled.
-func KeepDisabled(d *plan.Draft, names Names, why string) error {
+// routing file, that the draft has restored from before they were disabled. One
+// that the run's steps renamed is disabled under its earlier name.
+func KeepDisabled(d *plan.Draft, names Names, run []plan.Step, why string) error {
 	store, err := ReadStore(d)
 	if store.Fault != nil {
 		refusal := *store.Fault
@@ -62,6 +65,9 @@ func KeepDisabled(d *plan.Draft, names Names, why string) error {
 	}
 	if err == nil {
 		err = store.addAll(d, slices.DeleteFunc(slices.Clone(names), store.Names.Has), why)
+	}
+	if err == nil {
+		names, err = renameBack(d, names, run)
 	}
 	if err != nil || !slices.ContainsFunc(d.Steps, func(s plan.Step) bool { return s.Path == RoutingFile }) {
 		return err
@@ -80,6 +86,31 @@ func KeepDisabled(d *plan.Draft, names Names, why string) error {
 		return nil
 	}
 	return d.Write(plan.Put{Path: RoutingFile, Data: file.Edit(remove, nil), Why: why})
+}
+
+// renameBack reverses a run's renames of disabled specialists, and returns their names after that.
+func renameBack(d *plan.Draft, names Names, run []plan.Step) (Names, error) {
+	files, err := DisabledFiles(d)
+	if err != nil {
+		return nil, err
+	}
+	after := slices.Clone(names)
+	for _, s := range run {
+		was, _ := NameOf(path.Base(s.From))
+		name, _ := NameOf(path.Base(s.Path))
+		if s.Op != plan.Move || !slices.Contains(s.Why, WhyRename) || !names.Has(name) {
+			continue
+		}
+		if _, taken, _ := d.Entry(PathIn(LiveDir, was)); taken || len(files[was]) > 0 {
+			continue
+		}
+		for _, file := range files[name] {
+			err = errors.Join(err, d.Move(file, PathIn(path.Dir(file), was), WhyRename))
+		}
+		after, err = append(after, was), errors.Join(err, Rename(d, name, was))
+	}
+	slices.Sort(after)
+	return after, err
 }
 
 // addAll plans the store with more names. Adding them one by one would parse it for each.

@@ -61,7 +61,7 @@ func (u Undo) plan(d *plan.Draft, record state.Record) {
 		}
 	}
 	if len(d.Errors) == 0 && len(disabled) > 0 {
-		d.Fail(specialists.KeepDisabled(d, disabled, why))
+		d.Fail(specialists.KeepDisabled(d, disabled, record.Steps, why))
 	}
 	// Files that the run kept only while it wrote do not come and go by themselves.
 	if !slices.ContainsFunc(timelines(d.Steps), func(t timeline) bool { return t.versions[0].exists || t.versions[len(t.versions)-1].exists }) &&

@@ -1,0 +1,35 @@
+package pass
+
+import (
+	"slices"
+
+	"github.com/sitedesk/sitedesk-account/internal/fleet"
+	"github.com/sitedesk/sitedesk-account/internal/plan"
+	"github.com/sitedesk/sitedesk-account/internal/platform"
+)
+
+// Choose lists the accounts under a root that a selector takes. It judges their
+// plugins by their own releases.
+func Choose(dir string, s fleet.Selector) (fleet.Targets, error) {
+	releases := NewReleases(nil)
+	s.Plugins = func(d *plan.Draft, listed []string, all bool) ([]string, bool) {
+		own := releases.Own(d)
+		return EnabledPlugins(own, listed, all), own == nil && all
+	}
+	return fleet.Root(dir, s)
+}
+
+// EnabledPlugins adds to an account's list the plugins of a platform that are
+// always on, or with all every one. The platform may be nil.
+func EnabledPlugins(p *platform.Platform, listed []string, all bool) []string {
+	names := append([]string{}, listed...)
+	if p == nil {
+		return names
+	}
+	for _, plugin := range p.Plugins() {
+		if (all || plugin.Always) && !slices.Contains(names, plugin.Name) {
+			names = append(names, plugin.Name)
+		}
+	}
+	return names
+}
