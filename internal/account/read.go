@@ -115,8 +115,8 @@ func (a *Dir) readFault(name string, err error) error {
 // noteTransient keeps an error for TransientErr, unless it describes the file and so would
 // be the same next time.
 func (a *Dir) noteTransient(err error) error {
-	var errno unix.Errno
-	if a.transient != nil || !errors.As(err, &errno) {
+	errno, ok := errors.AsType[unix.Errno](err)
+	if a.transient != nil || !ok {
 		return err
 	}
 	switch errno {

@@ -23,11 +23,13 @@ type Encoding struct {
 // a file that Encode would not give back byte for byte. Bytes that are not UTF-8
 // pass through, and so do LF and CRLF; a file whose only line end is CR reads as LF.
 func Decode(raw string) (string, Encoding, error) {
-	s, _, err := transform.String(unicode.BOMOverride(transform.Nop), raw)
 	var enc Encoding
+	var err error
+	s := raw
 	for _, mark := range [...]string{markUTF8, markUTF16LE, markUTF16BE} {
 		if strings.HasPrefix(raw, mark) {
 			enc.mark = mark
+			s, _, err = transform.String(unicode.BOMOverride(transform.Nop), raw)
 		}
 	}
 	if err != nil || enc.wide() && enc.Encode(s) != raw {
