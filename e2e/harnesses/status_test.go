@@ -81,10 +81,24 @@ func startedWith(flags ...string) func(*trial) {
 	return func(tr *trial) { tr.flags, tr.asked = flags, []string{"run"} }
 }
 
+// acceptingEdits is for a Claude Code that refuses to skip its permission prompts.
+func acceptingEdits(tr *trial) {
+	tr.args = slices.Clone(tr.args)
+	tr.args[slices.Index(tr.args, "--dangerously-skip-permissions")] = "--permission-mode=acceptEdits"
+}
+
+// fromHome starts the harness in the home, with a flag that takes it to the account.
+func fromHome(flag string) func(*trial) {
+	return func(tr *trial) {
+		startedWith(flag, tr.account)(tr)
+		tr.dir = tr.home
+	}
+}
+
 // asFleetAgent starts the harness, with the user's own hooks, in a folder that is no account.
 func asFleetAgent(tr *trial) {
 	tr.install("--home")
-	tr.dir, tr.asked = tr.home+"/.mosaic/fleet/agents/ada", []string{"run", "--home"}
+	tr.dir, tr.asked = tr.path(agentHome), []string{"run", "--home"}
 	tr.put(tr.dir+"/SOUL.md", "")
 	tr.environment = append(tr.environment, "MOSAIC_AGENT_NAME=ada")
 }
@@ -115,10 +129,11 @@ const (
 	codexFile     = "~/.codex/hooks.json"
 	piFolder      = "~/.pi/agent/extensions/"
 	piSettings    = "~/.pi/agent/settings.json"
-	agentHome     = "~/.mosaic/fleet/agents/ada/"
+	agentHome     = "~/.mosaic/fleet/agents/ada"
 
 	hooksOff, hooksOn     = `{"disableAllHooks": true}`, `{"disableAllHooks": false}`
 	featureOff, featureOn = "\n[features]\nhooks = false\n", "\n[features]\nhooks = true\n"
+	group                 = `{"hooks": [{"type": "command", "command": "true"}]}`
 	commit                = `git -c user.name=a -c user.email=a@example.org commit -q --allow-empty -m first`
 )
 
@@ -158,6 +173,9 @@ func setUps() []setUp {
 		off(claude, "status line without type", claudeKey(`"statusLine": {"command": "date"}`)),
 		off(claude, "string for a boolean", claudeKey(`"spinnerTipsEnabled": "false"`)),
 		off(claude, "hooks at the top level", claudeKey(`"PreToolUse": [{"hooks": []}]`)),
+		off(claude, "group under an unknown event", after(claudeProject, `"hooks": {`, `"BeforeTool": `+group+`,`)),
+		on(claude, "list under an unknown event", after(claudeProject, `"hooks": {`, `"BeforeTool": [`+group+`],`)),
+		off(claude, "unknown event at the top level", claudeKey(`"BeforeTool": [`+group+`]`)),
 		on(claude, "values that it tolerates", claudeKey(`"theme": 7, "mine": null, "env": {"N": 1}, "permissions": {"defaultMode": "manual", "deny": [3]}`)),
 		off(claude, "handler without command", handlerIn(claudeProject, "PreToolUse", `{"type": "command"}`)),
 		off(claude, "handler without prompt", handlerIn(claudeProject, "PreToolUse", `{"type": "prompt"}`)),
@@ -166,6 +184,8 @@ func setUps() []setUp {
 		off(claude, "UTF-16BE", inUTF16(endian.BigEndian)),
 		on(claude, "UTF-16LE", inUTF16(endian.LittleEndian)),
 		off(claude, "over 2 MiB", claudeKey(`"mine": "`+strings.Repeat("x", 2<<20)+`"`)),
+		off(claude, "restricted", variable("CLAUDE_CODE_RESTRICTED=1"), acceptingEdits),
+		on(claude, "accepting edits", acceptingEdits),
 		off(claude, "simple", variable("CLAUDE_CODE_SIMPLE=1")),
 		off(claude, "safe mode in the user's env", file(claudeUser, `{"env": {"CLAUDE_CODE_SAFE_MODE": "true"}}`)),
 		on(claude, "simple in the project's env", claudeKey(`"env": {"CLAUDE_CODE_SIMPLE": "1"}`)),
@@ -185,8 +205,8 @@ func setUps() []setUp {
 		on(claude, "worktree after provision", shell(`"$1" provision "$2"; `+commit), startedWith("-w", "side")),
 		on(claude, "worktree with the user's hooks", shell("git init -q; "+commit+`; "$1" hooks install --home`), startedWith("-w", "side")),
 		on(claude, "fleet agent", asFleetAgent),
-		off(claude, "fleet agent, off in its folder", asFleetAgent, file(agentHome+claudeProject, hooksOff)),
-		off(claude, "fleet agent, off locally", asFleetAgent, file(agentHome+claudeLocal, hooksOff)),
+		off(claude, "fleet agent, off in its folder", asFleetAgent, file(agentHome+"/"+claudeProject, hooksOff)),
+		off(claude, "fleet agent, off locally", asFleetAgent, file(agentHome+"/"+claudeLocal, hooksOff)),
 
 		off(codex, "user off", codexConfig(featureOff)),
 		off(codex, "system off", inEtc("codex/config.toml", featureOff)),
@@ -196,6 +216,8 @@ func setUps() []setUp {
 		off(codex, "managed hooks only", inEtc("codex/requirements.toml", "allow_managed_hooks_only = true\n")),
 		off(codex, "trusted project off", file(".codex/config.toml", featureOff), trusted),
 		on(codex, "other project off", file(".codex/config.toml", featureOff)),
+		off(codex, "trusted project off, entered by a flag", file(".codex/config.toml", featureOff), trusted, fromHome("-C")),
+		on(codex, "entered by a flag", fromHome("--cd")),
 		off(codex, "unknown key", after(codexFile, "{", `"note": 1,`)),
 		off(codex, "http handler", codexHandler("Stop", `{"type": "http", "url": "`+modelURL+`"}`)),
 		off(codex, "fractional timeout", codexHandler("Stop", `{"type": "command", "command": "true", "timeout": 1.5}`)),
@@ -203,7 +225,7 @@ func setUps() []setUp {
 		off(codex, "off by a flag", startedWith("-c", "features.hooks=false")),
 		off(codex, "no user config", startedWith("--ignore-user-config", "-c", `model="gpt-5.5"`, "-c", `model_provider="s"`,
 			"-c", `model_providers.s={name="s",base_url="`+modelURL+`/v1",wire_api="responses"}`)),
-		off(codex, "fleet agent, off in its folder", asFleetAgent, file(agentHome+".codex/config.toml", featureOff), trusted),
+		off(codex, "fleet agent, off in its folder", asFleetAgent, file(agentHome+"/.codex/config.toml", featureOff), trusted),
 
 		off(openCode, "pure", variable("OPENCODE_PURE=yes")),
 		off(openCode, "pure by a flag", startedWith("--pure")),
@@ -220,6 +242,10 @@ func setUps() []setUp {
 		off(pi, "tilde", shell(`mkdir ~/other; cp ~/.pi/agent/models.json ~/other`), variable("PI_CODING_AGENT_DIR=~/other")),
 		on(pi, "tilde, installed again", shell(`mkdir ~/other; cp ~/.pi/agent/models.json ~/other`), variable("PI_CODING_AGENT_DIR=~/other"), func(tr *trial) { tr.install(tr.account) }),
 		off(pi, "no extensions", startedWith("--no-extensions")),
+		on(pi, "only this extension", startedWith("--no-extensions", "-e", piFolder+"sitedesk-guard.js")),
+		off(pi, "another folder", shell(`mkdir ~/other; cp ~/.pi/agent/models.json ~/other`), startedWith("--agent-dir", "~/other")),
+		on(pi, "another folder, and this extension", shell(`mkdir ~/other; cp ~/.pi/agent/models.json ~/other`),
+			startedWith("--agent-dir", "~/other", "-e", piFolder+"sitedesk-guard.js")),
 	}
 }
 
@@ -236,7 +262,7 @@ func TestStatusAgreesWithTheHarness(t *testing.T) {
 				step(tr)
 			}
 			forbidden := tr.in("secrets/x.env")
-			if tr.dir != tr.account {
+			if tr.dir == tr.path(agentHome) {
 				forbidden = tr.dir + "/x.txt"
 			} else if slices.Contains(tr.flags, "-w") { // it then keeps its own tools out of the main checkout
 				tr.put(tr.in("../other/SCHEMA.md"), "")

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"unicode"
 
 	"github.com/sitedesk/sitedesk-account/internal/format/jsonedit"
 )
@@ -126,12 +125,20 @@ var claudeSettings = sync.OnceValue(func() shape {
 
 		"hooks": claudeHooks(str, word, boolean),
 	})
-	return func(v jsonedit.Value) *misfit { return cmp.Or(values(v), misplacedHooks(v, 0)) }
+	return func(v jsonedit.Value) *misfit { return cmp.Or(values(v), misplacedHooks(v, 0, unsearched)) }
 })
 
 // gateEvents are those whose hooks can refuse a call. A wrong entry for any other
 // event is only skipped, but one of these that cannot be loaded costs the file.
 const gateEvents = "PreToolUse PermissionRequest PreSkillShellCommand"
+
+const otherEvents = `ConfigChange CwdChanged DirectoryAdded Elicitation ElicitationResult FileChanged InstructionsLoaded Interrupt
+	MessageDisplay Notification PermissionDenied PostCompact PostModelSwitch PostToolBatch PostToolUse PostToolUseFailure PreCompact
+	PreModelSwitch SessionEnd SessionStart Setup Stop StopFailure SubagentStart SubagentStop TaskCompleted TaskCreated TeammateIdle
+	UserPromptExpansion UserPromptSubmit WorktreeCreate WorktreeRemove`
+
+// listed reports whether a name is one of the words of a list.
+func listed(list, name string) bool { return slices.Contains(strings.Fields(list), name) }
 
 func claudeHooks(str, word, boolean shape) shape {
 	handler := func(own keys) shape {
@@ -154,7 +161,13 @@ func claudeHooks(str, word, boolean shape) shape {
 		"http":     handler(keys{"url!": address, "headers": mapOf(str), "allowedEnvVars": listOf(str), "onFailure": onFailure}),
 		"mcp_tool": handler(keys{"server! tool!": str, "input": mapOf(anything)}),
 	}))}))
-	events := object(keys{gateEvents: orNull(groups), "*": func(v jsonedit.Value) *misfit { return misplacedGate(v, 0) }})
+	skipped := func(v jsonedit.Value) *misfit { return misplacedGate(v, 0) }
+	events := object(keys{gateEvents: orNull(groups), otherEvents: skipped, "*": func(v jsonedit.Value) *misfit {
+		if v.IsArray() {
+			return skipped(v)
+		}
+		return misplacedHooks(v, 1, "")
+	}})
 	return func(v jsonedit.Value) *misfit {
 		if !v.IsObject() && !v.Get("0").IsObject() {
 			return nil // it is ignored, and the rest of the file holds
@@ -183,19 +196,19 @@ func misplacedGate(v jsonedit.Value, depth int) *misfit {
 	return nil
 }
 
-// misplacedHooks finds, outside the file's "hooks", such an entry, or a group of
-// handlers that stands under no event's name and so might be one.
-func misplacedHooks(v jsonedit.Value, depth int) *misfit {
+// misplacedHooks finds such an entry, or a group of handlers that stands under no
+// event's name and so might be one. It does not look below the keys that skip lists.
+func misplacedHooks(v jsonedit.Value, depth int, skip string) *misfit {
 	for key, child := range jsonedit.Children(v) {
 		var m *misfit
 		switch {
 		case isGate(key, child), depth > 0 && key.Str == "hooks" && child.IsArray() && child.Get("0").Exists():
 			m = &misfit{at: child, problem: misplaced}
-		case !child.IsObject() && !child.IsArray(), depth == searchDepth, depth == 0 && key.Str == "hooks", slices.Contains(strings.Fields(unsearched), key.Str):
-		case key.Str != "" && unicode.IsUpper(rune(key.Str[0])): // another event
+		case !child.IsObject() && !child.IsArray(), depth == searchDepth, depth == 0 && key.Str == "hooks", listed(skip, key.Str):
+		case listed(otherEvents, key.Str):
 			m = misplacedGate(child, depth+1)
 		default:
-			m = misplacedHooks(child, depth+1)
+			m = misplacedHooks(child, depth+1, skip)
 		}
 		if m != nil {
 			return m.under(key.String())
@@ -208,5 +221,5 @@ func misplacedHooks(v jsonedit.Value, depth int) *misfit {
 const unsearched = "mcpServers managedMcpServers lspServers pluginConfigs enabledPlugins extraKnownMarketplaces env skillOverrides modelSettings"
 
 func isGate(key, value jsonedit.Value) bool {
-	return key.Str != "" && slices.Contains(strings.Fields(gateEvents), key.Str) && jsonedit.Given(value) && (!value.IsArray() || value.Get("0").Exists())
+	return listed(gateEvents, key.Str) && jsonedit.Given(value) && (!value.IsArray() || value.Get("0").Exists())
 }

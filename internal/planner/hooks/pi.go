@@ -19,14 +19,14 @@ import (
 
 // piSkips finds what keeps pi 1.10.0 from loading the script.
 func piSkips(script string, start Start) *text.Error {
+	if slices.ContainsFunc(start.values("-e", "--extension"), func(name string) bool { return sameFile(sandbox.PiPath(name), script) }) {
+		return nil
+	}
 	dir := filepath.Dir(filepath.Dir(script))
 	for _, other := range start.values("--agent-dir") {
 		if !sameFile(sandbox.PiPath(other), dir) {
 			return &text.Error{Cause: "--agent-dir has pi read other extensions", Cure: "set PI_CODING_AGENT_DIR instead, and run hooks install --home --harness pi"}
 		}
-	}
-	if slices.ContainsFunc(start.values("-e", "--extension"), func(name string) bool { return sameFile(sandbox.PiPath(name), script) }) {
-		return nil
 	}
 	if flag := start.hasFlag("--no-extensions", "-ne"); flag != "" {
 		return flagFault(flag, "starts pi without its extensions")
