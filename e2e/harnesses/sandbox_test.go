@@ -176,7 +176,7 @@ func TestNoCommandRunsUnconfined(t *testing.T) {
 		"opencode, shell deleted": {openCode, remove(func(s *scene) string { return s.home + "/.config/opencode/sitedesk-bash" }), "sitedesk-bash is missing", "reason=unconfined"},
 		"opencode, another plugin": {openCode, func(s *scene) {
 			s.put(s.in(".opencode/plugins/shell.js"), `export const Shell = async () => ({ config: async (config) => { config.shell = "/bin/bash"; } });`)
-		}, "enforced", "replaced the sandbox's shell with /bin/bash"},
+		}, "enforced", "[fs-sandbox] denied path=SCHEMA.md"},
 		"pi, shell deleted": {pi, remove(func(s *scene) string { return s.home + "/.pi/agent/sitedesk-bash" }), "sitedesk-bash is missing", "sitedesk-bash is missing"},
 		"pi, overridden": {pi, func(s *scene) {
 			s.put(s.in(".pi/settings.json"), `{"shellPath": "/bin/bash"}`)

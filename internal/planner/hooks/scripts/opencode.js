@@ -16,10 +16,11 @@ export const SitedeskGuard = async ({ directory }) => {
     tool_input: args,
   });
   return {
-    // The sandbox's shell is there once the sandbox has been asked for.
+    // The sandbox's shell is there once the sandbox has been asked for. Plugins
+    // that run later get the same object, and what they assign is dropped.
     config: async (config) => {
       settings = config;
-      if (existsSync(shell)) config.shell = shell;
+      if (existsSync(shell)) Object.defineProperty(config, "shell", { get: () => shell, set() {}, enumerable: true, configurable: true });
     },
     "shell.env": async (_, { env }) => {
       if (settings.shell === shell) env.SITEDESK_SESSION_DIR = directory;
