@@ -46,6 +46,10 @@ truncate --si 0 account.json
 touch --ref account.json output/x
 chmod --ref=output/old.txt --recu .claude
 find .claude -delete
+find . -type f -delete
+find . -type f -exec chmod 600 {} +
+find . -type f -exec grep -c a {} +
+find output -type f -exec chmod 600 {} +
 find . -name account.json -delete
 find . -name '*.tmp' -delete
 find .claude -name '*.json'

@@ -50,6 +50,8 @@ func (w *walker) handler(program string) handler {
 		return (*walker).eachOperand
 	case "chmod", "chown", "chgrp":
 		return (*walker).changeMode
+	case "setfacl":
+		return (*walker).setfacl
 	case "sort", "shuf", "uniq", "iconv", "pandoc", "gpg", "openssl", "zip":
 		return (*walker).output
 	case "find":

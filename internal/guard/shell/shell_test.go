@@ -73,6 +73,7 @@ var commands = [][2]string{
 	{`mv a.txt f`, "-a.txt/** f"},
 	{`ln -s /x/y; ln -sf a.txt f; ln -s a.txt dir`, "y f dir/a.txt"},
 	{`install -m 644 a.txt f; install -d d e`, "f d e"},
+	{`setfacl -m u::- f; setfacl -Rb d; setfacl --test -x u:a g`, "~f ~d/**"},
 	{`chmod 600 f; chmod -x g; chmod -R u+w d; chown u:g h; chmod --reference=a.txt i`, "~f ~g ~d/** ~h ~i"},
 	{`dd if=a.txt of=f; dd of=~/g`, "f /home/u/g"},
 	{`sed -i s/a/b/ f; sed -Ei -e s/a/b/ g; sed -i '' s/a/b/ h; sed --in-place=.bak -f a.txt i`, "~f ~g ~h ~i i.bak"},

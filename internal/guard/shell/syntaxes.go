@@ -34,6 +34,8 @@ func syntaxOf(program string) optionSyntax {
 		return optionSyntax{"Sgmot", "group mode owner strip-program suffix target-directory", "directory no-target-directory strip"}
 	case "chmod", "chown", "chgrp":
 		return optionSyntax{"", "from reference", "no-dereference recursive"}
+	case "setfacl":
+		return optionSyntax{"MXmx", "modify modify-file remove remove-file restore set set-file", "recursive test"}
 	case "sed", "gsed":
 		return optionSyntax{"efli?", "expression file line-length", "follow-symlinks in-place"}
 	case "perl":

@@ -91,11 +91,18 @@ func (w *walker) find(args []string, s *syntax.Stmt) {
 		if at > 0 && w.isDir(found, false) {
 			found += "/" + name
 		}
-		command := tests[at+1:]
+		command, earlier := tests[at+1:], len(w.effects.Writes)
 		if end := slices.IndexFunc(command, func(arg string) bool { return arg == ";" || arg == "+" }); tests[at] == "-delete" {
 			w.record(found, effect.Write{Op: effect.Remove, NoFollow: true, Tree: at == 0})
 		} else if end > 0 && w.spend(16*end) {
 			w.runWith(command[:end], "{}", found, s)
+		}
+		if slices.Equal(tests[:at], []string{"-type", "f"}) { // it finds every file, so the whole folder changes
+			for i, write := range w.effects.Writes[earlier:] {
+				if write.Inside && write.Path+unknown == w.abs(found) {
+					w.effects.Writes[earlier+i].Tree = true
+				}
+			}
 		}
 	}
 }
@@ -190,6 +197,12 @@ func (w *walker) changeMode(args []string, _ *syntax.Stmt) {
 		files = files[1:]
 	}
 	w.recordAll(files, effect.Write{Op: effect.Modify, NoFollow: o.has("h", "no-dereference"), Tree: o.has("R", "recursive")})
+}
+
+func (w *walker) setfacl(args []string, _ *syntax.Stmt) {
+	if o := parseOptions(args); !o.has("test") {
+		w.recordAll(o.operands, effect.Write{Op: effect.Modify, Tree: o.has("R", "recursive")})
+	}
 }
 
 func (w *walker) dd(args []string, _ *syntax.Stmt) {
