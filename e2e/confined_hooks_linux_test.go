@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"encoding/json"
+	"errors"
 	"os"
 	"os/exec"
 	"regexp"
@@ -132,6 +133,77 @@ func TestReadToolsStayOutOfAClientsSiblings(t *testing.T) {
 	}
 	if got := c.hook(house, key); got.code != 0 {
 		t.Errorf("the house: %v", got)
+	}
+}
+
+func TestNoToolChangesWhatRunsOutsideTheSandbox(t *testing.T) {
+	t.Parallel()
+	c := newConfined(t, "/var/tmp", 0)
+	c.env = []string{"CLAUDE_CODE_SHELL=" + c.path(acme, shellFile)}
+	c.write("home/.codex/hooks.json", "{}")
+	must(t, os.Symlink(c.path("home/.codex"), c.path(acme, "specialists/link")))
+	write := func(name string) map[string]any { return toolUse("Write", map[string]string{"file_path": name}) }
+	run := func(command string) map[string]any { return toolUse("Bash", map[string]string{"command": command}) }
+	if got := c.hook(acme, write("~/.claude/settings.json")); got.code != 0 {
+		t.Errorf("with the sandbox off: %v", got)
+	}
+	c.ok("hooks", "install", acme, "--sandbox")
+	for _, tc := range []struct {
+		call    map[string]any
+		blocked bool
+	}{
+		{write("~/.claude/settings.json"), true},
+		{write("~/.claude/shell-snapshots/a.sh"), true},
+		{write("~/.local/share/sitedesk-account/sitedesk-account"), true},
+		{write("specialists/link/hooks.json"), true},
+		{run("chmod 0 ~/.codex/hooks.json"), true},
+		{run("chmod -R a-r ~"), true},
+		{write("~/.claude/plans/a.md"), false},
+		{write("~/.claude/projects/acme/memory/MEMORY.md"), false},
+		{write("~/notes.txt"), false},
+		{run("cat ~/.codex/hooks.json > /var/tmp/x; chmod -R u+w output"), false},
+	} {
+		if got := c.hook(acme, tc.call); (got.code == 2) != tc.blocked || strings.Contains(got.stderr, "reason=read-only") != tc.blocked {
+			t.Errorf("%v: %v", tc.call, got)
+		}
+	}
+}
+
+// Root, who asks, can read what the agents' user cannot.
+func TestStatusSeesModesAsTheOwnerDoes(t *testing.T) {
+	t.Parallel()
+	if os.Geteuid() != 0 {
+		t.Skip("not root")
+	}
+	c := newConfined(t, "/var/tmp", tenantID)
+	c.ok("hooks", "install", acme, "--sandbox")
+	const settings = ".claude/settings.json"
+	for _, name := range []string{settings, shellFile} {
+		c.works(acme, "chmod 100 "+name)
+		if got := c.sandboxState(acme, "claude"); strings.HasPrefix(got, "enforced") {
+			t.Errorf("%s cannot be read, and the sandbox is %s", name, got)
+		}
+		c.ok("reconcile", acme)
+		c.expectState(acme, "claude", "enforced")
+		c.works(acme, "cat "+name)
+	}
+	for _, tc := range []struct {
+		name  string
+		owner int
+		mode  os.FileMode
+		state string
+	}{
+		{settings, tenantID, 0o600, "enforced"},
+		{settings, 0, 0o640, "the account's owner cannot read it"},
+		{".claude", tenantID, 0o600, "the account's owner cannot enter it"},
+		{"SCHEMA.md", tenantID, 0o044, "no command runs"},
+	} {
+		name := c.path(acme, tc.name)
+		must(t, errors.Join(os.Chown(name, tc.owner, tc.owner), os.Chmod(name, tc.mode)))
+		if c.expectState(acme, "claude", tc.state); strings.Contains(tc.state, "owner") {
+			c.expect(3, "reconcile", acme, "--fail-on", "guard-unregistered")
+		}
+		must(t, os.Chmod(name, 0o755))
 	}
 }
 

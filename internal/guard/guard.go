@@ -21,6 +21,8 @@ type Place struct {
 	Dir     string // where relative paths start; empty means at the account
 	Home    string // $HOME
 	Agent   string // $MOSAIC_AGENT_NAME
+	// Outside, if set, can block a write to a clean path that lies in no account.
+	Outside func(name string, w effect.Write) Decision
 }
 
 // AgentVariable names the fleet agent whose home is guarded.
@@ -119,6 +121,11 @@ func (g *Guard) decide(w effect.Write, by rules) Decision {
 		if !d.Blocked() && g.home != nil {
 			if inHome, ok := g.decideInHome(name, w); ok && (inHome.Blocked() || d.Schema == "") {
 				d = inHome
+			}
+		}
+		if !d.Blocked() && d.Schema == "" && g.place.Outside != nil {
+			if outside := g.place.Outside(name, w); outside.Blocked() {
+				d = outside
 			}
 		}
 		if d.Blocked() {

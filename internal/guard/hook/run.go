@@ -78,7 +78,7 @@ func (h Hook) decide(stdin io.Reader, r *response) (err error) {
 	}
 	r.place.Dir, r.place.Session = request.dir, request.session
 	if err == nil {
-		err = h.askSandbox(r)
+		err = h.askSandbox(r, len(request.files) > 0)
 	}
 	if err != nil || !h.After && (request.empty() || r.message != "") {
 		return err

@@ -13,13 +13,15 @@ import (
 
 // askSandbox is the part of a response that applies only with the sandbox on.
 // Before a command it checks that the harness will confine it, and after one it
-// explains what was denied. It keeps read tools to what a command could read.
-func (h Hook) askSandbox(r *response) error {
+// explains what was denied. It keeps read tools to what a command could read, and
+// all tools from what runs outside the sandbox.
+func (h Hook) askSandbox(r *response, writesFiles bool) error {
 	e := r.envelope
 	kind, _ := kindOf(h.Harness, e.tool)
 	read, isRead := readToolOf(h.Harness, e.tool)
 	command := jsonedit.Member(e.input, "command")
-	if !isRead && (kind != shellTool && kind != backgroundTool || !command.Exists()) {
+	isCommand := (kind == shellTool || kind == backgroundTool) && command.Exists()
+	if !isRead && !isCommand && !writesFiles {
 		return nil
 	}
 	account := h.Account
@@ -31,10 +33,11 @@ func (h Hook) askSandbox(r *response) error {
 		return nil // the guard reports what keeps it from finding the account
 	}
 	dir := cmp.Or(e.cwd, scope.Account, scope.Home)
+	r.place.Outside = sandbox.WriteCheck()
 	switch {
 	case isRead && !h.After:
 		return read.check(h.Harness, r, scope, dir)
-	case isRead:
+	case !isCommand:
 	case h.After:
 		if workdir := jsonedit.Member(e.input, "workdir").Str; h.Harness == OpenCode {
 			dir = from(dir, workdir)

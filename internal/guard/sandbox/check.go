@@ -7,12 +7,15 @@ import (
 	"path"
 	"slices"
 	"strconv"
+	"strings"
+	"sync"
 	"time"
 
 	"golang.org/x/sys/unix"
 
 	"github.com/sitedesk/sitedesk-account/internal/fileio"
 	"github.com/sitedesk/sitedesk-account/internal/guard"
+	"github.com/sitedesk/sitedesk-account/internal/guard/effect"
 )
 
 // Reasons that only the sandbox gives.
@@ -96,6 +99,40 @@ func (s Scope) claudeFault() string {
 		return "Claude Code was started before the sandbox's shell was in place, and keeps the shell that it has until it is started again"
 	}
 	return ""
+}
+
+// WriteCheck returns a rule for guard.Place.Outside that blocks changes to what runs
+// outside the sandbox. The kernel stops neither a file tool nor a change of mode,
+// and either could leave the next start without hooks. The sandbox must be On.
+func WriteCheck() func(string, effect.Write) guard.Decision {
+	closed := sync.OnceValue(func() []closedPath {
+		r := new(Rules)
+		program, _ := os.Executable() // without a name it is not closed
+		r.findClosed([]string{program})
+		return r.closed
+	})
+	return func(name string, w effect.Write) guard.Decision {
+		for _, c := range closed() {
+			if within(name, c.path) && !isClaudeNote(name) || w.Tree && within(c.path, name) && exists(c.path) {
+				return guard.Decision{
+					Path: name, Reason: ReadOnly, Rule: "the sandbox is on, and no agent may change " + c.path + ": " + c.why,
+					Cure: "Leave it as it is, and ask the operator if it has to change.",
+				}
+			}
+		}
+		return guard.Decision{}
+	}
+}
+
+// isClaudeNote reports a path in Claude Code's folder that nothing runs. It writes its plans and memory there.
+func isClaudeNote(name string) bool {
+	dir, err := HarnessDir(Claude)
+	rel, ok := below(name, dir)
+	if !ok {
+		rel, ok = below(name, new(guard.Disk).Real(dir))
+	}
+	first, _, _ := strings.Cut(rel, "/")
+	return err == nil && ok && slices.Contains([]string{"agent-memory", "CLAUDE.md", "plans", "projects", "rules"}, first)
 }
 
 // CheckRead keeps a client's read and search tools out of its siblings, whose

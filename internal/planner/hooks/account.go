@@ -1,6 +1,7 @@
 package hooks
 
 import (
+	"cmp"
 	"errors"
 	"os"
 	"path"
@@ -85,6 +86,9 @@ func (host *Host) conclude(d *plan.Draft, f hooksFile, call hookCall, sandbox *b
 		err = host.copies[shared]
 	}
 	if err == nil {
+		err = restoreMode(d)
+	}
+	if err == nil {
 		f, err = accountSandbox(d, f, call, sandbox)
 	}
 	if d.Fail(err); err != nil {
@@ -121,7 +125,7 @@ func (host *Host) accountRows(d *plan.Draft, f hooksFile) []Row {
 	} else {
 		rows = judge{host: host, harness: Claude, cure: cure, want: func(e entry) hookCall { return e.call.movedTo(d.Dir) }}.rows(f)
 	}
-	if fault := claudeDrops(f); fault != nil {
+	if fault := cmp.Or(claudeDrops(f), closedToOwner(d, settingsFile)); fault != nil {
 		return switchOff(rows, fault)
 	}
 	raw, _, err := d.Read(localSettingsFile)

@@ -3,6 +3,7 @@ package hooks
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"os"
 	"path"
 	"slices"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/guard/sandbox"
+	"github.com/sitedesk/sitedesk-account/internal/layout"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 )
 
@@ -100,7 +102,12 @@ func (host *Host) UserSandboxStatus(h Harness) SandboxRow {
 // SandboxStatus gives an account's row for each of the harnesses. It plans nothing.
 func (host *Host) SandboxStatus(d *plan.Draft, harnesses []Harness) []SandboxRow {
 	on, rows := SandboxOn(d), make([]SandboxRow, len(harnesses))
-	unreadable := sync.OnceValue(func() error { return sandbox.CheckAccount(d.Dir) })
+	unreadable := sync.OnceValue(func() error {
+		if fault := cmp.Or(closedToOwner(d, layout.SchemaFile), closedToOwner(d, layout.AccountFile)); fault != nil {
+			return fault
+		}
+		return sandbox.CheckAccount(d.Dir)
+	})
 	for i, h := range harnesses {
 		user := host.userSandbox(h)
 		switch row := &rows[i]; {
@@ -131,7 +138,7 @@ func withStart(row SandboxRow, scope sandbox.Scope) SandboxRow {
 }
 
 func (host *Host) claudeSandbox(d *plan.Draft, on bool, user userSandbox) SandboxRow {
-	const cure = "run reconcile, or hooks install"
+	const cure = "run hooks install"
 	row := user.row
 	f, err := readHooks(d, settingsFile)
 	if _, registered := firstOwn(f.entries); on && (registered || err != nil || row.State != Enforced) {
@@ -209,13 +216,13 @@ func (host *Host) judgeSandbox(h Harness, hooks []Row, cure string, shellFault f
 func (host *Host) shellFault(name string, file *plan.File, settings hooksFile, h Harness, fits func(sandbox.Shell) bool) string {
 	const blocked = ", so every command is blocked"
 	if file == nil {
-		return "the shell " + name + " is missing" + blocked
+		return "the shell " + name + " is missing or unreadable" + blocked
 	}
 	shell, intact := sandbox.ParseShell(file.Data)
 	switch value := h.shellSetting(settings.doc); {
 	case !intact || !fits(shell):
 		return "the shell " + name + " was changed" + blocked
-	case file.Mode&0o100 == 0:
+	case file.Mode&0o500 != 0o500:
 		return "the shell " + name + " is not executable" + blocked
 	case host.ProgramFault(shell.Program) != "":
 		return host.ProgramFault(shell.Program) + blocked
