@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/sitedesk/sitedesk-account/internal/format/jsonedit"
+	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/layout"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 )
@@ -31,10 +32,10 @@ type Profile struct {
 
 func (p Profile) check() error {
 	if p.Role != "" && p.Role != House && p.Role != Client {
-		return fmt.Errorf("%q is no role; give %s or %s", p.Role, House, Client)
+		return text.WithCode(text.CodeUsage, fmt.Errorf("%q is no role; give %s or %s", p.Role, House, Client))
 	}
 	if slices.ContainsFunc(p.Plugins, func(name string) bool { return name == "" || !utf8.ValidString(name) }) {
-		return fmt.Errorf("the plugins %q are not all names; give each as its folder is named", p.Plugins)
+		return text.WithCode(text.CodeUsage, fmt.Errorf("the plugins %q are not all names; give each as its folder is named", p.Plugins))
 	}
 	return nil
 }

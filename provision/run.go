@@ -39,7 +39,7 @@ func (o Options) newRun(command string, profile *Profile) (_ *run, err error) {
 	r.fleet.RunID, r.fleet.AnyDir, r.fleet.Create = fleet.NewRunID(), profile != nil, profile != nil
 	switch {
 	case o.Overwrite && o.KeepEdits:
-		return nil, errors.New("conflicts cannot be both overwritten and kept; choose one")
+		return nil, text.WithCode(text.CodeUsage, errors.New("conflicts cannot be both overwritten and kept; choose one"))
 	case o.Overwrite:
 		r.merging.Side = merge.Theirs
 	case o.KeepEdits:

@@ -1,6 +1,12 @@
 package reconcile
 
-import "github.com/sitedesk/sitedesk-account/internal/plan"
+import (
+	"github.com/sitedesk/sitedesk-account/internal/format/text"
+	"github.com/sitedesk/sitedesk-account/internal/plan"
+)
+
+// ErrorCode is the kind of a Result's error, such as "locked". docs/callers.md lists the codes.
+type ErrorCode = text.ErrorCode
 
 // The operations of a Change.
 const (
@@ -12,7 +18,7 @@ const (
 	OpRmdir  = plan.Rmdir
 )
 
-// The kinds of Finding. docs/output.md says what each means.
+// The kinds of Finding. docs/accounts.md says what each means.
 const (
 	KindStray             = plan.Stray
 	KindAgentParity       = plan.AgentParity

@@ -42,6 +42,7 @@ type Switch struct {
 	// even when the specialist was switched. Any later reconcile tries again.
 	RoutingReconciled bool           `json:"routingReconciled"`
 	RoutingError      string         `json:"routingError,omitempty"` // why not, if the specialist was switched
+	RoutingCode       text.ErrorCode `json:"routingCode,omitempty"`
 	Run               string         `json:"run,omitempty"`
 	Changes           []plan.Change  `json:"changes"`
 	Findings          []plan.Finding `json:"findings"`
@@ -60,7 +61,7 @@ func newSwitch(name string, disabled bool, r plan.Result, routingErr error) (Swi
 		RoutingErr: routingErr, Result: r,
 	}
 	if r.Err == nil && routingErr != nil {
-		s.RoutingError = routingErr.Error()
+		s.RoutingError, s.RoutingCode = routingErr.Error(), text.CodeOf(routingErr)
 	}
 	return s, r.Err
 }

@@ -9,12 +9,13 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/sitedesk/sitedesk-account/internal/fileio"
+	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/layout"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 )
 
 // errChanged means that somebody wrote the file after it was planned from.
-var errChanged = errors.New("somebody else keeps changing it")
+var errChanged = text.WithCode(text.CodeLocked, errors.New("somebody else keeps changing it"))
 
 // location is a name in an open directory.
 type location struct {

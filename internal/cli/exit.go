@@ -66,7 +66,7 @@ func finish(ui *view.Console, cmd *cobra.Command, err error) (code int) {
 		code = exitUsage
 	}
 	if err != nil {
-		if code == exitUsage && text.CodeOf(err) == text.CodeFailed {
+		if kind := text.CodeOf(err); code == exitUsage && (kind == text.CodeFailed || kind == text.CodeInvalidFile) {
 			err = text.WithCode(text.CodeUsage, err)
 		}
 		ui.ShowFailure(err)

@@ -164,13 +164,11 @@ func Fault(path, verb string, err error) error {
 	if errors.As(err, &errno) {
 		cause = errno
 	}
-	cure, code := "fix that and run again", text.ErrorCode("")
+	cure := "fix that and run again"
 	switch errno {
 	case unix.EACCES, unix.EPERM:
-		code = text.CodePermission
 		cure = "run as root or as the account's owner, and check the permissions of the file and its directory"
 	case unix.ENOSPC, unix.EDQUOT:
-		code = text.CodeDiskFull
 		cure = "free some space and run again"
 	case unix.EROFS:
 		cure = "mount the file system for writing and run again"
@@ -179,7 +177,7 @@ func Fault(path, verb string, err error) error {
 	case unix.ENOTDIR:
 		cure = "move away the file that stands in a directory's place"
 	}
-	return &text.Error{File: path, Cause: fmt.Sprintf("cannot %s it: %v", verb, cause), Cure: cure, Code: code, Err: err}
+	return &text.Error{File: path, Cause: fmt.Sprintf("cannot %s it: %v", verb, cause), Cure: cure, Err: err}
 }
 
 // NotAFile is the error for a directory, FIFO, socket or device in a file's place.

@@ -34,7 +34,7 @@ func Dirs(dirs ...string) (Targets, error) {
 	var t Targets
 	for _, dir := range dirs {
 		if dir == "" {
-			return t, errors.New("the account's path is empty; name its directory")
+			return t, text.WithCode(text.CodeUsage, errors.New("the account's path is empty; name its directory"))
 		}
 		abs, err := filepath.Abs(dir)
 		if err != nil {
@@ -54,7 +54,7 @@ func Dirs(dirs ...string) (Targets, error) {
 // read then anyway.
 func Root(root string, selector Selector) (Targets, error) {
 	if root == "" {
-		return Targets{}, errors.New("the root's path is empty; name the directory that holds the accounts")
+		return Targets{}, text.WithCode(text.CodeUsage, errors.New("the root's path is empty; name the directory that holds the accounts"))
 	}
 	abs, err := filepath.Abs(root)
 	if err = cmp.Or(err, selector.Check()); err != nil {

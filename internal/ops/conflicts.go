@@ -79,7 +79,7 @@ func Conflicts(ctx context.Context, w Walk) (OpenConflicts, error) {
 	slices.SortStableFunc(open.Conflicts, func(a, b Conflict) int { return cmp.Or(len(b.Places)-len(a.Places), cmp.Compare(a.Path, b.Path)) })
 	open.Summary.Accounts, open.Summary.Conflicts, open.Summary.Failed = summary.Accounts, len(open.Conflicts), summary.Failed
 	if err == nil && summary.Failed > 0 {
-		err = fmt.Errorf("the conflicts of %s could not all be read; the log above gives each cause", text.Count(summary.Failed, "account"))
+		err = text.WithCode(open.Failures[0].Code, fmt.Errorf("the conflicts of %s could not all be read; the log above gives each cause", text.Count(summary.Failed, "account")))
 	}
 	if err != nil {
 		open.Error, open.Code = err.Error(), text.CodeOf(err)

@@ -1,6 +1,7 @@
 package ops
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -29,14 +30,14 @@ type HistorySummary struct {
 
 // History reports each account's runs, or with an id only that run.
 func History(ctx context.Context, w Walk, id string, withDiff bool, report func(AccountHistory)) (HistorySummary, error) {
-	records := 0
+	records, first := 0, text.ErrorCode("")
 	read := func(d *plan.Draft) []undo.Run { return undo.List(d, id, withDiff) }
 	summary, err := walk(ctx, w, fleet.Options{DryRun: true, AnyDir: true}, read, func(r plan.Result, runs []undo.Run) {
-		records += len(runs)
+		records, first = records+len(runs), cmp.Or(first, r.Code)
 		report(AccountHistory{Account: r.Account, Runs: append([]undo.Run{}, runs...), Error: r.Error, Code: r.Code, Result: r})
 	})
 	if err == nil && summary.Failed > 0 {
-		err = fmt.Errorf("the history of %s could not be read whole; the log above gives each cause", text.Count(summary.Failed, "account"))
+		err = text.WithCode(first, fmt.Errorf("the history of %s could not be read whole; the log above gives each cause", text.Count(summary.Failed, "account")))
 	} else if err == nil && records == 0 && id != "" {
 		err = undo.NoSuchRun(w.Paths[0], id)
 	}

@@ -64,8 +64,8 @@ func InstallHooks(ctx context.Context, s HookScope, w Write, o HookOptions, prog
 			done.Copy, copied = copyPath, nil
 		}
 		user.Changed = slices.ContainsFunc(user.Files, func(r plan.Result) bool { return r.Outcome == plan.Changed })
-		if user.Files[len(user.Files)-1].Err != nil {
-			err = errors.Join(err, errors.New("the hooks of "+string(h)+" were not installed; the log above gives the cause"))
+		if last := user.Files[len(user.Files)-1]; last.Err != nil {
+			err = errors.Join(err, &text.Error{Cause: "the hooks of " + string(h) + " were not installed", Cure: "the log above gives the cause", Code: last.Code})
 		} else if !w.Preview() {
 			user.State = new(hooks.Overall(hooks.NewHost().UserStatus(h)))
 		}

@@ -34,7 +34,7 @@ var starter = platform.Files{
 // directory. If a file there has other content, it writes nothing.
 func InitPlatform(ctx context.Context, dir string, write Write) plan.Result {
 	if dir == "" {
-		return fleet.Failure(dir, errors.New("the path is empty; name a directory for the platform"))
+		return fleet.Failure(dir, text.WithCode(text.CodeUsage, errors.New("the path is empty; name a directory for the platform")))
 	}
 	files := (*platform.Platform)(templates.Defaults()).Files().Plain()
 	maps.Copy(files, starter)

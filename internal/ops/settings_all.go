@@ -1,6 +1,7 @@
 package ops
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -34,6 +35,7 @@ type SettingSummary struct {
 
 // GetSettingAll reports a key for each account of a root.
 func GetSettingAll(ctx context.Context, w Walk, key string, report func(AccountSetting)) (s SettingSummary, err error) {
+	var first text.ErrorCode
 	read := func(d *plan.Draft) (got Setting) {
 		view, err := settingsLocation{account: d.Dir, inside: settings.ValuesPath}.readFrom(d).View(key)
 		if err == nil {
@@ -52,7 +54,7 @@ func GetSettingAll(ctx context.Context, w Walk, key string, report func(AccountS
 		}
 		switch s.Accounts++; {
 		case r.Err != nil:
-			s.Failed++
+			s.Failed, first = s.Failed+1, cmp.Or(first, text.CodeOf(r.Err))
 		case got.Key == "":
 			s.Absent++
 		case got.IsDefault:
@@ -68,7 +70,7 @@ func GetSettingAll(ctx context.Context, w Walk, key string, report func(AccountS
 	switch {
 	case err != nil:
 	case s.Failed > 0:
-		err = fmt.Errorf("the settings of %s could not be read; the log above gives each cause", text.Count(s.Failed, "account"))
+		err = text.WithCode(first, fmt.Errorf("the settings of %s could not be read; the log above gives each cause", text.Count(s.Failed, "account")))
 	case s.Absent == s.Accounts:
 		err = &text.Error{Cause: "no account has a setting " + text.Printable(key), Cure: "`settings list` shows an account's keys", Code: text.CodeUnknownKey}
 	}

@@ -164,7 +164,7 @@ func writeSettings(ctx context.Context, paths SettingsPaths, opts fleet.Options,
 	}))
 	done.Warnings = append(l.warnings, done.Warnings...)
 	if done.Outcome == plan.Skipped {
-		return done, &text.Error{File: done.Dir, Cause: done.Note}
+		return done, &text.Error{File: done.Dir, Cause: done.Note, Code: text.CodeUnknownAccount}
 	} else if done.Err != nil {
 		return done, done.Err
 	}
@@ -186,7 +186,7 @@ func (l settingsLocation) writeTarget() (dir, name string, err error) {
 	}
 	record := filepath.Join(dir, settings.ConsentPath(name))
 	if holder, _ := accountHolding(record); holder != "" {
-		return "", "", &text.Error{File: record, Cause: "it is a link into an account", Cure: "replace the link with a real file"}
+		return "", "", &text.Error{File: record, Cause: "it is a link into an account", Cure: "replace the link with a real file", Code: text.CodeLinkRefused}
 	}
 	return dir, name, nil
 }

@@ -163,11 +163,11 @@ const maxProgram = 1 << 28
 // readProgram gives the bytes of source.
 func readProgram(source string) (string, error) {
 	if source == "" {
-		return "", errors.New("no sitedesk-account program was named to copy")
+		return "", text.WithCode(text.CodeUsage, errors.New("no sitedesk-account program was named to copy"))
 	}
 	source = ownFile(source)
 	if fault := hooks.NewHost().ProgramFault(source); fault != "" {
-		return "", errors.New(fault)
+		return "", text.WithCode(text.CodeInvalidFile, errors.New(fault))
 	}
 	if info, err := os.Stat(source); err == nil && info.Size() > maxProgram {
 		return "", errors.New("the program " + source + " is too large to be this one")

@@ -1,6 +1,9 @@
 package text
 
-import "errors"
+import (
+	"cmp"
+	"syscall"
+)
 
 // ErrorCode names a kind of error for programs. Later releases add codes, and change none.
 type ErrorCode string
@@ -33,6 +36,7 @@ const (
 	CodeLinkRefused       ErrorCode = "link-refused"
 	CodePermission        ErrorCode = "permission-denied"
 	CodeDiskFull          ErrorCode = "disk-full"
+	CodeSystem            ErrorCode = "system-error"
 	CodeUnsupported       ErrorCode = "unsupported"
 	CodeInterrupted       ErrorCode = "interrupted"
 )
@@ -45,19 +49,48 @@ func WithCode(code ErrorCode, err error) error {
 	return &Error{Cause: err.Error(), Code: code, Err: err}
 }
 
-// CodeOf returns the first code in an error's tree, or "" for nil.
+// CodeOf returns the code of an error, that of the first of several, or "" for nil.
 func CodeOf(err error) ErrorCode {
 	if err == nil {
 		return ""
 	}
-	code := CodeFailed
-	for fault := (*Error)(nil); errors.As(err, &fault); err = fault.Err {
-		if fault.Code != "" {
-			return fault.Code
+	return cmp.Or(codeIn(err), CodeFailed)
+}
+
+// codeIn prefers a code that was given to one that the cause implies.
+func codeIn(err error) ErrorCode {
+	var inner []error
+	switch e := err.(type) { //nolint:errorlint // this is the walk through the tree
+	case *Error:
+		if code := cmp.Or(e.Code, codeIn(e.Err)); code != "" || e.File == "" && e.Line == 0 {
+			return code
 		}
-		if fault.Line > 0 {
-			code = CodeInvalidFile
+		return CodeInvalidFile
+	case syscall.Errno:
+		return errnoCode(e)
+	case interface{ WrappedErrors() []error }: // from Join
+		inner = e.WrappedErrors()
+	case interface{ Unwrap() []error }:
+		inner = e.Unwrap()
+	case interface{ Unwrap() error }:
+		return codeIn(e.Unwrap())
+	}
+	for _, err := range inner {
+		if code := codeIn(err); code != "" {
+			return code
 		}
 	}
-	return code
+	return ""
+}
+
+func errnoCode(errno syscall.Errno) ErrorCode {
+	switch errno {
+	case syscall.EACCES, syscall.EPERM, syscall.EROFS:
+		return CodePermission
+	case syscall.ENOSPC, syscall.EDQUOT:
+		return CodeDiskFull
+	case syscall.ENOENT, syscall.EEXIST, syscall.ENOTDIR, syscall.EISDIR, syscall.ENOTEMPTY, syscall.ELOOP, syscall.ENAMETOOLONG:
+		return CodeInvalidFile
+	}
+	return CodeSystem
 }

@@ -13,6 +13,7 @@ import (
 
 	"mvdan.cc/sh/v3/shell"
 
+	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/layout"
 )
 
@@ -35,7 +36,7 @@ const (
 // UserHome is the home of the user who runs this.
 func UserHome() (string, error) {
 	if os.Getenv("HOME") == "" {
-		return "", errors.New("HOME is not set; set it to the home of the user who runs the agents")
+		return "", text.WithCode(text.CodeUsage, errors.New("HOME is not set; set it to the home of the user who runs the agents"))
 	}
 	return filepath.Abs(os.Getenv("HOME"))
 }

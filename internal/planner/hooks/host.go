@@ -115,7 +115,7 @@ func CheckProgram(name string) (string, error) {
 		return "", err
 	}
 	if fault := programFault(abs); fault != "" {
-		return "", errors.New(fault + "; name an installed " + guard.Program + ", or leave --guard-bin out")
+		return "", &text.Error{Cause: fault, Cure: "name an installed " + guard.Program + ", or leave --guard-bin out", Code: text.CodeUsage}
 	}
 	resolved, err := filepath.EvalSymlinks(abs)
 	if err != nil {
@@ -123,7 +123,7 @@ func CheckProgram(name string) (string, error) {
 	}
 	for segment := range strings.SplitSeq(abs+resolved, "/") {
 		if segment == "_npx" || strings.HasPrefix(segment, "go-build") {
-			return "", &text.Error{File: abs, Cause: "it lies in a cache that is cleared without notice", Cure: "leave --guard-bin out, and a lasting copy is made"}
+			return "", &text.Error{File: abs, Cause: "it lies in a cache that is cleared without notice", Cure: "leave --guard-bin out, and a lasting copy is made", Code: text.CodeUsage}
 		}
 	}
 	return abs, nil

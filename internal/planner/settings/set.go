@@ -53,6 +53,9 @@ func (f Files) Set(req Request) (Decision, error) {
 		e.Value, err = readValue(e.path, req.Value, e.defaults)
 	}
 	if err == nil {
+		e.before, err = f.Values.optional().document()
+	}
+	if err == nil {
 		err = e.set(req)
 	}
 	return e.Decision, err
@@ -63,6 +66,9 @@ func (f Files) Unset(key string) (Decision, error) {
 	e, err := f.edit(key)
 	if err == nil {
 		e.Value = e.defaults.Get(e.path...)
+		e.before, err = f.Values.optional().document()
+	}
+	if err == nil {
 		err = e.reset([][]string{e.path})
 	}
 	return e.Decision, err
@@ -98,8 +104,7 @@ func (f Files) edit(key string) (*edit, error) {
 		return e, err
 	}
 	e.defaults = defaults.Root
-	e.before, err = f.Values.optional().document()
-	return e, err
+	return e, nil
 }
 
 func (e *edit) set(req Request) error {

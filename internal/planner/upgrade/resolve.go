@@ -72,7 +72,7 @@ func (r Resolve) settle(d *plan.Draft, b *bases, key string, open map[string]ope
 	case err != nil:
 		return err
 	case b.cutShort || base != "" && base != string(c.Base) && base != string(c.Template):
-		return &text.Error{File: c.Path, Cause: "an upgrade that was cut short may have changed it", Cure: "run that upgrade again first"}
+		return &text.Error{File: c.Path, Cause: "an upgrade that was cut short may have changed it", Cure: "run that upgrade again first", Code: text.CodeChangedSince}
 	}
 	// Under --keep too, this refuses a file that a merge by hand left unreadable.
 	result, err := c.merge(d, key, r.Side)

@@ -233,6 +233,7 @@ export type ErrorCode =
   | "link-refused"
   | "permission-denied"
   | "disk-full"
+  | "system-error"
   | "unsupported"
   | "interrupted";
 
@@ -616,6 +617,7 @@ export interface Switched {
   routingReconciled: boolean;
   /** why not, if the specialist was switched */
   routingError?: string;
+  routingCode?: ErrorCode;
   run?: string;
   changes: Change[];
   findings: Finding[];
