@@ -37,9 +37,13 @@ func TestFormat1AccountGoesBackToItsRecordedTemplates(t *testing.T) {
 		s.swap("v2/"+schemaTemplate, lastDenyRow, lastDenyRow+"public\tthe publisher writes here\n")
 		s.swap("v2/templates/specialists/agents/planner.md", "few lines", "BAD ADVICE")
 		s.write("v2/templates/specialists/agents/welder.md", "Weld.\n")
+		s.write("v2/templates/specialists/agents/scribe.md", s.read("v2/templates/specialists/agents/copywriter.md"))
+		s.discard("v2/templates/specialists/agents/copywriter.md")
+		s.write("v2/templates/release.json", `{"renamed": {"copywriter": "scribe"}}`)
 		s.swap("v2/plugins/billing/owned.json", `"dirs": [`, `"dirs": [{"name": "vouchers", "purpose": "paid"},`)
 		s.ok(withTemplates("provision", "root/a", "--plugin", "billing")...)
 		s.asFormat1("root/a", "platform")
+		s.ok("disable", "root/a", "copywriter")
 		s.swap("root/a/specialists/agents/planner.md", "name: planner\n", "name: planner\nmodel: large\n")
 		files := func() image { return s.image("root/a").without(ownState) }
 		before := files()

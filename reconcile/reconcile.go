@@ -96,6 +96,8 @@ func (o Options) run(ctx context.Context, targets fleet.Targets) (Summary, error
 	repair := func(d *plan.Draft) { placed.Host.Repair(d) }
 	summary, err := placed.Run(ctx, targets, run, func(d *plan.Draft) {
 		releases.Planner(d).Plan(d, upgrade.Result{}, repair)
+		standing, _ := releases.Cache.Standing(d) // the planner has reported a damaged record
+		standing.ReportRenames(d)
 	}, o.Report)
 	for _, dir := range targets.Roots() {
 		err = errors.Join(err, releases.Reconciled(ctx, releases.Root(dir), o.DryRun || o.Diff))

@@ -23,6 +23,7 @@ const (
 
 func (r *Report) readRelease(d *plan.Draft, releases *pass.Releases) {
 	s, err := releases.Cache.Standing(d)
+	s.ReportRenames(d)
 	switch {
 	case err != nil: // a release-missing finding says so
 	case s.Unfinished(d):

@@ -101,10 +101,11 @@ func (b *bases) rename(from, to string) {
 	if !known {
 		return
 	}
-	if delete(b.Files, from); f.Was == to {
-		from = ""
+	delete(b.Files, from)
+	f.Earlier, f.Was = f.formerKeys(), from
+	if i := slices.Index(f.Earlier, to); i >= 0 { // it gets an earlier name back
+		f.Earlier, f.Was = without(f.Earlier[:i]), ""
 	}
-	f.Was = from
 	b.Files[to] = f
 }
 

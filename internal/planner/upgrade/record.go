@@ -60,8 +60,13 @@ type fileRecord struct {
 	Had     []string `json:"had,omitempty"`     // earlier bases; their texts are not kept
 	Since   string   `json:"since,omitempty"`   // the release that added the file
 	Was     string   `json:"was,omitempty"`     // its path before a release renamed it
+	Earlier []string `json:"earlier,omitempty"` // its paths before Was, the latest last
+	Twin    string   `json:"twin,omitempty"`    // the disabled specialist whose prompt it arrived with
 	BuiltIn bool     `json:"builtIn,omitempty"` // the base is the built-in platform's
 }
+
+// formerKeys lists the paths that a file had before its renames, the latest last.
+func (f fileRecord) formerKeys() []string { return appendLast(f.Earlier, maxPrevious, f.Was) }
 
 // source says where an account's templates came from; "" is not from this tool.
 type source string

@@ -41,7 +41,7 @@ func (p *pass) renameOne(from, to string) (done bool, err error) {
 	switch next := p.bases.Files[newKey]; {
 	case len(oldFiles) > 0 && !oldKnown && next.Base != "":
 		return false, nil // the operator has given the free name to a specialist of their own
-	case len(oldFiles) == 0 && len(newFiles) > 0 && !oldKnown && next.Was != oldKey && !p.bases.cutShort:
+	case len(oldFiles) == 0 && len(newFiles) > 0 && !oldKnown && next.Was != oldKey && next.Twin != from && !p.bases.cutShort:
 		return false, nil // the account never had the old one
 	case len(oldFiles) > 0 && len(newFiles) == 1 && next.Base != "" && p.isTemplate(newKey, newFiles[0], p.bases.get(newKey)):
 		// It arrived as a new specialist before the platform said that it is a renamed one.
@@ -79,18 +79,57 @@ func (f folders) files(name string) []string {
 	return f.disabled[name]
 }
 
-// reportUnannouncedRename reports a new specialist that has the prompt of one
+// recordTwin notes a new specialist that has the prompt of one
 // which is disabled and gone from the platform. Its operator meant it to be off.
-func (p *pass) reportUnannouncedRename(f folders, name string, gone []string, older map[string]string) {
+func (p *pass) recordTwin(f folders, name string, gone []string, older map[string]string) {
 	for _, old := range gone {
 		if f.Live.Has(old) || f.path(old) == specialistKey(old) {
 			continue
 		}
 		prompt := promptOf(p.Platform.Texts().Specialists[name], name, old)
 		if prompt != "" && prompt == promptOf(p.base(specialistKey(old), older[old]), name, old) {
-			p.d.Report(plan.Renamed, specialistKey(name), 0, fmt.Sprintf(
-				`it is new and live, but has the prompt of %q, which is disabled here and gone from the platform; run disable for %s, or add "renamed" to the platform's release.json`, old, name))
+			record := p.bases.Files[specialistKey(name)]
+			record.Twin = old
+			p.bases.Files[specialistKey(name)] = record
 		}
+	}
+}
+
+// forgetTwins ends the doubt about specialists whose twin is in the platform again.
+func (p *pass) forgetTwins() {
+	for key, f := range p.bases.Files {
+		if f.Twin != "" && p.Platform.Texts().Specialists[f.Twin] != "" {
+			f.Twin = ""
+			p.bases.Files[key] = f
+		}
+	}
+}
+
+// reportTwins reports each specialist that is live while its twin is disabled.
+func (r *record) reportTwins(d *plan.Draft) {
+	var keys []string
+	for key, f := range r.Files {
+		if f.Twin != "" {
+			keys = append(keys, key)
+		}
+	}
+	slices.Sort(keys)
+	for _, key := range keys {
+		name, _ := specialistOf(key)
+		old := r.Files[key].Twin
+		// Whoever reads the specialists reports what is wrong with them.
+		all, _ := specialists.Read(d)
+		accept := "take " + text.Printable(old) + " out of " + specialists.StoreFile
+		switch {
+		case !all.Live.Has(name) || all.Live.Has(old):
+			continue
+		case all.Parked.Has(old):
+			accept = "enable " + text.Printable(old)
+		case !all.Store.Names.Has(old):
+			continue
+		}
+		d.Report(plan.Renamed, key, 0, fmt.Sprintf(
+			`it is new and live, but has the prompt of %q, which is disabled here and gone from the platform; run disable for %s, or add "renamed" to the platform's release.json; if it is meant to be on, %s`, old, name, accept))
 	}
 }
 

@@ -1,6 +1,7 @@
 package upgrade
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -127,7 +128,8 @@ func dropRows(b *bases, to position) bool {
 func (b *bases) format1Platform(withdrawn []string) (*platform.Platform, error) {
 	ids := maps.Clone(b.Format1)
 	for key, f := range b.Files {
-		if ids[key] == "" && (isPart(key) || key == settings.DefaultsPath || !slices.Contains(withdrawn, f.Since)) {
+		renamed := slices.ContainsFunc(f.formerKeys(), func(former string) bool { return b.Format1[former] != "" })
+		if ids[key] == "" && !renamed && (isPart(key) || key == settings.DefaultsPath || !slices.Contains(withdrawn, f.Since)) {
 			ids[key] = f.Base
 		}
 	}
@@ -157,8 +159,11 @@ func (p *pass) renames() map[string]string {
 	bundled := p.Platform.Texts().Specialists
 	for key, f := range p.bases.Files {
 		name, _ := specialistOf(key)
-		if was, ok := specialistOf(f.Was); ok && bundled[was] != "" && bundled[name] == "" {
-			renames[name] = was
+		for _, former := range f.formerKeys() {
+			was, ok := specialistOf(former)
+			if to := cmp.Or(p.Platform.Renamed()[was], was); ok && bundled[to] != "" && bundled[name] == "" && p.Platform.Renamed()[name] == "" {
+				renames[name] = to
+			}
 		}
 	}
 	return renames

@@ -60,6 +60,8 @@ func (p *pass) agents() specialists.Names {
 	}
 	described := p.describe(f, older)
 	pruned := p.specialists(f, older)
+	p.forgetTwins()
+	p.bases.reportTwins(p.d)
 	p.agentFiles()
 	p.d.Fail(specialists.FollowDescriptions(p.d, described))
 	return pruned
@@ -140,7 +142,7 @@ func (p *pass) specialists(f folders, older map[string]string) (pruned specialis
 		case had:
 			p.d.Report(plan.Restored, path, 0, "it had been deleted, and the template has brought it back; to keep it away, run disable for "+name)
 		default:
-			p.reportUnannouncedRename(f, name, gone, older)
+			p.recordTwin(f, name, gone, older)
 		}
 	}
 	if len(bundled) == 0 && !p.back {

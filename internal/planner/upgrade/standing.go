@@ -24,6 +24,9 @@ func (c Cache) Standing(d *plan.Draft) (Standing, error) {
 // Left lists the releases that the account has been moved off.
 func (s Standing) Left() []string { return s.record.Left }
 
+// ReportRenames reports the live specialists that look like a disabled one under a new name.
+func (s Standing) ReportRenames(d *plan.Draft) { s.record.reportTwins(d) }
+
 // Unfinished reports whether an upgrade has reached only some of the account's files.
 func (s Standing) Unfinished(d *plan.Draft) bool {
 	_, cutShort, _ := d.Type(pendingFile)
