@@ -21,7 +21,8 @@ func (p *pass) rename() (older map[string]string) {
 	for _, from := range slices.Sorted(maps.Keys(renames)) {
 		to := renames[from]
 		done, err := p.renameOne(from, to)
-		if p.d.Fail(err); done && older[from] != "" {
+		// Without its rename, a disabled specialist would arrive live under the new name.
+		if p.d.Abandon(err); done && older[from] != "" {
 			older = maps.Clone(older)
 			older[to] = older[from]
 			delete(older, from)
