@@ -47,6 +47,12 @@ touch --ref account.json output/x
 chmod --ref=output/old.txt --recu .claude
 find .claude -delete
 find . -type f -delete
+find . -mindepth 1 -delete
+find . -maxdepth 1 -type f -delete
+find . -name '*.md' -delete
+find . -type f -name '*.json' -exec sed -i s/client/house/ {} +
+find . -mindepth 3 -name 'SCHEMA.*' -delete
+find . -type f -name '.cl*' -delete
 find . -type f -exec chmod 600 {} +
 find . -type f -exec grep -c a {} +
 find output -type f -exec chmod 600 {} +

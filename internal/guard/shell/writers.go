@@ -1,7 +1,6 @@
 package shell
 
 import (
-	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -70,61 +69,6 @@ func (w *walker) output(args []string, _ *syntax.Stmt) {
 	default:
 		w.recordOutputs(o.values("o", "output"))
 	}
-}
-
-// find follows -delete and -exec, as far as the command names what they get.
-func (w *walker) find(args []string, s *syntax.Stmt) {
-	tests := fromOption(args[1:])
-	starts := args[1 : len(args)-len(tests)]
-	if len(starts) == 0 {
-		starts = []string{"."}
-	}
-	at := slices.IndexFunc(tests, func(arg string) bool { return arg == "-delete" || arg == "-exec" })
-	if at < 0 {
-		return
-	}
-	name := unknown
-	if at == 2 && tests[0] == "-name" {
-		name = tests[1]
-	}
-	for _, found := range starts {
-		if at > 0 && w.isDir(found, false) {
-			found += "/" + name
-		}
-		command, earlier := tests[at+1:], len(w.effects.Writes)
-		if end := slices.IndexFunc(command, func(arg string) bool { return arg == ";" || arg == "+" }); tests[at] == "-delete" {
-			w.record(found, effect.Write{Op: effect.Remove, NoFollow: true, Tree: at == 0})
-		} else if end > 0 && w.spend(16*end) {
-			w.runWith(command[:end], "{}", found, s)
-		}
-		if slices.Equal(tests[:at], []string{"-type", "f"}) { // it finds every file, so the whole folder changes
-			for i, write := range w.effects.Writes[earlier:] {
-				if write.Inside && write.Path+unknown == w.abs(found) {
-					w.effects.Writes[earlier+i].Tree = true
-				}
-			}
-		}
-	}
-}
-
-func (w *walker) xargs(args []string, s *syntax.Stmt) {
-	o := parseOptions(args)
-	if o.has("I", "i", "replace") {
-		w.runWith(o.operands, cmp.Or(o.value("I", "i", "replace"), "{}"), unknown, s)
-	} else {
-		w.runWith(append(slices.Clone(o.operands), "{}"), "{}", unknown, s)
-	}
-}
-
-// runWith follows a command after putting a value in the place of each mark.
-func (w *walker) runWith(args []string, mark, value string, s *syntax.Stmt) {
-	args = slices.Clone(args)
-	for i, arg := range args {
-		if w.spend(len(value) * strings.Count(arg, mark)) {
-			args[i] = strings.ReplaceAll(arg, mark, value)
-		}
-	}
-	w.vars.subshell(func() { w.nested(func() { w.run(args, s) }) })
 }
 
 func spelledAsDir(name string) bool {
