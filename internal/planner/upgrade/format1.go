@@ -6,6 +6,7 @@ import (
 
 	"github.com/sitedesk/sitedesk-account/internal/format/schema"
 	"github.com/sitedesk/sitedesk-account/internal/layout"
+	"github.com/sitedesk/sitedesk-account/internal/plan"
 	"github.com/sitedesk/sitedesk-account/internal/platform"
 	"github.com/sitedesk/sitedesk-account/internal/state"
 )
@@ -39,7 +40,8 @@ func (b *bases) readFormat1() error {
 	return err
 }
 
-// rememberFormat1 keeps the bases of an account that has no release yet, for a rollback.
+// rememberFormat1 keeps the templates of an account that has no release yet, for
+// a rollback. Where a conflict is open, the base is still partly the one before.
 func (b *bases) rememberFormat1() {
 	if b.Release != "" || len(b.Unfinished) > 0 || b.Format1 != nil || b.Source == "" || len(b.Files) == 0 {
 		return
@@ -48,11 +50,17 @@ func (b *bases) rememberFormat1() {
 	for key, f := range b.Files {
 		b.Format1[key] = f.Base
 	}
+	open, _ := readConflicts(b.d) // this run writes a damaged record again
+	for key, c := range open {
+		if c.Template != "" {
+			b.Format1[key] = b.add(string(c.Template))
+		}
+	}
 }
 
 // HadBeforeReleases reports whether a platform is, by its templates and rows, the
 // one that the account was on under format 1, when nothing recorded its id.
-func (s Standing) HadBeforeReleases(p *platform.Platform, cache Cache) bool {
+func (s Standing) HadBeforeReleases(d *plan.Draft, p *platform.Platform, cache Cache) bool {
 	r := s.record
 	if r.Format1 == nil || r.Release == "" {
 		return false
@@ -65,7 +73,10 @@ func (s Standing) HadBeforeReleases(p *platform.Platform, cache Cache) bool {
 			if cache.textID(template) != id {
 				return false
 			}
-			moved = moved || r.Files[key].Base != id
+			if !moved && r.Files[key].Base != id {
+				open, _ := readConflicts(d) // reconcile reports a damaged record
+				moved = string(open[key].Template) != template
+			}
 		}
 	}
 	if moved || r.Regions == nil {
