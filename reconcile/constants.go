@@ -43,4 +43,5 @@ const (
 	KindTrailFailed       = plan.TrailFailed
 	KindTrailDamaged      = plan.TrailDamaged
 	KindSandboxBlocked    = plan.SandboxBlocked
+	KindProfileMisread    = plan.ProfileMisread
 )

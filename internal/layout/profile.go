@@ -1,6 +1,9 @@
 package layout
 
 import (
+	"fmt"
+	"strings"
+
 	"github.com/sitedesk/sitedesk-account/internal/format/jsonedit"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 )
@@ -27,6 +30,13 @@ type Profile struct {
 	// These two are checked only by those who need them, so that a mistake in one
 	// does not stop the guard from reading the role.
 	Plugins, Buckets jsonedit.Value
+	Doubts           []Doubt
+}
+
+// Doubt is a member that probably does not do what its writer meant.
+type Doubt struct {
+	Line    int
+	Message string
 }
 
 // ParseProfile reads account.json. An empty text gives an empty Profile. Of a
@@ -38,16 +48,43 @@ func ParseProfile(raw string) (p Profile, err error) {
 	for key, value := range jsonedit.Children(p.Doc.Root()) {
 		switch key.Str {
 		case KeyRole:
-			p.Role = value.Str
+			// A role typed as "Client" must not open the other accounts.
+			p.Role = strings.ToLower(strings.TrimSpace(value.Str))
+			if p.Role != RoleHouse && p.Role != RoleClient {
+				if p.Role = value.Str; jsonedit.Given(value) && value.Raw != `""` {
+					p.doubt(value, `the role %s is unknown, so the agents are not kept out of other accounts; write "client" or "house"`, text.OneLine(value.Raw))
+				}
+			}
 		case KeyTier:
-			p.Tier = value.Str
+			if p.Tier = value.Str; jsonedit.Given(value) && value.Raw[0] != '"' {
+				p.doubt(value, "the tier is not text, so it counts as none; write it in quotes")
+			}
 		case KeyPlugins:
 			p.Plugins = value
 		case KeyBuckets:
 			p.Buckets = value
+		default:
+			p.doubtKey(key.Str, value)
 		}
 	}
 	return p, nil
+}
+
+// doubtKey doubts another spelling of a known key. Other keys are other programs'.
+func (p *Profile) doubtKey(key string, value jsonedit.Value) {
+	plain := strings.ReplaceAll(strings.TrimSpace(key), "_", "")
+	for _, known := range [...]string{KeyRole, KeyTier, KeyPlugins, KeyBuckets} {
+		if strings.EqualFold(plain, known) {
+			p.doubt(value, "nothing reads the key %q; write %q", key, known)
+		}
+	}
+}
+
+func (p *Profile) doubt(at jsonedit.Value, format string, args ...any) {
+	const most = 8 // each line number costs a pass over the file
+	if len(p.Doubts) < most {
+		p.Doubts = append(p.Doubts, Doubt{text.LineAt(p.Doc.Text, at.Index), fmt.Sprintf(format, args...)})
+	}
 }
 
 // IsEmpty reports whether the file holds no object at all.

@@ -28,6 +28,7 @@ const (
 	TrailFailed       Kind = "trail-failed"
 	TrailDamaged      Kind = "trail-damaged"
 	SandboxBlocked    Kind = "sandbox-blocked"
+	ProfileMisread    Kind = "profile-misread"
 )
 
 // Kinds lists every kind of finding.
@@ -36,7 +37,7 @@ func Kinds() []Kind {
 		Stray, AgentParity, StoreUnreadable, NoAllowedFence, GuardUnregistered, NameMismatch,
 		PluginMissing, LegacyRegions, LegacyUnreadable, Conflict, Dropped, Renamed, Restored, Misread,
 		MissingFile, DenyRowMissing, StalePlatform, ReleaseMissing, UpgradeUnfinished, SettingsInvalid,
-		TrailFailed, TrailDamaged, SandboxBlocked,
+		TrailFailed, TrailDamaged, SandboxBlocked, ProfileMisread,
 	}
 }
 

@@ -42,7 +42,7 @@ func cacheInputs(d *plan.Draft, upgraded upgrade.Result) (key cacheKey, rawSchem
 	rawProfile, _, _ := d.Read(layout.AccountFile)
 	rawSchema, _, _ = d.Read(layout.SchemaFile)
 	file, err := layout.ParseProfile(rawProfile)
-	return cacheKey{file.Plugins.Raw, file.Buckets.Raw, upgraded.Schema}, rawSchema, err == nil && !file.IsEmpty() && upgraded.Regions == nil
+	return cacheKey{file.Plugins.Raw, file.Buckets.Raw, upgraded.Schema}, rawSchema, err == nil && !file.IsEmpty() && file.Doubts == nil && upgraded.Regions == nil
 }
 
 // find returns the rules of an account that is like a cached one, or nil.

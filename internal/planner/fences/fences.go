@@ -62,7 +62,7 @@ func (p *Planner) Plan(d *plan.Draft, upgraded upgrade.Result, hooks func(*plan.
 // for an account as it is. own is its release, or nil. It plans nothing, and
 // reports whether the schema could be read.
 func (p *Planner) Inspect(d *plan.Draft, own *platform.Platform) (known bool) {
-	p.reportMissingPlugins(d, readProfile(d))
+	p.reportProfile(d, readProfile(d))
 	upgrade.ReportConflicts(d)
 	specialists.ReportMissing(d)
 	doc := readSchema(d)

@@ -12,9 +12,15 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/platform"
 )
 
-// reportMissingPlugins needs a platform: with only the built-in one, nothing is known to be missing.
-func (p *Planner) reportMissingPlugins(d *plan.Draft, profile *profile) {
-	if profile == nil || p.platform.IsBuiltIn() || p.mode == FenceOnly {
+// reportProfile reports what is amiss in account.json.
+func (p *Planner) reportProfile(d *plan.Draft, profile *profile) {
+	if profile == nil {
+		return
+	}
+	for _, doubt := range profile.doubts {
+		d.Report(plan.ProfileMisread, layout.AccountFile, doubt.Line, doubt.Message)
+	}
+	if p.platform.IsBuiltIn() || p.mode == FenceOnly { // no plugin is known to be missing
 		return
 	}
 	for _, name := range profile.plugins {

@@ -13,6 +13,7 @@ type profile struct {
 	allPlugins bool
 	plugins    []string // nil with allPlugins
 	buckets    []schema.Entry
+	doubts     []layout.Doubt
 }
 
 // readProfile returns nil if account.json is absent, or after failing the account.
@@ -33,7 +34,7 @@ func parseProfile(raw string) (*profile, error) {
 	if file.IsEmpty() {
 		return nil, &text.Error{Line: 1, Cause: "it is empty", Cure: "restore it, or run provision to write it again"}
 	}
-	var p profile
+	p := profile{doubts: file.Doubts}
 	if p.plugins, p.allPlugins, err = file.PluginNames(); err != nil {
 		return nil, err
 	}

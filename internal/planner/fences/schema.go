@@ -48,7 +48,7 @@ func (p *Planner) planSchema(d *plan.Draft, upgraded upgrade.Result) *topLevel {
 // mergeSchema backfills the deny fence and merges the regions.
 func (p *Planner) mergeSchema(d *plan.Draft, upgraded upgrade.Result) *schema.Doc {
 	profile := readProfile(d)
-	p.reportMissingPlugins(d, profile)
+	p.reportProfile(d, profile)
 	doc := readSchema(d)
 	if doc == nil {
 		return nil

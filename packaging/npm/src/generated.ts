@@ -283,7 +283,8 @@ export type FindingKind =
   | "settings-invalid"
   | "trail-failed"
   | "trail-damaged"
-  | "sandbox-blocked";
+  | "sandbox-blocked"
+  | "profile-misread";
 
 /** FoldedChange is a change that some accounts of a preview have in common. */
 export interface FoldedChange {
