@@ -70,10 +70,10 @@ func insertAfter(data []byte, place, more string) []byte {
 }
 
 // instructions is Markdown of about this size. Its made-up words have the
-// frequencies of real ones, so that it compresses no better than a real specialist.
+// frequencies of real ones, so that it compresses about as well as a real specialist.
 func instructions(random *rand.Rand, size int) string {
 	const letters = "eeeeettttaaaooooiiinnnsssrrrhhlldcumfpgwybvk"
-	rank := rand.NewZipf(random, 1.2, 3, 2000)
+	rank := rand.NewZipf(random, 1.1, 4, 4000)
 	var out strings.Builder
 	for line := 0; out.Len() < size; line++ {
 		if line%12 == 0 {

@@ -53,7 +53,7 @@ func IsState(path string) bool {
 	return ok && (rest == "" || rest[0] == '/')
 }
 
-// TempPrefix, followed by digits, names what the writer has not yet renamed into place.
+// TempPrefix and some digits name what the writer has not yet renamed into place.
 const TempPrefix = ".sitedesk-tmp-"
 
 // IsTemp reports whether a name is one of the writer's temporary ones.
