@@ -44,7 +44,7 @@ rm --recur .claude
 rmdir *
 truncate --si 0 account.json
 touch --ref account.json output/x
-chmod --ref=output/old.txt --recu .claude
+chmod --ref=output --recu .claude
 find .claude -delete
 find . -type f -delete
 find . -mindepth 1 -delete
