@@ -26,6 +26,8 @@ type Index struct {
 	Withdrawn map[string][]string `json:"withdrawn,omitempty"`
 	Lifted    map[string][]string `json:"lifted,omitempty"`
 	Rollout   *Rollout            `json:"rollout,omitempty"` // while one is open
+	// TakenBack is the rollout that a rollback or an undo closed. To undo that opens it again.
+	TakenBack *Rollout `json:"takenBack,omitempty"`
 }
 
 // Rollout is an upgrade that is meant to reach only some accounts so far.
@@ -130,6 +132,7 @@ func (x *Index) Provision(id string) {
 // Name notes that an upgrade has named a release, which is then neither stale nor withdrawn.
 func (x *Index) Name(id string) {
 	x.Named, x.Releases, x.Superseded = id, moveLast(x.Releases, id), remove(x.Superseded, id)
+	x.TakenBack = nil
 	delete(x.Withdrawn, id)
 	delete(x.Lifted, id)
 }
@@ -162,6 +165,9 @@ func (x *Index) Abandon(id string) {
 
 // Withdraw notes a run of rollback, which closes an open rollout.
 func (x *Index) Withdraw(id, run string) {
+	if x.Rollout != nil && x.Rollout.Release == id {
+		x.TakenBack = x.Rollout
+	}
 	x.Withdrawn, x.Rollout = withRun(x.Withdrawn, id, run), nil
 	delete(x.Lifted, id)
 	x.Superseded = remove(x.Superseded, x.Before(id))

@@ -120,10 +120,18 @@ func (s Survey) Groups(first string) (groups []plan.ReleaseGroup) {
 }
 
 // Settle brings the index in line with where the accounts are: it closes a
-// rollout that has reached them all or has none, and notes what the root is on.
+// rollout that has reached them all or has none, opens one again whose accounts
+// are back, and notes what the root is on.
 func (x *Index) Settle(s Survey) {
 	whole := s.Whole()
-	if o := x.Rollout; o != nil && (!s.Touched(o.Release) || whole == o.Release && len(o.Unverified) == 0) {
+	if o := x.TakenBack; o != nil && x.Rollout == nil && !x.IsWithdrawn(o.Release) && slices.ContainsFunc(s, func(a Account) bool { return a.On() == o.Release }) {
+		x.Rollout, x.TakenBack = o, nil
+	}
+	switch o := x.Rollout; {
+	case o == nil:
+	case !s.Touched(o.Release):
+		x.Rollout, x.TakenBack = nil, o
+	case whole == o.Release && len(o.Unverified) == 0:
 		x.Rollout = nil
 	}
 	if x.Rollout != nil {

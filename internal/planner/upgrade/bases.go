@@ -19,11 +19,12 @@ type bases struct {
 	cache  Cache
 	loaded *record
 
-	texts    state.Texts // by textID: those that this run brought, or found outside the base file
-	stored   state.Texts // the base file, once it has been needed
-	err      error       // why the base file cannot be read
-	cutShort bool        // there is a pending file
-	format1  bool        // there are records of format 1
+	texts     state.Texts // by textID: those that this run brought, or found outside the base file
+	stored    state.Texts // the base file, once it has been needed
+	err       error       // why the base file cannot be read
+	cutShort  bool        // there is a pending file
+	unwritten []string    // the specialists that its run was to add, and did not
+	format1   bool        // there are records of format 1
 }
 
 // readBases reads the record, and format 1's if no later run has replaced them.

@@ -74,6 +74,9 @@ func (b *bases) readPending() error {
 		case err != nil:
 			return err
 		case path == "" && (s.From == "" || f.Was != "" && before[key].Base == ""), !done && s.From == "":
+			if name, ok := specialistOf(key); ok && path == "" {
+				b.unwritten = append(b.unwritten, name)
+			}
 			delete(b.Files, key)
 		case !done:
 			f.Base, f.Had, f.BuiltIn = s.From, without(f.Had, s.From), before[key].BuiltIn

@@ -60,6 +60,12 @@ func (p *pass) renameOne(from, to string) (done bool, err error) {
 	if err != nil {
 		return false, err
 	}
+	// A rename that was cut short may have moved the file, and left the rest under its earlier name.
+	if was, ok := specialistOf(p.bases.Files[oldKey].Was); ok && p.bases.cutShort && was != to && len(f.files(was)) == 0 {
+		if err := specialists.Rename(p.d, was, from); err != nil {
+			return false, err
+		}
+	}
 	if len(newFiles) > 0 {
 		p.bases.set(oldKey, "")
 	} else {

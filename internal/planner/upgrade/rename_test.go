@@ -17,11 +17,11 @@ func described(name, description string) string {
 	return "---\nname: " + name + "\ndescription: " + description + "\n---\nWork.\n"
 }
 
-// withLines upgrades, and reconciles the routing lines.
+// withLines upgrades and prunes, and reconciles the routing lines.
 func withLines(t *testing.T, account plantest.Files, to *platform.Platform) plan.Plan {
 	t.Helper()
 	p := account.Run(func(d *plan.Draft) {
-		result := upgrade.Options{Platform: to}.Plan(d)
+		result := upgrade.Options{Platform: to, Prune: true}.Plan(d)
 		specialists.Routing{Pruned: result.Pruned}.Plan(d)
 		result.Finish(d)
 	})
@@ -41,7 +41,7 @@ func TestARenameThatIsCutShortIsFinishedOrTakenBack(t *testing.T) {
 	v1 := load(t, map[string]string{planner: described("planner", "Plans."), roofer: described("roofer", "Roofs.")})
 	v2 := load(t, map[string]string{
 		"specialists/agents/scheduler.md": described("scheduler", "Schedules."), "specialists/agents/tiler.md": described("tiler", "Tiles."),
-		"release.json": `{"renamed": {"planner": "scheduler", "roofer": "tiler"}}`,
+		"release.json": `{"renamed": {"planner": "scheduler", "roofer": "tiler"}}`, "specialists/agents/welder.md": described("welder", "Welds."),
 	})
 	start := plantest.Files{}
 	withLines(t, start, v1)
@@ -56,7 +56,7 @@ func TestARenameThatIsCutShortIsFinishedOrTakenBack(t *testing.T) {
 			withLines(t, account, to)
 			got, want := withoutState(account), withoutState(want)
 			for name, data := range account {
-				if strings.Contains(name, "/withheld/") && !strings.Contains(data, map[bool]string{true: "roofer**: Roofs.", false: "tiler**: Tiles."}[to == v1]) {
+				if strings.Contains(name, "/withheld/") && !strings.Contains(name, "welder") && !strings.Contains(data, map[bool]string{true: "roofer**: Roofs.", false: "tiler**: Tiles."}[to == v1]) {
 					t.Errorf("after %d steps, %s holds %s", n, name, data)
 				}
 			}
@@ -80,5 +80,25 @@ func TestALineThatAFormat1UpgradeLeftBehindFollowsItsDescription(t *testing.T) {
 	withLines(t, account, load(t, map[string]string{roofer: account[roofer]}))
 	if got := account[specialists.RoutingFile]; got != "- **specialists:roofer**: Tiles.\n" {
 		t.Errorf("the line is %q", got)
+	}
+}
+
+func TestASecondRenameThatIsCutShortIsTakenBackToTheFirstName(t *testing.T) {
+	release := func(name, renamed string) *platform.Platform {
+		return load(t, map[string]string{"specialists/agents/" + name + ".md": described(name, "Roofs."), "release.json": `{"renamed": {` + renamed + `}}`})
+	}
+	v1, v2, v3 := release("roofer", ""), release("tiler", `"roofer": "tiler"`), release("slater", `"tiler": "slater"`)
+	start := plantest.Files{}
+	withLines(t, start, v1)
+	start.Run(func(d *plan.Draft) { specialists.Switch{Name: "roofer", Disable: true}.Plan(d) })
+	want := withoutState(start)
+	withLines(t, start, v2)
+	steps := withLines(t, maps.Clone(start), v3).Steps
+	for n := range len(steps) + 1 {
+		account := maps.Clone(start)
+		account.Run(func(d *plan.Draft) { d.Steps = append(d.Steps, steps[:n]...) })
+		if withLines(t, account, v1); !maps.Equal(withoutState(account), want) {
+			t.Errorf("after %d steps, the store is %q, in %d files for %d", n, account[specialists.StoreFile], len(withoutState(account)), len(want))
+		}
 	}
 }

@@ -153,7 +153,14 @@ func (p *pass) specialists(f folders, older map[string]string) (pruned specialis
 			pruned = append(pruned, name)
 		}
 	}
-	return pruned
+	// A run that renames writes the routing lines early, so a new specialist may have only its line.
+	for _, name := range p.bases.unwritten {
+		if bundled[name] == "" && locate(p.d, specialistKey(name)) == "" {
+			pruned = append(pruned, name)
+		}
+	}
+	slices.Sort(pruned)
+	return slices.Compact(pruned)
 }
 
 // fileOrLink is file, but a link that may not be written through is a conflict.
