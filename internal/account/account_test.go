@@ -182,3 +182,22 @@ func TestUnwritableTrailIsWarnedOfAndFailsNothing(t *testing.T) {
 		t.Errorf("%+v", p)
 	}
 }
+
+func TestReadOnlyFolderCostsOnePlanMoreHoweverManyFiles(t *testing.T) {
+	if os.Geteuid() == 0 {
+		t.Skip("root may write anywhere")
+	}
+	a, plans := sample(t, map[string]string{"closed/x": ""}), 0
+	check(t, os.Chmod(a.path+"/closed", 0o555))
+	defer func() { check(t, os.Chmod(a.path+"/closed", 0o755)) }()
+	p := a.run(Run{ID: "r", Command: "test"}, func(d *plan.Draft) error {
+		plans++
+		for i := range 10 {
+			d.Fail(d.Write(plan.Put{Path: fmt.Sprint("closed/", i)}))
+		}
+		return d.Write(plan.Put{Path: "open"})
+	})
+	if plans != 2 || len(p.Errors) != 10 || len(p.Steps) != 1 {
+		t.Errorf("%d plans: %+v", plans, p)
+	}
+}
