@@ -63,6 +63,7 @@ func TestDenialsAreExplained(t *testing.T) {
 		`ln account.json tmp/hard`:                                    "account.json account-machinery",
 		`ln -s ../SCHEMA.md tmp/soft; echo x >> tmp/soft`:             "SCHEMA.md account-machinery",
 		`git config user.name x`:                                      ".git/config account-machinery",
+		`sed -i s/o/n/ AGENTS.md`:                                     ". read-only",
 		`rm AGENTS.md`:                                                "AGENTS.md read-only",
 		`touch ~/x`:                                                   c.path("home/x") + " read-only",
 		`cat ../other/secrets/key`:                                    "../other/secrets/key other-account",
@@ -87,7 +88,7 @@ func TestDenialsAreExplained(t *testing.T) {
 	for script, want := range map[string]string{
 		"rm old-stray.txt":        "only an operator can remove",
 		"git add SCHEMA.md -f":    "own repository is read-only",
-		"sed -i s/o/n/ AGENTS.md": "under one of",
+		"sed -i s/o/n/ AGENTS.md": "can be written in place",
 		"echo >> ./account.json":  "Write under one of projects,",
 	} {
 		if got := c.told(acme, script); !strings.Contains(got, want) {
@@ -96,6 +97,9 @@ func TestDenialsAreExplained(t *testing.T) {
 	}
 	if got := c.told(house, "touch ../other/stray"); !strings.Contains(got, "path=../other/stray reason=top-level") {
 		t.Errorf("the house was told %q", got)
+	}
+	if got := c.bash(house, "sitedesk-account disable ../other writer"); got.code != 1 || !strings.Contains(got.stderr, "ran in the sandbox") {
+		t.Errorf("the house's disable gave %v", got)
 	}
 	if got := c.ok("audit", acme, "--kind", "denied", "--reason", "declared-file", "--json"); !strings.Contains(got.stdout, `"bindings.json"`) || !strings.Contains(got.stdout, "call-1") {
 		t.Errorf("the trail has no denial: %v", got)
@@ -178,6 +182,10 @@ func TestStatusSeesModesAsTheOwnerDoes(t *testing.T) {
 	c := newConfined(t, "/var/tmp", tenantID)
 	c.ok("hooks", "install", acme, "--sandbox")
 	const settings = ".claude/settings.json"
+	c.works(acme, "chmod 0 "+settings)
+	if got := capture(t, c.tool(acme, "run", "--", "/no/such/claude")); got.code != 2 || !strings.Contains(got.stderr, settings+": cannot read it") {
+		t.Errorf("run gave %v", got)
+	}
 	for _, name := range []string{settings, shellFile} {
 		c.works(acme, "chmod 100 "+name)
 		if got := c.sandboxState(acme, "claude"); strings.HasPrefix(got, "enforced") {

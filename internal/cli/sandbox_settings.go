@@ -25,6 +25,12 @@ var servedFlags = []string{"actor", "consent", "diff", "dry-run", "json", "lock-
 
 func served(command string) bool { return command == "set" || command == "unset" }
 
+// closedInSandbox reports a command that writes, runs confined, and is not served.
+func closedInSandbox(cmd *cobra.Command) bool {
+	dryRun := cmd.Flag("dry-run")
+	return ops.Confined() && dryRun != nil && !dryRun.Changed && !served(cmd.Name())
+}
+
 // forwardFromSandbox has the parent run the served commands when this process is confined.
 func forwardFromSandbox(ui *view.Console, settings *cobra.Command) *cobra.Command {
 	for _, cmd := range settings.Commands() {

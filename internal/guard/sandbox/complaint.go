@@ -74,6 +74,8 @@ func parseComplaint(before, after, command string) complaint {
 	case len(fields) > 2 && strings.HasPrefix(fields[len(fields)-2], "line "):
 		// A shell says this both of a redirect and of a file that it cannot run.
 		c.paths, c.reading = []string{field}, path.Base(fields[0]) == "bash" && !strings.Contains(command, ">")
+	case strings.Contains(field, "temporary file "): // as of sed -i; the name is random, and the folder is what was refused
+		c.paths = []string{path.Dir(word)}
 	case created:
 		c.paths = []string{name}
 	case fields[0] == "tar" && len(fields) == 2 || len(fields) > 1 && field != "" && strings.Contains(command, field):

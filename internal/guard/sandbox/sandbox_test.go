@@ -37,7 +37,7 @@ func TestComplaints(t *testing.T) {
 		`npm error Error: EACCES: permission denied, mkdir '/a/node_modules'`:        {"/a/node_modules"},
 		`mv: cannot move 'tmp/a' to 'b': Read-only file system`:                      {"b", "tmp/a"},
 		`./build.sh: line 3: build log: Permission denied`:                           {"build log"},
-		`sed: couldn't open temporary file ./sedAb12: Permission denied`:             {"./sedAb12"},
+		`sed: couldn't open temporary file ./sedAb12: Permission denied`:             {"."},
 		`Permission denied, please try again.`:                                       nil,
 		`Permission denied`:                                                          nil,
 		`ping: socket: Permission denied`:                                            nil,
