@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"hash/maphash"
 	"io/fs"
+	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -141,6 +142,13 @@ func TypeOf(st *unix.Stat_t) fs.FileMode {
 		return fs.ModeSocket
 	}
 	return fs.ModeDevice
+}
+
+// SameFile reports whether two paths lead to one file that exists.
+func SameFile(a, b string) bool {
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
 }
 
 // Retry repeats a system call that a signal interrupted, which network file

@@ -24,7 +24,7 @@ type account struct {
 
 func (g *Guard) newAccount(dir, prefix string) *account {
 	return &account{
-		dir: dir, real: g.disk.real(dir), prefix: prefix,
+		dir: dir, real: g.disk.Real(dir), prefix: prefix,
 		policy: sync.OnceValues(func() (Policy, error) {
 			p, err := ReadPolicy(dir)
 			return p, text.InFile(prefix+layout.SchemaFile, err)
@@ -57,20 +57,20 @@ func (g *Guard) findAccount() error {
 	}
 	g.own = g.newAccount(dir, "")
 	root := path.Dir(dir)
-	g.roots = slices.Compact([]string{root, g.disk.real(root), path.Dir(g.own.real)})
+	g.roots = slices.Compact([]string{root, g.disk.Real(root), path.Dir(g.own.real)})
 	return nil
 }
 
 // AccountAt is the account that holds an absolute directory, or "". One with a
 // SCHEMA.md comes first, so that an account.json further up cannot hide its rules.
 func AccountAt(dir string) string {
-	var d disk
+	var d Disk
 	return cmp.Or(d.outermost(dir, d.hasSchema), d.outermost(dir, d.isAccount))
 }
 
-func (d *disk) hasSchema(dir string) bool { return d.has(dir + "/" + layout.SchemaFile) }
+func (d *Disk) hasSchema(dir string) bool { return d.has(dir + "/" + layout.SchemaFile) }
 
-func (d *disk) isAccount(dir string) bool {
+func (d *Disk) isAccount(dir string) bool {
 	return layout.IsAccount(func(name string) bool { return d.has(dir + "/" + name) })
 }
 
@@ -96,12 +96,12 @@ func (g *Guard) accountDir() (string, error) {
 
 // outermost finds the first match at or above a working directory, which may
 // have been entered through a link that leads into the middle of an account.
-func (d *disk) outermost(dir string, match func(string) bool) string {
-	written, resolved := firstFromTop(dir, match), firstFromTop(d.real(dir), match)
+func (d *Disk) outermost(dir string, match func(string) bool) string {
+	written, resolved := firstFromTop(dir, match), firstFromTop(d.Real(dir), match)
 	if written == "" {
 		return resolved
 	}
-	if rel, ok := below(resolved, d.real(written)); resolved != "" && ok && rel != "" {
+	if rel, ok := Below(d.Real(written), resolved); resolved != "" && ok && rel != "" {
 		return resolved
 	}
 	return written
@@ -123,15 +123,15 @@ func (g *Guard) decideInAccounts(name string, w effect.Write, by rules) Decision
 		return outside
 	}
 	for _, dir := range [...]string{g.own.dir, g.own.real} {
-		if rel, ok := below(dir, name); ok {
+		if rel, ok := Below(name, dir); ok {
 			return g.own.decide(by, rel, w)
 		}
-		if _, holds := below(name, dir); holds && w.Tree {
+		if _, holds := Below(dir, name); holds && w.Tree {
 			return g.own.decide(by, "", w)
 		}
 	}
 	for _, root := range g.roots {
-		fromRoot, ok := below(root, name)
+		fromRoot, ok := Below(name, root)
 		if !ok || fromRoot == "" {
 			continue
 		}
@@ -145,7 +145,7 @@ func (g *Guard) decideInAccounts(name string, w effect.Write, by rules) Decision
 		if sibling == nil {
 			continue
 		}
-		if within, ok := below(g.own.real, sibling.real); ok {
+		if within, ok := Below(sibling.real, g.own.real); ok {
 			return g.own.decide(by, path.Join(within, rel), w)
 		}
 		switch client, err := g.own.isClient(); {

@@ -11,8 +11,8 @@ import (
 	"syscall"
 )
 
-// disk resolves paths that need not exist, asking the kernel once for each name.
-type disk struct {
+// Disk resolves absolute paths that need not exist, asking the kernel once for each name.
+type Disk struct {
 	seen map[string]probed
 }
 
@@ -27,7 +27,7 @@ const (
 )
 
 // probe looks at a name without following it. One readlink tells all three cases apart.
-func (d *disk) probe(name string) probed {
+func (d *Disk) probe(name string) probed {
 	e, ok := d.seen[name]
 	if ok || strings.IndexByte(name, 0) >= 0 {
 		return e
@@ -43,7 +43,7 @@ func (d *disk) probe(name string) probed {
 
 // resolve follows the links in an absolute path as the kernel would, dangling
 // ones too. It calls passing with what the path has become after each link.
-func (d *disk) resolve(name string, followLast bool, passing func(string)) (resolved string, exists bool) {
+func (d *Disk) resolve(name string, followLast bool, passing func(string)) (resolved string, exists bool) {
 	at := make([]byte, 0, len(name)) // a string would take quadratic time on a huge path
 	missing := 0                     // how many of at's last segments do not exist
 	for links, rest := 0, name; rest != ""; {
@@ -85,20 +85,27 @@ func (d *disk) resolve(name string, followLast bool, passing func(string)) (reso
 
 func parent(at []byte) []byte { return at[:max(bytes.LastIndexByte(at, '/'), 0)] }
 
-func (d *disk) real(name string) string {
+// Real is the path with its links resolved, dangling ones too.
+func (d *Disk) Real(name string) string {
 	resolved, _ := d.resolve(name, true, nil)
 	return resolved
 }
 
+// Follow is Real, and also gives what the path was before each of its links.
+func (d *Disk) Follow(name string) (resolved string, before []string) {
+	resolved, _ = d.resolve(name, true, func(next string) { before, name = append(before, name), next })
+	return resolved, before
+}
+
 // has reports whether a name is there, if only as a dangling link.
-func (d *disk) has(name string) bool {
+func (d *Disk) has(name string) bool {
 	_, exists := d.resolve(name, false, nil)
 	return exists
 }
 
 // spellings returns a path as written, once cleaned, and then each path that
 // its links turn it into.
-func (d *disk) spellings(name string, followLast bool) []string {
+func (d *Disk) spellings(name string, followLast bool) []string {
 	clean := path.Clean(name)
 	names := []string{clean}
 	add := func(s string) {

@@ -47,7 +47,7 @@ func (p Policy) GrantedNames() (names []string) {
 // grantFor finds a grant at or above a path, and prefers one that counts.
 func (p Policy) grantFor(rel string) (found Grant, ok bool) {
 	for _, g := range p.Grants() {
-		if _, covers := below(g.Path, rel); !g.Outside && (covers || g.Path == ".") && (!ok || found.Refused != "") {
+		if _, covers := Below(rel, g.Path); !g.Outside && (covers || g.Path == ".") && (!ok || found.Refused != "") {
 			found, ok = g, true
 		}
 	}

@@ -37,7 +37,7 @@ func PlaceFromEnvironment(account string) Place {
 // the disk, so it must not outlive the call.
 type Guard struct {
 	place    Place
-	disk     disk
+	disk     Disk
 	dir      string
 	own      *account // nil outside any account
 	roots    []string // each spelling of the directory that holds the account
@@ -54,7 +54,7 @@ func New(p Place) (*Guard, error) {
 		if err != nil {
 			return nil, err
 		}
-		g.home = &home{dir, g.disk.real(dir)}
+		g.home = &home{dir, g.disk.Real(dir)}
 	}
 	if p.Dir != "" {
 		if g.dir, err = filepath.Abs(p.Dir); err != nil {
@@ -141,10 +141,10 @@ func (g *Guard) decide(w effect.Write, by rules) Decision {
 	return first
 }
 
-// below returns a clean path's part under dir, which is "" for dir itself.
-func below(dir, name string) (string, bool) {
+// Below returns a clean path's part under dir, which is "" for dir itself. Nothing is below "".
+func Below(name, dir string) (rel string, ok bool) {
 	rest, ok := strings.CutPrefix(name, strings.TrimSuffix(dir, "/"))
-	if !ok || rest != "" && rest[0] != '/' {
+	if !ok || dir == "" || rest != "" && rest[0] != '/' {
 		return "", false
 	}
 	return strings.TrimPrefix(rest, "/"), true

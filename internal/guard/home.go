@@ -24,7 +24,7 @@ func AgentHome(userHome, agent string) (string, error) {
 		return "", errors.New("HOME is not an absolute path, so the home of agent " + agent + " cannot be found")
 	}
 	userHome = path.Clean(userHome)
-	for _, dir := range [...]string{userHome, new(disk).real(userHome)} {
+	for _, dir := range [...]string{userHome, new(Disk).Real(userHome)} {
 		if agents := path.Dir(dir) + "/"; strings.HasSuffix(agents, fleetDir) {
 			return agents + agent, nil
 		}
@@ -34,9 +34,9 @@ func AgentHome(userHome, agent string) (string, error) {
 
 // decideInHome applies the home rule, if the path lies in the agent's home.
 func (g *Guard) decideInHome(name string, w effect.Write) (Decision, bool) {
-	rel, ok := below(g.home.dir, name)
+	rel, ok := Below(name, g.home.dir)
 	if !ok {
-		rel, ok = below(g.home.real, name)
+		rel, ok = Below(name, g.home.real)
 	}
 	if !ok || rel == "" {
 		return Decision{}, false

@@ -22,7 +22,7 @@ func ReadPolicy(dir string) (Policy, error) {
 	p := Policy{file: dir + "/" + layout.SchemaFile}
 	raw, err := fileio.ReadFile(p.file)
 	if absent(err) {
-		if err = nil; new(disk).has(p.file) {
+		if err = nil; new(Disk).has(p.file) {
 			err = errors.New("it is a link to nothing")
 		}
 	}
@@ -54,6 +54,20 @@ func (p Policy) names(kinds ...schema.FenceKind) (names []string) {
 		}
 	}
 	return names
+}
+
+// Allowed lists the rows of the allowed fence. Folder is also set for a name
+// that a region lists as a folder.
+func (p Policy) Allowed() []schema.Row {
+	rows := slices.Clone(p.doc.Rows(schema.Allowed))
+	folders := map[string]bool{}
+	for _, e := range slices.Concat(p.doc.Listed(schema.OwnedDirs), p.doc.Listed(schema.Buckets)) {
+		folders[e.Name] = true
+	}
+	for i, row := range rows {
+		rows[i].Folder = row.Folder || folders[row.Name]
+	}
+	return rows
 }
 
 // Limited reports whether only the names that the schema lists may be at the top level.
@@ -89,7 +103,8 @@ func (p Policy) Remove(rel string) Decision {
 	return p.closed(rel)
 }
 
-const askOperator = "Leave it as it is, and ask the operator if it has to change."
+// AskOperator is the cure for a path that only the operator may change.
+const AskOperator = "Leave it as it is, and ask the operator if it has to change."
 
 // closed applies the denied and declared fences, and the exceptions to them.
 func (p Policy) closed(rel string) Decision {
@@ -99,14 +114,14 @@ func (p Policy) closed(rel string) Decision {
 		return d.allow(grant.Line, "agents may write "+grant.Path+because(grant.Why))
 	}
 	if row, ok := p.doc.Find(schema.Denied, first); ok {
-		cure := askOperator
+		cure := AskOperator
 		if strings.HasPrefix(rel, layout.ClaudeDir+"/agent-settings.") {
 			cure = "Change a setting with \"" + Program + " settings set KEY VALUE\"; \"" + Program + " settings list\" shows the keys."
 		}
 		return d.block(AccountMachinery, row.Line, "no agent may write "+first+because(row.Value)+grant.refusal(), cure)
 	}
 	if row, ok := p.doc.Find(schema.Denied, layout.ClaudeDir); ok && first == layout.WorktreeFile {
-		return d.block(AccountMachinery, row.Line, "no agent may write "+first+": it brings the hooks in "+row.Name+" to each worktree"+grant.refusal(), askOperator)
+		return d.block(AccountMachinery, row.Line, "no agent may write "+first+": it brings the hooks in "+row.Name+" to each worktree"+grant.refusal(), AskOperator)
 	}
 	if row, ok := p.doc.Find(schema.Declared, first); ok {
 		owner, cure := "the "+row.Value+" plugin", "Change it through that plugin's own tools."

@@ -153,8 +153,8 @@ func (g *Guard) snapshotDirs(yield func(string) bool) {
 		if !path.IsAbs(tmp) {
 			continue
 		}
-		tmp = g.disk.real(tmp)
-		if _, inside := below(g.own.real, tmp); inside || g.home != nil && tmp == g.home.real {
+		tmp = g.disk.Real(tmp)
+		if _, inside := Below(tmp, g.own.real); inside || g.home != nil && tmp == g.home.real {
 			continue
 		}
 		if !yield(tmp + "/sitedesk-guard-" + strconv.Itoa(os.Geteuid())) {

@@ -5,17 +5,13 @@ import (
 	"io/fs"
 	"os"
 	"path"
-	"slices"
 	"strconv"
-	"strings"
-	"sync"
 	"time"
 
 	"golang.org/x/sys/unix"
 
 	"github.com/sitedesk/sitedesk-account/internal/fileio"
 	"github.com/sitedesk/sitedesk-account/internal/guard"
-	"github.com/sitedesk/sitedesk-account/internal/guard/effect"
 )
 
 // Reasons that only the sandbox gives.
@@ -69,9 +65,9 @@ func (s Scope) shellFault(harness, file string) string {
 		return "the shell " + file + " was changed"
 	case unix.Access(file, unix.X_OK) != nil:
 		return "the shell " + file + " is not executable"
-	case shell.Account != "" && (!sameFile(shell.Account, s.Account) || !sameFile(file, s.Account+"/"+ShellFile)):
+	case shell.Account != "" && (!fileio.SameFile(shell.Account, s.Account) || !fileio.SameFile(file, s.Account+"/"+ShellFile)):
 		return "the shell " + file + " is another account's"
-	case shell.Account == "" && (shell.Harness != harness || !sameFile(file, dir+"/"+ShellName)):
+	case shell.Account == "" && (shell.Harness != harness || !fileio.SameFile(file, dir+"/"+ShellName)):
 		return "the shell " + file + " is not the one for " + harness
 	}
 	return ""
@@ -99,90 +95,4 @@ func (s Scope) claudeFault() string {
 		return "Claude Code was started before the sandbox's shell was in place, and keeps the shell that it has until it is started again"
 	}
 	return ""
-}
-
-// WriteCheck returns a rule for guard.Place.Outside that blocks changes to what runs
-// outside the sandbox. The kernel stops neither a file tool nor a change of mode,
-// and either could leave the next start without hooks. The sandbox must be On.
-func WriteCheck() func(string, effect.Write) guard.Decision {
-	closed := sync.OnceValue(func() []closedPath {
-		r := new(Rules)
-		program, _ := os.Executable() // without a name it is not closed
-		r.findClosed([]string{program})
-		return r.closed
-	})
-	return func(name string, w effect.Write) guard.Decision {
-		for _, c := range closed() {
-			if within(name, c.path) && !isClaudeNote(name) || w.Tree && within(c.path, name) && exists(c.path) {
-				return guard.Decision{
-					Path: name, Reason: ReadOnly, Rule: "the sandbox is on, and no agent may change " + c.path + ": " + c.why,
-					Cure: "Leave it as it is, and ask the operator if it has to change.",
-				}
-			}
-		}
-		return guard.Decision{}
-	}
-}
-
-// isClaudeNote reports a path in Claude Code's folder that nothing runs. It writes its plans and memory there.
-func isClaudeNote(name string) bool {
-	dir, err := HarnessDir(Claude)
-	rel, ok := below(name, dir)
-	if !ok {
-		rel, ok = below(name, new(guard.Disk).Real(dir))
-	}
-	first, _, _ := strings.Cut(rel, "/")
-	return err == nil && ok && slices.Contains([]string{"agent-memory", "CLAUDE.md", "plans", "projects", "rules"}, first)
-}
-
-// CheckRead keeps a client's read and search tools out of its siblings, whose
-// files its commands cannot read either. The sandbox must be On.
-func (s Scope) CheckRead(name string, search bool) (guard.Decision, error) {
-	if s.Account == "" {
-		return guard.Decision{}, nil
-	}
-	r := &Rules{Scope: s}
-	r.findRoots()
-	written := r.disk.Real(path.Dir(path.Clean(name)))
-	resolved, before := r.disk.Follow(name)
-	for _, name := range slices.Concat([]string{resolved, r.disk.Real(path.Clean(name)), path.Join(written, path.Base(name))}, before) {
-		d := r.decideRead(path.Clean(name), search)
-		if !d.Blocked() {
-			continue
-		}
-		if client, err := guard.IsClient(s.Account); !client || err != nil {
-			return guard.Decision{}, err
-		}
-		return d, nil
-	}
-	return guard.Decision{}, nil
-}
-
-// decideRead decides as for a client.
-func (r *Rules) decideRead(name string, search bool) guard.Decision {
-	d := guard.Decision{Path: r.shown(name), Reason: guard.OtherAccount, Cure: "Work inside your own account, " + r.Account + "."}
-	if dir, _ := r.siblingHolding(name); dir != "" {
-		d.Rule = path.Base(dir) + " is another account, and a client account reads only its own"
-		return d
-	}
-	if search && slices.ContainsFunc(r.roots, func(root string) bool { return within(root, name) }) {
-		d.Rule = "the search would take in other accounts, and a client account reads only its own"
-		return d
-	}
-	return guard.Decision{}
-}
-
-// shown spells a real path as the guard does.
-func (r *Rules) shown(name string) string {
-	for _, dir := range [...]string{r.own.dir, r.home} {
-		if rel, ok := below(name, dir); ok {
-			return path.Clean(rel)
-		}
-	}
-	for _, root := range r.roots {
-		if rel, ok := below(name, root); ok && root != "/" {
-			return path.Join("..", rel)
-		}
-	}
-	return name
 }

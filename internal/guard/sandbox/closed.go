@@ -96,10 +96,10 @@ func (r *Rules) whyClosed(name string) string {
 			return "it holds " + c.path + ": " + c.why
 		}
 	}
-	if rel, ok := below(name, r.home); ok && rel[0] == '.' {
+	if rel, ok := guard.Below(name, r.home); ok && rel[0] == '.' {
 		return "the dot-folders of the agent's home are read-only"
 	}
-	if rel, ok := below(name, r.own.dir); ok {
+	if rel, ok := guard.Below(name, r.own.dir); ok {
 		return r.own.whyClosed(rel)
 	}
 	dir, rel := r.siblingHolding(name)
@@ -108,7 +108,7 @@ func (r *Rules) whyClosed(name string) string {
 		if dir = guard.AccountAt(name); dir == "" || within(r.own.dir, dir) || within(r.home, dir) {
 			return ""
 		}
-		rel, _ = below(name, dir)
+		rel, _ = guard.Below(name, dir)
 	}
 	if r.client {
 		return path.Base(dir) + " is another account, and a client account writes only in its own"
@@ -138,7 +138,7 @@ func (a place) whyClosed(rel string) string {
 // siblingHolding finds the other account that a real path lies in.
 func (r *Rules) siblingHolding(name string) (dir, rel string) {
 	for _, root := range r.roots {
-		if fromRoot, ok := below(name, root); ok && fromRoot != "" {
+		if fromRoot, ok := guard.Below(name, root); ok && fromRoot != "" {
 			first, rel, _ := strings.Cut(fromRoot, "/")
 			dir := path.Join(root, first)
 			if _, known := r.siblings[dir]; known || r.isSibling(dir) {

@@ -117,7 +117,7 @@ func (r *Rules) explain(name string, c complaint) (d guard.Decision) {
 // decideWrite gives the rule for a real path that cannot be written.
 func (r *Rules) decideWrite(name string) guard.Decision {
 	d := guard.Decision{Reason: ReadOnly, Cure: "Write under " + r.workFolders() + " instead."}
-	if rel, ok := below(name, r.own.dir); ok && rel != "" {
+	if rel, ok := guard.Below(name, r.own.dir); ok && rel != "" {
 		if byPolicy := r.own.policy.Shell(rel); byPolicy.Blocked() {
 			return withAdvice(byPolicy, rel, name, d.Cure)
 		}
@@ -157,7 +157,7 @@ func withAdvice(d guard.Decision, rel, name, elsewhere string) guard.Decision {
 	_, err := os.Lstat(strings.TrimSuffix(name, rel) + first)
 	switch {
 	case first == layout.GitDir:
-		d.Cure = "The account's own repository is read-only here. Keep your work in a repository of its own. " + elsewhere
+		d.Rule, d.Cure = "the account's own repository is read-only", "Keep your work in a repository of its own. " + elsewhere
 	case d.Reason == guard.TopLevel && err == nil:
 		d.Cure = "It is an old stray, which only an operator can remove. " + d.Cure
 	case d.Reason != guard.TopLevel:
@@ -171,4 +171,19 @@ func (r *Rules) workFolders() string {
 		return r.Home + "/scratch, work or notes"
 	}
 	return "one of " + r.own.policy.WorkFolders()
+}
+
+// shown spells a real path as the guard does.
+func (r *Rules) shown(name string) string {
+	for _, dir := range [...]string{r.own.dir, r.home} {
+		if rel, ok := guard.Below(name, dir); ok {
+			return path.Clean(rel)
+		}
+	}
+	for _, root := range r.roots {
+		if rel, ok := guard.Below(name, root); ok && root != "/" {
+			return path.Join("..", rel)
+		}
+	}
+	return name
 }

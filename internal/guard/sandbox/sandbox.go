@@ -10,8 +10,8 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 
+	"github.com/sitedesk/sitedesk-account/internal/fileio"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/guard"
 	"github.com/sitedesk/sitedesk-account/internal/layout"
@@ -45,7 +45,7 @@ func Find(account, dir string) (s Scope, err error) {
 	// pass for a place without rules.
 	if s.Account = switchedAbove(new(guard.Disk).Real(dir)); s.Account == "" {
 		s.Account = guard.AccountAt(dir)
-	} else if named := guard.AccountAt(dir); sameFile(named, s.Account) {
+	} else if named := guard.AccountAt(dir); fileio.SameFile(named, s.Account) {
 		s.Account = named
 	}
 	return s, nil
@@ -206,18 +206,9 @@ func (r *Rules) granted(name string, access Access) bool {
 	return false
 }
 
-// below returns a clean path's part under dir, which is "" for dir itself.
-func below(name, dir string) (rel string, ok bool) {
-	rest, ok := strings.CutPrefix(name, strings.TrimSuffix(dir, "/"))
-	if !ok || dir == "" || rest != "" && rest[0] != '/' {
-		return "", false
-	}
-	return strings.TrimPrefix(rest, "/"), true
-}
-
 // within reports whether name is dir or lies below it.
 func within(name, dir string) bool {
-	_, ok := below(name, dir)
+	_, ok := guard.Below(name, dir)
 	return ok
 }
 
@@ -237,10 +228,4 @@ func exists(name string) bool {
 
 func isAccount(dir string) bool {
 	return path.Base(dir)[0] != '.' && layout.IsAccount(func(name string) bool { return exists(dir + "/" + name) })
-}
-
-func sameFile(a, b string) bool {
-	infoA, errA := os.Stat(a)
-	infoB, errB := os.Stat(b)
-	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
 }

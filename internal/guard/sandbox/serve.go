@@ -13,6 +13,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/sitedesk/sitedesk-account/internal/fileio"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 )
 
@@ -85,7 +86,7 @@ func (s *server) answer(conn net.Conn) {
 	s.busy.Lock()
 	defer s.busy.Unlock()
 	reply := Reply{Refusal: req.Account + " is not this agent's account, and from the sandbox only the settings of " + s.account + " can be changed"}
-	if req.Account == "" || sameFile(req.Account, s.account) {
+	if req.Account == "" || fileio.SameFile(req.Account, s.account) {
 		req.Account = s.account
 		reply = s.handle(req.Request)
 	}

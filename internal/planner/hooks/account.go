@@ -3,11 +3,11 @@ package hooks
 import (
 	"cmp"
 	"errors"
-	"os"
 	"path"
 	"strings"
 	"sync"
 
+	"github.com/sitedesk/sitedesk-account/internal/fileio"
 	"github.com/sitedesk/sitedesk-account/internal/format/jsonedit"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
@@ -81,7 +81,7 @@ func (host *Host) repair(d *plan.Draft, sandbox *bool) (usesCopy bool) {
 // same judgement as Status.
 func (host *Host) conclude(d *plan.Draft, f hooksFile, call hookCall, sandbox *bool, err error) (usesCopy bool) {
 	shared := copyBeside(d.Dir)
-	usesCopy = call.program == shared || !call.named() && sameFile(path.Dir(call.account), path.Dir(d.Dir))
+	usesCopy = call.program == shared || !call.named() && fileio.SameFile(path.Dir(call.account), path.Dir(d.Dir))
 	if err == nil && usesCopy {
 		err = host.copies[shared]
 	}
@@ -147,19 +147,13 @@ func readAccountHooks(d *plan.Draft) (hooksFile, error) {
 // same directory stays, or each way of naming it would rewrite the other's.
 func (c hookCall) movedTo(dir string) hookCall {
 	to := hookCall{program: c.program, account: c.account}
-	if c.account != dir && (!path.IsAbs(c.account) || !sameFile(c.account, dir)) {
+	if c.account != dir && (!path.IsAbs(c.account) || !fileio.SameFile(c.account, dir)) {
 		to.account = dir
 	}
 	if !c.named() {
 		to.program = copyBeside(to.account)
 	}
 	return to
-}
-
-func sameFile(a, b string) bool {
-	infoA, errA := os.Stat(a)
-	infoB, errB := os.Stat(b)
-	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
 }
 
 // pristine is the settings file of a new account, cut at each place where the

@@ -12,6 +12,7 @@ import (
 	"mvdan.cc/sh/v3/pattern"
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/sitedesk/sitedesk-account/internal/fileio"
 	"github.com/sitedesk/sitedesk-account/internal/format/jsonedit"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/guard/sandbox"
@@ -19,12 +20,12 @@ import (
 
 // piSkips finds what keeps pi 1.10.0 from loading the script.
 func piSkips(script string, start Start) *text.Error {
-	if slices.ContainsFunc(start.values("-e", "--extension"), func(name string) bool { return sameFile(sandbox.PiPath(name), script) }) {
+	if slices.ContainsFunc(start.values("-e", "--extension"), func(name string) bool { return fileio.SameFile(sandbox.PiPath(name), script) }) {
 		return nil
 	}
 	dir := filepath.Dir(filepath.Dir(script))
 	for _, other := range start.values("--agent-dir") {
-		if !sameFile(sandbox.PiPath(other), dir) {
+		if !fileio.SameFile(sandbox.PiPath(other), dir) {
 			return &text.Error{Cause: "--agent-dir has pi read other extensions", Cure: "set PI_CODING_AGENT_DIR instead, and run hooks install --home --harness pi"}
 		}
 	}
@@ -50,7 +51,7 @@ func piSkips(script string, start Start) *text.Error {
 				by[sign] = v
 			}
 		default:
-			if sameFile(resolve(dir, sandbox.PiPath(v.Str)), script) {
+			if fileio.SameFile(resolve(dir, sandbox.PiPath(v.Str)), script) {
 				by[0] = v
 			}
 		}
@@ -75,7 +76,7 @@ func piOverlooks(script string) *text.Error {
 	manifest := jsonFile(dir+"/package.json", readOrEmpty(dir+"/package.json"))
 	var listed *text.Error
 	for _, v := range jsonedit.Children(lookUp([]hooksFile{manifest}, "pi", "extensions").value) {
-		if sameFile(resolve(dir, v.Str), script) {
+		if fileio.SameFile(resolve(dir, v.Str), script) {
 			return nil
 		}
 		if _, err := os.Stat(resolve(dir, v.Str)); err == nil && isString(v) {

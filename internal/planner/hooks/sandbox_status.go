@@ -9,6 +9,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/sitedesk/sitedesk-account/internal/fileio"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/guard/sandbox"
 	"github.com/sitedesk/sitedesk-account/internal/layout"
@@ -282,7 +283,7 @@ func reportBlocked(d *plan.Draft, detail string) {
 }
 
 // samePath also holds for a path that is only planned.
-func samePath(a, b string) bool { return a == b || sameFile(a, b) }
+func samePath(a, b string) bool { return a == b || fileio.SameFile(a, b) }
 
 func readShellFile(name string) *plan.File {
 	info, err := os.Stat(name)
