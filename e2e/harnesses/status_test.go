@@ -139,8 +139,8 @@ const (
 
 func claudeKey(member string) func(*trial) { return after(claudeProject, "{", member+",") }
 
-func handlerIn(name, event, handler string) func(*trial) {
-	return after(name, `"`+event+`": [`, `{"hooks": [`+handler+`]},`)
+func claudeHandler(event, handler string) func(*trial) {
+	return after(claudeProject, `"`+event+`": [`, `{"hooks": [`+handler+`]},`)
 }
 
 // codexHandler adds a handler where it moves none that Codex trusts by its position.
@@ -177,10 +177,10 @@ func setUps() []setUp {
 		on(claude, "list under an unknown event", after(claudeProject, `"hooks": {`, `"BeforeTool": [`+group+`],`)),
 		off(claude, "unknown event at the top level", claudeKey(`"BeforeTool": [`+group+`]`)),
 		on(claude, "values that it tolerates", claudeKey(`"theme": 7, "mine": null, "env": {"N": 1}, "permissions": {"defaultMode": "manual", "deny": [3]}`)),
-		off(claude, "handler without command", handlerIn(claudeProject, "PreToolUse", `{"type": "command"}`)),
-		off(claude, "handler without prompt", handlerIn(claudeProject, "PreToolUse", `{"type": "prompt"}`)),
-		off(claude, "zero timeout elsewhere", handlerIn(claudeProject, "PreToolUse", `{"type": "command", "command": "true", "timeout": 0}`)),
-		on(claude, "broken handler of a later event", handlerIn(claudeProject, "PostToolUse", `{"type": "command"}`)),
+		off(claude, "handler without command", claudeHandler("PreToolUse", `{"type": "command"}`)),
+		off(claude, "handler without prompt", claudeHandler("PreToolUse", `{"type": "prompt"}`)),
+		off(claude, "zero timeout elsewhere", claudeHandler("PreToolUse", `{"type": "command", "command": "true", "timeout": 0}`)),
+		on(claude, "broken handler of a later event", claudeHandler("PostToolUse", `{"type": "command"}`)),
 		off(claude, "UTF-16BE", inUTF16(endian.BigEndian)),
 		on(claude, "UTF-16LE", inUTF16(endian.LittleEndian)),
 		off(claude, "over 2 MiB", claudeKey(`"mine": "`+strings.Repeat("x", 2<<20)+`"`)),

@@ -157,7 +157,7 @@ func withAdvice(d guard.Decision, rel, name, elsewhere string) guard.Decision {
 	_, err := os.Lstat(strings.TrimSuffix(name, rel) + first)
 	switch {
 	case first == layout.GitDir:
-		d.Rule, d.Cure = "the account's own repository is read-only", "Keep your work in a repository of its own. " + elsewhere
+		d.Rule, d.Cure = "the account's own repository is read-only", "Keep your work in a repository of its own. "+elsewhere
 	case d.Reason == guard.TopLevel && err == nil:
 		d.Cure = "It is an old stray, which only an operator can remove. " + d.Cure
 	case d.Reason != guard.TopLevel:
