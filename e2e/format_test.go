@@ -111,6 +111,24 @@ func TestFormat1IsMigratedByTheFirstWriteOnly(t *testing.T) {
 	}
 }
 
+func TestJobReplacesAGuardThatAnOlderReleasePutBack(t *testing.T) {
+	const guardCopy = "r/.sitedesk/sitedesk-account"
+	s := newSandbox(t)
+	s.ok("provision", "r/acme")
+	s.write(guardCopy, "#!/bin/sh\n# path\tgithub.com/sitedesk/sitedesk-account/cmd/sitedesk-account\n")
+	must(t, os.Chmod(s.path(guardCopy), 0o755))
+
+	// In a root that no release has reached, the older copy is still the right one.
+	must(t, os.Rename(s.path("r/.sitedesk/releases"), s.path("releases")))
+	s.ok("reconcile", "--all", "r", "--check")
+	must(t, os.Rename(s.path("releases"), s.path("r/.sitedesk/releases")))
+
+	s.wantIn(s.ok("reconcile", "--all", "r").stderr, "op=update account=acme path=../.sitedesk/sitedesk-account")
+	if program, _ := os.ReadFile(binary); s.read(guardCopy) != string(program) {
+		t.Error("the older copy is still there")
+	}
+}
+
 func TestFormat2StillOpens(t *testing.T) {
 	const live = sampleAccount + "/specialists/agents/"
 	s := openSample(t, "format2")

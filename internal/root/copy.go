@@ -66,7 +66,7 @@ func (g GuardCopy) Place(ctx context.Context, targets fleet.Targets, opts fleet.
 func (g GuardCopy) firstToNeed(ctx context.Context, targets fleet.Targets, opts fleet.Options) map[string]string {
 	host, open, first := hooks.NewHost(), map[string]bool{}, map[string]string{}
 	for _, root := range targets.Roots() {
-		if g.Replace && g.Source != "" || host.ProgramFault(hooks.CopyIn(root)) != "" {
+		if g.Replace && g.Source != "" || host.ProgramFault(hooks.CopyIn(root)) != "" || g.wasDowngraded(root) {
 			open[root] = true
 		}
 		if g.Source != "" {

@@ -2,6 +2,7 @@ package root
 
 import (
 	"context"
+	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -14,6 +15,9 @@ import (
 // formatMark stands in every build's bytes, so that another build can tell which
 // state format it writes without running it. Builds that write format 1 have none.
 const formatMark = "sitedesk-account writes state format " + string(rune('0'+state.Format)) + ";"
+
+// buildMark is in the build information of every release, and tells one from an operator's own program.
+const buildMark = "path\tgithub.com/sitedesk/sitedesk-account/cmd/sitedesk-account\n"
 
 // formatOf is the state format that the program with these bytes writes.
 func formatOf(program string) int {
@@ -33,6 +37,19 @@ func formatOf(program string) int {
 func CopyIsCurrent(root string) bool {
 	program, err := readProgram(hooks.CopyIn(root))
 	return err == nil && formatOf(program) >= state.Format
+}
+
+// wasDowngraded reports whether a root that has releases, and so accounts of this
+// format, has a copy that cannot write them. An older program's upgrade leaves
+// one, though it is refused by every account. Equal sizes spare the usual pass the read.
+func (g GuardCopy) wasDowngraded(root string) bool {
+	there, err := os.Stat(hooks.CopyIn(root))
+	source, sourceErr := os.Stat(ownFile(g.Source))
+	if err != nil || sourceErr != nil || there.Size() == source.Size() || !exists(filepath.Join(filepath.Dir(hooks.CopyIn(root)), releasesDir)) {
+		return false
+	}
+	program, _ := readProgram(hooks.CopyIn(root))
+	return strings.Contains(program, buildMark) && formatOf(program) < state.Format
 }
 
 // ReplaceOutdatedCopy returns a function for fleet.Options.BeforeMigration. Once
