@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/sitedesk/sitedesk-account/internal/fleet"
+	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/pass"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 	"github.com/sitedesk/sitedesk-account/internal/planner/hooks"
@@ -62,7 +63,7 @@ func Root(ctx context.Context, root string, opts Options) (Summary, error) {
 // Accounts is Root for directories that are named one by one.
 func Accounts(ctx context.Context, dirs []string, opts Options) (Summary, error) {
 	if len(dirs) == 0 {
-		return Summary{}, errors.New("no account was named")
+		return Summary{}, text.WithCode(text.CodeUsage, errors.New("no account was named"))
 	}
 	targets, err := fleet.Dirs(dirs...)
 	if err != nil {

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/sitedesk/sitedesk-account/internal/account"
+	"github.com/sitedesk/sitedesk-account/internal/fileio"
 	"github.com/sitedesk/sitedesk-account/internal/fleet"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
@@ -41,7 +42,8 @@ func InitPlatform(ctx context.Context, dir string, write Write) plan.Result {
 	// The directory may not exist yet, so the plan starts at the nearest one that does.
 	above, marker, err := account.Locate(filepath.Join(dir, "_"))
 	if err != nil {
-		return fleet.Failure(dir, err)
+		abs, _ := filepath.Abs(dir)
+		return fleet.Failure(abs, fileio.Fault(abs, "make", errors.Unwrap(err)))
 	}
 	opts := write.options("platform init")
 	opts.AnyDir, opts.Account.Plain = true, true
