@@ -37,7 +37,15 @@ func (e *exitError) Error() string {
 func (e *exitError) Unwrap() error { return e.err }
 
 func usagef(format string, args ...any) error {
-	return &exitError{exitUsage, fmt.Errorf(format, args...)}
+	return &exitError{exitUsage, asUsage(fmt.Errorf(format, args...))}
+}
+
+// asUsage gives the error of a wrong call its code, unless it has a more exact one.
+func asUsage(err error) error {
+	if code := text.CodeOf(err); code == text.CodeFailed || code == text.CodeInvalidFile {
+		return text.WithCode(text.CodeUsage, err)
+	}
+	return err
 }
 
 // markFailures gives the errors of commands their exit code. What is left is
@@ -66,8 +74,8 @@ func finish(ui *view.Console, cmd *cobra.Command, err error) (code int) {
 		code = exitUsage
 	}
 	if err != nil {
-		if kind := text.CodeOf(err); code == exitUsage && (kind == text.CodeFailed || kind == text.CodeInvalidFile) {
-			err = text.WithCode(text.CodeUsage, err)
+		if code == exitUsage {
+			err = asUsage(err)
 		}
 		ui.ShowFailure(err)
 	}

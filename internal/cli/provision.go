@@ -64,5 +64,9 @@ func (c *provisionCommand) run(cmd *cobra.Command, args []string) error {
 		return rep.Close(plan.Summary{}, err)
 	}
 	result, err := provision.Account(cmd.Context(), args[0], profile, opts)
-	return exitByCode(rep.CloseOne(result, err))
+	// An unknown owner is a wrong call. A wrong path has always exited 1.
+	if err = rep.CloseOne(result, err); opts.Owner != "" {
+		return exitByCode(err)
+	}
+	return err
 }
