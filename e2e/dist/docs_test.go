@@ -50,6 +50,9 @@ func TestManualVendorsTheTarballs(t *testing.T) {
 
 func TestManualInstaller(t *testing.T) {
 	u := newNodeProject(t)
+	need(t, "jq")
+	u.write("smoke-test", "#!/bin/sh\nwhile read -r dir; do grep -q agent-denied \"$dir/SCHEMA.md\" || exit 1; done\n")
+	must(t, os.Chmod(u.path("smoke-test"), 0o755))
 	contains(t, u.follow("docs/callers.md", "npx"), "\n+"+denyFence, "undo --all")
 	must(t, os.RemoveAll(u.path("node_modules")))
 	u.guards("sh", "-c", u.hook(olderAccount))

@@ -1,83 +1,118 @@
 package cli
 
 import (
-	"os"
-	"path/filepath"
+	"fmt"
 
 	"github.com/spf13/cobra"
 
 	"github.com/sitedesk/sitedesk-account/internal/cli/view"
+	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/ops"
-	"github.com/sitedesk/sitedesk-account/reconcile"
 	"github.com/sitedesk/sitedesk-account/templates"
 )
 
-const platformVariable = "SITEDESK_PLATFORM"
-
-// platformFlag is --platform, or --release in its place.
-type platformFlag struct{ dir, release string }
-
-// rootKey is the annotation of a command whose argument is a root even without --all.
-const rootKey = "root"
-
-func (f *platformFlag) register(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&f.dir, "platform", "", "take templates and plugins from `DIR` (default: $"+platformVariable+", else the account's own release or the built-in one)")
-	_ = cmd.MarkFlagDirname("platform") // it fails only for an unknown flag
-	cmd.Flags().StringVar(&f.release, "release", "", "in place of --platform, the release `ID` that the root has stored, or current")
-	cmd.MarkFlagsMutuallyExclusive("platform", "release")
+func newPlatform(ui *view.Console) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "platform",
+		GroupID: groupAccounts,
+		Short:   "Start, check and compare the templates that accounts are made from",
+		Example: `  sitedesk-account platform lint /opt/platform`,
+		Args:    cobra.NoArgs,
+		RunE:    func(*cobra.Command, []string) error { return usagef("name a subcommand: init, lint, diff or list") },
+	}
+	cmd.AddCommand(newPlatformInit(ui), newPlatformLint(ui), newPlatformDiff(ui), newPlatformList(ui))
+	return readOnly(cmd)
 }
 
-// load returns nil for the embedded defaults.
-func (f *platformFlag) load(cmd *cobra.Command, ui *view.Console) (*templates.Platform, error) {
-	if cmd.Flags().Changed("release") {
-		return f.loadRelease(cmd)
+func newPlatformInit(ui *view.Console) *cobra.Command {
+	var write writeFlags
+	cmd := &cobra.Command{
+		Use:   "init DIR",
+		Short: "Write the built-in platform and an example plugin, as a start",
+		Long: `Writes a schema, an admin file, four specialists, a starter set of settings and
+an example plugin into DIR. It replaces no file.`,
+		Example:           `  sitedesk-account platform init /opt/platform`,
+		Args:              exactArgs(1, "a directory for the platform"),
+		ValidArgsFunction: completeDirs,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			result := ops.InitPlatform(cmd.Context(), args[0], write.options())
+			ui.PlatformInit(args[0], result, write.Write)
+			return result.Err
+		},
 	}
-	dir := f.dir
-	if !cmd.Flags().Changed("platform") {
-		dir = os.Getenv(platformVariable)
-	} else if dir == "" {
-		// Most likely an unset shell variable, which must not pass for the defaults.
-		return nil, usagef("--platform is empty; name the platform's directory, or leave the flag out")
-	}
-	if dir == "" {
-		return nil, nil
-	}
-	p, err := templates.Load(dir)
-	if err == nil {
-		ui.Warn(ops.PlatformWarnings(p)...)
-	}
-	return p, err
+	write.register(cmd)
+	return cmd
 }
 
-// loadRelease looks in the root that the command's first argument is, or is in.
-func (f *platformFlag) loadRelease(cmd *cobra.Command) (*templates.Platform, error) {
-	if f.release != ops.CurrentRelease && !ops.IsReleaseID(f.release) {
-		return nil, usagef("--release: %q is not a release; give twelve hex digits, as platform list shows them, or %s", f.release, ops.CurrentRelease)
+func newPlatformLint(ui *view.Console) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "lint DIR",
+		Short: "Report every defect of a platform",
+		Long: `Reports each defect with its file and line, and exits 3 if there is any. For an
+error, other commands refuse the platform. A warning is an unknown key, a file
+under templates/ that nothing reads, or a specialist that a harness would misread.`,
+		Example:           `  sitedesk-account platform lint /opt/platform`,
+		Args:              exactArgs(1, "the platform's directory"),
+		ValidArgsFunction: completeDirs,
+		RunE: func(_ *cobra.Command, args []string) error {
+			report, err := templates.Lint(args[0])
+			if err != nil {
+				return err
+			}
+			if ui.PlatformLint(report); len(report.Defects) > 0 {
+				return &exitError{exitFound, fmt.Errorf("the lint found %s", text.Count(len(report.Defects), "defect"))}
+			}
+			return nil
+		},
 	}
-	root := cmd.Flags().Arg(0)
-	if all, _ := cmd.Flags().GetBool("all"); !all && cmd.Annotations[rootKey] == "" {
-		root = filepath.Join(root, "..")
-	}
-	return ops.LoadRelease(root, f.release)
+	jsonFlag(cmd)
+	return readOnly(cmd)
 }
 
-// loadIfSound is load for a command that can do without: a platform that is
-// broken must not keep an operator from switching a specialist off.
-func (f *platformFlag) loadIfSound(cmd *cobra.Command, ui *view.Console) (*templates.Platform, error) {
-	p, err := f.load(cmd, ui)
-	if err != nil && !cmd.Flags().Changed("platform") && !cmd.Flags().Changed("release") {
-		ui.PrintError(err)
-		ui.Hint("Going on without the platform that $%s names.", platformVariable)
-		return nil, nil
+func newPlatformDiff(ui *view.Console) *cobra.Command {
+	var root string
+	cmd := &cobra.Command{
+		Use:   "diff OLD NEW",
+		Short: "Show what changes for agents from one platform to another",
+		Long: `Lists the rows, specialists and classes of settings that differ, first those that
+let agents do more, and then the diff of the files. OLD and NEW are directories.
+With --root, each may also be the id of a stored release, or "current".`,
+		Example: `  sitedesk-account platform diff /opt/platform.old /opt/platform
+  sitedesk-account platform diff --root /srv/accounts current /opt/platform`,
+		Args:              exactArgs(2, "the old and the new platform"),
+		ValidArgsFunction: completeDirs,
+		RunE: func(_ *cobra.Command, args []string) error {
+			result, err := ops.DiffPlatforms(root, args[0], args[1])
+			if text.CodeOf(err) == text.CodeUsage {
+				return usagef("%w", err)
+			} else if err == nil {
+				ui.PlatformDiff(result)
+			}
+			return err
+		},
 	}
-	return p, err
+	cmd.Flags().StringVar(&root, "root", "", "take releases from the `ROOT` that holds the accounts")
+	_ = cmd.MarkFlagDirname("root") // the flag exists
+	jsonFlag(cmd)
+	return readOnly(cmd)
 }
 
-// runOptions are the options that provision, reconcile and upgrade share.
-func runOptions(p *templates.Platform, write *writeFlags, walk *walkFlags) reconcile.Options {
-	return reconcile.Options{
-		Platform: p, Program: ownProgram(), DryRun: write.DryRun, Diff: write.options().Diff,
-		LockTimeout: write.options().LockTimeout, Actor: write.Actor, Why: write.Why,
-		Exclude: walk.Exclude, Only: walk.Only, Where: walk.Where, Jobs: walk.Jobs,
+func newPlatformList(ui *view.Console) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:               "list ROOT",
+		Short:             "List a root's stored releases, with version, time and number of accounts",
+		Example:           `  sitedesk-account platform list /srv/accounts`,
+		Args:              exactArgs(1, "the root, the directory that holds the accounts"),
+		ValidArgsFunction: completeDirs,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if args[0] == "" {
+				return usagef("the root's path is empty; name the directory that holds the accounts")
+			}
+			list, err := ops.ListReleases(cmd.Context(), args[0])
+			ui.ReleaseList(list)
+			return err
+		},
 	}
+	jsonFlag(cmd)
+	return readOnly(cmd)
 }

@@ -225,7 +225,7 @@ test("a tier loses a specialist and gains a plugin, the trail says who and why, 
   assert.equal((await failure(sa.plugin("remove", `${root}/pro`, "biling"))).code, "unknown-plugin");
 
   const { accounts } = shaped("statusAll", await sa.statusAll(root, { only: ["t*"] }));
-  assert.deepEqual(accounts.map((a) => [a.withheld, a.plugins]), [[["copywriter"], ["billing"]]]);
+  assert.deepEqual(accounts.map((a) => [a.withheld, a.plugins]), [[["copywriter"], ["billing", "admin"]]]);
   const { events } = shaped("audit", await sa.audit(root, { all: true, kind: "change", since: new Date(0) }));
   assert.deepEqual(events.filter((e) => e.run === off.run).map(({ actor, why, subject }) => ({ actor, why, subject })), [{ ...who, subject: "copywriter" }]);
   const past = shaped("history", await sa.history(root, { all: true, run: off.run, diff: true }));

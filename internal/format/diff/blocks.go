@@ -29,7 +29,9 @@ func Blocks(unified string) (blocks []Block) {
 			flush()
 			path, inHunk = withoutSegments(firstPath(paths), 2), false
 		case strings.HasPrefix(line, "@@"), strings.HasPrefix(line, " "):
-			flush()
+			if inHunk { // a header stays with the lines that follow it
+				flush()
+			}
 			inHunk = true
 		case inHunk:
 			run.WriteString(line + "\n")

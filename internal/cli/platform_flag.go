@@ -1,0 +1,83 @@
+package cli
+
+import (
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/sitedesk/sitedesk-account/internal/cli/view"
+	"github.com/sitedesk/sitedesk-account/internal/ops"
+	"github.com/sitedesk/sitedesk-account/reconcile"
+	"github.com/sitedesk/sitedesk-account/templates"
+)
+
+const platformVariable = "SITEDESK_PLATFORM"
+
+// platformFlag is --platform, or --release in its place.
+type platformFlag struct{ dir, release string }
+
+// rootKey is the annotation of a command whose argument is a root even without --all.
+const rootKey = "root"
+
+func (f *platformFlag) register(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.dir, "platform", "", "take templates and plugins from `DIR` (default: $"+platformVariable+", else the account's own release or the built-in one)")
+	_ = cmd.MarkFlagDirname("platform") // it fails only for an unknown flag
+	cmd.Flags().StringVar(&f.release, "release", "", "in place of --platform, the release `ID` that the root has stored, or current")
+	cmd.MarkFlagsMutuallyExclusive("platform", "release")
+}
+
+// load returns nil for the embedded defaults.
+func (f *platformFlag) load(cmd *cobra.Command, ui *view.Console) (*templates.Platform, error) {
+	if cmd.Flags().Changed("release") {
+		return f.loadRelease(cmd)
+	}
+	dir := f.dir
+	if !cmd.Flags().Changed("platform") {
+		dir = os.Getenv(platformVariable)
+	} else if dir == "" {
+		// Most likely an unset shell variable, which must not pass for the defaults.
+		return nil, usagef("--platform is empty; name the platform's directory, or leave the flag out")
+	}
+	if dir == "" {
+		return nil, nil
+	}
+	p, err := templates.Load(dir)
+	if err == nil {
+		ui.Warn(ops.PlatformWarnings(p)...)
+	}
+	return p, err
+}
+
+// loadRelease looks in the root that the command's first argument is, or is in.
+func (f *platformFlag) loadRelease(cmd *cobra.Command) (*templates.Platform, error) {
+	if f.release != ops.CurrentRelease && !ops.IsReleaseID(f.release) {
+		return nil, usagef("--release: %q is not a release; give twelve hex digits, as platform list shows them, or %s", f.release, ops.CurrentRelease)
+	}
+	root := cmd.Flags().Arg(0)
+	if all, _ := cmd.Flags().GetBool("all"); !all && cmd.Annotations[rootKey] == "" {
+		root = filepath.Join(root, "..")
+	}
+	return ops.LoadRelease(root, f.release)
+}
+
+// loadIfSound is load for a command that can do without: a platform that is
+// broken must not keep an operator from switching a specialist off.
+func (f *platformFlag) loadIfSound(cmd *cobra.Command, ui *view.Console) (*templates.Platform, error) {
+	p, err := f.load(cmd, ui)
+	if err != nil && !cmd.Flags().Changed("platform") && !cmd.Flags().Changed("release") {
+		ui.PrintError(err)
+		ui.Hint("Going on without the platform that $%s names.", platformVariable)
+		return nil, nil
+	}
+	return p, err
+}
+
+// runOptions are the options that provision, reconcile and upgrade share.
+func runOptions(p *templates.Platform, write *writeFlags, walk *walkFlags) reconcile.Options {
+	return reconcile.Options{
+		Platform: p, Program: ownProgram(), DryRun: write.DryRun, Diff: write.options().Diff,
+		LockTimeout: write.options().LockTimeout, Actor: write.Actor, Why: write.Why,
+		Exclude: walk.Exclude, Only: walk.Only, Where: walk.Where, Jobs: walk.Jobs,
+	}
+}
