@@ -34,6 +34,24 @@ func (a *Dir) Read(name string) (plan.File, error) {
 	return plan.File{Data: data, Mode: mode}, a.noteTransient(err)
 }
 
+// ReadStart takes one call to read, which fails on a FIFO or a directory.
+func (a *Dir) ReadStart(name string, size int) (string, error) {
+	fd, err := a.open(name, 0, false)
+	if err != nil {
+		return "", a.readFault(name, err)
+	}
+	defer unix.Close(fd)
+	start := make([]byte, size)
+	err = fileio.Retry(func() (err error) {
+		size, err = unix.Pread(fd, start, 0)
+		return err
+	})
+	if err != nil {
+		return "", a.readFault(name, err)
+	}
+	return string(start[:size]), nil
+}
+
 // List returns a directory's entries, wherever links lead: unlike content,
 // names are never copied into the account.
 func (a *Dir) List(dir string) ([]plan.Entry, error) {

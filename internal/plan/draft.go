@@ -24,6 +24,8 @@ var ErrLink = errors.New("link refused")
 // slashes. What is absent gives fs.ErrNotExist; other errors name their path.
 type Source interface {
 	Read(path string) (File, error)
+	// ReadStart returns the start of a file, at most size bytes.
+	ReadStart(path string, size int) (string, error)
 	List(dir string) ([]Entry, error)
 	// Type follows links, and gives 0 for a regular file.
 	Type(path string) (fs.FileMode, error)
@@ -155,6 +157,15 @@ func (d *Draft) ReadOnce(name string) (data string, exists bool, err error) {
 		return "", false, nil
 	}
 	return file.Data, true, err
+}
+
+// ReadStart is ReadOnce of at most the first size bytes. An absent file gives none.
+func (d *Draft) ReadStart(name string, size int) (string, error) {
+	start, err := d.src.ReadStart(name, size)
+	if errors.Is(err, fs.ErrNotExist) {
+		return "", nil
+	}
+	return start, err
 }
 
 // File is Read with the mode; nil means absent.

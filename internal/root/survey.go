@@ -198,14 +198,11 @@ func (r *Root) DropUnneeded(ctx context.Context, stored []Stored, s Survey) erro
 	return r.Drop(ctx, slices.Sorted(maps.Keys(unneeded)))
 }
 
-// releasesInHistory passes over a damaged record, which no undo can use.
 func releasesInHistory(d *plan.Draft) (ids []string) {
 	names, err := state.History(d)
 	d.Fail(err)
 	for _, name := range names {
-		if record, err := state.ReadHeader(d, name); err == nil {
-			ids = append(ids, record.Releases...)
-		}
+		ids = append(ids, state.ReadReleases(d, name)...)
 	}
 	return ids
 }

@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/layout"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
@@ -21,6 +23,21 @@ const recordCure = "restore it from a backup or delete it; the other runs are no
 
 // ReadHeader reads a record without the files' contents: its steps have no Before and After.
 func ReadHeader(d *plan.Draft, name RecordName) (Record, error) { return readRecord(d, name, false) }
+
+// ReadReleases returns the Releases of a record, mostly from its first bytes
+// alone. A record that cannot be read has none.
+func ReadReleases(d *plan.Draft, name RecordName) (ids []string) {
+	start, _ := d.ReadStart(name.Path(), 512)
+	header, _, whole := strings.Cut(start, `,"steps":[`)
+	if !whole {
+		record, _ := ReadHeader(d, name)
+		return record.Releases
+	}
+	for _, id := range gjson.Get(header+"}", "releases").Array() {
+		ids = append(ids, id.Str)
+	}
+	return ids
+}
 
 // ReadRecord reads a whole record.
 func ReadRecord(d *plan.Draft, name RecordName) (Record, error) { return readRecord(d, name, true) }

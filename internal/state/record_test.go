@@ -165,3 +165,12 @@ func TestOneAccountsStepsNeverStandInForAnothers(t *testing.T) {
 		}
 	}
 }
+
+func TestReleasesAreFoundBehindAReasonOfAnyLength(t *testing.T) {
+	for _, why := range []string{"", `,"steps":[`, strings.Repeat("long ", 200)} {
+		raw, _ := Encoder{}.Marshal(Record{Header{Run: "r", Why: why, Releases: []string{"a", "b"}}, []plan.Step{update("f", "", "x")}})
+		if got := ReadReleases(plan.NewDraft("/a", plantest.Files{recordName.Path(): raw}), recordName); strings.Join(got, " ") != "a b" {
+			t.Errorf("%q: %v", why, got)
+		}
+	}
+}

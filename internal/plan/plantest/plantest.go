@@ -42,6 +42,12 @@ func (f Files) Read(name string) (plan.File, error) {
 	return plan.File{Data: data, Mode: plan.PrivateMode}, nil
 }
 
+// ReadStart implements plan.Source.
+func (f Files) ReadStart(name string, size int) (string, error) {
+	file, err := f.Read(name)
+	return file.Data[:min(size, len(file.Data))], err
+}
+
 // List implements plan.Source.
 func (f Files) List(dir string) (entries []plan.Entry, _ error) {
 	for _, name := range slices.Sorted(maps.Keys(f)) {
