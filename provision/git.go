@@ -45,13 +45,21 @@ func planGit(d *plan.Draft) error {
 }
 
 // planIgnores has the account's repository, if it has one, ignore what this tool
-// manages. An account works without that, so a failure is only noted.
+// manages.
 func planIgnores(d *plan.Draft) {
 	if _, exists, err := d.Type(gitHead); !exists || err != nil {
 		return
 	}
-	if err := addIgnores(d); err != nil {
-		d.Note("git does not ignore the managed files, so \"git clean\" would erase them: " + err.Error())
+	doWithout(d, addIgnores(d), `git does not ignore the managed files, so "git clean" would erase them`)
+}
+
+// doWithout notes why a file that an account can work without was not written.
+// A failing disk still fails the account, since running again may mend that.
+func doWithout(d *plan.Draft, err error, consequence string) {
+	if code := text.CodeOf(err); code == text.CodeDiskFull || code == text.CodeSystem {
+		d.Fail(err)
+	} else if err != nil {
+		d.Note(consequence + ": " + err.Error())
 	}
 }
 
@@ -61,9 +69,7 @@ func planIgnores(d *plan.Draft) {
 // what is ignored, so Claude Code is told to copy the hooks there.
 func addIgnores(d *plan.Draft) error {
 	const file = layout.GitDir + "/info/exclude"
-	if err := hooks.IncludeInWorktrees(d); err != nil {
-		d.Note("\"claude -w\" would run without the guard: " + err.Error())
-	}
+	doWithout(d, hooks.IncludeInWorktrees(d), `"claude -w" would run without the guard`)
 	old, _, err := d.Read(file)
 	if err != nil {
 		return err

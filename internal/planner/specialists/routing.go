@@ -115,11 +115,17 @@ func (a *additions) linesFor(d *plan.Draft, name string) error {
 	saved, err := savedLines(d, name)
 	if len(saved) > 0 {
 		a.entries, a.returning = append(a.entries, saved...), append(a.returning, name)
-	} else if err == nil {
-		line := lineFor(name, raw)
-		a.entries, a.written[name] = append(a.entries, line), []string{wordingID(name, line.Text)}
 	}
-	return err
+	if len(saved) > 0 || err != nil {
+		return err
+	}
+	// A line without its record would pass for the operator's.
+	if err := d.Writable(writtenFile); err != nil {
+		return err
+	}
+	line := lineFor(name, raw)
+	a.entries, a.written[name] = append(a.entries, line), []string{wordingID(name, line.Text)}
+	return nil
 }
 
 // write plans the edit, between saving what it takes out and forgetting what

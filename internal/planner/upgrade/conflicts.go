@@ -154,7 +154,7 @@ func (c openConflict) report(d *plan.Draft) {
 		d.Report(plan.Conflict, c.Path, 0, linkConflict)
 	}
 	for _, at := range c.Places {
-		lines, theirs, cure := fmt.Sprintf("line %d stays", at.First), "nothing", "edit it, or settle it with resolve --keep or --take"
+		lines, theirs, cure := fmt.Sprintf("line %d stays", at.First), "nothing", "conflicts shows it; edit it"
 		if at.Last > at.First {
 			lines = fmt.Sprintf("lines %d-%d stay", at.First, at.Last)
 		}
@@ -162,9 +162,9 @@ func (c openConflict) report(d *plan.Draft) {
 			theirs = "'" + at.Template + "'"
 		}
 		if c.Base == "" {
-			cure = "no earlier template is known, so upgrade with --base, or settle it with resolve --keep or --take"
+			cure = "no earlier template is known, so upgrade with --base"
 		}
-		d.Report(plan.Conflict, c.Path, at.First, lines+" where the template has "+theirs+"; "+cure+"; conflicts shows it, and resolve settles this file alone")
+		d.Report(plan.Conflict, c.Path, at.First, lines+" where the template has "+theirs+"; "+cure+", or settle it with resolve --keep or --take")
 	}
 }
 
