@@ -7,8 +7,10 @@ import (
 	"net/http/httptest"
 	"os"
 	"os/exec"
+	"os/user"
 	"path/filepath"
 	"runtime"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -225,6 +227,9 @@ func TestTheGuardAgreesWithWhatRealProgramsDo(t *testing.T) {
 		t.Fatalf("%v: %s", err, out)
 	}
 	for i, command := range strings.FieldsFunc(everydayCommands, func(r rune) bool { return r == '\n' }) {
+		if _, err := user.LookupId(strconv.Itoa(os.Getuid())); err != nil && strings.HasPrefix(command, "scp ") {
+			continue // scp does not start for a user who has no name
+		}
 		dir := fmt.Sprint("copy", i)
 		w.must(os.CopyFS(w.path(dir), os.DirFS(w.path("client"))))
 		before := w.protected(dir)
