@@ -50,7 +50,7 @@ var writeScenes = []writeScene{
 	{"settings unset", func(s *sandbox) []string { return withSettings(s, "unset", "replies.tone") }},
 	{"settings apply", func(s *sandbox) []string {
 		s.write("page.yml", "spend: {daily_cap: 5}\n")
-		return withSettings(s, "apply", "page.yml", "--confirm", "spend.daily_cap")
+		return withSettings(s, "apply", s.path("page.yml"), "--confirm", "spend.daily_cap")
 	}},
 	{"upgrade", secondRelease},
 	{"rollback", func(s *sandbox) []string {

@@ -139,6 +139,9 @@ func (r *Releases) Planner(d *plan.Draft) *fences.Planner {
 	}
 	at := r.RootOf(d.Dir)
 	index, err := at.Index() // without it, nobody is moved; the run as a whole reports why
+	if text.CodeOf(err) == text.CodeSystem {
+		d.Abandon(err) // it may be read next time, and then call for another change
+	}
 	stale := r.Named != nil && (index.IsStale(r.Named.ID()) || slices.Contains(s.Left(), r.Named.ID()) || s.HadBeforeReleases(d, r.Named, r.Cache))
 	if stale {
 		d.Report(plan.StalePlatform, state.ReleaseFile, 0, describeStale(index, r.Named.ID())+", so it keeps its own; leave --platform out, or name the present one")
