@@ -48,6 +48,19 @@ func asUsage(err error) error {
 	return err
 }
 
+// exitByCode picks the exit code for an operation that can refuse its call.
+func exitByCode(err error) error {
+	switch text.CodeOf(err) {
+	case text.CodeUsage, text.CodeInvalidValue:
+		return &exitError{exitUsage, err}
+	case text.CodeGuarded:
+		return &exitError{exitGuarded, err}
+	case text.CodeNeedsConsent:
+		return &exitError{exitConsent, err}
+	}
+	return err
+}
+
 // markFailures gives the errors of commands their exit code. What is left is
 // cobra's own, and so a wrong call.
 func markFailures(cmd *cobra.Command) {

@@ -93,6 +93,21 @@ func (f *walkFlags) check(args []string, several bool) error {
 	return nil
 }
 
+// accountFlag is --account for a command that otherwise takes the working directory's.
+// An empty variable in a script must not pick that one, so no path flag may be empty.
+func accountFlag(cmd *cobra.Command, dir *string) {
+	cmd.Flags().StringVar(dir, "account", "", "the account's `DIR` (default: the one that holds the working directory)")
+	_ = cmd.MarkFlagDirname("account") // the flag exists
+	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error {
+		for _, name := range []string{"account", "contract", "defaults", "file"} {
+			if flag := cmd.Flags().Lookup(name); flag != nil && flag.Changed && flag.Value.String() == "" {
+				return usagef("--%s is empty; give it a path, or leave it out", name)
+			}
+		}
+		return nil
+	}
+}
+
 // exactArgs is cobra.ExactArgs with an error that names what is missing.
 func exactArgs(n int, what string) cobra.PositionalArgs {
 	return func(_ *cobra.Command, args []string) error {

@@ -106,7 +106,7 @@ changes nothing.
 			}
 			report := ui.NewRun("hooks install", write.options())
 			scope.Progress = ui.Progress("hooks install")
-			return report.CloseHooksInstall(ops.InstallHooks(cmd.Context(), scope, write.options(), how, ownProgram(), report.Account))
+			return report.CloseHooksInstall(ops.InstallHooks(cmd.Context(), scope, write.options(), how, report.Account))
 		},
 	}
 	f.register(cmd, "claude")

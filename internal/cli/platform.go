@@ -83,12 +83,10 @@ With --root, each may also be the id of a stored release, or "current".`,
 		ValidArgsFunction: completeDirs,
 		RunE: func(_ *cobra.Command, args []string) error {
 			result, err := ops.DiffPlatforms(root, args[0], args[1])
-			if text.CodeOf(err) == text.CodeUsage {
-				return usagef("%w", err)
-			} else if err == nil {
+			if err == nil {
 				ui.PlatformDiff(result)
 			}
-			return err
+			return exitByCode(err)
 		},
 	}
 	cmd.Flags().StringVar(&root, "root", "", "take releases from the `ROOT` that holds the accounts")

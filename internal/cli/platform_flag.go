@@ -75,9 +75,10 @@ func (f *platformFlag) loadIfSound(cmd *cobra.Command, ui *view.Console) (*templ
 
 // runOptions are the options that provision, reconcile and upgrade share.
 func runOptions(p *templates.Platform, write *writeFlags, walk *walkFlags) reconcile.Options {
+	w := write.options()
 	return reconcile.Options{
-		Platform: p, Program: ownProgram(), DryRun: write.DryRun, Diff: write.options().Diff,
-		LockTimeout: write.options().LockTimeout, Actor: write.Actor, Why: write.Why,
+		Platform: p, Program: w.Program, DryRun: w.DryRun, Diff: w.Diff,
+		LockTimeout: w.LockTimeout, Actor: w.Actor, Why: w.Why,
 		Exclude: walk.Exclude, Only: walk.Only, Where: walk.Where, Jobs: walk.Jobs,
 	}
 }

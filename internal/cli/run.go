@@ -69,7 +69,7 @@ func runAgent(ui *view.Console, argv []string) error {
 	}
 	rules, err := ops.ConfinedCodex(argv)
 	if err != nil {
-		return sandboxExit(err)
+		return exitByCode(err)
 	}
 	if ui.Flush(); rules != nil {
 		return commandExit(rules.RunCodex(argv, serveSettings))

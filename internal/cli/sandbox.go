@@ -10,7 +10,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sitedesk/sitedesk-account/internal/cli/view"
-	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/ops"
 )
 
@@ -44,18 +43,6 @@ the agents' shells in it, give --sandbox to hooks install, provision or upgrade.
 	return cmd
 }
 
-func sandboxAccountFlag(cmd *cobra.Command, dir *string) {
-	cmd.Flags().StringVar(dir, "account", "", "the account's `DIR` (default: the one that holds the working directory)")
-	_ = cmd.MarkFlagDirname("account") // the flag exists
-	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error {
-		// An empty variable in a script must not pick the working directory's account.
-		if cmd.Flags().Changed("account") && *dir == "" {
-			return usagef("--account is empty; give it a path, or leave it out")
-		}
-		return nil
-	}
-}
-
 func newSandboxRun(*view.Console) *cobra.Command {
 	var account string
 	cmd := &cobra.Command{
@@ -75,7 +62,7 @@ Nothing is run if the schema cannot be read or the kernel cannot enforce it
 			return commandExit(ops.RunInSandbox(account, argv, serveSettings))
 		},
 	}
-	sandboxAccountFlag(cmd, &account)
+	accountFlag(cmd, &account)
 	cmd.Flags().SetInterspersed(false)
 	return declareWrites(cmd, true)
 }
@@ -94,10 +81,10 @@ what this kernel can enforce. It writes nothing.`,
 			if err == nil {
 				ui.Sandbox(report)
 			}
-			return sandboxExit(err)
+			return exitByCode(err)
 		},
 	}
-	sandboxAccountFlag(cmd, &account)
+	accountFlag(cmd, &account)
 	jsonFlag(readOnly(cmd))
 	return cmd
 }
@@ -115,7 +102,7 @@ func newSandboxShell(*view.Console) *cobra.Command {
 			return commandExit(shell.Run(args, serveSettings))
 		},
 	}
-	sandboxAccountFlag(cmd, &shell.Account)
+	accountFlag(cmd, &shell.Account)
 	cmd.Flags().StringVar(&shell.Harness, "harness", "", "find the account from where `H` was started")
 	cmd.MarkFlagsOneRequired("account", "harness")
 	return declareWrites(cmd, true)
@@ -130,19 +117,12 @@ func commandExit(code int, err error) error {
 	case failed:
 		return &exitError{cannotStart, err}
 	case err != nil:
-		return sandboxExit(errors.Join(err, errors.New("nothing was run")))
+		return exitByCode(errors.Join(err, errors.New("nothing was run")))
 	}
 	if code != 0 {
 		return &exitError{code, nil}
 	}
 	return nil
-}
-
-func sandboxExit(err error) error {
-	if text.CodeOf(err) == text.CodeUsage {
-		return &exitError{exitUsage, err}
-	}
-	return err
 }
 
 // sandboxFlags switch the sandbox for the agents' shells.

@@ -45,19 +45,9 @@ func (f *settingsFlags) register(cmd *cobra.Command) {
 }
 
 func (f *settingsFlags) registerContract(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&f.Account, "account", "", "the account's `DIR` (default: the one that holds the working directory)")
+	accountFlag(cmd, &f.Account)
 	cmd.Flags().StringVar(&f.Contract, "contract", "", "the contract `FILE`, for settings outside any account")
 	cmd.Flags().StringVar(&f.Defaults, "defaults", "", "the defaults `FILE` (default: agent-settings.defaults.yml beside the contract)")
-	_ = cmd.MarkFlagDirname("account") // the flag exists
-	// An empty variable in a script must not pick the working directory's account.
-	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error {
-		for _, name := range []string{"account", "contract", "defaults", "file"} {
-			if flag := cmd.Flags().Lookup(name); flag != nil && flag.Changed && flag.Value.String() == "" {
-				return usagef("--%s is empty; give it a path, or leave it out", name)
-			}
-		}
-		return nil
-	}
 }
 
 func (f *settingsFlags) completeKey(_ *cobra.Command, args []string, _ string) (keys []string, _ cobra.ShellCompDirective) {
@@ -67,19 +57,6 @@ func (f *settingsFlags) completeKey(_ *cobra.Command, args []string, _ string) (
 		}
 	}
 	return keys, cobra.ShellCompDirectiveNoFileComp
-}
-
-// exitByCode picks the exit code for an operation that can refuse its call.
-func exitByCode(err error) error {
-	switch text.CodeOf(err) {
-	case text.CodeUsage, text.CodeInvalidValue:
-		return &exitError{exitUsage, err}
-	case text.CodeGuarded:
-		return &exitError{exitGuarded, err}
-	case text.CodeNeedsConsent:
-		return &exitError{exitConsent, err}
-	}
-	return err
 }
 
 func newSettingsGet(ui *view.Console) *cobra.Command {

@@ -29,15 +29,15 @@ type UserHooks struct {
 	State   *hooks.Row    `json:"state,omitempty"` // afterwards; nil in a preview or after a failure
 }
 
-// InstallHooks registers the guard, which is a copy of program unless the
+// InstallHooks registers the guard, which is a copy of w.Program unless the
 // options name another. It reports each account as it is done.
-func InstallHooks(ctx context.Context, s HookScope, w Write, o HookOptions, program string, report func(plan.Result)) (done HooksInstalled, err error) {
+func InstallHooks(ctx context.Context, s HookScope, w Write, o HookOptions, report func(plan.Result)) (done HooksInstalled, err error) {
 	inAccounts, forUser := s.split()
 	if err := hooks.CheckSandbox(o.Sandbox); err != nil {
 		return done, err
 	}
 	opts := w.options("hooks install")
-	guard := root.GuardCopy{Source: program, Replace: true, AllowOlder: true, Needs: func(host *hooks.Host, d *plan.Draft) bool { return host.Install(d, o) }}
+	guard := root.GuardCopy{Source: w.Program, Replace: true, AllowOlder: true, Needs: func(host *hooks.Host, d *plan.Draft) bool { return host.Install(d, o) }}
 	if !inAccounts && !s.Home && o.Sandbox != nil {
 		// The switch is the account's, whichever harness it is given for.
 		inAccounts, guard.Needs = true, func(host *hooks.Host, d *plan.Draft) bool { return host.SwitchSandbox(d, *o.Sandbox) }
