@@ -8,6 +8,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	landlock "github.com/sitedesk/sitedesk-account/internal/guard/sandbox"
 	"github.com/sitedesk/sitedesk-account/internal/testenv"
@@ -261,35 +262,36 @@ func TestSandboxRunPassesThrough(t *testing.T) {
 		t.Errorf("the stream holds %q", c.read("home/log"))
 	}
 
+	// Not read: dash puts off a trap whose signal comes just before it blocks there.
+	const idle = `echo; for i in $(seq 300); do sleep 0.1; done`
 	for _, tc := range []struct {
 		script string
 		signal syscall.Signal
 		want   string
 	}{
-		{`trap 'exit 9' TERM; echo; read -r line`, syscall.SIGTERM, "exit status 9"},
-		{`trap 'exit 8' USR1; echo; read -r line`, syscall.SIGUSR1, "exit status 8"},
-		{`echo; exec cat`, syscall.SIGINT, "signal: interrupt"},
-		{`echo; exec cat`, syscall.SIGHUP, "signal: hangup"},
-		{`echo; exec cat`, syscall.SIGKILL, "signal: killed"},
+		{`trap 'exit 9' TERM; ` + idle, syscall.SIGTERM, "exit status 9"},
+		{`trap 'exit 8' USR1; ` + idle, syscall.SIGUSR1, "exit status 8"},
+		{`echo; exec sleep 30`, syscall.SIGINT, "signal: interrupt"},
+		{`echo; exec sleep 30`, syscall.SIGHUP, "signal: hangup"},
+		{`echo; exec sleep 30`, syscall.SIGKILL, "signal: killed"},
 	} {
 		cmd := c.tool(acme, "sandbox", "run", "--", "sh", "-c", tc.script)
-		stdin, keepOpen, err := os.Pipe()
-		must(t, err)
 		output, stdout, err := os.Pipe()
 		must(t, err)
-		cmd.Stdin, cmd.Stdout = stdin, stdout
+		cmd.Stdout = stdout
 		must(t, cmd.Start())
 		stdout.Close()
 		lines := bufio.NewScanner(output)
 		lines.Scan()
 		must(t, cmd.Process.Signal(tc.signal))
-		lines.Scan() // this returns when the command has gone too
+		must(t, output.SetReadDeadline(time.Now().Add(20*time.Second)))
+		if lines.Scan(); lines.Err() != nil { // the pipe ends when the command has gone too
+			t.Errorf("%v: the command is still running: %v", tc.signal, lines.Err())
+		}
 		if err := cmd.Wait(); err == nil || err.Error() != tc.want {
 			t.Errorf("%v: want %s, got %v", tc.signal, tc.want, err)
 		}
-		for _, f := range []*os.File{stdin, keepOpen, output} {
-			f.Close()
-		}
+		output.Close()
 	}
 }
 
