@@ -13,7 +13,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
-	"syscall"
 )
 
 // model is an account that the tool itself made, from which many are cloned.
@@ -26,6 +25,7 @@ type model struct {
 
 var managed = map[string]bool{
 	"SCHEMA.md": true, "account.json": true, "agents/admin/AGENTS.md": true, "agents-disabled.json": true, ".claude/settings.json": true,
+	".claude/sitedesk/release.json": true,
 }
 
 func (b *bench) quietly(args ...string) {
@@ -106,7 +106,7 @@ func (b *bench) convergedRoot(accounts int) string {
 			models[i%len(models)].clone(root+"/"+accountName(i), notes(i))
 		}
 		b.quietly("reconcile", root+"/"+accountName(0)) // it puts the guard's program there
-		syscall.Sync()
+		b.settle()
 	}
 	execute(exec.Command(b.tool, "reconcile", "--all", root, "--platform", platformDir, "--quiet", "--check", "--fail-on", "stray,guard-unregistered,agent-parity"), 0)
 	return root
@@ -148,6 +148,6 @@ func (b *bench) olderRoot(accounts int) string {
 	for i := range accounts {
 		m.clone(root+"/"+accountName(i), notes(i))
 	}
-	syscall.Sync()
+	b.settle()
 	return root
 }

@@ -3,10 +3,12 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"slices"
+	"syscall"
 	"time"
 )
 
@@ -22,6 +24,14 @@ func execute(cmd *exec.Cmd, code int) time.Duration {
 		panic(fmt.Sprintf("%s: want exit %d, got %v", cmd, code, err))
 	}
 	return took
+}
+
+// settle puts what the benchmark itself has written on disk, so that no contender
+// pays for it. Without a journal, ext4's sync leaves some in the device's cache.
+func (b *bench) settle() {
+	syscall.Sync()
+	dir := must(os.Open(b.dir))
+	check(errors.Join(dir.Sync(), dir.Close()))
 }
 
 // series is one program's times, in milliseconds, turn by turn.

@@ -42,7 +42,7 @@ func (b *bench) releasedRoot(r *releases, accounts int) string {
 			editFile(root+"/"+accountName(i)+"/"+file, func(data []byte) []byte { return append(data, notes(i)...) })
 		}
 	}
-	syscall.Sync()
+	b.settle()
 	return root
 }
 
@@ -63,7 +63,7 @@ func (b *bench) upgrade() {
 	}
 	upgrade := func() time.Duration {
 		platform := r.next()
-		syscall.Sync()
+		b.settle()
 		return execute(b.quiet("upgrade", root, "--platform", platform), 0)
 	}
 	before := diskUse(root)
