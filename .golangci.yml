@@ -160,6 +160,7 @@ linters:
           files: ["**/cmd/sitedesk-account/*.go", "!$test"]
           deny: [{pkg: github.com/sitedesk/sitedesk-account, desc: it is in a higher layer}, {pkg: unsafe, desc: no speed is worth it}]
           allow:
+            - github.com/sitedesk/sitedesk-account/internal/bigstack
             - github.com/sitedesk/sitedesk-account/internal/cli$
             - github.com/sitedesk/sitedesk-account/internal/guard/hook
   exclusions:

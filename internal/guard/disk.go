@@ -33,7 +33,8 @@ func (d *Disk) probe(name string) probed {
 		return e
 	}
 	link, err := os.Readlink(name)
-	e = probed{exists: err == nil || errors.Is(err, syscall.EINVAL), link: link}
+	errno, _ := errors.AsType[syscall.Errno](err)
+	e = probed{exists: err == nil || errno == syscall.EINVAL, link: link}
 	if d.seen == nil {
 		d.seen = map[string]probed{}
 	}

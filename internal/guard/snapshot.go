@@ -3,7 +3,6 @@ package guard
 import (
 	"errors"
 	"hash/fnv"
-	"io"
 	"os"
 	"path"
 	"slices"
@@ -11,6 +10,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"golang.org/x/sys/unix"
 
 	"github.com/sitedesk/sitedesk-account/internal/fileio"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
@@ -142,7 +143,7 @@ func sweep(dir string) {
 
 func (g *Guard) snapshotName(id string) string {
 	h := fnv.New64a()
-	_, _ = io.WriteString(h, g.own.real+"\x00"+id)
+	_, _ = h.Write([]byte(g.own.real + "\x00" + id))
 	return strconv.FormatUint(h.Sum64(), 16)
 }
 
@@ -191,9 +192,18 @@ func writeFile(name, content string) error {
 
 // listNames lists a directory in order.
 func listNames(dir string) (names []string, err error) {
-	entries, err := os.ReadDir(dir)
-	for _, e := range entries {
-		names = append(names, e.Name())
+	fd, err := fileio.OpenAt(unix.AT_FDCWD, dir, unix.O_DIRECTORY)
+	if err != nil {
+		return nil, err
 	}
-	return names, err
+	defer unix.Close(fd)
+	var buf [2 << 10]byte
+	for {
+		n, err := unix.ReadDirent(fd, buf[:])
+		if n <= 0 {
+			slices.Sort(names)
+			return names, err
+		}
+		_, _, names = unix.ParseDirent(buf[:n], -1, names)
+	}
 }

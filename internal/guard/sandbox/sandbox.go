@@ -4,8 +4,6 @@
 package sandbox
 
 import (
-	"errors"
-	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
@@ -65,7 +63,7 @@ func switchedAbove(dir string) (account string) {
 // be seen counts as on, because a confined command can still change modes.
 func switched(dir string) bool {
 	_, err := os.Lstat(dir + "/" + SwitchFile)
-	if errors.Is(err, fs.ErrPermission) {
+	if os.IsPermission(err) {
 		return isAccount(dir) || !exists(dir+"/.")
 	}
 	return err == nil
