@@ -89,8 +89,9 @@ func (c *reconcileCommand) run(cmd *cobra.Command, args []string) error {
 	}
 	metrics := view.NewMetrics(root, c.write.Preview())
 	summary, err := c.pass(cmd, args, func(r reconcile.Result) {
-		metrics.Account(r)
-		rep.Account(r)
+		if rep.Account(r); c.metricsFile != "" {
+			metrics.Account(r)
+		}
 	})
 	if c.metricsFile != "" {
 		succeeded := err == nil && summary.Failed == 0

@@ -99,14 +99,17 @@ func (ui *Console) Log(tag string, keyvals ...any) {
 	}
 }
 
-// plainLine joins a line whose values need no quotes. The logger takes many
+// plainLine joins a line whose values need no escapes. The logger takes many
 // times as long to lay out each key and value, which shows in a pass over a root.
 func plainLine(tag string, keyvals []any) (string, bool) {
 	line := append(make([]byte, 0, 160), tag...)
 	for i := 0; i+1 < len(keyvals); i += 2 {
 		value := fmt.Sprint(keyvals[i+1])
-		if value == "" || strings.ContainsFunc(value, func(r rune) bool { return r <= ' ' || r > '~' || r == '"' || r == '=' }) {
+		if value == "" || strings.ContainsFunc(value, func(r rune) bool { return r < ' ' || r > '~' || r == '"' }) {
 			return "", false
+		}
+		if strings.ContainsAny(value, " =") {
+			value = `"` + value + `"`
 		}
 		line = append(append(append(append(line, ' '), keyvals[i].(string)...), '='), value...)
 	}
