@@ -67,9 +67,6 @@ func StatRegular(fd int, name string, limit int) (size int, mode fs.FileMode, er
 	return int(st.Size), fs.FileMode(st.Mode).Perm(), nil
 }
 
-// ReadAll reads any descriptor, such as a pipe, to its end. name is for errors.
-func ReadAll(fd int, name string, limit int) (string, error) { return ReadSized(fd, name, -1, limit) }
-
 const bufferSize = 128 << 10
 
 // buffers spare a small file its second allocation: only the string is new.
@@ -78,9 +75,12 @@ var buffers = sync.Pool{New: func() any { return new([bufferSize]byte) }}
 // ReadSized stops at size, the length that fstat gave, which saves the call that
 // would return 0. The buffer is larger, so a file that has grown is read on.
 func ReadSized(fd int, name string, size, limit int) (string, error) {
-	pooled := buffers.Get().(*[bufferSize]byte)
-	defer buffers.Put(pooled)
-	buf := slices.Grow(pooled[:0], size+1)
+	buf := make([]byte, 0, 4<<10)
+	if size >= cap(buf) {
+		pooled := buffers.Get().(*[bufferSize]byte)
+		defer buffers.Put(pooled)
+		buf = slices.Grow(pooled[:0], size+1)
+	}
 	for {
 		if len(buf) == cap(buf) {
 			buf = slices.Grow(buf, min(3*len(buf), limit+1-len(buf)))
@@ -89,10 +89,6 @@ func ReadSized(fd int, name string, size, limit int) (string, error) {
 		buf = buf[:len(buf)+max(n, 0)]
 		switch {
 		case errors.Is(err, unix.EINTR):
-		case errors.Is(err, unix.EAGAIN): // the caller's parent left a pipe non-blocking
-			if err := unix.SetNonblock(fd, false); err != nil {
-				return "", Fault(name, "read", err)
-			}
 		case err != nil:
 			return "", Fault(name, "read", err)
 		case len(buf) > limit:
@@ -112,7 +108,7 @@ var recent [509]atomic.Pointer[string]
 // Most accounts hold the same templates, which then cost no memory, and compare
 // as equal by their address.
 func intern(data []byte) string {
-	if len(data) < 2<<10 || len(data) > bufferSize {
+	if len(data) < 4<<10 || len(data) > bufferSize {
 		return string(data)
 	}
 	slot := &recent[(uint64(len(data))+maphash.Bytes(seed(), data[:64]))%uint64(len(recent))]
@@ -152,7 +148,7 @@ func SameFile(a, b string) bool {
 // systems allow even for files.
 func Retry(call func() error) error {
 	for {
-		if err := call(); !errors.Is(err, unix.EINTR) {
+		if err := call(); err != unix.EINTR { //nolint:errorlint // a bare errno, and this way it is inlined
 			return err
 		}
 	}

@@ -40,19 +40,18 @@ func TestOpeningBeneathFollowsNoLink(t *testing.T) {
 	}
 }
 
-func TestReadAllOfAPipeStopsAtTheLimit(t *testing.T) {
+func TestAFileThatGrowsIsReadOnUpToTheLimit(t *testing.T) {
 	const limit = 1 << 20
 	for size, fits := range map[int]bool{0: true, limit: true, limit + 1: false} {
-		var pipe [2]int
-		check(t, unix.Pipe(pipe[:]))
-		check(t, unix.SetNonblock(pipe[0], true))
-		go func() {
-			w := os.NewFile(uintptr(pipe[1]), "pipe")
-			defer w.Close()
-			_, _ = w.WriteString(strings.Repeat("x", size))
-		}()
-		data, err := ReadAll(pipe[0], "input", limit)
-		check(t, unix.Close(pipe[0]))
+		name := filepath.Join(t.TempDir(), "file")
+		check(t, os.WriteFile(name, []byte("x"), 0o644))
+		fd, err := OpenAt(unix.AT_FDCWD, name, 0)
+		check(t, err)
+		before, _, err := StatRegular(fd, name, limit)
+		check(t, err)
+		check(t, os.WriteFile(name, []byte(strings.Repeat("x", size)), 0o644))
+		data, err := ReadSized(fd, name, before, limit)
+		check(t, unix.Close(fd))
 		if fits && (err != nil || len(data) != size) || !fits && (err == nil || !strings.Contains(err.Error(), "limit of 1 MiB")) {
 			t.Errorf("%d bytes: read %d, %v", size, len(data), err)
 		}
