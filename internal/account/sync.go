@@ -3,6 +3,7 @@ package account
 import (
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -23,10 +24,11 @@ type volume struct {
 	// The kernel reports a write error once to each descriptor that was open
 	// when it happened, and does not say whose data it was. So one descriptor
 	// serves the whole run, and its first error fails every flush after it.
-	fd     int
-	failed atomic.Pointer[error]
-	mu     sync.Mutex   // held while a flush runs
-	begun  atomic.Int64 // flushes so far
+	fd       int
+	failed   atomic.Pointer[error]
+	flushing sync.Mutex
+	mu       sync.Mutex // for next
+	next     *batch     // those who wait for a flush to begin
 }
 
 // volume returns nil if files on this device must be synced one by one.
@@ -64,20 +66,48 @@ func (g *SyncGroup) Close() {
 	}
 }
 
-// sync returns once all that the caller has written is on disk. A flush that
-// began while the caller waited for its turn has done that already.
+// batch is the writers that one flush serves.
+type batch struct {
+	size atomic.Int64
+	done chan struct{}
+}
+
+// sync returns once all that the caller has written is on disk.
 func (v *volume) sync() error {
-	before := v.begun.Load()
 	v.mu.Lock()
-	defer v.mu.Unlock()
-	if v.begun.Load() == before && v.failed.Load() == nil {
-		v.begun.Add(1)
-		if err := v.flush(v.fd); err != nil {
-			v.failed.Store(&err)
-		}
+	first := v.next == nil
+	if first {
+		v.next = &batch{done: make(chan struct{})}
 	}
+	b := v.next
+	b.size.Add(1)
+	v.mu.Unlock()
+	if first {
+		v.serve(b)
+	}
+	<-b.done
 	if err := v.failed.Load(); err != nil {
 		return *err
 	}
 	return nil
+}
+
+// serve puts a flush off while more writers keep coming. Each flush writes the
+// same directories and inode tables again, so few large ones cost less.
+func (v *volume) serve(b *batch) {
+	const enough, pause = 32, time.Millisecond
+	defer close(b.done)
+	v.flushing.Lock()
+	defer v.flushing.Unlock()
+	for before := int64(0); before < b.size.Load() && b.size.Load() < enough; time.Sleep(pause) {
+		before = b.size.Load()
+	}
+	v.mu.Lock()
+	v.next = nil
+	v.mu.Unlock()
+	if v.failed.Load() == nil {
+		if err := v.flush(v.fd); err != nil {
+			v.failed.Store(&err)
+		}
+	}
 }
