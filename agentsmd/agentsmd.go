@@ -12,6 +12,7 @@ import (
 	"unicode"
 
 	"github.com/sitedesk/sitedesk-account/internal/format/markdown"
+	"github.com/sitedesk/sitedesk-account/internal/format/routing"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 )
 
@@ -70,7 +71,7 @@ func Parse(src string) (*File, error) {
 	return f, nil
 }
 
-const linePrefix, lineSuffix = "- **specialists:", "**:"
+const linePrefix, lineSuffix = routing.Prefix, routing.Suffix
 
 // routed returns the name that a line routes to, or "". Besides the exact form
 // it reads what formatters make of it: another bullet, wider spacing, __ for

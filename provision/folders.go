@@ -25,7 +25,7 @@ func refuseRoot(d *plan.Draft) error {
 		}
 		if layout.IsAccount(has) {
 			return &text.Error{
-				File: d.Dir, Cause: "it is a root: it holds the account " + text.Printable(e.Name),
+				File: d.Dir(), Cause: "it is a root: it holds the account " + text.Printable(e.Name),
 				Cure: "name a directory inside it, or use upgrade for all its accounts", Code: text.CodeUsage,
 			}
 		}

@@ -2,6 +2,7 @@ package provision
 
 import (
 	"context"
+	"path/filepath"
 
 	"github.com/sitedesk/sitedesk-account/internal/fleet"
 	"github.com/sitedesk/sitedesk-account/internal/pass"
@@ -29,7 +30,7 @@ func setHeld(ctx context.Context, dir string, opts reconcile.Options, command st
 		d.Fail(upgrade.Hold(d, held))
 	}))
 	if result.Outcome == plan.Changed && !opts.DryRun && !opts.Diff {
-		_ = releases.SettleRollout(ctx, releases.RootOf(result.Dir)) // the next upgrade or reconcile tries again
+		_ = releases.SettleRollout(ctx, releases.Root(filepath.Dir(result.Dir))) // the next upgrade or reconcile tries again
 	}
 	if opts.Report != nil {
 		opts.Report(result)

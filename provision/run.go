@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/sitedesk/sitedesk-account/internal/fleet"
@@ -37,6 +36,7 @@ func (o Options) newRun(command string, profile *Profile) (_ *run, err error) {
 	r := &run{Options: o, profile: profile, releases: pass.NewReleases(o.Platform), fleet: pass.Options(o.Options).Fleet(command)}
 	r.merging = upgrade.Options{Platform: pass.Options(o.Options).From(), Prune: o.Prune, Provision: profile != nil, Cache: r.releases.Cache}
 	r.fleet.RunID, r.fleet.AnyDir, r.fleet.Create = fleet.NewRunID(), profile != nil, profile != nil
+	r.fleet.SharePlans = true
 	switch {
 	case o.Overwrite && o.KeepEdits:
 		return nil, text.WithCode(text.CodeUsage, errors.New("conflicts cannot be both overwritten and kept; choose one"))
@@ -115,7 +115,7 @@ func (r *run) plan(host *hooks.Host, d *plan.Draft) (p planned) {
 // whyNotStored is also for an account that takes the release although a first look did not show that it would.
 func (r *run) whyNotStored(d *plan.Draft) error {
 	if !r.stored && !r.preview() {
-		return &text.Error{File: filepath.Dir(d.Dir), Cause: "the release was not stored here", Cure: "run again"}
+		return &text.Error{File: d.Root(), Cause: "the release was not stored here", Cure: "run again"}
 	}
 	return r.storeErr
 }

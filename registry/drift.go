@@ -31,7 +31,7 @@ func (r *Report) readRelease(d *plan.Draft, releases *pass.Releases) {
 	default:
 		r.Release, r.Version, r.Edited = s.Release, s.Version, releases.Cache.Edited(d)
 	}
-	index, _ := releases.RootOf(d.Dir).Index()
+	index, _ := releases.Root(d.Root()).Index()
 	wanted := index.Newest()
 	if releases.Named != nil {
 		wanted = releases.Named.ID()

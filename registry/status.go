@@ -117,7 +117,7 @@ func (o StatusOptions) prepare() (fleet.Options, fleet.Planner[Report]) {
 			return Report{}
 		}
 		if !d.IsAccount() && !specialists.Present(d) {
-			d.Fail(&text.Error{File: d.Dir, Cause: "it is not an account and has no specialists", Cure: "use --all for a root of accounts", Code: text.CodeUnknownAccount})
+			d.Fail(&text.Error{File: d.Dir(), Cause: "it is not an account and has no specialists", Cure: "use --all for a root of accounts", Code: text.CodeUnknownAccount})
 			return Report{}
 		}
 		r := o.specialists(d)

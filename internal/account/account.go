@@ -10,6 +10,7 @@ import (
 
 	"github.com/sitedesk/sitedesk-account/internal/fileio"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
+	"github.com/sitedesk/sitedesk-account/internal/layout"
 )
 
 // Options says how to treat a directory.
@@ -30,7 +31,8 @@ type Options struct {
 // Dir is an open account. It is a plan.Source. One goroutine uses it at a time.
 type Dir struct {
 	path      string
-	fd        int // -1 while a new account is only planned
+	fd        int  // -1 while a new account is only planned
+	listed    bool // fd has been read, and another listing needs its own
 	opts      Options
 	closed    []string         // the result of Options.Closed, once needed
 	format    *storedFormat    // once checked
@@ -46,9 +48,28 @@ type seen struct {
 	// write fails, since it follows none, and is planned again.
 	linkFree map[string]bool
 	tidy     map[string]bool // directories without temporary files
+	// newState says that layout.StateDir was not there. Then none of the many files
+	// in it is, until the writer has made it, and none is a link.
+	newState, madeState bool
 }
 
-func newSeen() *seen { return &seen{map[string]bool{}, map[string]bool{}} }
+func (a *Dir) resetSeen() {
+	fd, err := fileio.OpenBeneath(a.fd, layout.StateDir, unix.O_DIRECTORY)
+	if err == nil {
+		_ = unix.Close(fd) // opened for reading
+	}
+	a.seen = &seen{linkFree: map[string]bool{}, tidy: map[string]bool{}, newState: errors.Is(err, unix.ENOENT)}
+}
+
+// isAbsent reports whether a path is known not to be there, without asking again.
+func (a *Dir) isAbsent(name string) bool {
+	return a.fd < 0 || a.seen != nil && a.seen.newState && !a.seen.madeState && layout.IsState(name)
+}
+
+// isLinkFree is the like for a path without a link in it.
+func (a *Dir) isLinkFree(name string) bool {
+	return a.seen != nil && (a.seen.linkFree[name] || a.seen.newState && layout.IsState(name))
+}
 
 // Open opens the directory at an absolute path, which may be a link.
 func Open(path string, opts Options) (*Dir, error) {

@@ -51,7 +51,7 @@ func (a *Dir) Apply(run Run, replan func() plan.Plan) plan.Plan {
 				a.writeErrs[failed] = text.InFile(failed, fileio.Fault(failed, "write", err))
 			}
 			w.release()
-			a.seen = newSeen()
+			a.resetSeen()
 			continue
 		}
 		for _, err := range [...]error{fileio.Fault(failed, "write", err), w.finish()} {

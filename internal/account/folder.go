@@ -33,6 +33,9 @@ func (w *writer) folder(name string, mode fs.FileMode) (*folder, error) {
 	if f := w.folders[name]; f != nil {
 		return f, nil
 	}
+	if w.seen != nil && layout.IsState(name) {
+		w.seen.madeState = true
+	}
 	fd, err := fileio.OpenBeneath(w.fd, name, unix.O_DIRECTORY)
 	made := false
 	if errors.Is(err, unix.ENOENT) && mode != 0 && name != "." {
@@ -62,7 +65,7 @@ func (w *writer) mkdir(name string, mode fs.FileMode) (int, error) {
 	}
 	base := path.Base(name)
 	temp := base
-	if !w.owner.isOurs() || mode != plan.PrivateDirMode {
+	if mode != plan.PrivateDirMode || !w.owner.isOurs() {
 		temp = tempName()
 	}
 	if err := fileio.Retry(func() error { return unix.Mkdirat(parent.fd, temp, uint32(mode)) }); err != nil {

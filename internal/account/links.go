@@ -33,7 +33,7 @@ func (a *Dir) resolve(name string) (target, error) {
 	if !layout.ValidPath(name) {
 		return target{}, &text.Error{File: name, Cause: "it is not a path inside the account", Cure: "name a file below the account's directory"}
 	}
-	if a.seen != nil && a.seen.linkFree[name] {
+	if a.isLinkFree(name) {
 		return target{path: name}, nil
 	}
 	var st unix.Stat_t

@@ -26,7 +26,7 @@ func (a *Dir) Lock(ctx context.Context, timeout time.Duration) error {
 		if !errors.Is(err, unix.EWOULDBLOCK) {
 			a.closed, a.format = nil, nil // the last holder may have changed both
 			if err == nil {
-				a.seen = newSeen()
+				a.resetSeen()
 			}
 			return fileio.Fault(a.path, "lock", err)
 		}

@@ -1,11 +1,11 @@
 package account
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
 	"path"
-	"slices"
 
 	"golang.org/x/sys/unix"
 
@@ -34,7 +34,7 @@ func (a *Dir) Read(name string) (plan.File, error) {
 	return plan.File{Data: data, Mode: mode}, a.noteTransient(err)
 }
 
-// ReadStart takes one call to read, which fails on a FIFO or a directory.
+// ReadStart returns at most size bytes.
 func (a *Dir) ReadStart(name string, size int) (string, error) {
 	fd, err := a.open(name, 0, false)
 	if err != nil {
@@ -42,43 +42,79 @@ func (a *Dir) ReadStart(name string, size int) (string, error) {
 	}
 	defer unix.Close(fd)
 	start := make([]byte, size)
-	err = fileio.Retry(func() (err error) {
-		size, err = unix.Pread(fd, start, 0)
-		return err
-	})
-	if err != nil {
+	if size, err = readStart(fd, start); err != nil {
 		return "", a.readFault(name, err)
 	}
 	return string(start[:size]), nil
 }
 
+// Peek needs no fstat: it refuses a file that is empty or fills the buffer, as a
+// device would. It leaves it to Read to say what is wrong with a file.
+func (a *Dir) Peek(name string, buf []byte, withMode bool) (n int, mode fs.FileMode, err error) {
+	fd, err := a.open(name, 0, false)
+	if err != nil {
+		return 0, 0, err
+	}
+	if n, err = readStart(fd, buf); err == nil && withMode {
+		_, mode, err = fileio.StatRegular(fd, name, len(buf))
+	}
+	_ = unix.Close(fd) // opened for reading
+	if err != nil || n == 0 || n == len(buf) {
+		return 0, 0, errors.ErrUnsupported
+	}
+	return n, mode, nil
+}
+
+// readStart takes one call, which fails on a FIFO or a directory.
+func readStart(fd int, buf []byte) (n int, err error) {
+	err = fileio.Retry(func() (err error) {
+		n, err = unix.Pread(fd, buf, 0)
+		return err
+	})
+	return n, err
+}
+
 // List returns a directory's entries, wherever links lead: unlike content,
 // names are never copied into the account.
 func (a *Dir) List(dir string) ([]plan.Entry, error) {
-	fd, err := a.open(dir, unix.O_DIRECTORY, true)
+	listing, err := a.PeekList(dir, make(plan.RawListing, 0, 256))
 	if err != nil {
 		return nil, a.readFault(dir, err)
 	}
-	entries, err := listAndClose(fd)
-	if err != nil {
-		return nil, a.readFault(dir, err)
-	}
-	if a.seen != nil {
-		a.seen.tidy[dir] = !slices.ContainsFunc(entries, func(e plan.Entry) bool { return layout.IsTemp(e.Name) })
-	}
-	return entries, nil
+	return listing.Entries(), nil
 }
 
-// Type says what a path leads to; 0 is a regular file.
-func (a *Dir) Type(name string) (fs.FileMode, error) {
-	if a.fd < 0 {
+// PeekList leaves it to List to say what is wrong with a directory.
+func (a *Dir) PeekList(dir string, to plan.RawListing) (_ plan.RawListing, err error) {
+	fd := a.fd
+	if dir == "." && fd >= 0 && !a.listed {
+		a.listed = true
+	} else if fd, err = a.open(dir, unix.O_DIRECTORY, true); err == nil {
+		defer unix.Close(fd)
+	} else {
+		return to, err
+	}
+	if to, err = appendEntries(to, fd); err == nil && a.seen != nil {
+		a.seen.tidy[dir] = !bytes.Contains(to, []byte(layout.TempPrefix))
+	}
+	return to, err
+}
+
+// Stat returns the type and the permission bits of what a path leads to.
+func (a *Dir) Stat(name string) (fs.FileMode, error) { return a.stat(name, 0) }
+
+// Lstat is Stat without following a link in the last place.
+func (a *Dir) Lstat(name string) (fs.FileMode, error) { return a.stat(name, unix.AT_SYMLINK_NOFOLLOW) }
+
+func (a *Dir) stat(name string, flags int) (fs.FileMode, error) {
+	if a.isAbsent(name) {
 		return 0, fs.ErrNotExist
 	}
 	var st unix.Stat_t
-	if err := fileio.Retry(func() error { return unix.Fstatat(a.fd, name, &st, 0) }); err != nil {
+	if err := fileio.Retry(func() error { return unix.Fstatat(a.fd, name, &st, flags) }); err != nil {
 		return 0, a.readFault(name, err)
 	}
-	return fileio.TypeOf(&st), nil
+	return fileio.TypeOf(&st) | fs.FileMode(st.Mode).Perm(), nil
 }
 
 func (a *Dir) limit(name string) int {
@@ -93,12 +129,12 @@ func (a *Dir) limit(name string) int {
 
 // open takes one system call unless the path has a link in it.
 func (a *Dir) open(name string, flags int, anywhere bool) (int, error) {
-	if a.fd < 0 {
+	if a.isAbsent(name) {
 		return -1, unix.ENOENT
 	}
 	fd, err := fileio.OpenBeneath(a.fd, name, flags)
-	if !errors.Is(err, unix.ELOOP) && !errors.Is(err, unix.ENOTDIR) {
-		if a.seen != nil && (err == nil || errors.Is(err, unix.ENOENT)) {
+	if errno, _ := errors.AsType[unix.Errno](err); errno != unix.ELOOP && errno != unix.ENOTDIR {
+		if a.seen != nil && (err == nil || errno == unix.ENOENT) {
 			a.seen.linkFree[name], a.seen.linkFree[path.Dir(name)] = true, true
 		}
 		return fd, err
@@ -121,7 +157,7 @@ func (a *Dir) open(name string, flags int, anywhere bool) (int, error) {
 
 // readFault words a failed read. A missing file is common, and gets the bare fs.ErrNotExist.
 func (a *Dir) readFault(name string, err error) error {
-	if errors.Is(err, unix.ENOENT) {
+	if errno, _ := errors.AsType[unix.Errno](err); errno == unix.ENOENT {
 		return fs.ErrNotExist
 	}
 	if name == "." {

@@ -57,7 +57,7 @@ func (w *writer) recordSteps(p plan.Plan) ([]plan.Step, error) {
 }
 
 func (w *writer) lacks(name string) bool {
-	_, err := w.Type(name)
+	_, err := w.Stat(name)
 	return errors.Is(err, fs.ErrNotExist)
 }
 

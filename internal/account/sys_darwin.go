@@ -9,15 +9,18 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 )
 
-func listAndClose(fd int) ([]plan.Entry, error) {
-	dir := os.NewFile(uintptr(fd), "")
+func appendEntries(to plan.RawListing, fd int) (plan.RawListing, error) {
+	own, err := unix.FcntlInt(uintptr(fd), unix.F_DUPFD_CLOEXEC, 0) // for the File to close
+	if err != nil {
+		return to, err
+	}
+	dir := os.NewFile(uintptr(own), "")
 	defer dir.Close()
 	found, err := dir.ReadDir(-1)
-	entries := make([]plan.Entry, len(found))
-	for i, e := range found {
-		entries[i] = plan.Entry{Name: e.Name(), Type: e.Type()}
+	for _, e := range found {
+		to = to.Append([]byte(e.Name()), e.Type())
 	}
-	return entries, err
+	return to, err
 }
 
 func renameExclusive(fromDir int, from string, toDir int, to string) error {

@@ -17,41 +17,34 @@ import (
 
 var direntBuffers = sync.Pool{New: func() any { return new([32 << 10]byte) }}
 
-// listAndClose makes one string of each batch of entries and cuts the names
-// from it, where os.File would allocate twice an entry.
-func listAndClose(fd int) ([]plan.Entry, error) {
+// appendEntries reads a directory to its end, where os.File would allocate twice an entry.
+func appendEntries(to plan.RawListing, fd int) (plan.RawListing, error) {
 	const nextAt, lengthAt, typeAt, nameAt = 8, 16, 18, 19 // in struct linux_dirent64
-	defer unix.Close(fd)
 	buf := direntBuffers.Get().(*[32 << 10]byte)
 	defer direntBuffers.Put(buf)
-	var entries []plan.Entry
 	for {
 		n, err := unix.Getdents(fd, buf[:])
 		if errors.Is(err, unix.EINTR) {
 			continue
 		}
 		if n <= 0 {
-			return entries, err
+			return to, err
 		}
-		batch := string(buf[:n])
-		if entries == nil {
-			entries = make([]plan.Entry, 0, n/28)
+		var entry []byte
+		for rest := buf[:n]; len(rest) > 0; rest = rest[len(entry):] {
+			entry = rest[:binary.NativeEndian.Uint16(rest[lengthAt:])]
+			if name := entry[nameAt : nameAt+bytes.IndexByte(entry[nameAt:], 0)]; string(name) != "." && string(name) != ".." {
+				to = to.Append(name, direntType(fd, name, entry[typeAt]))
+			}
 		}
-		for at := 0; at < n; at += int(binary.NativeEndian.Uint16(buf[at+lengthAt:])) {
-			start := at + nameAt
-			name := batch[start : start+bytes.IndexByte(buf[start:n], 0)]
-			if name != "." && name != ".." {
-				entries = append(entries, plan.Entry{Name: name, Type: direntType(fd, name, buf[at+typeAt])})
-			}
-			// No position follows the largest, with which ext4 marks the end. That spares asking again.
-			if binary.NativeEndian.Uint64(buf[at+nextAt:]) == math.MaxInt64 && at+int(binary.NativeEndian.Uint16(buf[at+lengthAt:])) == n {
-				return entries, nil
-			}
+		// No position follows the largest, with which ext4 marks the end. That spares asking again.
+		if binary.NativeEndian.Uint64(entry[nextAt:]) == math.MaxInt64 {
+			return to, nil
 		}
 	}
 }
 
-func direntType(dir int, name string, typ byte) fs.FileMode {
+func direntType(dir int, name []byte, typ byte) fs.FileMode {
 	switch typ {
 	case unix.DT_REG:
 		return 0
@@ -59,7 +52,7 @@ func direntType(dir int, name string, typ byte) fs.FileMode {
 		return fs.ModeDir
 	}
 	var st unix.Stat_t
-	if typ == unix.DT_LNK || unix.Fstatat(dir, name, &st, unix.AT_SYMLINK_NOFOLLOW) != nil {
+	if typ == unix.DT_LNK || unix.Fstatat(dir, string(name), &st, unix.AT_SYMLINK_NOFOLLOW) != nil {
 		return fs.ModeSymlink // callers then ask Type, which reports any error
 	}
 	return fileio.TypeOf(&st)

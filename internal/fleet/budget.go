@@ -5,7 +5,7 @@ import "sync"
 const (
 	// freeBytes is what an account may read without counting against the budget.
 	// The number of accounts in hand bounds those.
-	freeBytes = 512 << 10
+	freeBytes = 256 << 10
 	// budgetBytes is what the larger accounts in hand may have read together.
 	// Planning and writing take about ten times the bytes read.
 	budgetBytes = 12 << 20

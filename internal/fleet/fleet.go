@@ -8,10 +8,8 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
-	"runtime"
 	"sync"
 	"sync/atomic"
-	"syscall"
 	"time"
 
 	"github.com/sitedesk/sitedesk-account/internal/account"
@@ -44,6 +42,10 @@ type Options struct {
 	LockFirst bool            // plan under the lock even if nothing is to be written
 	Owner     *account.Owner  // of a directory that is created; nil chooses
 
+	// SharePlans gives an account of a root the plan of an earlier one that is like it. The
+	// planner must then depend only on its draft, and on what stays the same during the run.
+	SharePlans bool
+
 	// MaxFailures, if set, starts no further account once more than so many have failed.
 	MaxFailures *int
 	// BeforeWrite is called before an account is planned under its lock, or
@@ -70,7 +72,7 @@ func Plain(planner func(*plan.Draft)) Planner[struct{}] {
 const (
 	// Writers mostly wait for the disk, and share those waits, so far more of
 	// them than cores pay off.
-	defaultWriters = 64
+	defaultWriters = 128
 	// maxWaiting bounds the accounts that wait for a lock without a job's place.
 	maxWaiting = 512
 	// filesPerWriter is the descriptors of one account in hand, with room to spare.
@@ -81,15 +83,6 @@ const (
 	// manyAccounts is where spacing out garbage collections starts to pay.
 	manyAccounts = 100
 )
-
-// withinFileLimit lowers a count to what the limit on open files allows, at so many each.
-func withinFileLimit(count, filesEach uint64) int {
-	var files syscall.Rlimit
-	if syscall.Getrlimit(syscall.RLIMIT_NOFILE, &files) == nil {
-		count = max(min(count, files.Cur/filesEach), 1)
-	}
-	return int(count)
-}
 
 // ErrStopped is wrapped by the error of a run that MaxFailures stopped.
 var ErrStopped = errors.New("too many accounts failed")
@@ -106,6 +99,7 @@ func NewRunID() string {
 func Run[T any](ctx context.Context, targets Targets, opts Options, planner Planner[T], report func(plan.Result, T)) (plan.Summary, error) {
 	opts.RunID = cmp.Or(opts.RunID, NewRunID())
 	opts.DryRun = opts.DryRun || opts.Diff
+	opts.SharePlans = opts.SharePlans && targets.root != ""
 	opts.LockTimeout = max(cmp.Or(opts.LockTimeout, DefaultLockTimeout), 0)
 	p := &pass[T]{
 		Options: opts, targets: targets, planner: planner,
@@ -118,11 +112,9 @@ func Run[T any](ctx context.Context, targets Targets, opts Options, planner Plan
 		targets.removeStagingDirs(ctx)
 	}
 	if targets.Len() >= manyAccounts {
-		// Never touched, this takes no memory itself, and lets that much more garbage gather
-		// between collections. A higher GOGC would multiply the cost of a huge file too.
-		defer runtime.KeepAlive(make([]byte, 16<<20))
+		prepareForAccounts()
 	}
-	readers := cmp.Or(opts.Jobs, runtime.GOMAXPROCS(0))
+	readers := cmp.Or(opts.Jobs, 2*cores()) // so that no core idles while one waits for the disk or the report
 	if opts.MaxFailures != nil {
 		readers = 1 // so that an account whose plan fails is known before the next is started
 	}
@@ -181,6 +173,9 @@ type pass[T any] struct {
 	// writing says that the account planned last needed writing. The next probably
 	// does too, so it is locked first and planned only once.
 	writing atomic.Bool
+	// BeforeWrite may change what a plan is, so those made after it are kept apart.
+	unlocked, locked plan.Precedents[T]
+
 	group   account.SyncGroup
 	order   order[T]
 	work    sync.WaitGroup

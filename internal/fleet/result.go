@@ -62,11 +62,19 @@ type order[T any] struct {
 func (o *order[T]) put(i int, done outcome[T]) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	o.early[i] = new(done)
-	for next := o.early[o.next]; next != nil; next = o.early[o.next] {
-		delete(o.early, o.next)
-		if o.next++; plan.Count(&o.summary, next.Outcome) && o.report != nil {
-			o.report(next.Result, next.value)
+	due := i == o.next
+	if !due {
+		o.early[i] = new(done)
+	}
+	for due {
+		if o.next++; plan.Count(&o.summary, done.Outcome) && o.report != nil {
+			o.report(done.Result, done.value)
+		}
+		if next := o.early[o.next]; next != nil {
+			done = *next
+			delete(o.early, o.next)
+		} else {
+			due = false
 		}
 	}
 	if o.progress != nil {

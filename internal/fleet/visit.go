@@ -33,9 +33,19 @@ func (p *pass[T]) visit(ctx context.Context, i int, draft *plan.Draft) {
 	if !v.open(ctx) {
 		return
 	}
-	inRoot := p.targets.root != ""
+	inRoot, lockFirst := p.targets.root != "", !p.DryRun && (p.LockFirst || p.writing.Load())
+	if !lockFirst && p.targets.aliases[name] == "" && p.targets.undecided[name] == nil {
+		if planned, value, found := p.unlocked.Find(v.path, v.dir); found {
+			v.value = value
+			v.finishOrWrite(ctx, planned)
+			return
+		}
+	}
 	draft.Reset(v.path, v.dir)
 	defer draft.Reset("", nil)
+	if p.SharePlans {
+		p.unlocked.Track(draft)
+	}
 	switch isAccount := (p.AnyDir && !inRoot) || draft.IsAccount(); {
 	case !isAccount && !inRoot:
 		v.fail(notAnAccount(v.path))
@@ -49,17 +59,24 @@ func (p *pass[T]) visit(ctx context.Context, i int, draft *plan.Draft) {
 		v.fail(draft.CheckDamage())
 	case p.targets.undecided[name] != nil:
 		v.fail(p.targets.undecided[name])
-	case !p.DryRun && p.writing.Load() && v.dir.Lock(ctx, 0) == nil:
+	case lockFirst && v.dir.Lock(ctx, 0) == nil:
 		v.write()
 	case !p.DryRun && p.LockFirst:
 		v.lockAndWrite(ctx)
 	default:
 		v.value = p.planner(draft)
-		if planned := draft.Finish(); p.DryRun || !needsWriting(planned) {
-			v.finish(planned)
-			return
-		}
+		planned := draft.Finish()
+		p.unlocked.Add(draft, v.value)
 		draft.Reset("", nil)
+		v.finishOrWrite(ctx, planned)
+	}
+}
+
+// finishOrWrite follows a plan that was made without the lock.
+func (v *visit[T]) finishOrWrite(ctx context.Context, planned plan.Plan) {
+	if v.DryRun || !needsWriting(planned) {
+		v.finish(planned)
+	} else {
 		v.lockAndWrite(ctx)
 	}
 }
@@ -149,8 +166,10 @@ func (v *visit[T]) write() {
 	v.work.Go(func() {
 		defer func() { <-v.writers }()
 		run, appended := v.run(), 0
-		if v.written.Add(1) > groupFrom && cap(v.writers) > 1 {
+		if written := v.written.Add(1); written > groupFrom && cap(v.writers) > 1 {
 			run.Group = &v.group
+		} else if written == 1 && v.targets.Len() >= manyAccounts {
+			prepareForWriters(cap(v.writers))
 		}
 		done := v.dir.Apply(run, func() (p plan.Plan) {
 			if next != nil {
@@ -181,20 +200,32 @@ func (v *visit[T]) beforeMigration() (notes []string) {
 // planLocked plans from what is on disk now. appended is the number of routing
 // lines that an earlier plan of this visit added, and that this one may find in place.
 func (v *visit[T]) planLocked(appended int) plan.Plan {
-	v.share.read = 0
-	draft := plan.NewDraft(v.path, v.dir)
-	if v.dir.Vanished() || (v.targets.root != "" && !draft.IsAccount()) {
-		v.value = *new(T)
-		draft.Skip(vanished)
-		return draft.Plan
+	v.share.read, v.value = 0, *new(T)
+	if v.dir.Vanished() {
+		return skipped(vanished)
 	}
-	v.value = v.planner(draft)
-	if r := draft.Routing; r != nil && r.Appended == 0 {
+	planned, value, found := v.locked.Find(v.path, v.dir)
+	if !found {
+		draft := plan.NewDraft(v.path, v.dir)
+		if v.SharePlans {
+			v.locked.Track(draft)
+		}
+		if v.targets.root != "" && !draft.IsAccount() {
+			return skipped(vanished)
+		}
+		value = v.planner(draft)
+		planned = draft.Finish()
+		v.locked.Add(draft, value)
+	}
+	if r := planned.Routing; r != nil && r.Appended == 0 {
 		r.Appended = min(appended, r.Existing)
 		r.Existing -= r.Appended
 	}
-	return draft.Finish()
+	v.value = value
+	return planned
 }
+
+func skipped(why string) plan.Plan { return plan.Plan{Skipped: true, Notes: []string{why}} }
 
 // create reports false if the directory turned out to be there after all.
 func (v *visit[T]) create(ctx context.Context) bool {
@@ -235,7 +266,7 @@ func (v *visit[T]) fail(err error) {
 
 func (v *visit[T]) skip(why string) {
 	v.value = *new(T)
-	v.finish(plan.Plan{Skipped: true, Notes: []string{why}})
+	v.finish(skipped(why))
 }
 
 func (v *visit[T]) finish(done plan.Plan) {

@@ -59,6 +59,7 @@ func ParseProfile(raw string) (p Profile, err error) {
 			if p.Tier = value.Str; jsonedit.Given(value) && value.Raw[0] != '"' {
 				p.doubt(value, "the tier is not text, so it counts as none; write it in quotes")
 			}
+		case KeyID:
 		case KeyPlugins:
 			p.Plugins = value
 		case KeyBuckets:
@@ -88,7 +89,7 @@ func (p *Profile) doubt(at jsonedit.Value, format string, args ...any) {
 }
 
 // IsEmpty reports whether the file holds no object at all.
-func (p *Profile) IsEmpty() bool { return !p.Doc.Root().Exists() }
+func (p *Profile) IsEmpty() bool { return text.Blank(p.Doc.Text) }
 
 // PluginNames returns the enabled plugins. An account that lists none has all
 // of its platform's.

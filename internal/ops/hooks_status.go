@@ -49,7 +49,7 @@ func readAccountHooks(host *hooks.Host, d *plan.Draft, harnesses []Harness) acco
 		if h == Claude {
 			a.rows[h] = host.NoteUserHooks(d, host.Status(d))
 		} else if hooks.HasProjectSettings(d, h) {
-			a.rows[h] = host.UserStatusAt(h, hooks.Start{Dir: d.Dir})
+			a.rows[h] = host.UserStatusAt(h, hooks.Start{Dir: d.Dir()})
 		}
 		if a.lastRan[h] = trail.LastRan(d, string(h)); a.rows[h] != nil && hooks.Overall(a.rows[h]).Enforced() {
 			a.limits = append(a.limits, host.AccountLimits(d, h)...)

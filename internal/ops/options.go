@@ -61,3 +61,6 @@ func walk[T any](ctx context.Context, w Walk, opts fleet.Options, planner fleet.
 	opts.Jobs, opts.Progress = w.Jobs, w.Progress
 	return fleet.Run(ctx, targets, opts, planner, report)
 }
+
+// OwnProcess says that this process is the command, so that runs may tune it.
+func OwnProcess() { fleet.OwnsProcess.Store(true) }

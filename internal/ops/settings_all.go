@@ -37,7 +37,7 @@ type SettingSummary struct {
 func GetSettingAll(ctx context.Context, w Walk, key string, report func(AccountSetting)) (s SettingSummary, err error) {
 	var first text.ErrorCode
 	read := func(d *plan.Draft) (got Setting) {
-		view, err := settingsLocation{account: d.Dir, inside: settings.ValuesPath}.readFrom(d).View(key)
+		view, err := settingsLocation{account: d.Dir(), inside: settings.ValuesPath}.readFrom(d).View(key)
 		if err == nil {
 			got.Warnings = view.Warnings
 			got.Setting, err = view.Get(key)

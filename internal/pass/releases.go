@@ -53,9 +53,6 @@ func (r *Releases) Root(dir string) *root.Root {
 	return found.(*root.Root)
 }
 
-// RootOf is the root that holds an account's directory.
-func (r *Releases) RootOf(dir string) *root.Root { return r.Root(filepath.Dir(dir)) }
-
 // With returns the planner for a platform.
 func (r *Releases) With(p *platform.Platform, mode fences.Mode) *fences.Planner {
 	found, known := r.planners.Load(plannerKey{p, mode})
@@ -90,7 +87,7 @@ func (r *Releases) Own(d *plan.Draft) *platform.Platform {
 // release that its text is on, or else the named one, or else the built-in one.
 func (r *Releases) Templates(d *plan.Draft) *platform.Platform {
 	if s, _ := r.Cache.Standing(d); s.Release != "" {
-		if own, err := r.Load(r.RootOf(d.Dir), s.Release); err == nil {
+		if own, err := r.Load(r.Root(d.Root()), s.Release); err == nil {
 			return own
 		}
 	}
@@ -100,7 +97,7 @@ func (r *Releases) Templates(d *plan.Draft) *platform.Platform {
 func (r *Releases) standing(d *plan.Draft) (upgrade.Standing, bool) {
 	s, err := r.Cache.Standing(d)
 	if d.Release = s.Release; err != nil {
-		ReportMissing(d, text.InDir(d.Dir, err))
+		ReportMissing(d, text.InDir(d.Dir(), err))
 	}
 	return s, err == nil
 }
@@ -109,7 +106,7 @@ func (r *Releases) load(d *plan.Draft, id string) *platform.Platform {
 	if id == "" {
 		return nil
 	}
-	p, err := r.Load(r.RootOf(d.Dir), id)
+	p, err := r.Load(r.Root(d.Root()), id)
 	if err != nil {
 		ReportMissing(d, err)
 		return nil
@@ -129,7 +126,7 @@ func ReportMissing(d *plan.Draft, err error) {
 func (r *Releases) Planner(d *plan.Draft) *fences.Planner {
 	s, ok := r.standing(d)
 	if ok && r.Named != nil && (r.Named.ID() == s.Own || slices.Contains(s.Needs(nil), r.Named.ID())) {
-		r.needed.LoadOrStore(filepath.Dir(d.Dir), true)
+		r.needed.LoadOrStore(d.Root(), true)
 	}
 	switch {
 	case !ok:
@@ -137,7 +134,7 @@ func (r *Releases) Planner(d *plan.Draft) *fences.Planner {
 	case s.Own != "" && (r.Named == nil || r.Named.ID() == s.Own):
 		return r.PlannerOf(d, s.Own)
 	}
-	at := r.RootOf(d.Dir)
+	at := r.Root(d.Root())
 	index, err := at.Index() // without it, nobody is moved; the run as a whole reports why
 	if text.CodeOf(err) == text.CodeSystem {
 		d.Abandon(err) // it may be read next time, and then call for another change
@@ -170,7 +167,7 @@ func (r *Releases) ReportStaleProvision(d *plan.Draft, before upgrade.Standing) 
 	if r.Named == nil || r.Named.ID() == before.Release {
 		return
 	}
-	index, _ := r.RootOf(d.Dir).Index()
+	index, _ := r.Root(d.Root()).Index()
 	if id := r.Named.ID(); index.IsStale(id) || slices.Contains(before.Left(), id) {
 		d.Report(plan.StalePlatform, state.ReleaseFile, 0, describeStale(index, id)+", and the account takes its templates; if that is not meant, run provision again with the present platform")
 	}
@@ -196,7 +193,7 @@ func (r *Releases) PlannerOf(d *plan.Draft, id string) *fences.Planner {
 // fenceOnly takes a missing fence from the root's current release, if there is
 // one: the named platform may be stale, or not yet meant for this account.
 func (r *Releases) fenceOnly(d *plan.Draft) *fences.Planner {
-	at := r.RootOf(d.Dir)
+	at := r.Root(d.Root())
 	index, _ := at.Index()
 	if index.Current() != "" {
 		if p, err := r.Load(at, index.Current()); err == nil {
@@ -213,7 +210,7 @@ func (r *Releases) fenceOnly(d *plan.Draft) *fences.Planner {
 // the root of an account that may take rows from it. A failure is a finding of Planner.
 func (r *Releases) StoreNamed(ctx context.Context) func(dir string) error {
 	return func(dir string) error {
-		at := r.RootOf(dir)
+		at := r.Root(filepath.Dir(dir))
 		if index, err := at.Index(); r.Named != nil && err == nil && index.Rollout == nil && !index.IsStale(r.Named.ID()) {
 			_ = at.Store(ctx, r.Named)
 		}

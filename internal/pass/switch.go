@@ -41,7 +41,7 @@ func (o Options) SwitchPlanner(s Switch) (fleet.Options, fleet.Planner[error]) {
 			upgrade.RecordCreated(d, from)
 		}
 		for i, err := range errs {
-			errs[i] = text.InDir(d.Dir, err)
+			errs[i] = text.InDir(d.Dir(), err)
 		}
 		return text.Join(errs)
 	}

@@ -12,7 +12,7 @@ import (
 func (d *Draft) IsAccount() bool {
 	return layout.IsAccount(func(name string) bool {
 		if name != layout.StateDir {
-			return d.view(name).exists // the planners read these anyway
+			return d.load(name).exists // the planners read these anyway
 		}
 		return d.wasAccount()
 	})
@@ -37,11 +37,11 @@ func (d *Draft) wasAccount() bool {
 // CheckDamage returns an error for an account that only this tool's records show
 // to be one, as after a "git clean".
 func (d *Draft) CheckDamage() error {
-	if d.view(layout.AccountFile).exists || d.view(layout.SchemaFile).exists || !d.IsAccount() {
+	if d.load(layout.AccountFile).exists || d.load(layout.SchemaFile).exists || !d.IsAccount() {
 		return nil
 	}
 	return &text.Error{
-		File: d.Dir, Code: text.CodeDamagedAccount,
+		File: d.Dir(), Code: text.CodeDamagedAccount,
 		Cause: "it is a damaged account: account.json and SCHEMA.md are gone, so nothing guards it",
 		Cure:  "run provision on it, which restores them; if it is no longer an account, remove its " + layout.StateDir,
 	}

@@ -30,10 +30,22 @@ type Put struct {
 // Writable says why Write would refuse a path, for a planner with several
 // writes that only make sense together.
 func (d *Draft) Writable(name string) error {
-	if err := d.view(name).err; err != nil {
+	if err := d.load(name).err; err != nil {
 		return err
 	}
-	return d.src.Writable(name)
+	return d.writable(name)
+}
+
+func (d *Draft) writable(name string) error {
+	err := d.src.Writable(name)
+	d.learned(check{kind: writable, path: name}, err)
+	return err
+}
+
+func (d *Draft) fits(name string, size int) error {
+	err := d.src.Fits(name, size)
+	d.learned(check{kind: fits, path: name, size: size}, err)
+	return err
 }
 
 // Write plans a file's content and any missing directory above it. Writing what
@@ -41,6 +53,9 @@ func (d *Draft) Writable(name string) error {
 // caller decides whether that fails the account.
 func (d *Draft) Write(put Put) error {
 	v := d.view(put.Path)
+	if put.Mode != 0 || put.Data != v.Data {
+		d.learnedMode(put.Path, v)
+	}
 	after := File{put.Data, put.Mode}
 	switch {
 	case put.Mode != 0:
@@ -54,7 +69,7 @@ func (d *Draft) Write(put Put) error {
 	if v.exists && v.err == nil && v.File == after {
 		return nil
 	}
-	if err := cmp.Or(d.Writable(put.Path), d.src.Fits(put.Path, len(put.Data))); err != nil {
+	if err := cmp.Or(d.Writable(put.Path), d.fits(put.Path, len(put.Data))); err != nil {
 		return err
 	}
 	if v.step == 0 {
@@ -78,7 +93,7 @@ func (d *Draft) Write(put Put) error {
 
 // Remove plans the removal of a file, if it is there.
 func (d *Draft) Remove(name, why string, phase Phase) error {
-	v := d.view(name)
+	v := d.file(name)
 	if !v.exists {
 		return nil
 	}
@@ -93,7 +108,7 @@ func (d *Draft) Remove(name, why string, phase Phase) error {
 // Move plans a rename to a free name. A link moves as a link.
 func (d *Draft) Move(from, to, why string) error {
 	for _, name := range [...]string{path.Dir(from), path.Dir(to), to} {
-		if err := d.src.Writable(name); err != nil {
+		if err := d.writable(name); err != nil {
 			return err
 		}
 	}
@@ -109,7 +124,7 @@ func (d *Draft) Move(from, to, why string) error {
 	if err := d.parents(to, why); err != nil {
 		return err
 	}
-	v := d.view(from)
+	v := d.file(from)
 	step := Step{Change: Change{Path: to, Op: Move, From: from}}
 	if v.exists && v.err == nil && entry.Type == 0 {
 		step.After = &File{v.Data, v.Mode}
@@ -131,14 +146,14 @@ func (d *Draft) Mkdir(name string, mode fs.FileMode, why string) error {
 	case exists:
 		return nil
 	}
-	if err := d.src.Writable(name); err != nil {
+	if err := d.writable(name); err != nil {
 		return err
 	}
 	if err := d.parents(name, why); err != nil {
 		return err
 	}
 	d.add(Step{Change: Change{Path: name, Op: Mkdir}, After: &File{Mode: mode}, Phase: Early}, why)
-	d.files[name] = view{exists: true, dir: true, planned: true}
+	d.files[name] = view{File: File{Mode: mode}, exists: true, dir: true, planned: true}
 	return nil
 }
 
@@ -150,7 +165,7 @@ func (d *Draft) Rmdir(name string, mode fs.FileMode, why string) error {
 	if entries, err := d.List(name); err != nil || len(entries) > 0 {
 		return err
 	}
-	if err := d.src.Writable(name); err != nil {
+	if err := d.writable(name); err != nil {
 		return err
 	}
 	d.add(Step{Change: Change{Path: name, Op: Rmdir}, Before: &File{Mode: mode}}, why)

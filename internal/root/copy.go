@@ -99,8 +99,8 @@ func (p *Placed) Wrote() bool { return len(p.changes) > 0 }
 func (p *Placed) Run(ctx context.Context, targets fleet.Targets, opts fleet.Options, planner func(*plan.Draft), report func(plan.Result)) (plan.Summary, error) {
 	promoted := 0
 	summary, err := fleet.Run(ctx, targets, opts, fleet.Plain(func(d *plan.Draft) {
-		if planner(d); p.notes[d.Dir] != "" {
-			d.Note(p.notes[d.Dir])
+		if planner(d); len(p.notes) > 0 && p.notes[d.Dir()] != "" {
+			d.Note(p.notes[d.Dir()])
 		}
 	}), func(r plan.Result, _ struct{}) {
 		if change, ok := p.changes[r.Dir]; ok && AddChange(&r, change) {

@@ -39,8 +39,8 @@ func ParseObject(raw string) (Doc, error) {
 		return Doc{}, syntaxError(s)
 	}
 	doc := Doc{s, enc}
-	if root := doc.Root(); root.Exists() && !root.IsObject() {
-		return Doc{}, doc.Fault(root, "it is not a JSON object", "write its keys between { and }")
+	if body := text.Trim(s); body != "" && body[0] != '{' {
+		return Doc{}, doc.Fault(doc.Root(), "it is not a JSON object", "write its keys between { and }")
 	}
 	return doc, nil
 }

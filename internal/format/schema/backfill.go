@@ -31,7 +31,10 @@ func (d *Doc) Backfill(template *Doc) (raw string, changed bool) {
 		if allowed := d.last(Allowed); allowed != nil {
 			at = d.section(allowed, false).End
 		}
-		edit = text.InsertBlock(d.Text, at, template.denySection())
+		if template.denied.Load() == nil {
+			template.denied.Store(new(template.denySection()))
+		}
+		edit = text.InsertBlock(d.Text, at, *template.denied.Load())
 	}
 	return d.Encoding.Encode(text.Splice(d.Text, edit)), true
 }

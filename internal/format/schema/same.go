@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"bytes"
 	"cmp"
 	"slices"
 	"strings"
@@ -10,10 +11,13 @@ import (
 
 // Outline is the fences and regions of a file, byte for byte and in order. It
 // recognises files that differ only in plain prose, without parsing them.
-type Outline []string
+type Outline struct {
+	parts []string
+	start string // the file up to the end of the last part, which most files share
+}
 
 // Outline returns nil for a file that has more than plain prose around them.
-func (d *Doc) Outline() Outline {
+func (d *Doc) Outline() *Outline {
 	var spans []Span
 	for _, f := range d.Fences {
 		if !f.InRegion {
@@ -28,42 +32,58 @@ func (d *Doc) Outline() Outline {
 	slices.SortFunc(spans, func(a, b Span) int { return cmp.Compare(a.Start, b.Start) })
 	var outline Outline
 	for _, span := range spans {
-		outline = append(outline, d.slice(span))
+		outline.parts = append(outline.parts, d.slice(span))
 	}
-	if d.Encoding != (text.Encoding{}) || !outline.Matches(d.Text) {
+	if len(spans) == 0 || d.Encoding != (text.Encoding{}) || !outline.matchesParts([]byte(d.Text)) {
 		return nil
 	}
-	return outline
+	outline.start = d.Text[:spans[len(spans)-1].End]
+	return &outline
 }
 
 // Matches reports whether a file parses to the same fences and regions, at
 // whatever lines. It says no to some that do.
-func (o Outline) Matches(raw string) bool {
-	if _, encoding, err := text.Decode(raw); err != nil || encoding != (text.Encoding{}) {
+func (o *Outline) Matches(raw []byte) bool {
+	if hasPrefix(raw, o.start) {
+		return len(skipProse(raw[len(o.start):])) == 0
+	}
+	return o.matchesParts(raw)
+}
+
+func hasPrefix(raw []byte, prefix string) bool {
+	return string(raw[:min(len(raw), len(prefix))]) == prefix
+}
+
+func (o *Outline) matchesParts(raw []byte) bool {
+	if !text.DecodesAsIs(raw) {
 		return false
 	}
-	for _, part := range o {
-		var found bool
-		if raw, found = strings.CutPrefix(skipProse(raw), part); !found || !strings.HasSuffix(part, "\n") {
+	for _, part := range o.parts {
+		if raw = skipProse(raw); !hasPrefix(raw, part) || !strings.HasSuffix(part, "\n") {
 			return false
 		}
+		raw = raw[len(part):]
 	}
-	return len(o) > 0 && skipProse(raw) == ""
+	return len(skipProse(raw)) == 0
 }
 
 // skipProse stops at the first line that might be a fence, a marker or a conflict.
-func skipProse(s string) string {
-	for s != "" {
+func skipProse(s []byte) []byte {
+	for len(s) > 0 {
 		// A fence may follow indentation and a list marker.
 		line := s
-		for line != "" && (line[0] == '\t' || (line[0] >= ' ' && line[0] <= '9')) {
+		for len(line) > 0 && (line[0] == '\t' || (line[0] >= ' ' && line[0] <= '9')) {
 			line = line[1:]
 		}
-		switch line[:min(len(line), 3)] {
+		switch string(line[:min(len(line), 3)]) {
 		case "```", "~~~", "<!-", "<<<", ">>>":
 			return s
 		}
-		_, s, _ = strings.Cut(line, "\n")
+		end := bytes.IndexByte(line, '\n')
+		if end < 0 {
+			return nil
+		}
+		s = line[end+1:]
 	}
 	return s
 }

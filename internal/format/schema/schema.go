@@ -3,6 +3,7 @@ package schema
 
 import (
 	"strconv"
+	"sync/atomic"
 
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 )
@@ -91,6 +92,7 @@ type Doc struct {
 	Fences   []Fence // in file order
 	Regions  [regionKinds]Region
 	fault    error
+	denied   atomic.Pointer[string] // denySection, which each account of a pass asks of one template
 }
 
 // Check reports what leaves the rules readable but makes the file unsafe to

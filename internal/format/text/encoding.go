@@ -1,6 +1,7 @@
 package text
 
 import (
+	"bytes"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
@@ -42,6 +43,12 @@ func Decode(raw string) (string, Encoding, error) {
 		enc.bareCR, s = true, strings.ReplaceAll(s, "\r", "\n")
 	}
 	return s, enc, nil
+}
+
+// DecodesAsIs reports whether Decode would return a file unchanged, with the zero
+// Encoding. It says no to some that it would.
+func DecodesAsIs(raw []byte) bool {
+	return len(raw) > 1 && raw[0] != 0 && raw[0] < markUTF8[0] && raw[1] != 0 && bytes.IndexByte(raw, '\n') >= 0
 }
 
 // Encode turns decoded text back into the bytes of a file saved this way.

@@ -22,8 +22,12 @@ func Splice(s string, edits ...Edit) string {
 	slices.SortStableFunc(edits, func(a, b Edit) int {
 		return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(a.End, b.End))
 	})
+	size := len(s)
+	for _, e := range edits {
+		size += len(e.Text)
+	}
 	var out strings.Builder
-	out.Grow(len(s))
+	out.Grow(size)
 	at := 0
 	for _, e := range edits {
 		out.WriteString(s[at:e.Start])

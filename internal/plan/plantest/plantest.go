@@ -3,6 +3,7 @@
 package plantest
 
 import (
+	"io"
 	"io/fs"
 	"maps"
 	"slices"
@@ -66,13 +67,33 @@ func (f Files) List(dir string) (entries []plan.Entry, _ error) {
 	return slices.Compact(entries), nil
 }
 
-// Type implements plan.Source.
-func (f Files) Type(name string) (fs.FileMode, error) {
+// Stat implements plan.Source.
+func (f Files) Stat(name string) (fs.FileMode, error) {
 	if _, isFile := f[name]; isFile {
-		return 0, nil
+		return plan.PrivateMode, nil
 	}
-	_, err := f.List(name)
-	return fs.ModeDir, err
+	if _, err := f.List(name); err != nil {
+		return 0, err
+	}
+	return fs.ModeDir | plan.DirMode, nil
+}
+
+// Lstat is Stat, since there are no links.
+func (f Files) Lstat(name string) (fs.FileMode, error) { return f.Stat(name) }
+
+// Peek implements plan.Peeker.
+func (f Files) Peek(name string, buf []byte, _ bool) (int, fs.FileMode, error) {
+	file, err := f.Read(name)
+	if len(file.Data) > len(buf) {
+		return 0, 0, io.ErrShortBuffer
+	}
+	return copy(buf, file.Data), file.Mode, err
+}
+
+// PeekList implements plan.Peeker.
+func (f Files) PeekList(dir string, to plan.RawListing) (plan.RawListing, error) {
+	entries, err := f.List(dir)
+	return append(to, plan.RawListingOf(entries)...), err
 }
 
 // Writable refuses nothing.

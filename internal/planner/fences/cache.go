@@ -1,8 +1,10 @@
 package fences
 
 import (
+	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/sitedesk/sitedesk-account/internal/format/schema"
 	"github.com/sitedesk/sitedesk-account/internal/layout"
@@ -14,20 +16,36 @@ import (
 // finding. Most accounts have the rules of an earlier one under other prose, and
 // recognising those bytes costs far less than parsing and merging them again.
 type schemaCache struct {
-	mu      sync.RWMutex
-	schemas map[cacheKey][]cachedSchema
-	size    int
+	mu     sync.RWMutex
+	groups map[cacheKey]*schemaGroup
+	size   int
 }
 
-// cacheKey is all that account.json contributes to SCHEMA.md, as it is written
-// there, and whether the template was merged just before.
+// cacheKey is what decides SCHEMA.md besides the platform.
 type cacheKey struct {
+	profileRows
+	afterTemplate bool // the template was merged just before
+}
+
+// profileRows is all that account.json contributes to SCHEMA.md, as it is written there.
+type profileRows struct {
 	plugins, buckets string
-	afterTemplate    bool
+	sound            bool
+}
+
+var rowsOfProfile = &plan.Question[profileRows]{Path: layout.AccountFile, Answer: func(raw []byte, _ string) profileRows {
+	file, err := layout.ParseProfile(string(raw))
+	return profileRows{file.Plugins.Raw, file.Buckets.Raw, err == nil && !file.IsEmpty() && file.Doubts == nil}
+}}
+
+// schemaGroup is the cached schemas of one key.
+type schemaGroup struct {
+	schemas atomic.Pointer[[]*cachedSchema]
+	rules   plan.Question[*topLevel] // of the one that a file is like, or nil
 }
 
 type cachedSchema struct {
-	outline schema.Outline
+	outline *schema.Outline
 	top     topLevel
 }
 
@@ -36,23 +54,28 @@ const (
 	maxCacheSize    = 2 << 20
 )
 
-// cacheInputs reads the two files that decide the schema. It reports whether
-// both are sound so far; what follows a rollback depends on more than them.
-func cacheInputs(d *plan.Draft, upgraded upgrade.Result) (key cacheKey, rawSchema string, ok bool) {
-	rawProfile, _, _ := d.Read(layout.AccountFile)
-	rawSchema, _, _ = d.Read(layout.SchemaFile)
-	file, err := layout.ParseProfile(rawProfile)
-	return cacheKey{file.Plugins.Raw, file.Buckets.Raw, upgraded.Schema}, rawSchema, err == nil && !file.IsEmpty() && file.Doubts == nil && upgraded.Regions == nil
+// cacheKeyOf reports false for an account.json that is not sound, and after a
+// rollback, whose rows depend on more.
+func cacheKeyOf(d *plan.Draft, upgraded upgrade.Result) (key cacheKey, ok bool) {
+	key = cacheKey{rowsOfProfile.Ask(d), upgraded.Schema}
+	return key, key.sound && upgraded.Regions == nil
 }
 
 // find returns the rules of an account that is like a cached one, or nil.
-func (c *schemaCache) find(key cacheKey, raw string) *topLevel {
+func (c *schemaCache) find(d *plan.Draft, key cacheKey) *topLevel {
 	c.mu.RLock()
-	known := c.schemas[key]
+	group := c.groups[key]
 	c.mu.RUnlock()
-	for i := range known {
-		if known[i].outline.Matches(raw) {
-			return &known[i].top
+	if group == nil {
+		return nil
+	}
+	return group.rules.Ask(d)
+}
+
+func (g *schemaGroup) find(raw []byte, _ string) *topLevel {
+	for _, known := range *g.schemas.Load() {
+		if known.outline.Matches(raw) {
+			return &known.top
 		}
 	}
 	return nil
@@ -63,14 +86,22 @@ func (c *schemaCache) add(key cacheKey, raw string, doc *schema.Doc) {
 	size := len(raw) + len(key.plugins) + len(key.buckets)
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if len(c.schemas[key]) >= maxCachedPerKey || c.size+size > maxCacheSize {
+	group := c.groups[key]
+	if group == nil {
+		group = new(schemaGroup)
+		group.schemas.Store(new([]*cachedSchema))
+		group.rules = plan.Question[*topLevel]{Path: layout.SchemaFile, Answer: group.find}
+	}
+	known := *group.schemas.Load()
+	if len(known) >= maxCachedPerKey || c.size+size > maxCacheSize {
 		return
 	}
 	c.size += size
 	if outline := doc.Outline(); outline != nil {
-		if c.schemas == nil {
-			c.schemas = map[cacheKey][]cachedSchema{}
+		if c.groups == nil {
+			c.groups = map[cacheKey]*schemaGroup{}
 		}
-		c.schemas[key] = append(c.schemas[key], cachedSchema{outline, topLevelOf(doc)})
+		group.schemas.Store(new(append(slices.Clip(known), &cachedSchema{outline, topLevelOf(doc)})))
+		c.groups[key] = group
 	}
 }

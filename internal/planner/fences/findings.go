@@ -59,20 +59,17 @@ func reportMissingRows(d *plan.Draft, doc *schema.Doc, release *platform.Platfor
 // topLevel is what a schema says of the account's top level.
 type topLevel struct {
 	fenced bool
-	known  map[string]bool // the names that are no strays; nil if none is one
+	known  *plan.NameSet // the names that are no strays; nil if none is one
 }
 
 func topLevelOf(doc *schema.Doc) topLevel {
 	top := topLevel{fenced: len(doc.Rows(schema.Denied)) > 0}
 	if allowed := doc.Rows(schema.Allowed); len(allowed) > 0 {
-		top.known = make(map[string]bool, len(allowed)+1)
-		top.known[specialists.StoreFile], top.known[layout.WorktreeFile] = true, true
+		names := append([]string{specialists.StoreFile, layout.WorktreeFile}, guard.NewPolicy(doc).GrantedNames()...)
 		for _, row := range append(allowed, doc.Rows(schema.Declared)...) {
-			top.known[row.Name] = true
+			names = append(names, row.Name)
 		}
-		for _, grant := range guard.NewPolicy(doc).GrantedNames() {
-			top.known[grant] = true
-		}
+		top.known = plan.NewNameSet(names...)
 	}
 	return top
 }
@@ -83,15 +80,13 @@ func (top *topLevel) reportStrays(d *plan.Draft) {
 		return
 	}
 	d.Fenced = top.fenced
-	entries, err := d.List(".")
-	d.Fail(err)
-	var strays []string
-	for _, e := range entries {
-		if top.known != nil && !top.known[e.Name] {
-			strays = append(strays, e.Name)
-		}
+	if top.known == nil {
+		_, err := d.List(".") // for the temporary files of a killed run
+		d.Fail(err)
+		return
 	}
-	slices.Sort(strays)
+	strays, err := d.Others(".", top.known)
+	d.Fail(err)
 	for _, name := range strays {
 		d.Report(plan.Stray, name, 0, "it is not in the allowed fence; move it, or add its name there")
 	}

@@ -26,12 +26,13 @@ func checkSchema(doc *schema.Doc) error { return text.InFile(layout.SchemaFile, 
 
 // planSchema returns the rules of the file as it will be, or nil if they cannot be read.
 func (p *Planner) planSchema(d *plan.Draft, upgraded upgrade.Result) *topLevel {
-	key, raw, cacheable := cacheInputs(d, upgraded)
+	key, cacheable := cacheKeyOf(d, upgraded)
 	if cacheable {
-		if top := p.cache.find(key, raw); top != nil {
+		if top := p.cache.find(d, key); top != nil {
 			return top
 		}
 	}
+	raw, _, _ := d.Read(layout.SchemaFile)
 	noted := func() int { return len(d.Findings) + len(d.Errors) }
 	before, sound := noted(), len(d.Errors) == 0
 	doc := p.mergeSchema(d, upgraded)

@@ -22,7 +22,7 @@ const (
 // Install registers the hooks in an account. Without a program for them to run
 // it only repairs. It reports whether they run the root's copy.
 func (host *Host) Install(d *plan.Draft, o Options) (usesCopy bool) {
-	if raw, _, _ := d.Read(settingsFile); o.GuardBin == "" && isPristine(raw, d.Dir) {
+	if o.GuardBin == "" && settingsArePristine.Ask(d) {
 		return host.repair(d, o.Sandbox) // there is nothing to add, and so no need to parse
 	}
 	f, err := readHooks(d, settingsFile)
@@ -31,7 +31,7 @@ func (host *Host) Install(d *plan.Draft, o Options) (usesCopy bool) {
 		return false
 	}
 	earlier, _ := firstOwn(f.entries)
-	call := hookCall{program: host.program(o, earlier.call, copyBeside(d.Dir)), account: d.Dir}
+	call := hookCall{program: host.program(o, earlier.call, CopyIn(d.Root())), account: d.Dir()}
 	if host.ProgramFault(call.program) != "" {
 		d.Fail(host.copies[call.program])
 		return host.repair(d, o.Sandbox)
@@ -68,7 +68,7 @@ func (host *Host) repair(d *plan.Draft, sandbox *bool) (usesCopy bool) {
 		d.Report(plan.GuardUnregistered, settingsFile, 0, message)
 		return false
 	}
-	call := e.call.movedTo(d.Dir)
+	call := e.call.movedTo(d.Dir())
 	if Claude.intact(f.entries, call) {
 		f.program = call.program
 	} else {
@@ -80,8 +80,8 @@ func (host *Host) repair(d *plan.Draft, sandbox *bool) (usesCopy bool) {
 // conclude records whether the account is guarded once f is written, by the
 // same judgement as Status.
 func (host *Host) conclude(d *plan.Draft, f hooksFile, call hookCall, sandbox *bool, err error) (usesCopy bool) {
-	shared := copyBeside(d.Dir)
-	usesCopy = call.program == shared || !call.named() && fileio.SameFile(path.Dir(call.account), path.Dir(d.Dir))
+	shared := CopyIn(d.Root())
+	usesCopy = call.program == shared || !call.named() && fileio.SameFile(path.Dir(call.account), d.Root())
 	if err == nil && usesCopy {
 		err = host.copies[shared]
 	}
@@ -123,10 +123,13 @@ func (host *Host) accountRows(d *plan.Draft, f hooksFile) []Row {
 	if f.program != "" {
 		rows = host.programRows(Claude, f.program, cure)
 	} else {
-		rows = judge{host: host, harness: Claude, cure: cure, want: func(e entry) hookCall { return e.call.movedTo(d.Dir) }}.rows(f)
+		rows = judge{host: host, harness: Claude, cure: cure, want: func(e entry) hookCall { return e.call.movedTo(d.Dir()) }}.rows(f)
 	}
 	if fault := cmp.Or(claudeDrops(f), closedToOwner(d, settingsFile)); fault != nil {
 		return switchOff(rows, fault)
+	}
+	if !d.Has(localSettingsFile) {
+		return switchOff(rows, host.claude().stops(hooksFile{}, f))
 	}
 	raw, _, err := d.Read(localSettingsFile)
 	if errors.Is(err, plan.ErrLink) { // Claude Code follows a link that this tool may not
@@ -137,8 +140,8 @@ func (host *Host) accountRows(d *plan.Draft, f hooksFile) []Row {
 
 // readAccountHooks leaves a pristine file unparsed.
 func readAccountHooks(d *plan.Draft) (hooksFile, error) {
-	if raw, _, _ := d.Read(settingsFile); isPristine(raw, d.Dir) {
-		return hooksFile{name: settingsFile, pristine: true, program: copyBeside(d.Dir)}, nil
+	if settingsArePristine.Ask(d) {
+		return hooksFile{name: settingsFile, pristine: true, program: CopyIn(d.Root())}, nil
 	}
 	return readHooks(d, settingsFile)
 }
@@ -167,24 +170,25 @@ var pristine = sync.OnceValue(func() []string {
 	return strings.Split(doc.Text, mark)
 })
 
+var settingsArePristine = &plan.Question[bool]{Path: settingsFile, Answer: isPristine}
+
 // isPristine recognises, without parsing it, a file that holds only what Install wrote.
-func isPristine(raw, dir string) bool {
+func isPristine(raw []byte, dir string) bool {
 	for i := range len(dir) {
 		if c := dir[i]; c < ' ' || c == '\'' || c == '"' || c == '\\' {
 			return false // it would have to be escaped
 		}
 	}
 	paths := [2]string{dir[:max(strings.LastIndexByte(dir, '/'), 0)], dir}
+	skip := func(part string) bool {
+		start := raw[:min(len(part), len(raw))]
+		raw = raw[len(start):]
+		return string(start) == part
+	}
 	for i, part := range pristine() {
-		var ok bool
-		if i > 0 {
-			if raw, ok = strings.CutPrefix(raw, paths[(i-1)%2]); !ok {
-				return false
-			}
-		}
-		if raw, ok = strings.CutPrefix(raw, part); !ok {
+		if i > 0 && !skip(paths[(i-1)%2]) || !skip(part) {
 			return false
 		}
 	}
-	return raw == ""
+	return len(raw) == 0
 }

@@ -49,9 +49,9 @@ func (host *Host) AccountLimits(d *plan.Draft, h Harness) (limits []Limit) {
 			limits = append(limits, Limit{h, "with -w, where the worktree gets no current copy of " + settingsFile, homeCure})
 		}
 	case h == Codex && HasProjectSettings(d, h):
-		name := d.Dir + "/" + codexProjectFile
+		name := d.Dir() + "/" + codexProjectFile
 		if fault, _ := codexFeatureOff([]codexLayer{readCodexLayer(name)}, "features"); fault != nil {
-			limits = []Limit{{h, "in " + text.Printable(d.Dir) + " once that project is trusted", "remove the hooks feature from its " + codexProjectFile}}
+			limits = []Limit{{h, "in " + text.Printable(d.Dir()) + " once that project is trusted", "remove the hooks feature from its " + codexProjectFile}}
 		}
 	}
 	return limits
@@ -60,7 +60,7 @@ func (host *Host) AccountLimits(d *plan.Draft, h Harness) (limits []Limit) {
 // NoteUserHooks adds to the rows of an account whose own hooks would not run that
 // the user's would. Their state stays: it is the account's, whoever starts an agent there.
 func (host *Host) NoteUserHooks(d *plan.Draft, rows []Row) []Row {
-	if Overall(rows).Enforced() || Overall(host.userClaude()).State == NotInstalled || !Overall(host.UserStatusAt(Claude, Start{Dir: d.Dir})).Enforced() {
+	if Overall(rows).Enforced() || Overall(host.userClaude()).State == NotInstalled || !Overall(host.UserStatusAt(Claude, Start{Dir: d.Dir()})).Enforced() {
 		return rows
 	}
 	for i, row := range rows {

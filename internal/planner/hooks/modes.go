@@ -17,11 +17,11 @@ import (
 func closedToOwner(d *plan.Draft, name string) *text.Error {
 	const read, enter = 0o4, 0o1
 	if dir := path.Dir(name); dir != "." {
-		if info, err := os.Stat(d.Dir + "/" + dir); err == nil && !ownerMay(d, dir, info.Mode(), enter) {
+		if mode, ok := d.Perm(dir); ok && !ownerMay(d, dir, mode, enter) {
 			return &text.Error{File: dir, Cause: "the account's owner cannot enter it", Cure: "give it to that user, with the mode 755"}
 		}
 	}
-	if f, _ := d.File(name); f != nil && !ownerMay(d, name, f.Mode, read) {
+	if mode, ok := d.Perm(name); ok && !ownerMay(d, name, mode, read) {
 		return &text.Error{File: name, Cause: "the account's owner cannot read it", Cure: "give it to that user, with the mode 644"}
 	}
 	return nil
@@ -33,8 +33,8 @@ func ownerMay(d *plan.Draft, name string, mode, right fs.FileMode) bool {
 	if all := right * 0o111; mode&all == all {
 		return true
 	}
-	owner, _, known := ownerOf(d.Dir)
-	user, group, exists := ownerOf(d.Dir + "/" + name)
+	owner, _, known := ownerOf(d.Dir())
+	user, group, exists := ownerOf(d.Dir() + "/" + name)
 	switch {
 	case !known || !exists || owner == 0:
 		return true
@@ -55,9 +55,10 @@ func ownerOf(name string) (user, group uint32, ok bool) {
 
 // restoreMode lets the owner of the settings file read it again.
 func restoreMode(d *plan.Draft) error {
-	f, _ := d.File(settingsFile) // the caller has read it
-	if f == nil || f.Mode&0o400 != 0 {
+	mode, ok := d.Perm(settingsFile)
+	if !ok || mode&0o400 != 0 {
 		return nil
 	}
-	return d.Write(plan.Put{Path: settingsFile, Data: f.Data, Mode: f.Mode | 0o600, Why: why})
+	raw, _, _ := d.Read(settingsFile) // Write returns its error
+	return d.Write(plan.Put{Path: settingsFile, Data: raw, Mode: mode | 0o600, Why: why})
 }

@@ -26,10 +26,7 @@ const (
 )
 
 // SandboxOn reports whether an account has the sandbox switched on.
-func SandboxOn(d *plan.Draft) bool {
-	_, exists, _ := d.Read(sandbox.SwitchFile)
-	return exists
-}
+func SandboxOn(d *plan.Draft) bool { return d.Has(sandbox.SwitchFile) }
 
 // SwitchSandbox switches the sandbox in an account without registering hooks
 // there. If Claude Code has some, it gets the shell too.
@@ -66,7 +63,7 @@ func accountSandbox(d *plan.Draft, f hooksFile, call hookCall, want *bool) (hook
 	if err != nil {
 		return f, err
 	}
-	call.account = cmp.Or(call.account, d.Dir)
+	call.account = cmp.Or(call.account, d.Dir())
 	old, _, _ := d.Read(sandbox.ShellFile) // writing it reports one that cannot be read
 	shell := shellPlan{Claude, call.account + "/" + sandbox.ShellFile, sandbox.Shell{Program: call.program, Account: call.account}, on}
 	shell.remember(old, f.doc)
@@ -241,5 +238,5 @@ func lostRegistration(d *plan.Draft) (call hookCall, lost bool) {
 	if shell, intact := sandbox.ParseShell(script); intact {
 		call = hookCall{program: shell.Program, account: shell.Account}
 	}
-	return call.movedTo(d.Dir), lost
+	return call.movedTo(d.Dir()), lost
 }

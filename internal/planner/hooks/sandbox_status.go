@@ -107,7 +107,7 @@ func (host *Host) SandboxStatus(d *plan.Draft, harnesses []Harness) []SandboxRow
 		if fault := cmp.Or(closedToOwner(d, layout.SchemaFile), closedToOwner(d, layout.AccountFile)); fault != nil {
 			return fault
 		}
-		return sandbox.CheckAccount(d.Dir)
+		return sandbox.CheckAccount(d.Dir())
 	})
 	for i, h := range harnesses {
 		user := host.userSandbox(h)
@@ -120,7 +120,7 @@ func (host *Host) SandboxStatus(d *plan.Draft, harnesses []Harness) []SandboxRow
 		case h == Pi:
 			*row = overridden(user.row, d, ".pi/settings.json", "once pi trusts the project")
 		default:
-			*row = withStart(user.row, sandbox.Scope{Account: d.Dir})
+			*row = withStart(user.row, sandbox.Scope{Account: d.Dir()})
 		}
 		if rows[i].State == Enforced && unreadable() != nil {
 			rows[i].State, rows[i].Detail = Absent, "no command runs: "+unreadable().Error()
@@ -145,7 +145,7 @@ func (host *Host) claudeSandbox(d *plan.Draft, on bool, user userSandbox) Sandbo
 	if _, registered := firstOwn(f.entries); on && (registered || err != nil || row.State != Enforced) {
 		file, _ := d.File(sandbox.ShellFile) // one that cannot be read is as good as missing
 		row = host.judgeSandbox(Claude, host.Status(d), cure, func() string {
-			return host.shellFault(d.Dir+"/"+sandbox.ShellFile, file, f, Claude, func(s sandbox.Shell) bool { return samePath(s.Account, d.Dir) })
+			return host.shellFault(d.Dir()+"/"+sandbox.ShellFile, file, f, Claude, func(s sandbox.Shell) bool { return samePath(s.Account, d.Dir()) })
 		})
 		row.unused = err == nil && !registered && !hasShellFile(d)
 	} else if !Claude.hasShell(f.doc) {
@@ -164,7 +164,7 @@ func overridden(row SandboxRow, d *plan.Draft, name, when string) SandboxRow {
 	if row.Harness == Claude {
 		doc = claudeLayer(name, raw).doc
 	}
-	if value := row.Harness.shellSetting(doc); value.Exists() && row.State == Enforced && !samePath(value.Str, d.Dir+"/"+sandbox.ShellFile) {
+	if value := row.Harness.shellSetting(doc); value.Exists() && row.State == Enforced && !samePath(value.Str, d.Dir()+"/"+sandbox.ShellFile) {
 		fault := text.Error{File: name, Line: text.LineAt(doc.Text, value.Index), Cause: "it overrides the sandbox's shell with " + value.Raw + ", so every command is blocked", Cure: "remove that setting"}
 		if when != "" {
 			fault.Cause += " " + when

@@ -69,7 +69,7 @@ func projectRoot(dir string) string {
 
 // StatusAtStart is Status for Claude Code started in the account with these arguments.
 func (host *Host) StatusAtStart(d *plan.Draft, args []string) []Row {
-	start := Start{d.Dir, args}
+	start := Start{d.Dir(), args}
 	if flag := start.hasFlag("-w", "--worktree"); flag != "" && !worktreesHaveHooks(d) {
 		return switchOff(host.Status(d), &text.Error{Cause: flag + " starts Claude Code in a worktree without the account's settings", Cure: homeCure})
 	}

@@ -17,9 +17,7 @@ func Known(d *plan.Draft) ([]string, error) {
 	disabledFiles, err := DisabledFiles(d)
 	names := slices.Concat([]string(r.Live), r.Store.Names, slices.Collect(maps.Keys(disabledFiles)))
 	if file, _, err := readRouting(d, ""); err == nil {
-		for _, line := range file.Lines {
-			names = append(names, line.Name)
-		}
+		names = append(names, routedNames(file)...)
 	}
 	return names, err
 }

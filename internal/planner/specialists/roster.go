@@ -176,10 +176,7 @@ func Survey(d *plan.Draft) (r Roster, routed []string) {
 		return r, nil
 	}
 	noteInexact(d, file)
-	for _, line := range file.Lines {
-		routed = append(routed, line.Name)
-	}
-	return r, routed
+	return r, routedNames(file)
 }
 
 // Present reports whether a directory has anything of a roster.

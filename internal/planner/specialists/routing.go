@@ -1,9 +1,11 @@
 package specialists
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/sitedesk/sitedesk-account/agentsmd"
+	"github.com/sitedesk/sitedesk-account/internal/format/routing"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/memo"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
@@ -57,9 +59,14 @@ type parsedRouting struct {
 var routingFiles = memo.New[string, parsedRouting](256 << 10)
 
 func (o Routing) plan(d *plan.Draft, r *Roster) error {
-	file, exists, err := readRouting(d, o.Template)
-	if err != nil {
-		return err
+	plain := plainLines.Ask(d)
+	names, exists := plain.Names(), true
+	if !plain.Known() {
+		file, found, err := readRouting(d, o.Template)
+		if err != nil {
+			return err
+		}
+		names, exists = routedNames(file), found
 	}
 	counts := plan.Routing{Withheld: r.Store.Names, StoreUnreadable: r.Store.Fault != nil}
 	if counts.Withheld == nil {
@@ -67,10 +74,10 @@ func (o Routing) plan(d *plan.Draft, r *Roster) error {
 	}
 	var remove []int
 	routed := make([]bool, len(r.Live))
-	for i, line := range file.Lines {
-		if r.Store.Names.Has(line.Name) || o.Pruned.Has(line.Name) {
+	for i, name := range names {
+		if r.Store.Names.Has(name) || o.Pruned.Has(name) {
 			remove = append(remove, i)
-		} else if at, live := slices.BinarySearch(r.Live, line.Name); live {
+		} else if at, live := slices.BinarySearch(r.Live, name); live {
 			routed[at] = true
 		}
 	}
@@ -85,18 +92,37 @@ func (o Routing) plan(d *plan.Draft, r *Roster) error {
 		}
 	}
 	counts.Appended = len(add.returning) + len(add.written)
-	if !exists || len(remove) > 0 || len(add.entries) > 0 {
-		if file, err = o.write(d, file, remove, add); err != nil {
+	changes := !exists || len(remove) > 0 || len(add.entries) > 0
+	if changes {
+		if err := o.write(d, remove, add); err != nil {
 			return err
 		}
 		if err := recordWritten(d, add.written); err != nil {
 			r.faults = append(r.faults, err)
 		}
 	}
-	counts.Specialists, counts.Kept = counts.Appended+counts.Existing, len(file.Lines)
+	counts.Specialists, counts.Kept = counts.Appended+counts.Existing, len(names)
+	if changes || !plain.Known() {
+		file, _, err := readRouting(d, "")
+		if err != nil {
+			return err
+		}
+		counts.Kept = len(file.Lines)
+		noteInexact(d, file)
+	}
 	d.Routing = &counts
-	noteInexact(d, file)
 	return nil
+}
+
+// plainLines is all that an account needs of the file if its lines are in order, whatever prose it has.
+var plainLines = &plan.Question[routing.Lines]{Path: RoutingFile, Answer: func(raw []byte, _ string) routing.Lines { return routing.Scan(raw) }}
+
+// routedNames lists the name in each routing line.
+func routedNames(file *agentsmd.File) (names []string) {
+	for _, line := range file.Lines {
+		names = append(names, line.Name)
+	}
+	return names
 }
 
 // additions are the routing lines that a run puts in.
@@ -129,24 +155,24 @@ func (a *additions) linesFor(d *plan.Draft, name string) error {
 }
 
 // write plans the edit, between saving what it takes out and forgetting what
-// it puts back, and returns the file as it will be.
-func (o Routing) write(d *plan.Draft, file *agentsmd.File, remove []int, add additions) (*agentsmd.File, error) {
-	if err := d.Writable(RoutingFile); err != nil {
-		return nil, err
+// it puts back.
+func (o Routing) write(d *plan.Draft, remove []int, add additions) error {
+	file, _, err := readRouting(d, o.Template)
+	if err = cmp.Or(err, d.Writable(RoutingFile)); err != nil {
+		return err
 	}
 	if err := saveLines(d, file, remove, o.fresh); err != nil {
-		return nil, err
+		return err
 	}
 	if err := d.Write(plan.Put{Path: RoutingFile, Data: file.Edit(remove, add.entries), Why: whyRouting}); err != nil {
-		return nil, err
+		return err
 	}
 	for _, name := range add.returning {
 		if err := forgetLines(d, name); err != nil {
-			return nil, err
+			return err
 		}
 	}
-	file, _, err := readRouting(d, "")
-	return file, err
+	return nil
 }
 
 func noteInexact(d *plan.Draft, file *agentsmd.File) {

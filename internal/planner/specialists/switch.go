@@ -101,9 +101,7 @@ func (s Switch) known(d *plan.Draft, r Roster, disabledFiles map[string][]string
 	}
 	named := slices.Clone(r.Store.Names)
 	if file, _, err := readRouting(d, ""); err == nil {
-		for _, line := range file.Lines {
-			named = append(named, line.Name)
-		}
+		named = append(named, routedNames(file)...)
 	}
 	fault := &text.Error{File: LiveDir, Code: text.CodeUnknownSpecialist, Cause: fmt.Sprintf("there is no specialist %q", s.Name), Cure: "status lists the account's specialists"}
 	switch near := text.Nearest(s.Name, append(names, named...)); {

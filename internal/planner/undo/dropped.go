@@ -19,7 +19,7 @@ func checkNotDropped(d *plan.Draft, names []state.RecordName, run string) error 
 	}
 	events := trail.Read(d)
 	d.Findings = nil // the trail's damage is for audit to report
-	fault := &text.Error{File: d.Dir, Code: text.CodeUnknownRun, Cure: "use rollback for an upgrade, or make the opposite change"}
+	fault := &text.Error{File: d.Dir(), Code: text.CodeUnknownRun, Cure: "use rollback for an upgrade, or make the opposite change"}
 	changed := slices.IndexFunc(events, func(e trail.Event) bool { return e.Run == run })
 	switch {
 	case undone(events, run):

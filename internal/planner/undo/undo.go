@@ -36,7 +36,7 @@ func (u Undo) Plan(d *plan.Draft) Run {
 
 func (u Undo) plan(d *plan.Draft, record state.Record) {
 	if record.Created {
-		d.Fail(&text.Error{File: d.Dir, Cause: "run " + record.Run + " created this account, and undo never removes one", Cure: "remove the directory yourself if it is not wanted", Code: text.CodeUnsupported})
+		d.Fail(&text.Error{File: d.Dir(), Cause: "run " + record.Run + " created this account, and undo never removes one", Cure: "remove the directory yourself if it is not wanted", Code: text.CodeUnsupported})
 		return
 	}
 	steps := withoutUsedGit(d, record.Steps)

@@ -146,7 +146,7 @@ func (b *bases) textsOf(r *record) state.Texts {
 }
 
 func (b *bases) changed() bool {
-	return b.Release != b.loaded.Release || !reflect.DeepEqual(&b.record, b.loaded) && b.marshal() != b.loaded.marshal()
+	return b.Release != b.loaded.Release || b.own() != b.loaded.own() || !reflect.DeepEqual(&b.record, b.loaded) && b.marshal() != b.loaded.marshal()
 }
 
 // save writes the record of a run that is no upgrade. The texts go first, and

@@ -224,7 +224,7 @@ func (c openConflict) merge(d *plan.Draft, key string, side merge.Side) (result 
 		base.Defaults, theirs.Defaults = string(c.Base), string(c.Template)
 		_, result, err = settings.MergePair(base, now, theirs, side)
 	}
-	return result, text.InDir(d.Dir+"/"+layout.ClaudeDir, err)
+	return result, text.InDir(d.Dir()+"/"+layout.ClaudeDir, err)
 }
 
 // Conflict is an open conflict with its texts.

@@ -143,7 +143,7 @@ func (p *pass) settings() {
 	contract, defaults := merge.Result{Text: theirs.Contract, Base: theirs.Contract}, merge.Result{Text: theirs.Defaults, Base: theirs.Defaults}
 	if ours != theirs {
 		if contract, defaults, err = p.Cache.mergePair(base, ours, theirs, p.Side); err != nil {
-			p.d.Fail(text.InDir(p.d.Dir+"/"+layout.ClaudeDir, err))
+			p.d.Fail(text.InDir(p.d.Dir()+"/"+layout.ClaudeDir, err))
 			return
 		}
 	}

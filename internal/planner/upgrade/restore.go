@@ -12,8 +12,11 @@ import (
 // whether it did. The text is the account's own base, or else that of from, if
 // that is known to be the account's; nil is no platform.
 func RestoreSchema(d *plan.Draft, from *platform.Platform) bool {
+	if schemaIsLong.Ask(d) {
+		return false
+	}
 	raw, exists, err := d.Read(layout.SchemaFile)
-	if exists && (err != nil || len(raw) > maxEmpty || !isEmpty(raw)) {
+	if exists && (err != nil || !isEmpty(raw)) {
 		return false
 	}
 	b, err := readBases(d, Cache{})
@@ -42,8 +45,8 @@ func RestoreSchema(d *plan.Draft, from *platform.Platform) bool {
 	return err == nil
 }
 
-// maxEmpty spares every pass the decoding of a schema that is plainly not empty.
-const maxEmpty = 64
+// schemaIsLong spares every pass the decoding of a schema that is plainly not empty.
+var schemaIsLong = &plan.Question[bool]{Path: layout.SchemaFile, Answer: func(raw []byte, _ string) bool { return len(raw) > 64 }}
 
 // Specialists returns the templates that an account's specialists may come from.
 func Specialists(d *plan.Draft, p *platform.Platform) map[string]string {

@@ -1,0 +1,134 @@
+package plan
+
+import (
+	"errors"
+	"io/fs"
+)
+
+// view is what the draft knows of one path.
+type view struct {
+	File
+	err     error
+	exists  bool
+	dir     bool
+	planned bool
+	read    bool        // a planner has seen its bytes
+	typ     fs.FileMode // of a moved entry
+	step    int         // 1 + the index of a step that later writes fold into
+}
+
+// load is view for a caller that does not pass the file's bytes on.
+func (d *Draft) load(name string) view {
+	v, ok := d.files[name]
+	if !ok {
+		v.File, v.err = d.src.Read(name)
+		if v.exists = !errors.Is(v.err, fs.ErrNotExist); !v.exists {
+			v.err = nil
+		}
+		d.files[name], d.loaded = v, d.loaded+len(v.Data)
+		d.learned(check{kind: isFile, path: name, exists: v.exists}, v.err)
+	}
+	return v
+}
+
+func (d *Draft) view(name string) view {
+	v := d.load(name)
+	if d.tracking && v.exists && !v.planned && !v.read {
+		v.read = true
+		d.files[name] = v
+		d.learned(check{kind: hasData, path: name, exists: true, data: v.Data}, nil)
+	}
+	return v
+}
+
+// file is view for a caller that passes the file's mode on too.
+func (d *Draft) file(name string) view {
+	v := d.view(name)
+	d.learnedMode(name, v)
+	return v
+}
+
+// Read returns a file's bytes. One that is there but cannot be read exists and
+// has an error.
+func (d *Draft) Read(name string) (data string, exists bool, err error) {
+	v := d.view(name)
+	return v.Data, v.exists, v.err
+}
+
+// ReadOnce is Read for a large file that no step will touch: the draft does not keep it.
+func (d *Draft) ReadOnce(name string) (data string, exists bool, err error) {
+	d.untrack()
+	file, err := d.src.Read(name)
+	if errors.Is(err, fs.ErrNotExist) {
+		return "", false, nil
+	}
+	return file.Data, true, err
+}
+
+// ReadStart is ReadOnce of at most the first size bytes. An absent file gives none.
+func (d *Draft) ReadStart(name string, size int) (string, error) {
+	d.untrack()
+	start, err := d.src.ReadStart(name, size)
+	if errors.Is(err, fs.ErrNotExist) {
+		return "", nil
+	}
+	return start, err
+}
+
+// File is Read with the mode; nil means absent.
+func (d *Draft) File(name string) (*File, error) {
+	v := d.file(name)
+	if !v.exists || v.err != nil {
+		return nil, v.err
+	}
+	return &File{v.Data, v.Mode}, nil
+}
+
+// Type says what is at a path, following links: 0 is a regular file.
+func (d *Draft) Type(name string) (typ fs.FileMode, exists bool, err error) {
+	if v := d.files[name]; v.planned {
+		if v.dir {
+			typ = fs.ModeDir
+		}
+		return typ, v.exists, nil
+	} else if v.exists && v.err == nil {
+		return 0, true, nil
+	}
+	mode, exists, err := d.stat(name)
+	return mode.Type(), exists, err
+}
+
+// Has reports whether a name is taken, if only by a dangling link, or may be. For
+// a file that is mostly absent, asking this first costs less than a Read.
+func (d *Draft) Has(name string) bool {
+	if v := d.files[name]; v.planned {
+		return v.exists
+	}
+	_, err := d.src.Lstat(name)
+	if errors.Is(err, fs.ErrNotExist) {
+		d.learned(check{kind: isTaken, path: name}, nil)
+		return false
+	}
+	d.learned(check{kind: isTaken, path: name, exists: true}, err)
+	return true
+}
+
+// Perm returns the permission bits of a file or directory, following links. It
+// reports false for one that is absent or cannot be reached.
+func (d *Draft) Perm(name string) (fs.FileMode, bool) {
+	if v := d.files[name]; v.planned || v.exists && v.err == nil {
+		d.learnedMode(name, v)
+		return v.Mode, v.exists && v.err == nil
+	}
+	mode, exists, err := d.stat(name)
+	return mode.Perm(), exists && err == nil
+}
+
+func (d *Draft) stat(name string) (mode fs.FileMode, exists bool, err error) {
+	mode, err = d.src.Stat(name)
+	if exists = !errors.Is(err, fs.ErrNotExist); !exists {
+		mode, err = 0, nil
+	}
+	d.learned(check{kind: hasMode, path: name, exists: exists, mode: mode}, err)
+	return mode, exists, err
+}
