@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"runtime"
 	"strings"
+	"syscall"
 	"testing"
 
 	"golang.org/x/sys/unix"
@@ -21,6 +22,9 @@ func ownMounts(t *testing.T) {
 // onOwnDisk moves the accounts to a small file system of their own.
 func (r *rehearsal) onOwnDisk() (remount func(flags uintptr, options string), unmount func()) {
 	must(r.t, unix.Mount("tmpfs", r.path("accounts"), "tmpfs", 0, "size=64m"))
+	// Another test's fork would inherit a file that is open for writing, and make a read-only remount fail.
+	syscall.ForkLock.RLock()
+	defer syscall.ForkLock.RUnlock()
 	r.fill("accounts", r.before)
 	remount = func(flags uintptr, options string) {
 		must(r.t, unix.Mount("", r.path("accounts"), "", unix.MS_REMOUNT|flags, options))
