@@ -199,7 +199,11 @@ func listNames(dir string) (names []string, err error) {
 	defer unix.Close(fd)
 	var buf [2 << 10]byte
 	for {
-		n, err := unix.ReadDirent(fd, buf[:])
+		var n int
+		err := fileio.Retry(func() (err error) {
+			n, err = unix.ReadDirent(fd, buf[:])
+			return err
+		})
 		if n <= 0 {
 			slices.Sort(names)
 			return names, err
