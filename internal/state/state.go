@@ -106,9 +106,6 @@ type encodedBytes struct {
 
 // MarshalJSON implements json.Marshaler.
 func (b Bytes) MarshalJSON() ([]byte, error) {
-	if !strings.ContainsFunc(string(b), func(r rune) bool { return r < ' ' || r > '~' || r == '"' || r == '\\' }) {
-		return []byte(`"` + b + `"`), nil // as most are, and an encoder for each shows in a pass
-	}
 	if utf8.ValidString(string(b)) {
 		return []byte(jsonedit.Marshal(string(b))), nil
 	}

@@ -11,6 +11,9 @@ import (
 // Marshal is compact JSON for a value that always has one, such as a string or
 // a struct of them, with <, > and & left readable.
 func Marshal(v any) string {
+	if s, ok := v.(string); ok && !strings.ContainsFunc(s, func(r rune) bool { return r < ' ' || r > '~' || r == '"' || r == '\\' }) {
+		return `"` + s + `"` // as most are, and an encoder for each shows in a pass
+	}
 	var out strings.Builder
 	enc := json.NewEncoder(&out)
 	enc.SetEscapeHTML(false)

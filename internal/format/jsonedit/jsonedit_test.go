@@ -81,3 +81,14 @@ func FuzzEdit(f *testing.F) {
 		}
 	})
 }
+
+func TestMarshalWritesAStringAsTheEncoderDoes(t *testing.T) {
+	type named string // takes no shortcut
+	for c := range 256 {
+		for _, s := range []string{string(rune(c)), string([]byte{'a', byte(c), 'b'})} {
+			if got, want := Marshal(s), Marshal(named(s)); got != want {
+				t.Errorf("%q: got %s, want %s", s, got, want)
+			}
+		}
+	}
+}
