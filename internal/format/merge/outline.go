@@ -67,10 +67,10 @@ func fenceKeys(doc, base, ours, theirs *schema.Doc) []string {
 	keys := make([]string, len(doc.Fences))
 	placeholders := NewPlaceholders(base.Text, ours.Text, theirs.Text)
 	for _, kind := range schema.FenceKinds() {
-		counts := func(f schema.Fence) bool { return f.Kind == kind && !f.InRegion }
+		isOwn := func(f schema.Fence) bool { return f.IsOwn(kind) }
 		stock := map[string]bool{}
 		for _, f := range slices.Concat(base.Fences, theirs.Fences) {
-			if counts(f) {
+			if isOwn(f) {
 				for _, r := range f.Rows {
 					stock[r.Name] = true
 				}
@@ -79,7 +79,7 @@ func fenceKeys(doc, base, ours, theirs *schema.Doc) []string {
 		var ofKind []int
 		score := map[int]int{}
 		for i, f := range doc.Fences {
-			if !counts(f) {
+			if !isOwn(f) {
 				continue
 			}
 			ofKind = append(ofKind, i)
@@ -92,7 +92,7 @@ func fenceKeys(doc, base, ours, theirs *schema.Doc) []string {
 		sort.SliceStable(ofKind, func(a, b int) bool { return score[ofKind[a]] > score[ofKind[b]] })
 		// With no fence in ours to take rows, a change to them is a change to
 		// what the operator removed. Deny rows arrive regardless.
-		byRows := kind != schema.Denied && !slices.ContainsFunc(ours.Fences, counts)
+		byRows := kind != schema.Denied && !slices.ContainsFunc(ours.Fences, isOwn)
 		isNew := !base.Has(kind)
 		for n, i := range ofKind {
 			keys[i] = placeholders.Line(fmt.Sprint(kind, n))

@@ -26,7 +26,7 @@ func rowsOf(doc *schema.Doc, kind schema.FenceKind) rows {
 	out := rows{first: map[string]placedRow{}, count: map[string]int{}}
 	for i := range doc.Fences {
 		f := &doc.Fences[i]
-		if f.Kind != kind || f.InRegion {
+		if !f.IsOwn(kind) {
 			continue
 		}
 		out.last = f

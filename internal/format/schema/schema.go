@@ -78,6 +78,9 @@ type Fence struct {
 	inexact  int // the first line that the older readers would miss, or 0
 }
 
+// IsOwn reports whether the fence is of this kind and stands outside the regions.
+func (f Fence) IsOwn(kind FenceKind) bool { return f.Kind == kind && !f.InRegion }
+
 // Region is the text between a pair of markers.
 type Region struct {
 	Line int  // of the start marker; 0 if the file has no such region

@@ -32,7 +32,7 @@ func (p *Planner) reportProfile(d *plan.Draft, profile *profile) {
 
 // reportFences reports what is amiss with the fences, and returns their rules.
 func reportFences(d *plan.Draft, doc *schema.Doc) *topLevel {
-	if i := slices.IndexFunc(doc.Fences, func(f schema.Fence) bool { return f.Kind == schema.Declared && !f.InRegion }); i >= 0 {
+	if i := slices.IndexFunc(doc.Fences, func(f schema.Fence) bool { return f.IsOwn(schema.Declared) }); i >= 0 {
 		d.Report(plan.LegacyRegions, layout.SchemaFile, doc.Fences[i].Line,
 			"this declared-files fence stands outside the sitedesk markers; its rows count, so switch the older merge off and delete it")
 	}

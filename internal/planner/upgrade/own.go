@@ -153,7 +153,7 @@ func sameRule(kind schema.FenceKind, name string, a, b map[string]schema.Row) bo
 func fenceRows(doc *schema.Doc, kind schema.FenceKind) map[string]schema.Row {
 	rows := map[string]schema.Row{}
 	for _, f := range slices.Backward(doc.Fences) {
-		if f.Kind == kind && !f.InRegion {
+		if f.IsOwn(kind) {
 			for _, row := range slices.Backward(f.Rows) {
 				rows[row.Name] = row
 			}
@@ -180,7 +180,7 @@ func setRow(doc *schema.Doc, kind schema.FenceKind, name, value string, present 
 		line = strings.TrimSuffix(name+"\t"+value, "\t") + "\n"
 	}
 	for _, f := range doc.Fences {
-		if f.Kind != kind || f.InRegion {
+		if !f.IsOwn(kind) {
 			continue
 		}
 		end = f.Body.End
