@@ -71,16 +71,14 @@ func Parse(src string) (*File, error) {
 	return f, nil
 }
 
-const linePrefix, lineSuffix = routing.Prefix, routing.Suffix
-
 // routed returns the name that a line routes to, or "". Besides the exact form
 // it reads what formatters make of it: another bullet, wider spacing, __ for
 // **, and escapes in the name.
 func routed(line string) (name string, exact bool) {
-	rest, exact := strings.CutPrefix(line, linePrefix)
-	closer := lineSuffix
+	rest, exact := strings.CutPrefix(line, routing.Prefix)
+	closer := routing.Suffix
 	if !exact {
-		if len(line) < len(linePrefix) || strings.IndexByte("-*+", line[0]) < 0 || !spaced(line[1:]) {
+		if len(line) < len(routing.Prefix) || strings.IndexByte("-*+", line[0]) < 0 || !spaced(line[1:]) {
 			return "", false
 		}
 		var ok bool
@@ -115,8 +113,8 @@ func CheckName(name string) error {
 		cause = "its name holds a control character or bytes that are not UTF-8"
 	case strings.ContainsAny(name, `/\`):
 		cause = "its name holds a slash or a backslash"
-	case strings.Contains(name, lineSuffix):
-		cause = "its name holds " + lineSuffix
+	case strings.Contains(name, routing.Suffix):
+		cause = "its name holds " + routing.Suffix
 	default:
 		return nil
 	}

@@ -59,7 +59,6 @@ func ParseProfile(raw string) (p Profile, err error) {
 			if p.Tier = value.Str; jsonedit.Given(value) && value.Raw[0] != '"' {
 				p.doubt(value, "the tier is not text, so it counts as none; write it in quotes")
 			}
-		case KeyID:
 		case KeyPlugins:
 			p.Plugins = value
 		case KeyBuckets:

@@ -14,7 +14,7 @@ func (ui *Console) LogResult(command string, r plan.Result, preview, quiet bool)
 	if r.Outcome == plan.Unchanged && ui.Err.Terminal && r.Note == "" {
 		quiet = true
 	}
-	if quiet && isUneventful(r) {
+	if quiet && r.Outcome == plan.Unchanged && len(r.Findings) == 0 {
 		return
 	}
 	tag := "  [" + strings.ReplaceAll(command, " ", "-") + "]"
@@ -30,8 +30,6 @@ func (ui *Console) LogResult(command string, r plan.Result, preview, quiet bool)
 		ui.Log(tag, "outcome", string(r.Outcome), "account", r.Account, "reason", strings.TrimSuffix(cause, "\n"))
 	}
 }
-
-func isUneventful(r plan.Result) bool { return r.Outcome == plan.Unchanged && len(r.Findings) == 0 }
 
 // LogChanges logs a line for each change.
 func (ui *Console) LogChanges(tag string, r plan.Result, preview bool) {

@@ -39,9 +39,6 @@ func (r *Run) Account(result plan.Result) {
 			result.Changes = nil // the folded changes stand for their log lines too
 		}
 	}
-	if r.Quiet && !r.ui.JSON && isUneventful(result) {
-		return
-	}
 	r.ui.LogResult(r.command, result, r.write.Preview(), r.Quiet || r.write.Fold)
 	r.ui.FlushLog()
 	r.name(result.Run)

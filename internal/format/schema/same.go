@@ -44,14 +44,10 @@ func (d *Doc) Outline() *Outline {
 // Matches reports whether a file parses to the same fences and regions, at
 // whatever lines. It says no to some that do.
 func (o *Outline) Matches(raw []byte) bool {
-	if hasPrefix(raw, o.start) {
-		return len(skipProse(raw[len(o.start):])) == 0
+	if rest, found := bytes.CutPrefix(raw, []byte(o.start)); found {
+		return len(skipProse(rest)) == 0
 	}
 	return o.matchesParts(raw)
-}
-
-func hasPrefix(raw []byte, prefix string) bool {
-	return string(raw[:min(len(raw), len(prefix))]) == prefix
 }
 
 func (o *Outline) matchesParts(raw []byte) bool {
@@ -59,10 +55,10 @@ func (o *Outline) matchesParts(raw []byte) bool {
 		return false
 	}
 	for _, part := range o.parts {
-		if raw = skipProse(raw); !hasPrefix(raw, part) || !strings.HasSuffix(part, "\n") {
+		var found bool
+		if raw, found = bytes.CutPrefix(skipProse(raw), []byte(part)); !found || !strings.HasSuffix(part, "\n") {
 			return false
 		}
-		raw = raw[len(part):]
 	}
 	return len(skipProse(raw)) == 0
 }

@@ -1,6 +1,7 @@
 package hooks
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"path"
@@ -180,10 +181,9 @@ func isPristine(raw []byte, dir string) bool {
 		}
 	}
 	paths := [2]string{dir[:max(strings.LastIndexByte(dir, '/'), 0)], dir}
-	skip := func(part string) bool {
-		start := raw[:min(len(part), len(raw))]
-		raw = raw[len(start):]
-		return string(start) == part
+	skip := func(part string) (found bool) {
+		raw, found = bytes.CutPrefix(raw, []byte(part))
+		return found
 	}
 	for i, part := range pristine() {
 		if i > 0 && !skip(paths[(i-1)%2]) || !skip(part) {
