@@ -2,6 +2,7 @@ package trail
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"io"
 	"path/filepath"
@@ -18,11 +19,14 @@ const (
 	// FileSize is the size at which a file is set aside and a new one begun.
 	FileSize = 512 << 10
 	// MaxFileSize is where that happens even though another process holds the file's lock.
-	MaxFileSize = FileSize + 64<<10
+	MaxFileSize = FileSize + lockedGrowth
+
+	lockedGrowth = 64 << 10
+	lockTimeout  = time.Second
 )
 
-// Append adds events to the trail of the account at dir. It waits for no lock
-// and no disk. The error is for a warning: it must change no verdict.
+// Append adds events to the trail of the account at dir. It waits for no disk,
+// and for a lock only as rotate says. The error is for a warning: it must change no verdict.
 func Append(dir string, events ...Event) error {
 	w, err := open(dir)
 	if err != nil {
@@ -90,7 +94,7 @@ func (w Writer) appendLine(name string, line []byte) error {
 	}
 	size := st.Size + int64(len(line))
 	if size >= FileSize {
-		err = w.rotate(name, fd, &st, size)
+		err = w.rotate(name, fd, &st, len(line))
 	}
 	if w.Sync {
 		err = cmp.Or(err, unix.Fsync(fd))
@@ -102,9 +106,19 @@ func (w Writer) appendLine(name string, line []byte) error {
 }
 
 // rotate sets a full file aside. Writers that have it open still reach it under
-// its new name. The lock keeps a second one from setting its successor aside too.
-func (w Writer) rotate(name string, fd int, held *unix.Stat_t, size int64) error {
-	if unix.Flock(fd, unix.LOCK_EX|unix.LOCK_NB) != nil && size < MaxFileSize {
+// its new name. The lock keeps a second one from setting its successor aside
+// too, which would drop the full file.
+//
+// Any reader can hold that lock for ever. So one writer for each lockedGrowth
+// waits, in case the holder is only slow, and then goes on without it.
+func (w Writer) rotate(name string, fd int, held *unix.Stat_t, written int) error {
+	end, err := unix.Seek(fd, 0, io.SeekCurrent) // unlike the size, no other writer has this offset
+	if err != nil {
+		return err
+	}
+	if end >= MaxFileSize && (end-FileSize)%lockedGrowth < int64(written) {
+		_ = fileio.Lock(context.Background(), fd, lockTimeout)
+	} else if fileio.Lock(context.Background(), fd, 0) != nil {
 		return nil
 	}
 	var named unix.Stat_t

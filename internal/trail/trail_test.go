@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -109,13 +110,42 @@ func TestSimultaneousWritersLoseNothingAcrossARotation(t *testing.T) {
 	}
 }
 
-func TestHeldLockNeitherDelaysNorUnboundsTheTrail(t *testing.T) {
-	dir := t.TempDir()
+// holdLock begins a trail with one event, and locks its file until that is closed.
+func holdLock(t *testing.T, dir string) *os.File {
+	t.Helper()
 	check(t, trail.Append(dir, blocked("first")))
 	held, err := os.Open(filepath.Join(dir, agentFile))
 	check(t, err)
-	defer held.Close()
+	t.Cleanup(func() { held.Close() })
 	check(t, syscall.Flock(int(held.Fd()), syscall.LOCK_EX))
+	return held
+}
+
+// The test plays a writer that has the lock, has seen that the name is still
+// its file's, and loses the CPU just before its rename.
+func TestSlowRotationIsNotOvertaken(t *testing.T) {
+	const events = 700
+	dir := t.TempDir()
+	held, done := holdLock(t, dir), make(chan error, 1)
+	go func() {
+		done <- trail.Append(dir, slices.Repeat([]trail.Event{blocked(strings.Repeat("x", 1000))}, events)...)
+	}()
+	for size := int64(0); size < trail.MaxFileSize && len(done) == 0; time.Sleep(20 * time.Millisecond) {
+		info, err := held.Stat()
+		check(t, err)
+		size = info.Size()
+	}
+	check(t, os.Rename(held.Name(), held.Name()+".1"))
+	check(t, held.Close())
+	check(t, <-done)
+	if kept := len(trail.Read(draft(t, dir))); kept != events+1 {
+		t.Errorf("%d events of %d are left", kept, events+1)
+	}
+}
+
+func TestLockThatIsNeverFreedDoesNotUnboundTheTrail(t *testing.T) {
+	dir := t.TempDir()
+	held := holdLock(t, dir)
 	for range 800 {
 		check(t, trail.Append(dir, blocked(strings.Repeat("x", 1000))))
 	}
