@@ -45,11 +45,17 @@ func Parse(src string) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &File{Lines: make([]Line, 0, 12), text: s, encoding: encoding, mixed: strings.Contains(s, "\r\n") && strings.Count(s, "\r\n") < strings.Count(s, "\n")}
+	f := &File{
+		Lines:    make([]Line, 0, 12),
+		text:     s,
+		encoding: encoding,
+		mixed:    strings.Contains(s, "\r\n") && strings.Count(s, "\r\n") < strings.Count(s, "\n"),
+	}
 	inItem := false
 	b := markdown.ScanBlocks(s)
 	for b.Next() {
-		if inItem = inItem && b.Nested; inItem && !text.Blank(b.Text) {
+		inItem = inItem && b.Nested
+		if inItem && !text.Blank(b.Text) {
 			f.Lines[len(f.Lines)-1].end = b.End
 		}
 		if b.Literal {
@@ -83,8 +89,10 @@ func routed(line string) (name string, exact bool) {
 		}
 		var ok bool
 		line = strings.TrimLeftFunc(line[1:], unicode.IsSpace)
-		if rest, ok = strings.CutPrefix(line, "**specialists:"); !ok {
-			if rest, ok = strings.CutPrefix(line, "__specialists:"); !ok {
+		rest, ok = strings.CutPrefix(line, "**specialists:")
+		if !ok {
+			rest, ok = strings.CutPrefix(line, "__specialists:")
+			if !ok {
 				return "", false
 			}
 			closer = "__:"

@@ -81,7 +81,8 @@ func TestRoutingLinesAgreeWithCommonMark(t *testing.T) {
 				t.Fatalf("taking item %d out of %q changes another: %q", i, src, rest)
 			}
 		}
-		if compared += len(want); !slices.Equal(got, want) {
+		compared += len(want)
+		if !slices.Equal(got, want) {
 			t.Fatalf("%q: the items are %v, and to goldmark %v", src, got, want)
 		}
 		if added := f.Edit(nil, []Entry{NewEntry("w12w", "x")}); !slices.Equal(goldmarkItems(added), append(want, "[w12w]")) {

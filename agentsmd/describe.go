@@ -26,7 +26,10 @@ func Describe(specialist string) (name, description string) {
 	}
 	if len(description) > longestDescription {
 		description = description[:longestDescription]
-		description = strings.ToValidUTF8(description[:max(strings.LastIndexByte(description, ' '), longestDescription/2)], "") + " …"
+		description = strings.ToValidUTF8(
+			description[:max(strings.LastIndexByte(description, ' '), longestDescription/2)],
+			"",
+		) + " …"
 	}
 	name, _, _ = strings.Cut(front.Value("name"), " #")
 	return name, description
@@ -39,7 +42,8 @@ func withoutExamples(description string) string {
 		description = text.OneLine(strings.ReplaceAll(description, `\n`, " "))
 	}
 	kept, _, cut := strings.Cut(description, "<example")
-	if kept = strings.TrimRight(kept, " -"); !cut || kept == "" {
+	kept = strings.TrimRight(kept, " -")
+	if !cut || kept == "" {
 		return description
 	}
 	const longestLeadIn = 40

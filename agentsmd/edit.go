@@ -102,7 +102,8 @@ func (f *File) place(add []Entry) map[int][]string {
 				places = f.indexPlaces()
 			}
 			// The file may have been converted while the line was out.
-			if at = places.find(e, home); e.Mixed || f.mixed || !strings.Contains(f.text, "\n") {
+			at = places.find(e, home)
+			if e.Mixed || f.mixed || !strings.Contains(f.text, "\n") {
 				lines = e.Text
 			}
 		} else if len(f.Lines) == 0 && len(inserts[at]) == 0 {

@@ -21,7 +21,10 @@ func (f *File) indexPlaces() *placeIndex {
 	b, inLiteral := markdown.ScanBlocks(f.text), false
 	for ; b.Next(); inLiteral = b.InLiteral() {
 		indent, _ := text.Indent(b.Text)
-		x.lines, x.crowded = append(x.lines, b.Line), append(x.crowded, inLiteral || !text.Blank(b.Text) && (b.Nested || indent > 1))
+		x.lines, x.crowded = append(x.lines, b.Line), append(
+			x.crowded,
+			inLiteral || !text.Blank(b.Text) && (b.Nested || indent > 1),
+		)
 		if !text.Blank(b.Text) {
 			x.byText[b.Text] = append(x.byText[b.Text], b.No)
 		}

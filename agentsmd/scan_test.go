@@ -17,7 +17,8 @@ func scanAgrees(t *testing.T, src string) bool {
 	}
 	var want []string
 	for _, line := range parse(t, src).Lines {
-		if want = append(want, line.Name); !line.Exact {
+		want = append(want, line.Name)
+		if !line.Exact {
 			t.Fatalf("%q: line %d is not exact", src, line.Number)
 		}
 	}

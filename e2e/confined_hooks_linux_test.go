@@ -208,7 +208,8 @@ func TestStatusSeesModesAsTheOwnerDoes(t *testing.T) {
 	} {
 		name := c.path(acme, tc.name)
 		must(t, errors.Join(os.Chown(name, tc.owner, tc.owner), os.Chmod(name, tc.mode)))
-		if c.expectState(acme, "claude", tc.state); strings.Contains(tc.state, "owner") {
+		c.expectState(acme, "claude", tc.state)
+		if strings.Contains(tc.state, "owner") {
 			c.expect(3, "reconcile", acme, "--fail-on", "guard-unregistered")
 		}
 		must(t, os.Chmod(name, 0o755))
@@ -283,7 +284,8 @@ func TestSandboxSwitch(t *testing.T) {
 		t.Errorf("want the sandbox in each account:\n%s", got)
 	}
 	c.ok("upgrade", "root", "--no-sandbox")
-	if c.expectState(other, "claude", "off"); c.read(other, ".claude/settings.json") != plain {
+	c.expectState(other, "claude", "off")
+	if c.read(other, ".claude/settings.json") != plain {
 		t.Errorf("switching off left\n%s", c.read(other, ".claude/settings.json"))
 	}
 }

@@ -258,7 +258,8 @@ func TestSandboxRunPassesThrough(t *testing.T) {
 	defer log.Close()
 	cmd = c.tool(acme, "sandbox", "run", "--", "bash", "-c", "echo a > /dev/stdout && echo b >> /dev/fd/3")
 	cmd.Stdout, cmd.ExtraFiles = log, []*os.File{log}
-	if must(t, cmd.Run()); c.read("home/log") != "a\nb\n" {
+	must(t, cmd.Run())
+	if c.read("home/log") != "a\nb\n" {
 		t.Errorf("the stream holds %q", c.read("home/log"))
 	}
 
@@ -285,7 +286,8 @@ func TestSandboxRunPassesThrough(t *testing.T) {
 		lines.Scan()
 		must(t, cmd.Process.Signal(tc.signal))
 		must(t, output.SetReadDeadline(time.Now().Add(20*time.Second)))
-		if lines.Scan(); lines.Err() != nil { // the pipe ends when the command has gone too
+		lines.Scan()
+		if lines.Err() != nil { // the pipe ends when the command has gone too
 			t.Errorf("%v: the command is still running: %v", tc.signal, lines.Err())
 		}
 		if err := cmd.Wait(); err == nil || err.Error() != tc.want {

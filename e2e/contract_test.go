@@ -52,7 +52,8 @@ func TestEveryErrorInJSONHasACode(t *testing.T) {
 			keys := jsonKeys(s)
 			for key := range keys {
 				if code := strings.NewReplacer("error", "code", "Error", "Code").Replace(key); code != key {
-					if seen++; !keys[code] {
+					seen++
+					if !keys[code] {
 						t.Errorf("%s: %q has no %q beside it", files.Position(s.Pos()), key, code)
 					}
 				}

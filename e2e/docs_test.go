@@ -22,7 +22,8 @@ func shownCommands(page string) (commands []shownCommand) {
 	inBlock, continued := false, false
 	for i, line := range strings.Split(page, "\n") {
 		command, isCommand := strings.CutPrefix(line, "$ ")
-		switch last := len(commands) - 1; {
+		last := len(commands) - 1
+		switch {
 		case strings.HasPrefix(line, "```"):
 			inBlock = line == "```console"
 		case !inBlock:

@@ -31,7 +31,8 @@ func (m *diskModel) enter(c *sysCall) {
 func (m *diskModel) leave(c *sysCall) {
 	began := m.began[c]
 	delete(m.began, c)
-	if m.clock++; c.result < 0 {
+	m.clock++
+	if c.result < 0 {
 		return
 	}
 	switch c.name {

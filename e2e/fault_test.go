@@ -74,7 +74,8 @@ func (r *rehearsal) atEachCall(pick func(*sysCall) bool, disturb func(first bool
 		}
 		if wrong := judge(disturbed{got, unsynced}); wrong != "" {
 			r.t.Errorf("at call %d, %v: %s\n%v", step, at, wrong, got)
-			if faults++; faults == 5 {
+			faults++
+			if faults == 5 {
 				r.t.FailNow()
 			}
 		}

@@ -147,10 +147,12 @@ func TestOddNamesAndLeftovers(t *testing.T) {
 	if !strings.Contains(routing, "- **specialists:"+name+"**: Helps.\n") || strings.Count(routing, "Helps.") != 1 {
 		t.Fatal(routing)
 	}
-	if s.ok("disable", account, name); strings.Contains(s.read(account, routingPath), name) {
+	s.ok("disable", account, name)
+	if strings.Contains(s.read(account, routingPath), name) {
 		t.Error("its line stayed")
 	}
-	if s.ok("enable", account, name); s.read(account, routingPath) != routing {
+	s.ok("enable", account, name)
+	if s.read(account, routingPath) != routing {
 		t.Error(s.read(account, routingPath))
 	}
 }

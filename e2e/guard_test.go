@@ -63,7 +63,8 @@ func TestGuardBlocksWhenNobodyReadsItsMessage(t *testing.T) {
 	must(t, r.Close())
 	cmd := newSandbox(t).guardCommand(toolCall("Write", "file_path", "stray"))
 	cmd.Stderr = w
-	if err := cmd.Run(); cmd.ProcessState.ExitCode() != 2 {
+	err = cmd.Run()
+	if cmd.ProcessState.ExitCode() != 2 {
 		t.Errorf("got %v", err)
 	}
 }

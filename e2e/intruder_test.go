@@ -49,7 +49,8 @@ func TestWriterWithoutALockAtEveryCall(t *testing.T) {
 						calls, untilRename = 0, 0
 						must(t, write(r.path(file), r.read(file)+line))
 					}
-					if calls++; c.to == r.path(file) {
+					calls++
+					if c.to == r.path(file) {
 						untilRename = calls
 					}
 					return 0
@@ -143,7 +144,8 @@ func TestGroupedSyncs(t *testing.T) {
 	failing := func(nth int) (got outcome, flushes int) {
 		got, unsynced := r.trace(func(_ int, c *sysCall) unix.Errno {
 			if c.name == "syncfs" {
-				if flushes++; flushes == nth {
+				flushes++
+				if flushes == nth {
 					return unix.EIO
 				}
 			}

@@ -18,7 +18,8 @@ func (s *sandbox) relink(name, to string, absolute bool) {
 	must(s.t, os.MkdirAll(filepath.Dir(s.path(to)), 0o755))
 	must(s.t, os.Rename(s.path(name), s.path(to)))
 	target, err := filepath.Rel(filepath.Dir(s.path(name)), s.path(to))
-	if must(s.t, err); absolute {
+	must(s.t, err)
+	if absolute {
 		target = s.path(to)
 	}
 	must(s.t, os.Symlink(target, s.path(name)))
@@ -160,7 +161,8 @@ func TestSpecialFileIsAnErrorAndNoHang(t *testing.T) {
 				cmd := s.command(args...)
 				hang := time.AfterFunc(time.Minute, func() { _ = cmd.Process.Kill() })
 				got := capture(t, cmd)
-				if hang.Stop(); got.code != 0 && got.code != 1 {
+				hang.Stop()
+				if got.code != 0 && got.code != 1 {
 					t.Fatalf("%q with a %s as %s: %v", args, what, name, got)
 				}
 				log.WriteString(got.stderr)

@@ -42,7 +42,7 @@ func withBinary(m *testing.M) int {
 
 // goBuild builds a package as a release is built.
 func goBuild(to, pkg string) error {
-	build := exec.Command("go", "build", "-ldflags=-s -w", "-o", to, pkg)
+	build := exec.Command("go", "build", "-trimpath", "-ldflags=-s -w", "-o", to, pkg)
 	build.Env = append(os.Environ(), "CGO_ENABLED=0")
 	if out, err := build.CombinedOutput(); err != nil {
 		return fmt.Errorf("go build %s: %w\n%s", pkg, err, out)

@@ -160,7 +160,8 @@ func seedRapid(t *testing.T, checks int) {
 	given := map[string]bool{}
 	flag.Visit(func(f *flag.Flag) { given[f.Name] = true })
 	for name, value := range map[string]any{"rapid.seed": 1, "rapid.checks": checks, "rapid.nofailfile": true} {
-		if f := flag.Lookup(name); !given[name] {
+		f := flag.Lookup(name)
+		if !given[name] {
 			must(t, f.Value.Set(fmt.Sprint(value)))
 			t.Cleanup(func() { _ = f.Value.Set(f.DefValue) })
 		}

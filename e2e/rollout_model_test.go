@@ -82,7 +82,8 @@ func (m *releaseModel) kill(args ...string) {
 		if !changesAName(c) {
 			return 0
 		}
-		if left--; left < 0 {
+		left--
+		if left < 0 {
 			return killNow(true, c)
 		}
 		return 0

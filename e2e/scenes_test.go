@@ -171,7 +171,8 @@ func (r *rehearsal) recovers(got outcome) string {
 			return "the next run left " + name
 		}
 	}
-	if final = final.settled(); got.code >= 0 {
+	final = final.settled()
+	if got.code >= 0 {
 		want, final = want.withSortedRouting(), final.withSortedRouting()
 	}
 	if missed := want.differences(final); missed != "" {

@@ -36,7 +36,8 @@ func BenchmarkSettings(b *testing.B) {
 				start := time.Now()
 				c.call()
 				between := time.Now()
-				if s.ok("--version"); c.writes {
+				s.ok("--version")
+				if c.writes {
 					must(b, replaceDurably(s.dir, values))
 				}
 				calls, floors = append(calls, between.Sub(start)), append(floors, time.Since(between))

@@ -50,7 +50,8 @@ func (s *sandbox) largeContract() (keys []classedKey) {
 			fmt.Fprintf(&rows, "| `%s` | %s | `%s` | the reason for %s, in the words of one sentence |\n", k.key, k.class, typ[0], name)
 			comment := strings.Repeat(indent+"# What this setting does, which values it takes, and when to change it.\n", 3)
 			fmt.Fprintf(&defaults, "%s%s%s: %s\n", comment, indent, name, typ[0])
-			if values.WriteString(comment); i%2 == 0 {
+			values.WriteString(comment)
+			if i%2 == 0 {
 				fmt.Fprintf(&values, "%s%s: %s\n", indent, name, typ[0])
 			}
 		}
@@ -150,7 +151,8 @@ func TestSetChangesOnlyTheValueInARealFile(t *testing.T) {
 					at++
 				}
 				lines[n.Line-1] = line[:at] + value + line[at+len(n.Value):]
-				if s.settings(0, "set", key, value); s.read(settingsFile) != save(strings.Join(lines, "\n")) {
+				s.settings(0, "set", key, value)
+				if s.read(settingsFile) != save(strings.Join(lines, "\n")) {
 					t.Fatalf("%s, %s: other bytes changed than those of line %d", form, key, n.Line)
 				}
 			})
@@ -194,7 +196,8 @@ func TestSetChangesOnlyTheValueInEveryStyle(t *testing.T) {
 			}
 		}
 		s.write(settingsFile, save(""))
-		if s.settings(0, "set", "m.c.d", "true"); strings.TrimPrefix(s.read(settingsFile), save("")) != "m:\n  c:\n    d: true\n" {
+		s.settings(0, "set", "m.c.d", "true")
+		if strings.TrimPrefix(s.read(settingsFile), save("")) != "m:\n  c:\n    d: true\n" {
 			t.Errorf("%s, empty: %q", form, s.read(settingsFile))
 		}
 	}
@@ -252,7 +255,8 @@ func TestApplyChecksUnderTheLock(t *testing.T) {
 	const file, byAPerson = "accounts/acme/.claude/agent-settings.yml", "spend: {daily_cap: 5}\n"
 	s.write(file, byAPerson)
 	must(t, syscall.Flock(int(dir.Fd()), syscall.LOCK_UN))
-	if err := cmd.Wait(); cmd.ProcessState.ExitCode() != 4 || s.read(file) != byAPerson {
+	err = cmd.Wait()
+	if cmd.ProcessState.ExitCode() != 4 || s.read(file) != byAPerson {
 		t.Errorf("%v, and the file is %q", err, s.read(file))
 	}
 }

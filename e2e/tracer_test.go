@@ -157,7 +157,8 @@ func (tr *tracer) stopped(thread int) error {
 	if call.result != 0 {
 		return editRegisters(thread, func(r *unix.PtraceRegs) { r.Rax = uint64(call.result) })
 	}
-	if call.result = int64(info.nrOrRval); tr.leave != nil {
+	call.result = int64(info.nrOrRval)
+	if tr.leave != nil {
 		tr.leave(call)
 	}
 	return nil

@@ -66,12 +66,16 @@ func (u *rollout) batch(ctx context.Context, targets fleet.Targets) (upgraded []
 		opts.Progress = func(done, _ int) { u.Progress(min(before+done, len(u.dirs)), len(u.dirs)) }
 	}
 	_, err = u.apply(ctx, u.placed, targets, opts, func(result plan.Result) {
-		if plan.Count(&u.summary, result.Outcome); result.Outcome == plan.Changed || result.Outcome == plan.Unchanged {
+		plan.Count(&u.summary, result.Outcome)
+		if result.Outcome == plan.Changed || result.Outcome == plan.Unchanged {
 			upgraded = append(upgraded, result.Dir)
 		}
 	})
 	if u.MaxFailures != nil && u.summary.Failed > *u.MaxFailures && (err == nil || errors.Is(err, fleet.ErrStopped)) {
-		return nil, u.stop(fmt.Sprintf("%s failed, where at most %d may", text.Count(u.summary.Failed, "account"), *u.MaxFailures), fleet.ErrStopped)
+		return nil, u.stop(
+			fmt.Sprintf("%s failed, where at most %d may", text.Count(u.summary.Failed, "account"), *u.MaxFailures),
+			fleet.ErrStopped,
+		)
 	}
 	return upgraded, err
 }
@@ -105,7 +109,10 @@ func (u *rollout) verifyEarlier(ctx context.Context) (passed int, err error) {
 func (u *rollout) verify(ctx context.Context, dirs []string, passed int) error {
 	if u.Verify != nil && len(dirs) > 0 {
 		if err := u.Verify(ctx, dirs); err != nil {
-			return u.stop(fmt.Sprintf("batch %d (%s) did not pass its verification: %v", passed, text.Count(len(dirs), "account"), err), err)
+			return u.stop(
+				fmt.Sprintf("batch %d (%s) did not pass its verification: %v", passed, text.Count(len(dirs), "account"), err),
+				err,
+			)
 		}
 	}
 	return u.note(ctx, func(o *root.Rollout) { o.Batches, o.Unverified = passed, nil })

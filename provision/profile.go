@@ -35,7 +35,10 @@ func (p Profile) check() error {
 		return text.WithCode(text.CodeUsage, fmt.Errorf("%q is no role; give %s or %s", p.Role, House, Client))
 	}
 	if slices.ContainsFunc(p.Plugins, func(name string) bool { return name == "" || !utf8.ValidString(name) }) {
-		return text.WithCode(text.CodeUsage, fmt.Errorf("the plugins %q are not all names; give each as its folder is named", p.Plugins))
+		return text.WithCode(
+			text.CodeUsage,
+			fmt.Errorf("the plugins %q are not all names; give each as its folder is named", p.Plugins),
+		)
 	}
 	return nil
 }
@@ -62,7 +65,8 @@ func (p Profile) plan(d *plan.Draft) error {
 	}
 	set(layout.KeyRole, string(p.Role))
 	set(layout.KeyTier, p.Tier)
-	same := now.IsArray() && slices.EqualFunc(now.Array(), p.Plugins, func(v jsonedit.Value, name string) bool { return v.Str == name })
+	same := now.IsArray() &&
+		slices.EqualFunc(now.Array(), p.Plugins, func(v jsonedit.Value, name string) bool { return v.Str == name })
 	if p.Plugins != nil && !same {
 		doc = doc.Set(doc.Root(), layout.KeyPlugins, jsonedit.Marshal(p.Plugins))
 	}

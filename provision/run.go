@@ -34,7 +34,12 @@ type run struct {
 
 func (o Options) newRun(command string, profile *Profile) (_ *run, err error) {
 	r := &run{Options: o, profile: profile, releases: pass.NewReleases(o.Platform), fleet: pass.Options(o.Options).Fleet(command)}
-	r.merging = upgrade.Options{Platform: pass.Options(o.Options).From(), Prune: o.Prune, Provision: profile != nil, Cache: r.releases.Cache}
+	r.merging = upgrade.Options{
+		Platform:  pass.Options(o.Options).From(),
+		Prune:     o.Prune,
+		Provision: profile != nil,
+		Cache:     r.releases.Cache,
+	}
 	r.fleet.RunID, r.fleet.AnyDir, r.fleet.Create = fleet.NewRunID(), profile != nil, profile != nil
 	r.fleet.SharePlans = true
 	switch {
@@ -47,8 +52,10 @@ func (o Options) newRun(command string, profile *Profile) (_ *run, err error) {
 	}
 	if o.Expect != "" && o.Expect != r.release() {
 		return nil, &text.Error{
-			File: r.merging.Platform.Dir(), Cause: fmt.Sprintf("the platform is release %s, not the expected %s", r.release(), text.Printable(o.Expect)),
-			Cure: "it has changed since the preview; preview it again", Code: text.CodeUnexpectedRelease,
+			File:  r.merging.Platform.Dir(),
+			Cause: fmt.Sprintf("the platform is release %s, not the expected %s", r.release(), text.Printable(o.Expect)),
+			Cure:  "it has changed since the preview; preview it again",
+			Code:  text.CodeUnexpectedRelease,
 		}
 	}
 	if o.Base != "" {
@@ -100,9 +107,11 @@ func (r *run) plan(host *hooks.Host, d *plan.Draft) (p planned) {
 		upgraded = r.merging.Plan(d)
 	}
 	planner := r.releases.With(r.merging.Platform, fences.Own)
-	if p.merged = upgraded.Merged(); p.merged {
+	p.merged = upgraded.Merged()
+	if p.merged {
 		d.Subject = r.release()
-		if pass.ReportMissing(d, r.whyNotStored(d)); r.profile != nil {
+		pass.ReportMissing(d, r.whyNotStored(d))
+		if r.profile != nil {
 			r.releases.ReportStaleProvision(d, before)
 		}
 	} else {
@@ -136,11 +145,17 @@ func (r *run) look(ctx context.Context, targets fleet.Targets, see func(plan.Res
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	// The run over the accounts reports whatever goes wrong here.
-	_, _ = fleet.Run(ctx, targets, opts, func(d *plan.Draft) planned { return r.plan(host, d) }, func(result plan.Result, p planned) {
-		if !see(result, p) {
-			stop()
-		}
-	})
+	_, _ = fleet.Run(
+		ctx,
+		targets,
+		opts,
+		func(d *plan.Draft) planned { return r.plan(host, d) },
+		func(result plan.Result, p planned) {
+			if !see(result, p) {
+				stop()
+			}
+		},
+	)
 }
 
 // anyTakes reports whether any account will be on the release. A new one that fails is not created.
@@ -155,16 +170,32 @@ func (r *run) anyTakes(ctx context.Context, targets fleet.Targets) (takes bool) 
 
 // placeGuard leaves a working copy to an open rollout: it guards the accounts
 // that the rollout has not reached too. One that cannot write their state goes.
-func (r *run) placeGuard(ctx context.Context, targets fleet.Targets, at *root.Root, needs func(*hooks.Host, *plan.Draft) bool) *root.Placed {
+func (r *run) placeGuard(
+	ctx context.Context,
+	targets fleet.Targets,
+	at *root.Root,
+	needs func(*hooks.Host, *plan.Draft) bool,
+) *root.Placed {
 	index, _ := at.Index()
 	open := index.Rollout != nil && (r.profile != nil || !r.closes()) || r.preview() && r.staged()
-	return root.GuardCopy{Source: r.Program, Replace: !open || !root.CopyIsCurrent(at.Dir), Needs: needs}.Place(ctx, targets, r.fleet)
+	return root.GuardCopy{
+		Source:  r.Program,
+		Replace: !open || !root.CopyIsCurrent(at.Dir),
+		Needs:   needs,
+	}.Place(ctx, targets, r.fleet)
 }
 
 // apply runs over the targets, and tells see of each result before the caller's Report.
-func (r *run) apply(ctx context.Context, placed *root.Placed, targets fleet.Targets, opts fleet.Options, see func(plan.Result)) (plan.Summary, error) {
+func (r *run) apply(
+	ctx context.Context,
+	placed *root.Placed,
+	targets fleet.Targets,
+	opts fleet.Options,
+	see func(plan.Result),
+) (plan.Summary, error) {
 	return placed.Run(ctx, targets, opts, func(d *plan.Draft) { r.plan(placed.Host, d) }, func(result plan.Result) {
-		if see(result); r.Report != nil {
+		see(result)
+		if r.Report != nil {
 			r.Report(result)
 		}
 	})

@@ -61,26 +61,42 @@ func (o UndoOptions) run(ctx context.Context, dir string, targets fleet.Targets)
 	run := pass.Options(o.Options).Fleet("undo")
 	run.AnyDir = true
 	var undone []string
-	done.Summary, err = fleet.Run(ctx, targets, run, undo.Undo{Run: o.Run, Force: o.Force}.Plan, func(r plan.Result, of undo.Run) {
-		if of.ID != "" {
-			done.Undoes, done.Command, done.Subject = of.ID, of.Command, of.Subject
-		}
-		if r.Outcome == plan.Failed {
-			done.NotUndone = append(done.NotUndone, r.Account)
-		} else if of.ID != "" {
-			undone = append(undone, r.Dir)
-		}
-		if o.Report != nil {
-			o.Report(r)
-		}
-	})
+	done.Summary, err = fleet.Run(
+		ctx,
+		targets,
+		run,
+		undo.Undo{Run: o.Run, Force: o.Force}.Plan,
+		func(r plan.Result, of undo.Run) {
+			if of.ID != "" {
+				done.Undoes, done.Command, done.Subject = of.ID, of.Command, of.Subject
+			}
+			if r.Outcome == plan.Failed {
+				done.NotUndone = append(done.NotUndone, r.Account)
+			} else if of.ID != "" {
+				undone = append(undone, r.Dir)
+			}
+			if o.Report != nil {
+				o.Report(r)
+			}
+		},
+	)
 	if err == nil && done.Undoes == "" && done.Failed == 0 {
 		return done, undo.NoSuchRun(dir, o.Run)
 	}
 	done.Undoes = cmp.Or(done.Undoes, o.Run)
-	if moves := []string{"provision", "upgrade", "rollback", "undo", "unhold"}; slices.Contains(moves, done.Command) && !o.DryRun && !o.Diff {
+	if moves := []string{
+		"provision",
+		"upgrade",
+		"rollback",
+		"undo",
+		"unhold",
+	}; slices.Contains(moves, done.Command) && !o.DryRun &&
+		!o.Diff {
 		wholeRoot := targets.Root() != "" && len(o.Only)+len(o.Where) == 0
-		err = errors.Join(err, pass.Undone(context.WithoutCancel(ctx), targets.Roots()[0], done.Undoes, done.Run, undone, wholeRoot))
+		err = errors.Join(
+			err,
+			pass.Undone(context.WithoutCancel(ctx), targets.Roots()[0], done.Undoes, done.Run, undone, wholeRoot),
+		)
 	}
 	return done, err
 }

@@ -133,7 +133,8 @@ func (u *rollout) write(ctx context.Context) (err error) {
 		}
 	}
 	u.placed = u.placeGuard(ctx, u.targets, u.at, u.needsGuard)
-	if err = u.inBatches(ctx); u.recorded {
+	err = u.inBatches(ctx)
+	if u.recorded {
 		err = errors.Join(err, u.end(ctx))
 	}
 	return err
@@ -181,7 +182,8 @@ func (u *rollout) begin(ctx context.Context) error {
 		u.begun = true
 		return u.at.Update(ctx, func(x *root.Index) {
 			x.Supersede(u.baseRelease())
-			if x.Name(u.release()); opens {
+			x.Name(u.release())
+			if opens {
 				u.open(x)
 			} else if u.closes() {
 				x.Rollout = nil
@@ -223,8 +225,11 @@ func (u *rollout) refuseSecond(index root.Index, survey root.Survey) error {
 	for _, a := range survey {
 		if _, taken := slices.BinarySearch(chosen, a.Name); a.Release == index.Rollout.Release && !a.Held && !taken {
 			return &text.Error{
-				File: u.at.Dir, Cause: "the rollout of release " + a.Release + " is still open, and this one would leave " + text.Printable(a.Name) + " on it",
-				Cure: "finish that rollout, take it back with rollback, or choose its accounts too", Code: text.CodeLocked,
+				File: u.at.Dir,
+				Cause: "the rollout of release " + a.Release + " is still open, and this one would leave " +
+					text.Printable(a.Name) + " on it",
+				Cure: "finish that rollout, take it back with rollback, or choose its accounts too",
+				Code: text.CodeLocked,
 			}
 		}
 	}

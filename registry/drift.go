@@ -27,7 +27,12 @@ func (r *Report) readRelease(d *plan.Draft, releases *pass.Releases) {
 	switch {
 	case err != nil: // a release-missing finding says so
 	case s.Unfinished(d):
-		d.Report(plan.UpgradeUnfinished, state.ReleaseFile, 0, "an upgrade or rollback has reached only some of its files; run it again, or any other")
+		d.Report(
+			plan.UpgradeUnfinished,
+			state.ReleaseFile,
+			0,
+			"an upgrade or rollback has reached only some of its files; run it again, or any other",
+		)
 	default:
 		r.Release, r.Version, r.Edited = s.Release, s.Version, releases.Cache.Edited(d)
 	}

@@ -117,7 +117,14 @@ func (o StatusOptions) prepare() (fleet.Options, fleet.Planner[Report]) {
 			return Report{}
 		}
 		if !d.IsAccount() && !specialists.Present(d) {
-			d.Fail(&text.Error{File: d.Dir(), Cause: "it is not an account and has no specialists", Cure: "use --all for a root of accounts", Code: text.CodeUnknownAccount})
+			d.Fail(
+				&text.Error{
+					File:  d.Dir(),
+					Cause: "it is not an account and has no specialists",
+					Cure:  "use --all for a root of accounts",
+					Code:  text.CodeUnknownAccount,
+				},
+			)
 			return Report{}
 		}
 		r := o.specialists(d)
@@ -155,7 +162,8 @@ func (o StatusOptions) specialists(d *plan.Draft) (r Report) {
 		}
 		r.Specialists = append(r.Specialists, Specialist{name, state})
 	}
-	if r.Registered = len(routed); routed == nil && len(d.Errors) > 0 {
+	r.Registered = len(routed)
+	if routed == nil && len(d.Errors) > 0 {
 		r.Unknown = append(r.Unknown, "specialists")
 	}
 	slices.Sort(routed)

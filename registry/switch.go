@@ -83,12 +83,25 @@ func (o Options) setDisabled(ctx context.Context, dir, name string, disable bool
 		abs, _ := filepath.Abs(dir)
 		return newSwitch(name, false, fleet.Failure(abs, text.WithCode(text.CodeUnknownSpecialist, err)), nil)
 	}
-	run, planner := pass.Options{Platform: o.Platform, DryRun: o.DryRun, Diff: o.Diff, LockTimeout: o.LockTimeout, Program: o.Program, Actor: o.Actor, Why: o.Why}.
-		SwitchPlanner(pass.Switch{Name: name, Disable: disable, ResetStore: o.ResetStore})
+	run, planner := pass.Options{
+		Platform:    o.Platform,
+		DryRun:      o.DryRun,
+		Diff:        o.Diff,
+		LockTimeout: o.LockTimeout,
+		Program:     o.Program,
+		Actor:       o.Actor,
+		Why:         o.Why,
+	}.
+		SwitchPlanner(
+			pass.Switch{Name: name, Disable: disable, ResetStore: o.ResetStore},
+		)
 	run.AnyDir, run.LockFirst = true, true
 	result, routingErr := fleet.One(ctx, dir, run, planner)
 	if result.Outcome == plan.Skipped {
-		result = fleet.Failure(result.Dir, &text.Error{File: result.Dir, Cause: result.Note, Cure: "check the path", Code: text.CodeUnknownAccount})
+		result = fleet.Failure(
+			result.Dir,
+			&text.Error{File: result.Dir, Cause: result.Note, Cure: "check the path", Code: text.CodeUnknownAccount},
+		)
 	}
 	disabled := disable
 	if result.Err != nil {
@@ -99,10 +112,15 @@ func (o Options) setDisabled(ctx context.Context, dir, name string, disable bool
 
 // storedAsDisabled looks again after a failure, which may have come at any step.
 func storedAsDisabled(ctx context.Context, dir, name string) bool {
-	_, disabled := fleet.One(context.WithoutCancel(ctx), dir, fleet.Options{DryRun: true, AnyDir: true}, func(d *plan.Draft) bool {
-		store, _ := specialists.ReadStore(d)
-		return store.Names.Has(name)
-	})
+	_, disabled := fleet.One(
+		context.WithoutCancel(ctx),
+		dir,
+		fleet.Options{DryRun: true, AnyDir: true},
+		func(d *plan.Draft) bool {
+			store, _ := specialists.ReadStore(d)
+			return store.Names.Has(name)
+		},
+	)
 	return disabled
 }
 

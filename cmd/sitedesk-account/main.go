@@ -5,7 +5,6 @@ package main
 import (
 	"os"
 
-	_ "github.com/sitedesk/sitedesk-account/internal/bigstack"
 	"github.com/sitedesk/sitedesk-account/internal/cli"
 	"github.com/sitedesk/sitedesk-account/internal/guard/hook"
 )

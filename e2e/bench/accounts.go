@@ -24,7 +24,11 @@ type model struct {
 }
 
 var managed = map[string]bool{
-	"SCHEMA.md": true, "account.json": true, "agents/admin/AGENTS.md": true, "agents-disabled.json": true, ".claude/settings.json": true,
+	"SCHEMA.md":                     true,
+	"account.json":                  true,
+	"agents/admin/AGENTS.md":        true,
+	"agents-disabled.json":          true,
+	".claude/settings.json":         true,
 	".claude/sitedesk/release.json": true,
 }
 
@@ -92,7 +96,11 @@ func notes(i int) string {
 	random := rand.New(rand.NewPCG(uint64(i), 0))
 	text := "\n## Notes from the operator\n\n"
 	for range 1 + random.IntN(6) {
-		text += fmt.Sprintf("Jobs over %d need a second quote, and their drawings are kept for %d years.\n", random.IntN(90000), random.IntN(30))
+		text += fmt.Sprintf(
+			"Jobs over %d need a second quote, and their drawings are kept for %d years.\n",
+			random.IntN(90000),
+			random.IntN(30),
+		)
 	}
 	return text
 }
@@ -108,7 +116,21 @@ func (b *bench) convergedRoot(accounts int) string {
 		b.quietly("reconcile", root+"/"+accountName(0)) // it puts the guard's program there
 		b.settle()
 	}
-	execute(exec.Command(b.tool, "reconcile", "--all", root, "--platform", platformDir, "--quiet", "--check", "--fail-on", "stray,guard-unregistered,agent-parity"), 0)
+	execute(
+		exec.Command(
+			b.tool,
+			"reconcile",
+			"--all",
+			root,
+			"--platform",
+			platformDir,
+			"--quiet",
+			"--check",
+			"--fail-on",
+			"stray,guard-unregistered,agent-parity",
+		),
+		0,
+	)
 	return root
 }
 

@@ -36,7 +36,8 @@ func main() {
 	flag.Float64Var(&b.size, "size", 1, "multiply the numbers of accounts by this; the targets are for 1")
 	flag.Parse()
 	log.SetFlags(0)
-	if b.run(strings.Split(*parts, ",")); b.missed {
+	b.run(strings.Split(*parts, ","))
+	if b.missed {
 		log.Fatal("a target was missed")
 	}
 }

@@ -22,7 +22,13 @@ func (b *bench) besideFloor(accounts, rounds int) (tool, floor series) {
 		func() time.Duration { return execute(exec.Command(b.readFloor, root), 0) },
 	)
 	tool, floor = times[0], times[1]
-	fmt.Printf("%d converged accounts: reconcile %.1f ms, read floor %.1f ms (%.2f times)\n", accounts, tool.median(), floor.median(), tool.over(floor))
+	fmt.Printf(
+		"%d converged accounts: reconcile %.1f ms, read floor %.1f ms (%.2f times)\n",
+		accounts,
+		tool.median(),
+		floor.median(),
+		tool.over(floor),
+	)
 	return tool, floor
 }
 
@@ -36,7 +42,13 @@ func (b *bench) scale() {
 	toolFew, floorFew := b.besideFloor(few, b.rounds)
 	toolMany, floorMany := b.besideFloor(many, max(b.rounds/3, 1))
 	growth := func(few, many series) float64 { return many.median() / few.median() / 100 }
-	fmt.Printf("time per account, %d over %d accounts: reconcile %.2f, read floor %.2f\n", many, few, growth(toolFew, toolMany), growth(floorFew, floorMany))
+	fmt.Printf(
+		"time per account, %d over %d accounts: reconcile %.2f, read floor %.2f\n",
+		many,
+		few,
+		growth(toolFew, toolMany),
+		growth(floorFew, floorMany),
+	)
 	b.judge("growth per account / the floor's growth", toolMany.over(floorMany)/toolFew.over(floorFew), 1, 1)
 	for _, flags := range [][]string{{"--quiet"}, {"--json"}} {
 		cmd := b.pass(b.convergedRoot(many), flags...)
@@ -75,7 +87,10 @@ func (b *bench) first() {
 			roots = append(roots, root)
 			took := execute(command(root), 0)
 			last := root + "/" + accountName(accounts-1)
-			if slices.Equal(must(os.ReadFile(last+"/agents/admin/AGENTS.md")), append(must(os.ReadFile(root+"/.model/agents/admin/AGENTS.md")), notes(accounts-1)...)) {
+			if slices.Equal(
+				must(os.ReadFile(last+"/agents/admin/AGENTS.md")),
+				append(must(os.ReadFile(root+"/.model/agents/admin/AGENTS.md")), notes(accounts-1)...),
+			) {
 				panic("the pass left " + last + " as it was")
 			}
 			return took

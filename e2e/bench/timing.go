@@ -44,7 +44,8 @@ func takeTurns(rounds int, contenders ...func() time.Duration) []series {
 	for round := range rounds + 1 {
 		for turn := range contenders {
 			i := (round + turn) % len(contenders)
-			if took := contenders[i](); round > 0 {
+			took := contenders[i]()
+			if round > 0 {
 				all[i] = append(all[i], took.Seconds()*1000)
 			}
 		}

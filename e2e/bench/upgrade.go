@@ -33,7 +33,12 @@ func (b *bench) releasedRoot(r *releases, accounts int) string {
 			}
 		}
 		check(os.Mkdir(root+"/"+accountName(i), 0o755))
-		profile := fmt.Appendf(nil, "{\n  \"accountId\": %q,\n  \"role\": \"client\",\n  \"enabledPlugins\": [%s]\n}\n", accountName(i), plugins)
+		profile := fmt.Appendf(
+			nil,
+			"{\n  \"accountId\": %q,\n  \"role\": \"client\",\n  \"enabledPlugins\": [%s]\n}\n",
+			accountName(i),
+			plugins,
+		)
 		check(os.WriteFile(root+"/"+accountName(i)+"/account.json", profile, 0o644))
 	}
 	execute(b.quiet("upgrade", root, "--platform", r.latest()), 0)
@@ -55,7 +60,14 @@ func (b *bench) upgrade() {
 	for _, name := range r.specialists {
 		files = append(files, "specialists/agents/"+name)
 	}
-	files = append(files, "account.json", "agents/admin/AGENTS.md", ".claude/settings.json", ".claude/settings-classes.md", ".claude/agent-settings.defaults.yml")
+	files = append(
+		files,
+		"account.json",
+		"agents/admin/AGENTS.md",
+		".claude/settings.json",
+		".claude/settings-classes.md",
+		".claude/agent-settings.defaults.yml",
+	)
 	floor := func(root, replace string, more ...string) func() time.Duration {
 		return func() time.Duration {
 			return execute(exec.Command(b.upgradeFloor, slices.Concat([]string{"-replace", replace, root}, files, more)...), 0)
@@ -77,14 +89,37 @@ func (b *bench) upgrade() {
 		panic("an edited specialist was not merged")
 	}
 	peer := mergeFileLoop(floorRoot, r)
-	fmt.Printf("%d accounts: upgrade %.0f ms, write floor %.0f ms, a loop of git merge-file %d ms (the upgrade takes %.2f of that)\n",
-		accounts, tool.median(), least.median(), peer.Milliseconds(), tool.median()/float64(peer.Milliseconds()))
+	fmt.Printf(
+		"%d accounts: upgrade %.0f ms, write floor %.0f ms, a loop of git merge-file %d ms (the upgrade takes %.2f of that)\n",
+		accounts,
+		tool.median(),
+		least.median(),
+		peer.Milliseconds(),
+		tool.median()/float64(peer.Milliseconds()),
+	)
 	b.judge("upgrade / write floor", tool.over(least), 2.5, 1.5)
 	b.judge("kB of disk for each account and upgrade", growth, 40, 10)
 
 	checkOnly := func() time.Duration { return execute(b.quiet("upgrade", root, "--platform", r.latest(), "--check"), 0) }
-	times = takeTurns(b.rounds, checkOnly, floor(root, "0", ".claude/sitedesk/release.json", ".claude/sitedesk/routing.json", "./", "specialists/", "specialists/agents/"))
-	fmt.Printf("%d current accounts: upgrade --check %.0f ms, reading their files %.0f ms\n", accounts, times[0].median(), times[1].median())
+	times = takeTurns(
+		b.rounds,
+		checkOnly,
+		floor(
+			root,
+			"0",
+			".claude/sitedesk/release.json",
+			".claude/sitedesk/routing.json",
+			"./",
+			"specialists/",
+			"specialists/agents/",
+		),
+	)
+	fmt.Printf(
+		"%d current accounts: upgrade --check %.0f ms, reading their files %.0f ms\n",
+		accounts,
+		times[0].median(),
+		times[1].median(),
+	)
 	b.judge("upgrade --check / reading the same files", times[0].over(times[1]), 2, 1.3)
 }
 
@@ -107,7 +142,10 @@ for account in "$root"/*; do
     git merge-file "$account/specialists/agents/$name" "$old` + specialistTemplates + `$name" "$new` + specialistTemplates + `$name" || [ $? -lt 127 ] || exit
   done
 done`
-	return execute(exec.Command("sh", append([]string{"-c", script, "sh", root, r.path(0), r.path(1)}, r.specialists[:3]...)...), 0)
+	return execute(
+		exec.Command("sh", append([]string{"-c", script, "sh", root, r.path(0), r.path(1)}, r.specialists[:3]...)...),
+		0,
+	)
 }
 
 // diskUse counts the blocks of a root, the stored releases among them.

@@ -36,7 +36,8 @@ func TestChecksumsCoverEveryFile(t *testing.T) {
 		}
 	}
 	got := slices.Sorted(strings.Lines(read(t, built("SHA256SUMS"))))
-	if slices.Sort(want); !slices.Equal(got, want) {
+	slices.Sort(want)
+	if !slices.Equal(got, want) {
 		t.Errorf("got:\n%s\nwant:\n%s", got, want)
 	}
 }

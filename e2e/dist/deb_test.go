@@ -66,16 +66,19 @@ func TestDebInstallsOffAndKeepsItsSettings(t *testing.T) {
 		return err == nil
 	}
 
-	if dpkg("--install", debFor(runtime.GOARCH)); isEnabled() {
+	dpkg("--install", debFor(runtime.GOARCH))
+	if isEnabled() {
 		t.Error("installing enabled the timer")
 	}
 	need(t, "systemctl")
 	u.run("systemctl", "--root", u.path("system"), "enable", program+".timer")
 	u.write(settings, "SITEDESK_ROOT=/srv/accounts\n")
-	if dpkg("--install", debFor(runtime.GOARCH)); !isEnabled() {
+	dpkg("--install", debFor(runtime.GOARCH))
+	if !isEnabled() {
 		t.Error("upgrading disabled the timer")
 	}
-	if dpkg("--remove", program); isEnabled() {
+	dpkg("--remove", program)
+	if isEnabled() {
 		t.Error("removing left the timer enabled")
 	}
 	contains(t, read(t, u.path(settings)), "/srv/accounts")

@@ -42,7 +42,8 @@ func TestLauncherPassesSignalsIn(t *testing.T) {
 		must(t, cmd.Process.Signal(signal))
 		rest, err := io.ReadAll(stdout)
 		must(t, err)
-		if err := cmd.Wait(); cmd.ProcessState.ExitCode() != 7 || string(rest) != "finished\n" {
+		err = cmd.Wait()
+		if cmd.ProcessState.ExitCode() != 7 || string(rest) != "finished\n" {
 			t.Errorf("SIG%s: the launcher ended with %v after %q", name, err, rest)
 		}
 	}
@@ -96,7 +97,8 @@ func TestCtrlCThroughTheLauncherStillReports(t *testing.T) {
 	time.Sleep(50 * time.Millisecond)
 	report, err := io.ReadAll(stdout)
 	must(t, err)
-	if err := cmd.Wait(); cmd.ProcessState.ExitCode() != 1 {
+	err = cmd.Wait()
+	if cmd.ProcessState.ExitCode() != 1 {
 		t.Fatalf("it ended with %v", err)
 	}
 	contains(t, decode[struct{ Error string }](t, string(report)).Error, "interrupted")

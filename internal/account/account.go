@@ -76,9 +76,21 @@ func Open(path string, opts Options) (*Dir, error) {
 	fd, err := fileio.OpenAt(unix.AT_FDCWD, path, unix.O_DIRECTORY)
 	switch {
 	case errors.Is(err, unix.ENOENT):
-		return nil, &text.Error{File: path, Cause: "there is no such directory", Cure: "check the path; only provision creates an account", Code: text.CodeUnknownAccount, Err: err}
+		return nil, &text.Error{
+			File:  path,
+			Cause: "there is no such directory",
+			Cure:  "check the path; only provision creates an account",
+			Code:  text.CodeUnknownAccount,
+			Err:   err,
+		}
 	case errors.Is(err, unix.ENOTDIR):
-		return nil, &text.Error{File: path, Cause: "it is not a directory", Cure: "name the account's directory", Code: text.CodeUnknownAccount, Err: err}
+		return nil, &text.Error{
+			File:  path,
+			Cause: "it is not a directory",
+			Cure:  "name the account's directory",
+			Code:  text.CodeUnknownAccount,
+			Err:   err,
+		}
 	case err != nil:
 		return nil, fileio.Fault(path, "open", err)
 	}

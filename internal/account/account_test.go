@@ -131,7 +131,8 @@ func TestHistoryKeepsTwentyRunsAndTheLastUpgrade(t *testing.T) {
 	}
 	record, err := state.ReadRecord(d, names[20])
 	steps := record.Steps
-	if check(t, err); len(steps) != 1 || steps[0].Path != "caf\xe9" || steps[0].Before.Data != "\xff23" || steps[0].After.Data != "\xff24" {
+	check(t, err)
+	if len(steps) != 1 || steps[0].Path != "caf\xe9" || steps[0].Before.Data != "\xff23" || steps[0].After.Data != "\xff24" {
 		t.Errorf("%+v", steps)
 	}
 }

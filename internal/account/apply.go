@@ -47,7 +47,8 @@ func (a *Dir) Apply(run Run, replan func() plan.Plan) plan.Plan {
 		p := replan()
 		failed, err := w.attempt(p)
 		if err != nil && failed != "" && a.writeErrs[failed] == nil {
-			if races++; !raced(err) || races > maxRaces {
+			races++
+			if !raced(err) || races > maxRaces {
 				a.writeErrs[failed] = text.InFile(failed, fileio.Fault(failed, "write", err))
 			}
 			w.release()
@@ -152,7 +153,8 @@ func (w *writer) write(own, steps []plan.Step) (failed string, err error) {
 		if err := w.commit(s); err != nil {
 			return fail(i, err)
 		}
-		if s.committed = true; i < len(own) {
+		s.committed = true
+		if i < len(own) {
 			w.recorded(s.Step)
 		} else if w.done = append(w.done, s.Step); len(w.done) == 1 {
 			w.logChange()
@@ -183,7 +185,8 @@ func (w *writer) failNeighbours(failed *staged, rest []staged, err error) {
 func (w *writer) cleanUp(all []staged) {
 	recorded := map[string]bool{}
 	for i := range all {
-		if all[i].discard(); all[i].Op == plan.Mkdir && all[i].committed {
+		all[i].discard()
+		if all[i].Op == plan.Mkdir && all[i].committed {
 			recorded[all[i].dir.name] = true
 		}
 	}
@@ -197,7 +200,8 @@ func (w *writer) cleanUp(all []staged) {
 			parent.dirty = true
 		}
 	}
-	if err := w.sync(); w.syncErr == nil {
+	err := w.sync()
+	if w.syncErr == nil {
 		w.syncErr = err
 	}
 }
@@ -227,7 +231,16 @@ func (w *writer) sync() error {
 func (w *writer) removeTempFiles(p plan.Plan) {
 	var dirs []string
 	if !w.opts.Plain {
-		dirs = []string{".", "agents/admin", "specialists/agents", "specialists/agents-disabled", layout.ClaudeDir, layout.StateDir, state.HistoryDir, layout.StateDir + "/withheld"}
+		dirs = []string{
+			".",
+			"agents/admin",
+			"specialists/agents",
+			"specialists/agents-disabled",
+			layout.ClaudeDir,
+			layout.StateDir,
+			state.HistoryDir,
+			layout.StateDir + "/withheld",
+		}
 	}
 	if p.HasTempFiles && w.opts.Plain {
 		dirs = []string{layout.SharedDir, layout.SharedDir + "/releases"}

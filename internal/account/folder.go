@@ -46,7 +46,8 @@ func (w *writer) folder(name string, mode fs.FileMode) (*folder, error) {
 		return nil, err
 	}
 	f := &folder{name: name, fd: fd, dirty: made}
-	if w.folders[name] = f; made {
+	w.folders[name] = f
+	if made {
 		w.made = append(w.made, name)
 	}
 	if err := unix.Fstat(fd, &f.stat); err != nil {

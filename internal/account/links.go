@@ -31,7 +31,11 @@ type target struct {
 // afterwards makes that open fail.
 func (a *Dir) resolve(name string) (target, error) {
 	if !layout.ValidPath(name) {
-		return target{}, &text.Error{File: name, Cause: "it is not a path inside the account", Cure: "name a file below the account's directory"}
+		return target{}, &text.Error{
+			File:  name,
+			Cause: "it is not a path inside the account",
+			Cure:  "name a file below the account's directory",
+		}
 	}
 	if a.isLinkFree(name) {
 		return target{path: name}, nil
@@ -52,7 +56,8 @@ func (a *Dir) resolve(name string) (target, error) {
 		}
 	})
 	inside, ok := within(home, at)
-	if to.path, to.outside = inside, !ok; to.outside {
+	to.path, to.outside = inside, !ok
+	if to.outside {
 		to.path = at
 	}
 	return to, err
@@ -73,14 +78,16 @@ func followLinks(at, name string, found func(link string, uid int)) (string, err
 			at = next
 			continue
 		}
-		if hops++; hops > maxLinks {
+		hops++
+		if hops > maxLinks {
 			return "", unix.ELOOP
 		}
 		link, err := os.Readlink(next)
 		if err != nil {
 			return "", err
 		}
-		if found(next, int(st.Uid)); filepath.IsAbs(link) {
+		found(next, int(st.Uid))
+		if filepath.IsAbs(link) {
 			at = "/"
 		}
 		todo = append(strings.Split(link, "/"), todo...)
@@ -139,7 +146,13 @@ func (a *Dir) mayWrite(name string, to target) error {
 		} else {
 			cause = "it is a link and " + cause
 		}
-		return &text.Error{File: name, Cause: cause, Cure: "replace the link with a real file or directory", Code: text.CodeLinkRefused, Err: plan.ErrLink}
+		return &text.Error{
+			File:  name,
+			Cause: cause,
+			Cure:  "replace the link with a real file or directory",
+			Code:  text.CodeLinkRefused,
+			Err:   plan.ErrLink,
+		}
 	}
 	if to.outside {
 		return refuse("out of the account")

@@ -29,7 +29,13 @@ func (a *Dir) Lock(ctx context.Context, timeout time.Duration) error {
 			Cure:  "run again when that has ended, or raise --lock-timeout",
 		}
 	case errors.Is(err, ctx.Err()):
-		return &text.Error{File: a.path, Cause: "interrupted while waiting for its lock", Cure: "run again", Code: text.CodeInterrupted, Err: err}
+		return &text.Error{
+			File:  a.path,
+			Cause: "interrupted while waiting for its lock",
+			Cure:  "run again",
+			Code:  text.CodeInterrupted,
+			Err:   err,
+		}
 	default:
 		return fileio.Fault(a.path, "lock", err)
 	}

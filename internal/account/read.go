@@ -191,7 +191,11 @@ func (a *Dir) TransientErr() (err error) {
 // Fits refuses a size that no later run could read.
 func (a *Dir) Fits(name string, size int) error {
 	if limit := a.limit(name); size > limit {
-		return &text.Error{File: name, Cause: fmt.Sprintf("this change would take it over the limit of %d MiB", limit>>20), Cure: "make room in it, or change less at once"}
+		return &text.Error{
+			File:  name,
+			Cause: fmt.Sprintf("this change would take it over the limit of %d MiB", limit>>20),
+			Cure:  "make room in it, or change less at once",
+		}
 	}
 	return nil
 }

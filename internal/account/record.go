@@ -41,11 +41,19 @@ func (w *writer) recordSteps(p plan.Plan) ([]plan.Step, error) {
 			next.Number = r.earlier[n-1].Number + 1
 		}
 		r.path = next.Path()
-		r.header = state.Header{Run: w.run.ID, Time: w.run.Time, Command: w.run.Command, Actor: w.run.Actor, Why: w.run.Why, Undoes: p.Undoes}
+		r.header = state.Header{
+			Run:     w.run.ID,
+			Time:    w.run.Time,
+			Command: w.run.Command,
+			Actor:   w.run.Actor,
+			Why:     w.run.Why,
+			Undoes:  p.Undoes,
+		}
 		r.header.Created = w.lacks(layout.AccountFile) && w.lacks(layout.SchemaFile) &&
 			slices.ContainsFunc(p.Steps, func(s plan.Step) bool { return s.Path == layout.AccountFile })
 	}
-	if h := &w.record.header; len(w.done) == 0 {
+	h := &w.record.header
+	if len(w.done) == 0 {
 		h.Subject, h.Releases = cmp.Or(p.Subject, w.run.Subject), p.Releases
 	}
 	var own []plan.Step

@@ -98,7 +98,9 @@ func finish(ui *view.Console, cmd *cobra.Command, err error) (code int) {
 		if code == exitUsage {
 			ui.Hint("Run '%s --help' for its use.", cmd.CommandPath())
 		} else if code == exitFailed && closedInSandbox(cmd) {
-			ui.Hint("This ran in the sandbox, where only settings set and settings unset can change an account. Ask the operator to run it.")
+			ui.Hint(
+				"This ran in the sandbox, where only settings set and settings unset can change an account. Ask the operator to run it.",
+			)
 		}
 	}
 	if lost != nil {

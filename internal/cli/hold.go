@@ -29,7 +29,11 @@ func newUnhold(ui *view.Console) *cobra.Command {
 	})
 }
 
-func holdCommand(ui *view.Console, operation func(context.Context, string, reconcile.Options) (reconcile.Result, error), cmd *cobra.Command) *cobra.Command {
+func holdCommand(
+	ui *view.Console,
+	operation func(context.Context, string, reconcile.Options) (reconcile.Result, error),
+	cmd *cobra.Command,
+) *cobra.Command {
 	var write writeFlags
 	write.register(cmd)
 	cmd.GroupID, cmd.Args, cmd.ValidArgsFunction = groupAccounts, exactArgs(1, "the account's directory"), completeDirs

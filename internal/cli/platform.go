@@ -59,7 +59,8 @@ under templates/ that nothing reads, or a specialist that a harness would misrea
 			if err != nil {
 				return err
 			}
-			if ui.PlatformLint(report); len(report.Defects) > 0 {
+			ui.PlatformLint(report)
+			if len(report.Defects) > 0 {
 				return &exitError{exitFound, fmt.Errorf("the lint found %s", text.Count(len(report.Defects), "defect"))}
 			}
 			return nil

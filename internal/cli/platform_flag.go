@@ -21,9 +21,11 @@ type platformFlag struct{ dir, release string }
 const rootKey = "root"
 
 func (f *platformFlag) register(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&f.dir, "platform", "", "take templates and plugins from `DIR` (default: $"+platformVariable+", else the account's own release or the built-in one)")
+	cmd.Flags().
+		StringVar(&f.dir, "platform", "", "take templates and plugins from `DIR` (default: $"+platformVariable+", else the account's own release or the built-in one)")
 	_ = cmd.MarkFlagDirname("platform") // it fails only for an unknown flag
-	cmd.Flags().StringVar(&f.release, "release", "", "in place of --platform, the release `ID` that the root has stored, or current")
+	cmd.Flags().
+		StringVar(&f.release, "release", "", "in place of --platform, the release `ID` that the root has stored, or current")
 	cmd.MarkFlagsMutuallyExclusive("platform", "release")
 }
 
@@ -52,7 +54,11 @@ func (f *platformFlag) load(cmd *cobra.Command, ui *view.Console) (*templates.Pl
 // loadRelease looks in the root that the command's first argument is, or is in.
 func (f *platformFlag) loadRelease(cmd *cobra.Command) (*templates.Platform, error) {
 	if f.release != ops.CurrentRelease && !ops.IsReleaseID(f.release) {
-		return nil, usagef("--release: %q is not a release; give twelve hex digits, as platform list shows them, or %s", f.release, ops.CurrentRelease)
+		return nil, usagef(
+			"--release: %q is not a release; give twelve hex digits, as platform list shows them, or %s",
+			f.release,
+			ops.CurrentRelease,
+		)
 	}
 	root := cmd.Flags().Arg(0)
 	if all, _ := cmd.Flags().GetBool("all"); !all && cmd.Annotations[rootKey] == "" {

@@ -36,8 +36,10 @@ does what upgrade does, and a flag that is given changes account.json.`,
 	}
 	cmd.Flags().StringVar(&c.role, "role", "", "the account's `ROLE`: house or client (default for a new account: client)")
 	cmd.Flags().StringVar(&c.tier, "tier", "", "the account's `TIER`")
-	cmd.Flags().StringSliceVar(&c.plugins, "plugin", nil, "enable the plugin `NAME`; repeat it to give the whole list, or give '' for none (default for a new account: all)")
-	cmd.Flags().StringVar(&c.templates.opts.Owner, "owner", "", "as root, make the account for `USER[:GROUP]` (default: the owner of the directory above it)")
+	cmd.Flags().
+		StringSliceVar(&c.plugins, "plugin", nil, "enable the plugin `NAME`; repeat it to give the whole list, or give '' for none (default for a new account: all)")
+	cmd.Flags().
+		StringVar(&c.templates.opts.Owner, "owner", "", "as root, make the account for `USER[:GROUP]` (default: the owner of the directory above it)")
 	c.templates.register(cmd)
 	return cmd
 }
@@ -65,7 +67,8 @@ func (c *provisionCommand) run(cmd *cobra.Command, args []string) error {
 	}
 	result, err := provision.Account(cmd.Context(), args[0], profile, opts)
 	// An unknown owner is a wrong call. A wrong path has always exited 1.
-	if err = rep.CloseOne(result, err); opts.Owner != "" {
+	err = rep.CloseOne(result, err)
+	if opts.Owner != "" {
 		return exitByCode(err)
 	}
 	return err

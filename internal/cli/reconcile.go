@@ -89,13 +89,17 @@ func (c *reconcileCommand) run(cmd *cobra.Command, args []string) error {
 	}
 	metrics := view.NewMetrics(root, c.write.Preview())
 	summary, err := c.pass(cmd, args, func(r reconcile.Result) {
-		if rep.Account(r); c.metricsFile != "" {
+		rep.Account(r)
+		if c.metricsFile != "" {
 			metrics.Account(r)
 		}
 	})
 	if c.metricsFile != "" {
 		succeeded := err == nil && summary.Failed == 0
-		err = errors.Join(err, ops.WriteMetrics(c.metricsFile, func(earlier string) string { return metrics.Text(summary, succeeded, earlier) }))
+		err = errors.Join(
+			err,
+			ops.WriteMetrics(c.metricsFile, func(earlier string) string { return metrics.Text(summary, succeeded, earlier) }),
+		)
 	}
 	if err := rep.Close(summary, err); err != nil {
 		return err

@@ -71,7 +71,8 @@ func runAgent(ui *view.Console, argv []string) error {
 	if err != nil {
 		return exitByCode(err)
 	}
-	if ui.Flush(); rules != nil {
+	ui.Flush()
+	if rules != nil {
 		return commandExit(rules.RunCodex(argv, serveSettings))
 	}
 	return fmt.Errorf("cannot start %s: %w", program, syscall.Exec(program, argv, os.Environ()))

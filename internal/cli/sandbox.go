@@ -21,7 +21,12 @@ func startsConfined(args []string) bool {
 // builds no other command, and leaves the signals to the sandbox, which passes them on.
 func mainConfined(args []string) int {
 	ui := view.NewConsole(os.Stdin, view.NewStream(os.Stdout), view.NewStream(os.Stderr))
-	root := &cobra.Command{Use: view.Program, SilenceErrors: true, SilenceUsage: true, CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true}}
+	root := &cobra.Command{
+		Use:               view.Program,
+		SilenceErrors:     true,
+		SilenceUsage:      true,
+		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
+	}
 	root.SetOut(ui)
 	root.AddGroup(&cobra.Group{ID: groupAgents})
 	root.AddCommand(newSandbox(ui))

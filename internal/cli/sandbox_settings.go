@@ -48,7 +48,9 @@ func forward(ui *view.Console, cmd *cobra.Command) {
 			return local(cmd, args)
 		}
 		flag := func(name string) string { return cmd.Flag(name).Value.String() }
-		account, own := ops.AccountOfSettings(ops.SettingsPaths{Account: flag("account"), Contract: flag("contract"), File: flag("file")})
+		account, own := ops.AccountOfSettings(
+			ops.SettingsPaths{Account: flag("account"), Contract: flag("contract"), File: flag("file")},
+		)
 		if !own {
 			return local(cmd, args) // a file of the agent's own, which the kernel's rules cover
 		}

@@ -14,7 +14,8 @@ func TestTheSandboxsParentServesOnlySetAndUnset(t *testing.T) {
 		{Command: "set", Flags: map[string]string{"account": "/other"}},
 		{Command: "unset", Flags: map[string]string{"contract": "/mine.md"}},
 	} {
-		if req.Account = t.TempDir(); serveSettings(req).Refusal == "" {
+		req.Account = t.TempDir()
+		if serveSettings(req).Refusal == "" {
 			t.Errorf("%+v was run", req)
 		}
 	}

@@ -32,7 +32,15 @@ A key that the contract does not class is guarded. Anyone may read any setting.`
 			return cmd.Help()
 		},
 	}
-	cmd.AddCommand(newSettingsGet(ui), newSettingsList(ui), newSettingsSet(ui), newSettingsUnset(ui), newSettingsApply(ui), newSettingsCheck(ui), newSettingsLint(ui))
+	cmd.AddCommand(
+		newSettingsGet(ui),
+		newSettingsList(ui),
+		newSettingsSet(ui),
+		newSettingsUnset(ui),
+		newSettingsApply(ui),
+		newSettingsCheck(ui),
+		newSettingsLint(ui),
+	)
 	return cmd
 }
 
@@ -47,11 +55,13 @@ func (f *settingsFlags) register(cmd *cobra.Command) {
 func (f *settingsFlags) registerContract(cmd *cobra.Command) {
 	accountFlag(cmd, &f.Account)
 	cmd.Flags().StringVar(&f.Contract, "contract", "", "the contract `FILE`, for settings outside any account")
-	cmd.Flags().StringVar(&f.Defaults, "defaults", "", "the defaults `FILE` (default: agent-settings.defaults.yml beside the contract)")
+	cmd.Flags().
+		StringVar(&f.Defaults, "defaults", "", "the defaults `FILE` (default: agent-settings.defaults.yml beside the contract)")
 }
 
 func (f *settingsFlags) completeKey(_ *cobra.Command, args []string, _ string) (keys []string, _ cobra.ShellCompDirective) {
-	if list, _ := ops.ListSettings(f.SettingsPaths); len(args) == 0 {
+	list, _ := ops.ListSettings(f.SettingsPaths)
+	if len(args) == 0 {
 		for _, s := range list.Settings {
 			keys = append(keys, cobra.CompletionWithDesc(text.Printable(s.Key), s.Reason))
 		}
@@ -88,7 +98,8 @@ account's value and whether it is the default.`,
 				return err
 			}
 			s, err := ops.GetSetting(where.SettingsPaths, args[0])
-			if ui.Warn(s.Warnings...); err == nil {
+			ui.Warn(s.Warnings...)
+			if err == nil {
 				ui.Setting(s)
 			}
 			return exitByCode(err)
@@ -111,7 +122,8 @@ func newSettingsList(ui *view.Console) *cobra.Command {
 		Args:    cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
 			list, err := ops.ListSettings(where.SettingsPaths)
-			if ui.Warn(list.Warnings...); err == nil {
+			ui.Warn(list.Warnings...)
+			if err == nil {
 				ui.SettingsList(list)
 			}
 			return exitByCode(err)
@@ -135,10 +147,12 @@ standard input, and an OLD that does not exist counts as empty.`,
 		Args:    exactArgs(2, "the old and the new settings file"),
 		RunE: func(_ *cobra.Command, args []string) error {
 			verdict, err := ops.CheckSettings(where.SettingsPaths, args[0], args[1], ui.In)
-			if ui.Warn(verdict.Warnings...); err != nil {
+			ui.Warn(verdict.Warnings...)
+			if err != nil {
 				return exitByCode(err)
 			}
-			if ui.SettingsVerdict(verdict); len(verdict.Guarded) > 0 {
+			ui.SettingsVerdict(verdict)
+			if len(verdict.Guarded) > 0 {
 				return &exitError{code: exitFound}
 			}
 			return nil
@@ -162,10 +176,12 @@ by default, and a file that does not parse.`,
 		Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
 			lint, err := ops.LintSettings(where.SettingsPaths)
-			if ui.Warn(lint.Warnings...); err != nil {
+			ui.Warn(lint.Warnings...)
+			if err != nil {
 				return exitByCode(err)
 			}
-			if ui.SettingsLint(lint); len(lint.Defects) > 0 {
+			ui.SettingsLint(lint)
+			if len(lint.Defects) > 0 {
 				return &exitError{exitFound, fmt.Errorf("the lint found %s", text.Count(len(lint.Defects), "defect"))}
 			}
 			return nil

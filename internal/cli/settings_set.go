@@ -42,7 +42,10 @@ default it stays text. Put -- before a VALUE that starts with a dash.`,
 	where.register(cmd)
 	flags.register(cmd)
 	cmd.Flags().StringVar(&answer, "consent", "", "record the user's answer, `yes|no`, about a consent key")
-	_ = cmd.RegisterFlagCompletionFunc("consent", cobra.FixedCompletions([]string{"yes", "no"}, cobra.ShellCompDirectiveNoFileComp)) // the flag exists
+	_ = cmd.RegisterFlagCompletionFunc(
+		"consent",
+		cobra.FixedCompletions([]string{"yes", "no"}, cobra.ShellCompDirectiveNoFileComp),
+	) // the flag exists
 	cmd.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
 		return usagef("%w; a value that starts with a dash goes after --, as in: settings set KEY -- -1", err)
 	})

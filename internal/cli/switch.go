@@ -56,7 +56,8 @@ func newSwitch(ui *view.Console, disable bool, cmd *cobra.Command) *cobra.Comman
 	c.write.register(cmd)
 	c.write.registerFold(cmd)
 	c.walk.register(cmd)
-	cmd.Flags().BoolVar(&c.request.ResetStore, "reset-store", false, "rebuild an unreadable store from the parked files, keeping its broken bytes")
+	cmd.Flags().
+		BoolVar(&c.request.ResetStore, "reset-store", false, "rebuild an unreadable store from the parked files, keeping its broken bytes")
 	return cmd
 }
 
@@ -64,7 +65,8 @@ func (c *switchCommand) run(cmd *cobra.Command, args []string) error {
 	if err := c.walk.check(args[:1], false); err != nil {
 		return err
 	}
-	if c.request.Name = args[1]; c.walk.All {
+	c.request.Name = args[1]
+	if c.walk.All {
 		return c.runAll(cmd)
 	}
 	p, err := c.platform.loadIfSound(cmd, c.ui)
@@ -77,7 +79,14 @@ func (c *switchCommand) run(cmd *cobra.Command, args []string) error {
 		do = registry.Disable
 	}
 	s, err := do(cmd.Context(), args[0], args[1], registry.Options{
-		Platform: p, DryRun: w.DryRun, Diff: w.Diff, LockTimeout: w.LockTimeout, Program: w.Program, Actor: w.Actor, Why: w.Why, ResetStore: c.request.ResetStore,
+		Platform:    p,
+		DryRun:      w.DryRun,
+		Diff:        w.Diff,
+		LockTimeout: w.LockTimeout,
+		Program:     w.Program,
+		Actor:       w.Actor,
+		Why:         w.Why,
+		ResetStore:  c.request.ResetStore,
 	})
 	c.ui.Switch(cmd.Name(), s, w)
 	return err

@@ -34,7 +34,12 @@ func (f *templateFlags) register(cmd *cobra.Command) {
 	cmd.MarkFlagsMutuallyExclusive("overwrite", "keep-edits")
 }
 
-func (f *templateFlags) options(cmd *cobra.Command, ui *view.Console, walk *walkFlags, rep *view.Run) (provision.Options, error) {
+func (f *templateFlags) options(
+	cmd *cobra.Command,
+	ui *view.Console,
+	walk *walkFlags,
+	rep *view.Run,
+) (provision.Options, error) {
 	opts := f.opts
 	rep.Quiet = f.quiet
 	if _, err := checkGuardBin(opts.GuardBin); err != nil {
@@ -45,7 +50,10 @@ func (f *templateFlags) options(cmd *cobra.Command, ui *view.Console, walk *walk
 		return opts, err
 	}
 	if cmd.Flags().Changed("expect") && !ops.IsReleaseID(opts.Expect) {
-		return opts, usagef("--expect: %q is not the id of a release; give the twelve hex digits that the preview showed", opts.Expect)
+		return opts, usagef(
+			"--expect: %q is not the id of a release; give the twelve hex digits that the preview showed",
+			opts.Expect,
+		)
 	}
 	p, err := f.platform.load(cmd, ui)
 	opts.Options = runOptions(p, &f.write, walk)
@@ -88,9 +96,12 @@ on, and rollback goes back.`,
 	c.templates.write.registerFold(cmd)
 	c.walk.registerAlwaysRoot(cmd)
 	cmd.Flags().BoolVar(&c.check, "check", false, "write nothing, and exit 3 if anything would change")
-	cmd.Flags().StringVar(&c.templates.opts.Batches, "batch", "", "go in batches of these `SIZES`, such as 1,10%; the last repeats")
-	cmd.Flags().IntVar(&c.maxFailures, "max-failures", 0, "start no further account once more than `N` have failed (default: no limit, or 0 with --batch)")
-	cmd.Flags().StringVar(&c.verify, "verify", "", "run `COMMAND` with sh after each batch, its directories on standard input; a failure stops the rollout")
+	cmd.Flags().
+		StringVar(&c.templates.opts.Batches, "batch", "", "go in batches of these `SIZES`, such as 1,10%; the last repeats")
+	cmd.Flags().
+		IntVar(&c.maxFailures, "max-failures", 0, "start no further account once more than `N` have failed (default: no limit, or 0 with --batch)")
+	cmd.Flags().
+		StringVar(&c.verify, "verify", "", "run `COMMAND` with sh after each batch, its directories on standard input; a failure stops the rollout")
 	return cmd
 }
 
@@ -122,13 +133,15 @@ func (c *upgradeCommand) checkRollout(cmd *cobra.Command) error {
 		return usagef("--batch: %w", err)
 	}
 	if given("max-failures") {
-		if opts.MaxFailures = &c.maxFailures; c.maxFailures < 0 {
+		opts.MaxFailures = &c.maxFailures
+		if c.maxFailures < 0 {
 			return usagef("--max-failures must be 0 or more")
 		}
 	}
 	if given("verify") {
 		// Most likely an unset shell variable, which must not pass for a check that succeeds.
-		if opts.Verify = ops.VerifyCommand(c.verify, c.ui.LogWriter()); strings.TrimSpace(c.verify) == "" {
+		opts.Verify = ops.VerifyCommand(c.verify, c.ui.LogWriter())
+		if strings.TrimSpace(c.verify) == "" {
 			return usagef("--verify is empty; give a command, or leave the flag out")
 		}
 	}

@@ -53,5 +53,9 @@ func NotAFile(path string, typ fs.FileMode) error {
 
 // TooLarge is the error for a file over a limit.
 func TooLarge(path string, limit int) error {
-	return &text.Error{File: path, Cause: fmt.Sprintf("it is over the limit of %d MiB", limit>>20), Cure: "move the bulk of it to another file"}
+	return &text.Error{
+		File:  path,
+		Cause: fmt.Sprintf("it is over the limit of %d MiB", limit>>20),
+		Cure:  "move the bulk of it to another file",
+	}
 }

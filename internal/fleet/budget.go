@@ -36,7 +36,8 @@ type share struct {
 // reserve is called before each read. An account waits only while it holds
 // nothing, so no two wait for each other, and one alone may exceed the budget.
 func (s *share) reserve(size int) {
-	if s.read += size; s.read <= max(s.held, freeBytes) {
+	s.read += size
+	if s.read <= max(s.held, freeBytes) {
 		return
 	}
 	b := s.budget

@@ -96,7 +96,13 @@ func NewRunID() string {
 // order and never twice at once. An account that fails is only reported; the
 // error is for a root without accounts, for MaxFailures, and for a cancelled
 // ctx, which lets the accounts in hand finish.
-func Run[T any](ctx context.Context, targets Targets, opts Options, planner Planner[T], report func(plan.Result, T)) (plan.Summary, error) {
+func Run[T any](
+	ctx context.Context,
+	targets Targets,
+	opts Options,
+	planner Planner[T],
+	report func(plan.Result, T),
+) (plan.Summary, error) {
 	opts.RunID = cmp.Or(opts.RunID, NewRunID())
 	opts.DryRun = opts.DryRun || opts.Diff
 	opts.SharePlans = opts.SharePlans && targets.root != ""
@@ -107,7 +113,13 @@ func Run[T any](ctx context.Context, targets Targets, opts Options, planner Plan
 		writers: make(chan struct{}, cmp.Or(opts.Jobs, withinFileLimit(defaultWriters, filesPerWriter))),
 		waiting: make(chan struct{}, withinFileLimit(maxWaiting, 8)),
 	}
-	p.order = order[T]{early: map[int]*outcome[T]{}, report: report, progress: opts.Progress, total: targets.Len(), summary: plan.Summary{Run: opts.RunID}}
+	p.order = order[T]{
+		early:    map[int]*outcome[T]{},
+		report:   report,
+		progress: opts.Progress,
+		total:    targets.Len(),
+		summary:  plan.Summary{Run: opts.RunID},
+	}
 	if !opts.DryRun {
 		targets.removeStagingDirs(ctx)
 	}
@@ -127,13 +139,27 @@ func Run[T any](ctx context.Context, targets Targets, opts Options, planner Plan
 	summary := p.order.summary
 	switch left := targets.Len() - p.order.next; {
 	case left > 0 && ctx.Err() == nil:
-		cause := fmt.Sprintf("stopped after %s, with %d of %d directories not reached", text.Count(summary.Failed, "failure"), left, targets.Len())
-		return summary, &text.Error{Cause: cause, Cure: "mend what failed and run again", Code: text.CodeRolloutStopped, Err: ErrStopped}
+		cause := fmt.Sprintf(
+			"stopped after %s, with %d of %d directories not reached",
+			text.Count(summary.Failed, "failure"),
+			left,
+			targets.Len(),
+		)
+		return summary, &text.Error{
+			Cause: cause,
+			Cure:  "mend what failed and run again",
+			Code:  text.CodeRolloutStopped,
+			Err:   ErrStopped,
+		}
 	case left > 0:
 		cause := fmt.Sprintf("interrupted with %d of %d directories not reached", left, targets.Len())
 		return summary, &text.Error{Cause: cause, Cure: "run again to finish", Code: text.CodeInterrupted, Err: ctx.Err()}
 	case ctx.Err() != nil && targets.Len() > 1:
-		return summary, &text.Error{Cause: "interrupted, though every account was reached", Code: text.CodeInterrupted, Err: ctx.Err()}
+		return summary, &text.Error{
+			Cause: "interrupted, though every account was reached",
+			Code:  text.CodeInterrupted,
+			Err:   ctx.Err(),
+		}
 	case summary.Accounts == 0 && targets.root != "":
 		return summary, targets.noAccounts()
 	}

@@ -153,7 +153,8 @@ func TestMaxFailuresStartsNoFurtherAccount(t *testing.T) {
 	for limit, want := range []string{"a=changed b=failed", "a=changed b=failed c=changed d=failed"} {
 		targets := rootTargets(t, newRoot(t, "a", "b", "c", "d", "e"))
 		got, err := outcomes(t.Context(), targets, Options{Command: "test", MaxFailures: &limit}, func(d *plan.Draft) {
-			if writeFile(d); d.Name() == "b" || d.Name() == "d" {
+			writeFile(d)
+			if d.Name() == "b" || d.Name() == "d" {
 				d.Fail(errors.New("broken"))
 			}
 		})

@@ -29,7 +29,8 @@ func newResult(dir, run string, p plan.Plan, withDiff bool) plan.Result {
 	for i, err := range p.Errors {
 		p.Errors[i] = text.InDir(dir, err)
 	}
-	if r.Err = text.Join(p.Errors); r.Err != nil {
+	r.Err = text.Join(p.Errors)
+	if r.Err != nil {
 		r.Outcome, r.Error, r.Code = plan.Failed, r.Err.Error(), text.CodeOf(r.Err)
 	}
 	return r
@@ -67,7 +68,8 @@ func (o *order[T]) put(i int, done outcome[T]) {
 		o.early[i] = new(done)
 	}
 	for due {
-		if o.next++; plan.Count(&o.summary, done.Outcome) && o.report != nil {
+		o.next++
+		if plan.Count(&o.summary, done.Outcome) && o.report != nil {
 			o.report(done.Result, done.value)
 		}
 		if next := o.early[o.next]; next != nil {

@@ -98,7 +98,8 @@ func (t *Targets) choose(s Selector) {
 		// An account that cannot be judged stays, to fail: it may be one of those meant.
 		chosen := true
 		t.inspect(name, func(d *plan.Draft) {
-			if chosen = d.IsAccount(); chosen {
+			chosen = d.IsAccount()
+			if chosen {
 				chosen, t.undecided[name] = s.holds(d, wanted)
 			}
 		})

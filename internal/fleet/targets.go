@@ -54,7 +54,10 @@ func Dirs(dirs ...string) (Targets, error) {
 // read then anyway.
 func Root(root string, selector Selector) (Targets, error) {
 	if root == "" {
-		return Targets{}, text.WithCode(text.CodeUsage, errors.New("the root's path is empty; name the directory that holds the accounts"))
+		return Targets{}, text.WithCode(
+			text.CodeUsage,
+			errors.New("the root's path is empty; name the directory that holds the accounts"),
+		)
 	}
 	abs, err := filepath.Abs(root)
 	if err = cmp.Or(err, selector.Check()); err != nil {
@@ -89,7 +92,13 @@ func (t Targets) mainName(name string) string { return cmp.Or(t.aliases[name], n
 func listRoot(root string) ([]plan.Entry, error) {
 	dir, err := account.Open(root, account.Options{Plain: true})
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, &text.Error{File: root, Code: text.CodeNoAccounts, Cause: "there is no such directory", Cure: "name the directory that holds the accounts", Err: err}
+		return nil, &text.Error{
+			File:  root,
+			Code:  text.CodeNoAccounts,
+			Cause: "there is no such directory",
+			Cure:  "name the directory that holds the accounts",
+			Err:   err,
+		}
 	}
 	if err != nil {
 		return nil, err

@@ -129,7 +129,8 @@ func (v *visit[T]) lockAndWrite(ctx context.Context) {
 		write(err)
 		return
 	}
-	if v.share.release(); v.MaxFailures != nil {
+	v.share.release()
+	if v.MaxFailures != nil {
 		write(v.dir.Lock(ctx, v.LockTimeout))
 		return
 	}
@@ -150,7 +151,8 @@ func (v *visit[T]) write() {
 		}
 	}
 	next := new(v.planLocked(0))
-	if v.writing.Store(needsWriting(*next)); !needsWriting(*next) {
+	v.writing.Store(needsWriting(*next))
+	if !needsWriting(*next) {
 		v.finish(*next)
 		return
 	}

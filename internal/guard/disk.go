@@ -67,10 +67,12 @@ func (d *Disk) resolve(name string, followLast bool, passing func(string)) (reso
 			missing = 1
 		case e.link != "" && (more || followLast) && links < maxLinks:
 			links++
-			if at = parent(at); e.link[0] == '/' {
+			at = parent(at)
+			if e.link[0] == '/' {
 				at = at[:0]
 			}
-			if rest = e.link; more {
+			rest = e.link
+			if more {
 				rest += "/" + after
 			}
 			if passing != nil {

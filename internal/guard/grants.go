@@ -25,7 +25,8 @@ type Grant struct {
 func (p Policy) Grants() (grants []Grant) {
 	for _, row := range p.doc.Rows(schema.Writable) {
 		g := Grant{Path: row.Name, Why: row.Value, Line: row.Line, Folder: row.Folder}
-		if g.Outside = path.IsAbs(g.Path) || firstSegment(g.Path) == "~"; !g.Outside {
+		g.Outside = path.IsAbs(g.Path) || firstSegment(g.Path) == "~"
+		if !g.Outside {
 			g.Path = path.Clean(g.Path)
 			g.Refused = NeverWritable(g.Path)
 		}
@@ -81,10 +82,12 @@ func NeverWritable(rel string) string {
 	case ".mcp.json", ".codex", ".agents", ".opencode", "opencode.json", "opencode.jsonc", ".pi", layout.WorktreeFile:
 		return "a harness runs what is there"
 	case layout.ClaudeDir:
-		if strings.HasPrefix(second, "sitedesk") || strings.HasPrefix(second, "agent-settings") || strings.HasPrefix(second, "settings-") {
+		if strings.HasPrefix(second, "sitedesk") || strings.HasPrefix(second, "agent-settings") ||
+			strings.HasPrefix(second, "settings-") {
 			return "this tool keeps its settings and records there"
 		}
-		if strings.HasPrefix(second, "settings") || slices.Contains([]string{"", "agents", "commands", "hooks", "plugins", "skills", "worktrees"}, second) {
+		if strings.HasPrefix(second, "settings") ||
+			slices.Contains([]string{"", "agents", "commands", "hooks", "plugins", "skills", "worktrees"}, second) {
 			return "a harness runs what is there"
 		}
 	}

@@ -102,7 +102,8 @@ func (g *Guard) Files(writes []effect.Write) (d Decision) {
 		if !path.IsAbs(w.Path) {
 			w.Path = g.dir + "/" + w.Path
 		}
-		if d = g.decide(w, g.fileRules); d.Blocked() {
+		d = g.decide(w, g.fileRules)
+		if d.Blocked() {
 			break
 		}
 	}

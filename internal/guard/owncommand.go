@@ -29,8 +29,30 @@ var ownCommands = map[string]access{
 
 // switches are the flags that take no value. Any other may swallow a --dry-run after it.
 var switches = []string{
-	"--all", "--check", "--diff", "--dry-run", "--fold", "--force", "--help", "--home", "--json", "--keep", "--keep-edits", "--no-sandbox",
-	"--overwrite", "--prune", "--quiet", "--replace-legacy", "--reset-store", "--sandbox", "--take", "--trust", "--version", "-h", "-q", "-v",
+	"--all",
+	"--check",
+	"--diff",
+	"--dry-run",
+	"--fold",
+	"--force",
+	"--help",
+	"--home",
+	"--json",
+	"--keep",
+	"--keep-edits",
+	"--no-sandbox",
+	"--overwrite",
+	"--prune",
+	"--quiet",
+	"--replace-legacy",
+	"--reset-store",
+	"--sandbox",
+	"--take",
+	"--trust",
+	"--version",
+	"-h",
+	"-q",
+	"-v",
 }
 
 // findOwnCommand names the subcommand in args. Like cobra, it takes the word
@@ -77,8 +99,14 @@ func (g *Guard) decideOwnCommand(args []string) Decision {
 		return Decision{}
 	}
 	if does == operatorOnly {
-		return Decision{Path: "."}.block(AccountMachinery, 0, "\""+Program+" "+name+"\" can change guarded settings, which no agent may do",
-			"Change one setting with \""+Program+" settings set KEY VALUE\", or ask the operator.")
+		return Decision{
+			Path: ".",
+		}.block(
+			AccountMachinery,
+			0,
+			"\""+Program+" "+name+"\" can change guarded settings, which no agent may do",
+			"Change one setting with \""+Program+" settings set KEY VALUE\", or ask the operator.",
+		)
 	}
 	if does != writes || g.own == nil {
 		return Decision{}

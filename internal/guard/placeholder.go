@@ -11,7 +11,18 @@ import (
 func isPlaceholder(name string) bool {
 	switch path.Base(name) {
 	case ".agents", ".aws", ".codex", ".git": // Codex
-	case ".bash_profile", ".bashrc", ".claude", ".gitconfig", ".gitmodules", ".idea", ".mcp.json", ".profile", ".ripgreprc", ".vscode", ".zprofile", ".zshrc": // Claude Code
+	case ".bash_profile",
+		".bashrc",
+		".claude",
+		".gitconfig",
+		".gitmodules",
+		".idea",
+		".mcp.json",
+		".profile",
+		".ripgreprc",
+		".vscode",
+		".zprofile",
+		".zshrc": // Claude Code
 	default:
 		return false
 	}

@@ -22,7 +22,8 @@ func ReadPolicy(dir string) (Policy, error) {
 	p := Policy{file: dir + "/" + layout.SchemaFile}
 	raw, err := fileio.ReadFile(p.file)
 	if absent(err) {
-		if err = nil; new(Disk).has(p.file) {
+		err = nil
+		if new(Disk).has(p.file) {
 			err = errors.New("it is a link to nothing")
 		}
 	}
@@ -116,12 +117,18 @@ func (p Policy) closed(rel string) Decision {
 	if row, ok := p.doc.Find(schema.Denied, first); ok {
 		cure := AskOperator
 		if strings.HasPrefix(rel, layout.ClaudeDir+"/agent-settings.") {
-			cure = "Change a setting with \"" + Program + " settings set KEY VALUE\"; \"" + Program + " settings list\" shows the keys."
+			cure = "Change a setting with \"" + Program + " settings set KEY VALUE\"; \"" + Program +
+				" settings list\" shows the keys."
 		}
 		return d.block(AccountMachinery, row.Line, "no agent may write "+first+because(row.Value)+grant.refusal(), cure)
 	}
 	if row, ok := p.doc.Find(schema.Denied, layout.ClaudeDir); ok && first == layout.WorktreeFile {
-		return d.block(AccountMachinery, row.Line, "no agent may write "+first+": it brings the hooks in "+row.Name+" to each worktree"+grant.refusal(), AskOperator)
+		return d.block(
+			AccountMachinery,
+			row.Line,
+			"no agent may write "+first+": it brings the hooks in "+row.Name+" to each worktree"+grant.refusal(),
+			AskOperator,
+		)
 	}
 	if row, ok := p.doc.Find(schema.Declared, first); ok {
 		owner, cure := "the "+row.Value+" plugin", "Change it through that plugin's own tools."
@@ -145,7 +152,8 @@ func because(why string) string {
 
 // isStray reports whether a top-level name has no place in the account.
 func (p Policy) isStray(name string) bool {
-	return name != layout.WorktreeFile && p.Write(name).Reason == TopLevel && !p.closed(name).Blocked() && !slices.Contains(p.GrantedNames(), name)
+	return name != layout.WorktreeFile && p.Write(name).Reason == TopLevel && !p.closed(name).Blocked() &&
+		!slices.Contains(p.GrantedNames(), name)
 }
 
 // Shell is Write for a shell command, which may also store a credential in secrets/.

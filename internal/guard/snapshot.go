@@ -84,7 +84,8 @@ func (g *Guard) StraysSince(id string) (Strays, error) {
 	}
 	s := Strays{folders: p.WorkFolders()}
 	for _, name := range names {
-		if d := p.Write(name); p.isStray(name) && !isPlaceholder(g.own.dir+"/"+name) {
+		d := p.Write(name)
+		if p.isStray(name) && !isPlaceholder(g.own.dir+"/"+name) {
 			if nameFault(name) != "" {
 				d.Reason = BadName
 			}
@@ -103,8 +104,9 @@ func (s Strays) Message() string {
 	for _, d := range s.Found {
 		out.WriteString("[fs-guard-bash] stray path=" + text.Printable(d.Path) + " reason=" + string(d.Reason) + "\n")
 	}
-	out.WriteString("The command ran, and left the above at the top level of the account, where it may not stay. Remove it, or move it under one of these: " +
-		text.Printable(s.folders) + ".\n")
+	out.WriteString(
+		"The command ran, and left the above at the top level of the account, where it may not stay. Remove it, or move it under one of these: " +
+			text.Printable(s.folders) + ".\n")
 	return out.String()
 }
 

@@ -51,12 +51,18 @@ func ParseProfile(raw string) (p Profile, err error) {
 			// A role typed as "Client" must not open the other accounts.
 			p.Role = strings.ToLower(strings.TrimSpace(value.Str))
 			if p.Role != RoleHouse && p.Role != RoleClient {
-				if p.Role = value.Str; jsonedit.Given(value) && value.Raw != `""` {
-					p.doubt(value, `the role %s is unknown, so the agents are not kept out of other accounts; write "client" or "house"`, text.OneLine(value.Raw))
+				p.Role = value.Str
+				if jsonedit.Given(value) && value.Raw != `""` {
+					p.doubt(
+						value,
+						`the role %s is unknown, so the agents are not kept out of other accounts; write "client" or "house"`,
+						text.OneLine(value.Raw),
+					)
 				}
 			}
 		case KeyTier:
-			if p.Tier = value.Str; jsonedit.Given(value) && value.Raw[0] != '"' {
+			p.Tier = value.Str
+			if jsonedit.Given(value) && value.Raw[0] != '"' {
 				p.doubt(value, "the tier is not text, so it counts as none; write it in quotes")
 			}
 		case KeyPlugins:

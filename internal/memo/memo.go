@@ -32,7 +32,8 @@ func (c *Cache[K, V]) Get(key K, size int, compute func() V) V {
 	value = compute()
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.used += size; c.used > c.limit || c.values == nil {
+	c.used += size
+	if c.used > c.limit || c.values == nil {
 		c.values, c.used = map[K]V{}, size
 	}
 	c.values[key] = value

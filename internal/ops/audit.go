@@ -91,7 +91,8 @@ func SummarizeAudit(ctx context.Context, w Walk, filter AuditFilter) (s AuditSum
 			key := [2]string{cmp.Or(e.Reason, string(e.Kind)), e.Path}
 			c := counts[key]
 			c.Reason, c.Path = key[0], key[1]
-			if c.Count++; !inAccount[key] {
+			c.Count++
+			if !inAccount[key] {
 				c.Accounts++
 			}
 			if e.Time.After(c.Last) {
@@ -117,7 +118,10 @@ func readTrails(ctx context.Context, w Walk, filter AuditFilter, add func([]trai
 		}
 		add(slices.DeleteFunc(events, func(e trail.Event) bool { return !filter.passes(e) }))
 		for _, f := range r.Findings {
-			gaps.Warnings = append(gaps.Warnings, text.InDir(r.Dir, &text.Error{File: f.Path, Line: f.Line, Cause: f.Message}).Error())
+			gaps.Warnings = append(
+				gaps.Warnings,
+				text.InDir(r.Dir, &text.Error{File: f.Path, Line: f.Line, Cause: f.Message}).Error(),
+			)
 		}
 		if r.Err != nil && w.All {
 			gaps.Warnings = append(gaps.Warnings, r.Error)
@@ -127,11 +131,22 @@ func readTrails(ctx context.Context, w Walk, filter AuditFilter, add func([]trai
 	delete(reasons, "")
 	for _, reason := range filter.Reasons {
 		if len(reasons) > 0 && !reasons[reason] {
-			gaps.Warnings = append(gaps.Warnings, fmt.Sprintf("no event has the reason %q; those recorded are %s", reason, strings.Join(slices.Sorted(maps.Keys(reasons)), ", ")))
+			gaps.Warnings = append(
+				gaps.Warnings,
+				fmt.Sprintf(
+					"no event has the reason %q; those recorded are %s",
+					reason,
+					strings.Join(slices.Sorted(maps.Keys(reasons)), ", "),
+				),
+			)
 		}
 	}
 	if failure != nil && w.All {
-		failure = &text.Error{Cause: "the trail of " + text.Count(summary.Failed, "account") + " could not be read", Cure: "the warnings give each cause", Err: failure}
+		failure = &text.Error{
+			Cause: "the trail of " + text.Count(summary.Failed, "account") + " could not be read",
+			Cure:  "the warnings give each cause",
+			Err:   failure,
+		}
 	}
 	if err = cmp.Or(err, failure); err != nil {
 		gaps.Error, gaps.Code = err.Error(), text.CodeOf(err)

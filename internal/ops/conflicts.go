@@ -70,16 +70,35 @@ func Conflicts(ctx context.Context, w Walk) (OpenConflicts, error) {
 			id := identity{c.Key, joinLines(c.Base), joinLines(c.Ours), joinLines(c.Theirs), c.Note, c.HasBase}
 			if _, seen := index[id]; !seen {
 				index[id] = len(open.Conflicts)
-				open.Conflicts = append(open.Conflicts, Conflict{Path: id.path, Base: id.base, Operator: id.operator, Template: id.template, HasBase: id.hasBase, Note: id.note})
+				open.Conflicts = append(
+					open.Conflicts,
+					Conflict{
+						Path:     id.path,
+						Base:     id.base,
+						Operator: id.operator,
+						Template: id.template,
+						HasBase:  id.hasBase,
+						Note:     id.note,
+					},
+				)
 			}
 			same := &open.Conflicts[index[id]]
 			same.Places = append(same.Places, ConflictPlace{r.Account, c.Path, c.First, c.Last})
 		}
 	})
-	slices.SortStableFunc(open.Conflicts, func(a, b Conflict) int { return cmp.Or(len(b.Places)-len(a.Places), cmp.Compare(a.Path, b.Path)) })
+	slices.SortStableFunc(
+		open.Conflicts,
+		func(a, b Conflict) int { return cmp.Or(len(b.Places)-len(a.Places), cmp.Compare(a.Path, b.Path)) },
+	)
 	open.Summary.Accounts, open.Summary.Conflicts, open.Summary.Failed = summary.Accounts, len(open.Conflicts), summary.Failed
 	if err == nil && summary.Failed > 0 {
-		err = text.WithCode(open.Failures[0].Code, fmt.Errorf("the conflicts of %s could not all be read; the log above gives each cause", text.Count(summary.Failed, "account")))
+		err = text.WithCode(
+			open.Failures[0].Code,
+			fmt.Errorf(
+				"the conflicts of %s could not all be read; the log above gives each cause",
+				text.Count(summary.Failed, "account"),
+			),
+		)
 	}
 	if err != nil {
 		open.Error, open.Code = err.Error(), text.CodeOf(err)
@@ -113,7 +132,12 @@ func Resolve(ctx context.Context, w Walk, write Write, path string, take bool, r
 		report(r)
 	})
 	if err == nil && !anywhere && summary.Failed == 0 {
-		err = &text.Error{File: w.Paths[0], Code: text.CodeNoConflict, Cause: fmt.Sprintf("no account there has a conflict in %q", path), Cure: "conflicts --all lists the paths"}
+		err = &text.Error{
+			File:  w.Paths[0],
+			Code:  text.CodeNoConflict,
+			Cause: fmt.Sprintf("no account there has a conflict in %q", path),
+			Cure:  "conflicts --all lists the paths",
+		}
 	}
 	return summary, err
 }

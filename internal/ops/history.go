@@ -37,7 +37,13 @@ func History(ctx context.Context, w Walk, id string, withDiff bool, report func(
 		report(AccountHistory{Account: r.Account, Runs: append([]undo.Run{}, runs...), Error: r.Error, Code: r.Code, Result: r})
 	})
 	if err == nil && summary.Failed > 0 {
-		err = text.WithCode(first, fmt.Errorf("the history of %s could not be read whole; the log above gives each cause", text.Count(summary.Failed, "account")))
+		err = text.WithCode(
+			first,
+			fmt.Errorf(
+				"the history of %s could not be read whole; the log above gives each cause",
+				text.Count(summary.Failed, "account"),
+			),
+		)
 	} else if err == nil && records == 0 && id != "" {
 		err = undo.NoSuchRun(w.Paths[0], id)
 	}

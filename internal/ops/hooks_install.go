@@ -31,13 +31,24 @@ type UserHooks struct {
 
 // InstallHooks registers the guard, which is a copy of w.Program unless the
 // options name another. It reports each account as it is done.
-func InstallHooks(ctx context.Context, s HookScope, w Write, o HookOptions, report func(plan.Result)) (done HooksInstalled, err error) {
+func InstallHooks(
+	ctx context.Context,
+	s HookScope,
+	w Write,
+	o HookOptions,
+	report func(plan.Result),
+) (done HooksInstalled, err error) {
 	inAccounts, forUser := s.split()
 	if err := hooks.CheckSandbox(o.Sandbox); err != nil {
 		return done, err
 	}
 	opts := w.options("hooks install")
-	guard := root.GuardCopy{Source: w.Program, Replace: true, AllowOlder: true, Needs: func(host *hooks.Host, d *plan.Draft) bool { return host.Install(d, o) }}
+	guard := root.GuardCopy{
+		Source:     w.Program,
+		Replace:    true,
+		AllowOlder: true,
+		Needs:      func(host *hooks.Host, d *plan.Draft) bool { return host.Install(d, o) },
+	}
 	if !inAccounts && !s.Home && o.Sandbox != nil {
 		// The switch is the account's, whichever harness it is given for.
 		inAccounts, guard.Needs = true, func(host *hooks.Host, d *plan.Draft) bool { return host.SwitchSandbox(d, *o.Sandbox) }
@@ -52,7 +63,8 @@ func InstallHooks(ctx context.Context, s HookScope, w Write, o HookOptions, repo
 
 	host := hooks.NewHost()
 	var copied *plan.Change
-	if done.Copy == "" && slices.ContainsFunc(forUser, func(h Harness) bool { return host.UserProgram(h, o, copyPath) == copyPath }) {
+	if done.Copy == "" &&
+		slices.ContainsFunc(forUser, func(h Harness) bool { return host.UserProgram(h, o, copyPath) == copyPath }) {
 		if copied, err = guard.Write(ctx, copyPath, w.Preview()); err != nil {
 			return done, err
 		}
@@ -65,7 +77,14 @@ func InstallHooks(ctx context.Context, s HookScope, w Write, o HookOptions, repo
 		}
 		user.Changed = slices.ContainsFunc(user.Files, func(r plan.Result) bool { return r.Outcome == plan.Changed })
 		if last := user.Files[len(user.Files)-1]; last.Err != nil {
-			err = errors.Join(err, &text.Error{Cause: "the hooks of " + string(h) + " were not installed", Cure: "the log above gives the cause", Code: last.Code})
+			err = errors.Join(
+				err,
+				&text.Error{
+					Cause: "the hooks of " + string(h) + " were not installed",
+					Cure:  "the log above gives the cause",
+					Code:  last.Code,
+				},
+			)
 		} else if !w.Preview() {
 			user.State = new(hooks.Overall(hooks.NewHost().UserStatus(h)))
 		}
@@ -74,7 +93,13 @@ func InstallHooks(ctx context.Context, s HookScope, w Write, o HookOptions, repo
 	return done, err
 }
 
-func installInAccounts(ctx context.Context, w Walk, opts fleet.Options, guard root.GuardCopy, report func(plan.Result)) (done HooksInstalled, err error) {
+func installInAccounts(
+	ctx context.Context,
+	w Walk,
+	opts fleet.Options,
+	guard root.GuardCopy,
+	report func(plan.Result),
+) (done HooksInstalled, err error) {
 	targets, err := w.targets()
 	if err != nil {
 		return done, err
@@ -102,7 +127,8 @@ func userCopy(ctx context.Context, s HookScope, o HookOptions) (path string, san
 	s.Progress = nil
 	_, err = walk(ctx, s.Walk, fleet.Options{DryRun: true}, hooks.SandboxOn, func(r plan.Result, on bool) {
 		sandbox.Needed = sandbox.Needed || on
-		if failures = append(failures, r.Err); r.Err == nil {
+		failures = append(failures, r.Err)
+		if r.Err == nil {
 			path = hooks.CopyIn(filepath.Dir(r.Dir))
 		}
 	})
@@ -115,7 +141,14 @@ func userCopy(ctx context.Context, s HookScope, o HookOptions) (path string, san
 	return path, sandbox, err
 }
 
-func installForUser(ctx context.Context, h Harness, program string, o HookOptions, sandbox hooks.UserSandbox, opts fleet.Options) UserHooks {
+func installForUser(
+	ctx context.Context,
+	h Harness,
+	program string,
+	o HookOptions,
+	sandbox hooks.UserSandbox,
+	opts fleet.Options,
+) UserHooks {
 	user := UserHooks{Harness: h}
 	files, err := h.UserFiles(program, o)
 	if err != nil {
@@ -124,7 +157,8 @@ func installForUser(ctx context.Context, h Harness, program string, o HookOption
 	}
 	for _, file := range append(files, h.SandboxFiles(program, sandbox)...) {
 		result := editUserFile(ctx, file, opts)
-		if user.Files = append(user.Files, result); result.Err != nil {
+		user.Files = append(user.Files, result)
+		if result.Err != nil {
 			break
 		}
 	}

@@ -44,14 +44,19 @@ type accountHooks struct {
 }
 
 func readAccountHooks(host *hooks.Host, d *plan.Draft, harnesses []Harness) accountHooks {
-	a := accountHooks{rows: map[Harness][]hooks.Row{}, lastRan: map[Harness]time.Time{}, sandbox: host.SandboxStatus(d, harnesses)}
+	a := accountHooks{
+		rows:    map[Harness][]hooks.Row{},
+		lastRan: map[Harness]time.Time{},
+		sandbox: host.SandboxStatus(d, harnesses),
+	}
 	for _, h := range harnesses {
 		if h == Claude {
 			a.rows[h] = host.NoteUserHooks(d, host.Status(d))
 		} else if hooks.HasProjectSettings(d, h) {
 			a.rows[h] = host.UserStatusAt(h, hooks.Start{Dir: d.Dir()})
 		}
-		if a.lastRan[h] = trail.LastRan(d, string(h)); a.rows[h] != nil && hooks.Overall(a.rows[h]).Enforced() {
+		a.lastRan[h] = trail.LastRan(d, string(h))
+		if a.rows[h] != nil && hooks.Overall(a.rows[h]).Enforced() {
 			a.limits = append(a.limits, host.AccountLimits(d, h)...)
 		}
 	}
@@ -98,13 +103,15 @@ func HookStatus(ctx context.Context, s HookScope) (report HookReport, err error)
 			}
 		})
 		if err = errors.Join(walkErr, text.Join(failures)); err != nil {
-			if report.Error, report.Code = err.Error(), text.CodeOf(err); summary.Accounts == summary.Failed {
+			report.Error, report.Code = err.Error(), text.CodeOf(err)
+			if summary.Accounts == summary.Failed {
 				return report, err
 			}
 		}
 	}
 	for _, h := range forUser {
-		if report.add("", users[h], lastRan[h]); s.Home {
+		report.add("", users[h], lastRan[h])
+		if s.Home {
 			report.Sandbox = append(report.Sandbox, SandboxRow{SandboxRow: host.UserSandboxStatus(h)})
 		}
 	}

@@ -29,14 +29,23 @@ func WriteMetrics(path string, render func(earlier string) string) error {
 		if errno := syscall.Errno(0); errors.As(err, &errno) {
 			err = errno // without the temporary file's name
 		}
-		return &text.Error{File: path, Cause: "cannot write the metrics: " + err.Error(), Cure: "check that its directory exists and may be written", Err: err}
+		return &text.Error{
+			File:  path,
+			Cause: "cannot write the metrics: " + err.Error(),
+			Cure:  "check that its directory exists and may be written",
+			Err:   err,
+		}
 	}
 	return nil
 }
 
 // writeReadable sets the mode whatever the umask and the earlier file: a collector runs as another user.
 func writeReadable(path, data string) error {
-	file, err := renameio.NewPendingFile(path, renameio.WithTempDir(filepath.Dir(path)), renameio.WithStaticPermissions(plan.FileMode))
+	file, err := renameio.NewPendingFile(
+		path,
+		renameio.WithTempDir(filepath.Dir(path)),
+		renameio.WithStaticPermissions(plan.FileMode),
+	)
 	if err != nil {
 		return err
 	}

@@ -53,7 +53,13 @@ func (w Walk) targets() (fleet.Targets, error) {
 }
 
 // walk runs a planner over the accounts of a Walk.
-func walk[T any](ctx context.Context, w Walk, opts fleet.Options, planner fleet.Planner[T], report func(plan.Result, T)) (plan.Summary, error) {
+func walk[T any](
+	ctx context.Context,
+	w Walk,
+	opts fleet.Options,
+	planner fleet.Planner[T],
+	report func(plan.Result, T),
+) (plan.Summary, error) {
 	targets, err := w.targets()
 	if err != nil {
 		return plan.Summary{}, err

@@ -98,7 +98,12 @@ func findPlatform(rootDir, name string) (*platform.Platform, error) {
 		return root.Open(rootDir).Resolve(name)
 	}
 	if _, err := os.Stat(name); isRelease && err != nil {
-		return nil, &text.Error{File: name, Cause: "there is no such directory", Cure: "give --root for a stored release", Code: text.CodeUsage}
+		return nil, &text.Error{
+			File:  name,
+			Cause: "there is no such directory",
+			Cure:  "give --root for a stored release",
+			Code:  text.CodeUsage,
+		}
 	}
 	p, err := templates.Load(name)
 	return (*platform.Platform)(p), err
@@ -133,7 +138,15 @@ func ListReleases(ctx context.Context, rootDir string) (ReleaseList, error) {
 	survey, surveyErr := at.Survey(ctx, upgrade.NewCache())
 	errs := []error{listErr, indexErr, surveyErr}
 	if len(stored)+len(survey) == 0 {
-		errs = append(errs, &text.Error{File: at.Dir, Cause: "it holds no account and no release", Cure: "name the directory that holds the accounts", Code: text.CodeNoAccounts})
+		errs = append(
+			errs,
+			&text.Error{
+				File:  at.Dir,
+				Cause: "it holds no account and no release",
+				Cure:  "name the directory that holds the accounts",
+				Code:  text.CodeNoAccounts,
+			},
+		)
 	}
 	accounts := map[string]int{}
 	for _, a := range survey {
@@ -142,8 +155,12 @@ func ListReleases(ctx context.Context, rootDir string) (ReleaseList, error) {
 	list := ReleaseList{Releases: []StoredRelease{}, Others: len(survey)}
 	for _, s := range stored {
 		r := StoredRelease{
-			PlatformName: PlatformName{Release: s.ID}, Time: s.Time.UTC().Truncate(time.Second), Accounts: accounts[s.ID],
-			Current: s.ID == index.Current(), RollingOut: index.Rollout != nil && index.Rollout.Release == s.ID, Withdrawn: index.IsWithdrawn(s.ID),
+			PlatformName: PlatformName{Release: s.ID},
+			Time:         s.Time.UTC().Truncate(time.Second),
+			Accounts:     accounts[s.ID],
+			Current:      s.ID == index.Current(),
+			RollingOut:   index.Rollout != nil && index.Rollout.Release == s.ID,
+			Withdrawn:    index.IsWithdrawn(s.ID),
 		}
 		if p, err := at.Load(s.ID); err != nil {
 			r.Error, r.Code, errs = err.Error(), text.CodeOf(err), append(errs, err)

@@ -13,7 +13,15 @@ import (
 
 // SetPlugin switches one plugin on or off in each account, by the account's own
 // release. fallback is for accounts that have recorded none, and may be nil.
-func SetPlugin(ctx context.Context, w Walk, write Write, fallback *templates.Platform, name string, enabled bool, report func(plan.Result)) (plan.Summary, error) {
+func SetPlugin(
+	ctx context.Context,
+	w Walk,
+	write Write,
+	fallback *templates.Platform,
+	name string,
+	enabled bool,
+	report func(plan.Result),
+) (plan.Summary, error) {
 	command := "plugin remove"
 	if enabled {
 		command = "plugin add"
@@ -25,10 +33,24 @@ func SetPlugin(ctx context.Context, w Walk, write Write, fallback *templates.Pla
 		switch {
 		case from != nil:
 		case d.Release != "" || len(d.Findings) > 0:
-			d.Fail(&text.Error{File: d.Dir(), Cause: "its release, which has the plugins' rows, is missing", Cure: "run upgrade with --platform to store it again", Code: text.CodeUnknownRelease})
+			d.Fail(
+				&text.Error{
+					File:  d.Dir(),
+					Cause: "its release, which has the plugins' rows, is missing",
+					Cure:  "run upgrade with --platform to store it again",
+					Code:  text.CodeUnknownRelease,
+				},
+			)
 			return
 		case releases.Named == nil:
-			d.Fail(&text.Error{File: d.Dir(), Cause: "it has no recorded release to take the plugins' rows from", Cure: "give --platform, or upgrade it first", Code: text.CodeUnknownRelease})
+			d.Fail(
+				&text.Error{
+					File:  d.Dir(),
+					Cause: "it has no recorded release to take the plugins' rows from",
+					Cure:  "give --platform, or upgrade it first",
+					Code:  text.CodeUnknownRelease,
+				},
+			)
 			return
 		default:
 			from = releases.Named

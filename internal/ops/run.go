@@ -51,7 +51,12 @@ func CheckHooks(ctx context.Context, argv []string) error {
 	host := hooks.NewHost()
 	row := hooks.Overall(host.UserStatusAt(h, hooks.Start{Dir: dir, Args: argv[1:]}))
 	if h == hooks.Claude && !row.Enforced() {
-		_, rows := fleet.One(ctx, dir, fleet.Options{DryRun: true}, func(d *plan.Draft) []hooks.Row { return host.StatusAtStart(d, argv[1:]) })
+		_, rows := fleet.One(
+			ctx,
+			dir,
+			fleet.Options{DryRun: true},
+			func(d *plan.Draft) []hooks.Row { return host.StatusAtStart(d, argv[1:]) },
+		)
 		if rows != nil && (hooks.Overall(rows).State != hooks.NotInstalled || row.State == hooks.NotInstalled) {
 			row = hooks.Overall(rows)
 		}

@@ -78,7 +78,8 @@ func readFileOrStdin(name string, stdin io.Reader) settings.File {
 	}
 	f := settings.File{Name: "standard input"}
 	raw, err := io.ReadAll(io.LimitReader(stdin, fileio.MaxFile+1))
-	if f.Raw, f.Err = string(raw), text.InFile(f.Name, err); len(raw) > fileio.MaxFile {
+	f.Raw, f.Err = string(raw), text.InFile(f.Name, err)
+	if len(raw) > fileio.MaxFile {
 		f.Err = &text.Error{File: f.Name, Cause: fmt.Sprintf("it is over the limit of %d MiB", fileio.MaxFile>>20)}
 	}
 	return f

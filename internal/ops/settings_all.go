@@ -52,7 +52,8 @@ func GetSettingAll(ctx context.Context, w Walk, key string, report func(AccountS
 		if r.Outcome == plan.Skipped {
 			return
 		}
-		switch s.Accounts++; {
+		s.Accounts++
+		switch {
 		case r.Err != nil:
 			s.Failed, first = s.Failed+1, cmp.Or(first, text.CodeOf(r.Err))
 		case got.Key == "":
@@ -70,9 +71,16 @@ func GetSettingAll(ctx context.Context, w Walk, key string, report func(AccountS
 	switch {
 	case err != nil:
 	case s.Failed > 0:
-		err = text.WithCode(first, fmt.Errorf("the settings of %s could not be read; the log above gives each cause", text.Count(s.Failed, "account")))
+		err = text.WithCode(
+			first,
+			fmt.Errorf("the settings of %s could not be read; the log above gives each cause", text.Count(s.Failed, "account")),
+		)
 	case s.Absent == s.Accounts:
-		err = &text.Error{Cause: "no account has a setting " + text.Printable(key), Cure: "`settings list` shows an account's keys", Code: text.CodeUnknownKey}
+		err = &text.Error{
+			Cause: "no account has a setting " + text.Printable(key),
+			Cure:  "`settings list` shows an account's keys",
+			Code:  text.CodeUnknownKey,
+		}
 	}
 	return s, err
 }

@@ -57,7 +57,8 @@ func (p SettingsPaths) locateFor(files ...string) (l settingsLocation, err error
 			return l, err
 		}
 	}
-	if l.defaults = p.Defaults; l.account == "" {
+	l.defaults = p.Defaults
+	if l.account == "" {
 		l, err = p.withoutAccount()
 	}
 	l.outside = files[0]
@@ -67,16 +68,24 @@ func (p SettingsPaths) locateFor(files ...string) (l settingsLocation, err error
 func (p SettingsPaths) inAccount(dir, inside string) settingsLocation {
 	l := settingsLocation{account: dir, inside: inside}
 	if p.Contract != "" || p.Defaults != "" {
-		l.warnings = []error{fmt.Errorf("--contract and --defaults are ignored: %s is in an account, whose own contract governs it", l.valuesName())}
+		l.warnings = []error{
+			fmt.Errorf("--contract and --defaults are ignored: %s is in an account, whose own contract governs it", l.valuesName()),
+		}
 	}
 	return l
 }
 
 func (p SettingsPaths) withoutAccount() (settingsLocation, error) {
 	if p.Contract == "" {
-		return settingsLocation{}, &text.Error{Cause: "no account holds the working directory; name one with --account, or give --contract for files outside any account", Code: text.CodeUsage}
+		return settingsLocation{}, &text.Error{
+			Cause: "no account holds the working directory; name one with --account, or give --contract for files outside any account",
+			Code:  text.CodeUsage,
+		}
 	}
-	return settingsLocation{contract: p.Contract, defaults: cmp.Or(p.Defaults, filepath.Join(filepath.Dir(p.Contract), settings.DefaultsFile))}, nil
+	return settingsLocation{
+		contract: p.Contract,
+		defaults: cmp.Or(p.Defaults, filepath.Join(filepath.Dir(p.Contract), settings.DefaultsFile)),
+	}, nil
 }
 
 // accountDir is the named account, else the one that holds the working directory, else "".
@@ -92,7 +101,12 @@ func (p SettingsPaths) accountDir() (string, error) {
 		if d.IsAccount() {
 			return nil
 		}
-		return &text.Error{File: p.Account, Cause: "it is not an account: it has neither account.json nor SCHEMA.md", Cure: "name an account's directory, or make it one with provision", Code: text.CodeUnknownAccount}
+		return &text.Error{
+			File:  p.Account,
+			Cause: "it is not an account: it has neither account.json nor SCHEMA.md",
+			Cure:  "name an account's directory, or make it one with provision",
+			Code:  text.CodeUnknownAccount,
+		}
 	})
 }
 

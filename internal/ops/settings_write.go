@@ -57,15 +57,33 @@ type SettingChange struct {
 // answer: "yes", "no" or "". A refusal is an error, and is described in the result.
 func SetSetting(ctx context.Context, paths SettingsPaths, write Write, key, value, consent string) (SettingChange, error) {
 	req := settings.Request{Key: key, Value: value, Answer: settings.Answer(consent), Now: time.Now()}
-	return changeSetting(ctx, paths, write.options("settings set"), key, func(f settings.Files) (settings.Decision, error) { return f.Set(req) })
+	return changeSetting(
+		ctx,
+		paths,
+		write.options("settings set"),
+		key,
+		func(f settings.Files) (settings.Decision, error) { return f.Set(req) },
+	)
 }
 
 // UnsetSetting returns one key to its default, and reports as SetSetting does.
 func UnsetSetting(ctx context.Context, paths SettingsPaths, write Write, key string) (SettingChange, error) {
-	return changeSetting(ctx, paths, write.options("settings unset"), key, func(f settings.Files) (settings.Decision, error) { return f.Unset(key) })
+	return changeSetting(
+		ctx,
+		paths,
+		write.options("settings unset"),
+		key,
+		func(f settings.Files) (settings.Decision, error) { return f.Unset(key) },
+	)
 }
 
-func changeSetting(ctx context.Context, paths SettingsPaths, opts fleet.Options, key string, decide settingsDecider) (SettingChange, error) {
+func changeSetting(
+	ctx context.Context,
+	paths SettingsPaths,
+	opts fleet.Options,
+	key string,
+	decide settingsDecider,
+) (SettingChange, error) {
 	done, err := writeSettings(ctx, paths, opts, decide)
 	c := SettingChange{
 		Run: done.Run, Key: key, Class: done.Class, Value: done.Value, Outcome: done.outcome(err),
@@ -104,17 +122,35 @@ type SettingsApplied struct {
 
 // ApplySettings replaces the settings file by another, or for "-" by stdin.
 // It writes nothing unless every guarded key that changes is in confirmed.
-func ApplySettings(ctx context.Context, paths SettingsPaths, write Write, file string, stdin io.Reader, confirmed []string) (SettingsApplied, error) {
+func ApplySettings(
+	ctx context.Context,
+	paths SettingsPaths,
+	write Write,
+	file string,
+	stdin io.Reader,
+	confirmed []string,
+) (SettingsApplied, error) {
 	proposed := readFileOrStdin(file, stdin)
 	var r settings.Replacement
-	done, err := writeSettings(ctx, paths, write.options("settings apply"), func(f settings.Files) (_ settings.Decision, err error) {
-		r, err = f.Apply(proposed, confirmed)
-		return r.Decision, err
-	})
+	done, err := writeSettings(
+		ctx,
+		paths,
+		write.options("settings apply"),
+		func(f settings.Files) (_ settings.Decision, err error) {
+			r, err = f.Apply(proposed, confirmed)
+			return r.Decision, err
+		},
+	)
 	a := SettingsApplied{
-		Run: done.Run, Outcome: done.outcome(err), Keys: append([]string{}, r.Keys...), Guarded: append([]string{}, r.Unconfirmed...),
-		Changes: append([]plan.Change{}, done.Changes...), Diff: done.Diff, Findings: done.Findings,
-		Result: done.Result, Warnings: done.Warnings,
+		Run:      done.Run,
+		Outcome:  done.outcome(err),
+		Keys:     append([]string{}, r.Keys...),
+		Guarded:  append([]string{}, r.Unconfirmed...),
+		Changes:  append([]plan.Change{}, done.Changes...),
+		Diff:     done.Diff,
+		Findings: done.Findings,
+		Result:   done.Result,
+		Warnings: done.Warnings,
 	}
 	if err != nil {
 		a.Error, a.Code = err.Error(), text.CodeOf(err)
@@ -141,7 +177,12 @@ func (w settingsWrite) outcome(err error) SettingOutcome {
 }
 
 // writeSettings decides and writes under the lock of the settings file's account or folder.
-func writeSettings(ctx context.Context, paths SettingsPaths, opts fleet.Options, decide settingsDecider) (done settingsWrite, err error) {
+func writeSettings(
+	ctx context.Context,
+	paths SettingsPaths,
+	opts fleet.Options,
+	decide settingsDecider,
+) (done settingsWrite, err error) {
 	l, err := paths.locate()
 	if err != nil {
 		return done, err
@@ -186,7 +227,12 @@ func (l settingsLocation) writeTarget() (dir, name string, err error) {
 	}
 	record := filepath.Join(dir, settings.ConsentPath(name))
 	if holder, _ := accountHolding(record); holder != "" {
-		return "", "", &text.Error{File: record, Cause: "it is a link into an account", Cure: "replace the link with a real file", Code: text.CodeLinkRefused}
+		return "", "", &text.Error{
+			File:  record,
+			Cause: "it is a link into an account",
+			Cure:  "replace the link with a real file",
+			Code:  text.CodeLinkRefused,
+		}
 	}
 	return dir, name, nil
 }
@@ -197,7 +243,11 @@ func (l settingsLocation) checkOpenToAgents() error {
 	if err != nil {
 		return err
 	}
-	refusal := &text.Error{File: l.valuesName(), Cure: "leave out --file to change the account's own settings", Code: text.CodeGuarded}
+	refusal := &text.Error{
+		File: l.valuesName(),
+		Cure: "leave out --file to change the account's own settings",
+		Code: text.CodeGuarded,
+	}
 	if ext := filepath.Ext(l.inside); ext != ".yml" && ext != ".yaml" || l.inside == settings.DefaultsPath {
 		refusal.Cause = "it is not a settings file"
 	} else if v := g.Files([]effect.Write{{Path: l.inside}, {Path: settings.ConsentPath(l.inside)}}); v.Blocked() {

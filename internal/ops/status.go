@@ -25,7 +25,12 @@ type StatusSummary struct {
 }
 
 // StatusAll is registry.StatusAll with the totals.
-func StatusAll(ctx context.Context, root string, opts registry.StatusOptions, report func(registry.Report)) (StatusSummary, error) {
+func StatusAll(
+	ctx context.Context,
+	root string,
+	opts registry.StatusOptions,
+	report func(registry.Report),
+) (StatusSummary, error) {
 	s := StatusSummary{Findings: map[plan.Kind]int{}, Releases: []ReleaseCount{}}
 	one := map[bool]int{true: 1}
 	err := registry.StatusAll(ctx, root, opts, func(r registry.Report) {
@@ -45,7 +50,8 @@ func StatusAll(ctx context.Context, root string, opts registry.StatusOptions, re
 	slices.SortStableFunc(s.Releases, func(a, b ReleaseCount) int { return b.Accounts - a.Accounts })
 	releases := pass.NewReleases(nil)
 	s.Rollout = releases.OpenRollout(releases.Root(root))
-	if _, damaged := releases.Root(root).Index(); err == nil {
+	_, damaged := releases.Root(root).Index()
+	if err == nil {
 		err = damaged
 	}
 	return s, err

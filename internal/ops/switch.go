@@ -15,7 +15,14 @@ import (
 
 // SwitchAll disables or enables a specialist in each account of a root that has
 // it, and skips the others. If none has it, the name is an error.
-func SwitchAll(ctx context.Context, w Walk, write Write, from *templates.Platform, s Switch, report func(plan.Result)) (plan.Summary, error) {
+func SwitchAll(
+	ctx context.Context,
+	w Walk,
+	write Write,
+	from *templates.Platform,
+	s Switch,
+	report func(plan.Result),
+) (plan.Summary, error) {
 	s.Name = strings.TrimSuffix(s.Name, ".md")
 	if err := specialists.CheckName(s.Name); err != nil {
 		return plan.Summary{}, text.WithCode(text.CodeUnknownSpecialist, err)
@@ -43,8 +50,13 @@ func SwitchAll(ctx context.Context, w Walk, write Write, from *templates.Platfor
 		report(r)
 	})
 	if err == nil && summary.Skipped == summary.Accounts {
-		unknown := &text.Error{File: w.Paths[0], Cause: fmt.Sprintf("none of these accounts has a specialist %q", s.Name), Code: text.CodeUnknownSpecialist}
-		if err = unknown; nearest != "" {
+		unknown := &text.Error{
+			File:  w.Paths[0],
+			Cause: fmt.Sprintf("none of these accounts has a specialist %q", s.Name),
+			Code:  text.CodeUnknownSpecialist,
+		}
+		err = unknown
+		if nearest != "" {
 			unknown.Cure = fmt.Sprintf("the nearest name is %q", nearest)
 		}
 	}
@@ -55,5 +67,13 @@ func SwitchAll(ctx context.Context, w Walk, write Write, from *templates.Platfor
 type Switch = pass.Switch
 
 func (w Write) pass(from *templates.Platform) pass.Options {
-	return pass.Options{Platform: from, DryRun: w.DryRun, Diff: w.Diff, LockTimeout: w.LockTimeout, Program: w.Program, Actor: w.Actor, Why: w.Why}
+	return pass.Options{
+		Platform:    from,
+		DryRun:      w.DryRun,
+		Diff:        w.Diff,
+		LockTimeout: w.LockTimeout,
+		Program:     w.Program,
+		Actor:       w.Actor,
+		Why:         w.Why,
+	}
 }

@@ -44,7 +44,8 @@ func tally(root string, opts *reconcile.Options, run func() (plan.Summary, error
 	report := opts.Report
 	opts.Report = func(r plan.Result) {
 		done.add(r)
-		done.Wrote = done.Wrote || !opts.DryRun && !opts.Diff && slices.ContainsFunc(r.Changes, func(c plan.Change) bool { return filepath.IsLocal(c.Path) })
+		done.Wrote = done.Wrote ||
+			!opts.DryRun && !opts.Diff && slices.ContainsFunc(r.Changes, func(c plan.Change) bool { return filepath.IsLocal(c.Path) })
 		report(r)
 	}
 	done.Summary, err = run()
@@ -101,7 +102,8 @@ type Sample struct {
 func (s *Sample) addIf(holds bool, account string) {
 	const remembered = 3
 	if holds {
-		if s.Count++; s.Count <= remembered {
+		s.Count++
+		if s.Count <= remembered {
 			s.First = append(s.First, account)
 		}
 	}

@@ -23,7 +23,10 @@ func ParseBatches(list string) (sizes Batches, _ error) {
 		digits, percent := strings.CutSuffix(strings.TrimSpace(item), "%")
 		n, err := strconv.ParseUint(digits, 10, 31)
 		if err != nil || n == 0 || percent && n > 100 {
-			return nil, text.WithCode(text.CodeUsage, fmt.Errorf("%q is not the size of a batch; give numbers from 1 or shares from 1%% to 100%%, as in 1,10%%", item))
+			return nil, text.WithCode(
+				text.CodeUsage,
+				fmt.Errorf("%q is not the size of a batch; give numbers from 1 or shares from 1%% to 100%%, as in 1,10%%", item),
+			)
 		}
 		sizes = append(sizes, batchSize{int(n), percent})
 	}

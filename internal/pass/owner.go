@@ -24,7 +24,11 @@ func Owner(spec, dir string) (*account.Owner, error) {
 	}
 	owner, err := lookupOwner(spec)
 	if err != nil {
-		return nil, &text.Error{Cause: "--owner: " + text.Printable(err.Error()), Cure: "give USER or USER:GROUP, by name or number", Code: text.CodeUsage}
+		return nil, &text.Error{
+			Cause: "--owner: " + text.Printable(err.Error()),
+			Cure:  "give USER or USER:GROUP, by name or number",
+			Code:  text.CodeUsage,
+		}
 	}
 	hasGroup := strings.Contains(spec, ":")
 	var st unix.Stat_t
@@ -36,7 +40,12 @@ func Owner(spec, dir string) (*account.Owner, error) {
 			}
 		}
 	} else if uid := os.Geteuid(); uid != 0 && (uid != owner.UID || hasGroup && !inGroup(owner.GID)) {
-		return nil, &text.Error{File: dir, Cause: "only root can make an account for another user or group", Cure: "run as root, or leave out --owner", Code: text.CodePermission}
+		return nil, &text.Error{
+			File:  dir,
+			Cause: "only root can make an account for another user or group",
+			Cure:  "run as root, or leave out --owner",
+			Code:  text.CodePermission,
+		}
 	}
 	return &owner, nil
 }

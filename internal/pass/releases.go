@@ -96,7 +96,8 @@ func (r *Releases) Templates(d *plan.Draft) *platform.Platform {
 
 func (r *Releases) standing(d *plan.Draft) (upgrade.Standing, bool) {
 	s, err := r.Cache.Standing(d)
-	if d.Release = s.Release; err != nil {
+	d.Release = s.Release
+	if err != nil {
 		ReportMissing(d, text.InDir(d.Dir(), err))
 	}
 	return s, err == nil
@@ -117,7 +118,12 @@ func (r *Releases) load(d *plan.Draft, id string) *platform.Platform {
 // ReportMissing reports why an account cannot have its release from the root, unless err is nil.
 func ReportMissing(d *plan.Draft, err error) {
 	if err != nil {
-		d.Report(plan.ReleaseMissing, state.ReleaseFile, 0, "its release is not at hand, so it keeps the rows that it has: "+err.Error())
+		d.Report(
+			plan.ReleaseMissing,
+			state.ReleaseFile,
+			0,
+			"its release is not at hand, so it keeps the rows that it has: "+err.Error(),
+		)
 	}
 }
 
@@ -139,9 +145,15 @@ func (r *Releases) Planner(d *plan.Draft) *fences.Planner {
 	if text.CodeOf(err) == text.CodeSystem {
 		d.Abandon(err) // it may be read next time, and then call for another change
 	}
-	stale := r.Named != nil && (index.IsStale(r.Named.ID()) || slices.Contains(s.Left(), r.Named.ID()) || s.HadBeforeReleases(d, r.Named, r.Cache))
+	stale := r.Named != nil &&
+		(index.IsStale(r.Named.ID()) || slices.Contains(s.Left(), r.Named.ID()) || s.HadBeforeReleases(d, r.Named, r.Cache))
 	if stale {
-		d.Report(plan.StalePlatform, state.ReleaseFile, 0, describeStale(index, r.Named.ID())+", so it keeps its own; leave --platform out, or name the present one")
+		d.Report(
+			plan.StalePlatform,
+			state.ReleaseFile,
+			0,
+			describeStale(index, r.Named.ID())+", so it keeps its own; leave --platform out, or name the present one",
+		)
 	}
 	switch {
 	case stale || err != nil || index.Rollout != nil || upgrade.IsHeld(d):
@@ -169,7 +181,15 @@ func (r *Releases) ReportStaleProvision(d *plan.Draft, before upgrade.Standing) 
 	}
 	index, _ := r.Root(d.Root()).Index()
 	if id := r.Named.ID(); index.IsStale(id) || slices.Contains(before.Left(), id) {
-		d.Report(plan.StalePlatform, state.ReleaseFile, 0, describeStale(index, id)+", and the account takes its templates; if that is not meant, run provision again with the present platform")
+		d.Report(
+			plan.StalePlatform,
+			state.ReleaseFile,
+			0,
+			describeStale(
+				index,
+				id,
+			)+", and the account takes its templates; if that is not meant, run provision again with the present platform",
+		)
 	}
 }
 

@@ -81,7 +81,8 @@ func Undone(ctx context.Context, dir, run, by string, accounts []string, wholeRo
 		return err
 	}
 	survey, err := at.Survey(ctx, r.Cache)
-	if err = cmp.Or(err, survey.Err(accounts)); err == nil && (wholeRoot || index.IsWithdrawn(survey.Whole()) || len(index.Lifted) > 0) {
+	if err = cmp.Or(err, survey.Err(accounts)); err == nil &&
+		(wholeRoot || index.IsWithdrawn(survey.Whole()) || len(index.Lifted) > 0) {
 		err = at.Update(ctx, func(x *root.Index) { x.Undo(run, by) })
 	}
 	if err != nil {

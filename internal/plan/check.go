@@ -91,7 +91,8 @@ func (q *Question[T]) Ask(d *Draft) (answer T) {
 		return answer
 	}
 	d.buffer = append(d.buffer[:0], v.Data...)
-	if answer = q.Answer(d.buffer, d.dir); !v.planned {
+	answer = q.Answer(d.buffer, d.dir)
+	if !v.planned {
 		d.learned(check{kind: answers, path: q.Path, exists: true, question: q, answer: answer}, nil)
 	}
 	return answer

@@ -47,14 +47,16 @@ func fileChanges(steps []Step) []*fileChange {
 			from = s.From
 		}
 		f := at[from]
-		if delete(at, from); f == nil || s.Op == Create {
+		delete(at, from)
+		if f == nil || s.Op == Create {
 			f = &fileChange{from: from}
 			if s.Op == Create {
 				f.from = ""
 			}
 			all = append(all, f)
 		}
-		if f.to = s.Path; s.Op != Move {
+		f.to = s.Path
+		if s.Op != Move {
 			if f.before == nil && f.from != "" {
 				f.before = s.Before
 			}

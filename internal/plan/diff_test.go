@@ -60,7 +60,8 @@ func TestGitAndPatchMakeTheNewTexts(t *testing.T) {
 				after.WriteString(line)
 			}
 		}
-		if name := fmt.Sprint(i, []string{"", " a", `"\`, "é $\t"}[i%4]); before.String() != after.String() {
+		name := fmt.Sprint(i, []string{"", " a", `"\`, "é $\t"}[i%4])
+		if before.String() != after.String() {
 			steps = append(steps, step(plan.Update, "", name, file(before.String()), file(after.String())))
 		}
 	}

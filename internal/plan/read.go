@@ -22,7 +22,8 @@ func (d *Draft) load(name string) view {
 	v, ok := d.files[name]
 	if !ok {
 		v.File, v.err = d.src.Read(name)
-		if v.exists = !errors.Is(v.err, fs.ErrNotExist); !v.exists {
+		v.exists = !errors.Is(v.err, fs.ErrNotExist)
+		if !v.exists {
 			v.err = nil
 		}
 		d.files[name], d.loaded = v, d.loaded+len(v.Data)
@@ -126,7 +127,8 @@ func (d *Draft) Perm(name string) (fs.FileMode, bool) {
 
 func (d *Draft) stat(name string) (mode fs.FileMode, exists bool, err error) {
 	mode, err = d.src.Stat(name)
-	if exists = !errors.Is(err, fs.ErrNotExist); !exists {
+	exists = !errors.Is(err, fs.ErrNotExist)
+	if !exists {
 		mode, err = 0, nil
 	}
 	d.learned(check{kind: hasMode, path: name, exists: exists, mode: mode}, err)

@@ -191,7 +191,8 @@ func (d *Draft) add(step Step, why string) {
 // that later writes brought back to where they began. A plan that was made
 // while the disk was failing has none: any of its planners may have been misled.
 func (d *Draft) Finish() Plan {
-	if d.Abandon(d.src.TransientErr()); d.abandoned {
+	d.Abandon(d.src.TransientErr())
+	if d.abandoned {
 		d.Steps, d.Routing, d.Notes = nil, nil, nil
 	}
 	d.Steps = slices.DeleteFunc(d.Steps, func(s Step) bool { return s.Op == Update && *s.Before == *s.After })

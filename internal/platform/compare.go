@@ -132,8 +132,19 @@ func compareSpecialists(older, newer *Platform) (found []Difference) {
 	for _, d := range differences(before, newer.texts.Specialists) {
 		found = append(found, Difference{Subject: "specialist", Name: d.Name, Change: d.Change})
 		if from, to := toolsOf(d.From), toolsOf(d.To); d.Change == Changed && !slices.Equal(from, to) {
-			gains := from != nil && (to == nil || slices.ContainsFunc(to, func(tool string) bool { return !slices.Contains(from, tool) }))
-			found = append(found, Difference{"tools", d.Name, Changed, cmp.Or(strings.Join(from, ", "), "all"), cmp.Or(strings.Join(to, ", "), "all"), gains})
+			gains := from != nil &&
+				(to == nil || slices.ContainsFunc(to, func(tool string) bool { return !slices.Contains(from, tool) }))
+			found = append(
+				found,
+				Difference{
+					"tools",
+					d.Name,
+					Changed,
+					cmp.Or(strings.Join(from, ", "), "all"),
+					cmp.Or(strings.Join(to, ", "), "all"),
+					gains,
+				},
+			)
 		}
 	}
 	return found

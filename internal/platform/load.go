@@ -106,8 +106,11 @@ func scanDir(dir string) (l *loader, files Files, resolved string, err error) {
 	tree, err := openDir(abs)
 	if dir == "" || err != nil {
 		return nil, nil, "", &text.Error{
-			File: abs, Cause: "there is no platform directory that can be read here", Cure: "name the directory that holds templates/ and plugins/",
-			Code: text.CodeInvalidPlatform, Err: err,
+			File:  abs,
+			Cause: "there is no platform directory that can be read here",
+			Cure:  "name the directory that holds templates/ and plugins/",
+			Code:  text.CodeInvalidPlatform,
+			Err:   err,
 		}
 	}
 	defer tree.Close()
@@ -118,7 +121,10 @@ func scanDir(dir string) (l *loader, files Files, resolved string, err error) {
 func (l *loader) parse(files Files) *Platform {
 	plain := files.Plain()
 	p := &Platform{files: files, id: files.ID(), texts: textsOf(plain), plugins: l.plugins(plain)}
-	p.builtIn = !slices.ContainsFunc(slices.Collect(maps.Keys(files)), func(name string) bool { return !strings.HasPrefix(name, builtIn) })
+	p.builtIn = !slices.ContainsFunc(
+		slices.Collect(maps.Keys(files)),
+		func(name string) bool { return !strings.HasPrefix(name, builtIn) },
+	)
 	var err error
 	p.schema, err = schema.Parse(p.texts.Schema)
 	l.fail(SchemaFile, err)

@@ -88,7 +88,11 @@ func (p *Platform) Plugins() []Plugin { return p.plugins }
 
 // Plugin returns the plugin of this name, or nil.
 func (p *Platform) Plugin(name string) *Plugin {
-	if i, ok := slices.BinarySearchFunc(p.plugins, name, func(p Plugin, name string) int { return strings.Compare(p.Name, name) }); ok {
+	if i, ok := slices.BinarySearchFunc(
+		p.plugins,
+		name,
+		func(p Plugin, name string) int { return strings.Compare(p.Name, name) },
+	); ok {
 		return &p.plugins[i]
 	}
 	return nil

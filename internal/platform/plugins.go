@@ -39,7 +39,8 @@ func (l *loader) parseOwned(p *Plugin, raw string) {
 	}
 	p.Doubtful, p.lines = !l.checkKeys(file, doc, doc.Root(), "always", "dirs", "files"), map[string]int{}
 	always := jsonedit.Member(doc.Root(), "always")
-	if p.Always = always.Raw == "true"; jsonedit.Given(always) && !always.IsBool() {
+	p.Always = always.Raw == "true"
+	if jsonedit.Given(always) && !always.IsBool() {
 		l.fail(file, doc.Fault(always, `"always" is neither true nor false`, "write it without quotes"))
 	}
 	// each reads every entry of a list, so that one fault hides no other.
@@ -53,7 +54,8 @@ func (l *loader) parseOwned(p *Plugin, raw string) {
 		for _, v := range jsonedit.Children(list) {
 			line, counted = line+strings.Count(doc.Text[counted:v.Index], "\n"), v.Index
 			e, err := read(v)
-			if l.fail(file, err); err == nil {
+			l.fail(file, err)
+			if err == nil {
 				e.Plugin, p.lines[e.Name] = p.Name, line
 				entries = append(entries, e)
 			}
@@ -101,7 +103,11 @@ func readDir(doc jsonedit.Doc, v jsonedit.Value, key string) (schema.Entry, erro
 
 func topLevelName(doc jsonedit.Doc, entry, name jsonedit.Value, key string) (string, error) {
 	if name.Str == "" {
-		return "", doc.Fault(entry, fmt.Sprintf("an entry of %q has no name", key), `give a file as "NAME", and a directory as {"name": "NAME", "purpose": "..."}`)
+		return "", doc.Fault(
+			entry,
+			fmt.Sprintf("an entry of %q has no name", key),
+			`give a file as "NAME", and a directory as {"name": "NAME", "purpose": "..."}`,
+		)
 	}
 	trimmed := name.Str
 	if n := len(trimmed) - 1; n > 0 && trimmed[n] == '/' {

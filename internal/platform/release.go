@@ -20,7 +20,8 @@ func (l *loader) parseRelease(p *Platform, raw string) {
 	}
 	l.checkKeys(releaseFile, doc, doc.Root(), "version", "renamed")
 	version := jsonedit.Member(doc.Root(), "version")
-	if p.version = version.Str; jsonedit.Given(version) && (text.Blank(p.version) || text.HasControl(p.version)) {
+	p.version = version.Str
+	if jsonedit.Given(version) && (text.Blank(p.version) || text.HasControl(p.version)) {
 		l.fail(releaseFile, doc.Fault(version, `"version" is not one line of text`, `write it in quotes, as "1.4.0"`))
 	}
 
@@ -44,14 +45,27 @@ func (l *loader) parseRelease(p *Platform, raw string) {
 		}
 		switch {
 		case specialists.CheckName(from) != nil || specialists.CheckName(nameOf(value)) != nil:
-			l.fail(releaseFile, doc.Fault(value, fmt.Sprintf("%q and %s are not both names of specialists", from, text.OneLine(value.Raw)), cure))
+			l.fail(
+				releaseFile,
+				doc.Fault(value, fmt.Sprintf("%q and %s are not both names of specialists", from, text.OneLine(value.Raw)), cure),
+			)
 		case next[from] != nameOf(value):
 			l.fail(releaseFile, doc.Fault(value, fmt.Sprintf("%q is renamed twice", from), "keep one of the two"))
 		case p.texts.Specialists[from] != "":
-			l.fail(releaseFile, doc.Fault(value, fmt.Sprintf("%q is renamed, but the platform still has it", from), "remove its file, or the entry"))
+			l.fail(
+				releaseFile,
+				doc.Fault(value, fmt.Sprintf("%q is renamed, but the platform still has it", from), "remove its file, or the entry"),
+			)
 		case p.texts.Specialists[to] == "":
 			near := text.Nearest(to, slices.Collect(maps.Keys(p.texts.Specialists)))
-			l.warn(releaseFile, doc.Fault(value, fmt.Sprintf("the platform has no specialist %q, so nothing is renamed to it", to), fmt.Sprintf("the nearest name is %q", near)))
+			l.warn(
+				releaseFile,
+				doc.Fault(
+					value,
+					fmt.Sprintf("the platform has no specialist %q, so nothing is renamed to it", to),
+					fmt.Sprintf("the nearest name is %q", near),
+				),
+			)
 		default:
 			p.renamed[from] = to
 		}
@@ -63,9 +77,19 @@ func (l *loader) checkKeys(file string, doc jsonedit.Doc, object jsonedit.Value,
 	before, seen := len(l.warnings), map[string]bool{}
 	for key, value := range jsonedit.Children(object) {
 		if !slices.Contains(known, key.Str) {
-			l.warn(file, doc.Fault(value, fmt.Sprintf("the key %q is unknown", key.Str), fmt.Sprintf("the nearest is %q", text.Nearest(key.Str, known))))
+			l.warn(
+				file,
+				doc.Fault(
+					value,
+					fmt.Sprintf("the key %q is unknown", key.Str),
+					fmt.Sprintf("the nearest is %q", text.Nearest(key.Str, known)),
+				),
+			)
 		} else if seen[key.Str] {
-			l.warn(file, doc.Fault(value, fmt.Sprintf("the key %q is given twice, and only this one counts", key.Str), "join the two"))
+			l.warn(
+				file,
+				doc.Fault(value, fmt.Sprintf("the key %q is given twice, and only this one counts", key.Str), "join the two"),
+			)
 		}
 		seen[key.Str] = true
 	}

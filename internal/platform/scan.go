@@ -71,7 +71,10 @@ func (s scanner) walk(dir string) {
 		case strings.HasPrefix(name, agentsDir+"/"):
 			s.agentFile(name)
 		default:
-			s.warn(name, &text.Error{Cause: "nothing reads it", Cure: "the nearest right name is " + text.Printable(nearestPath(name))})
+			s.warn(
+				name,
+				&text.Error{Cause: "nothing reads it", Cure: "the nearest right name is " + text.Printable(nearestPath(name))},
+			)
 		}
 	}
 }
@@ -80,12 +83,19 @@ func (s scanner) walk(dir string) {
 func (s scanner) agentFile(name string) {
 	data, err := readText(s.tree, name)
 	if err != nil {
-		s.warn(name, &text.Error{Cause: "no account gets it (" + causeOf(err) + ")", Cure: "only text is merged; move it out of " + agentsDir})
+		s.warn(
+			name,
+			&text.Error{Cause: "no account gets it (" + causeOf(err) + ")", Cure: "only text is merged; move it out of " +
+				agentsDir},
+		)
 		return
 	}
 	s.files[name] = data
 	if _, err := fs.Stat(s.tree, path.Dir(AdminFile)); err != nil && strings.EqualFold(name, AdminFile) {
-		s.warn(name, &text.Error{Cause: "it is not taken for the admin agent's file", Cure: "the nearest right name is " + AdminFile})
+		s.warn(
+			name,
+			&text.Error{Cause: "it is not taken for the admin agent's file", Cure: "the nearest right name is " + AdminFile},
+		)
 	}
 }
 
@@ -106,7 +116,8 @@ func (s scanner) read(name string) bool {
 	if errors.Is(err, fs.ErrNotExist) {
 		return false
 	}
-	if s.fail(name, err); err == nil {
+	s.fail(name, err)
+	if err == nil {
 		s.files[name] = data
 	}
 	return true

@@ -27,7 +27,14 @@ func (l *loader) validate(p *Platform) {
 		}
 		for _, grant := range guard.NewPolicy(p.schema).Grants() {
 			if grant.Refused != "" {
-				l.warn(SchemaFile, &text.Error{Line: grant.Line, Cause: "this agent-writable row opens nothing: " + grant.Refused, Cure: "name a narrower path, or delete it"})
+				l.warn(
+					SchemaFile,
+					&text.Error{
+						Line:  grant.Line,
+						Cause: "this agent-writable row opens nothing: " + grant.Refused,
+						Cure:  "name a narrower path, or delete it",
+					},
+				)
 			}
 		}
 	}
@@ -37,7 +44,8 @@ func (l *loader) validate(p *Platform) {
 	for _, name := range slices.Sorted(maps.Keys(p.texts.Specialists)) {
 		l.checkSpecialist(name, p.texts.Specialists[name])
 	}
-	if pair := p.texts.Settings; !p.Lacks(ContractFile) && !p.Lacks(DefaultsFile) {
+	pair := p.texts.Settings
+	if !p.Lacks(ContractFile) && !p.Lacks(DefaultsFile) {
 		for _, defect := range settings.Lint(pair.Contract, pair.Defaults) {
 			l.fail(path.Dir(ContractFile)+"/"+defect.File, &text.Error{Line: defect.Line, Cause: defect.Message})
 		}
@@ -49,7 +57,10 @@ func (l *loader) checkSpecialist(name, raw string) {
 	l.fail(file, agentsmd.CheckName(name))
 	s, _, _ := text.Decode(raw)
 	if front := markdown.ReadFrontmatter(s); front.Line > 0 && !front.Closed {
-		l.fail(file, &text.Error{Line: 1, Cause: "its frontmatter is never closed", Cure: "add a line of --- below it, or " + cureCopy})
+		l.fail(
+			file,
+			&text.Error{Line: 1, Cause: "its frontmatter is never closed", Cure: "add a line of --- below it, or " + cureCopy},
+		)
 		return
 	}
 	for _, m := range specialists.Misreadings(name, raw) {
@@ -71,7 +82,9 @@ func (l *loader) checkClaims(p *Platform) {
 			key, side := strings.ToLower(e.Name), fmt.Sprintf("the plugin %q", plugin.Name)
 			if other, taken := owners[key]; taken {
 				l.fail(file, &text.Error{
-					Line: plugin.lines[e.Name], Cause: fmt.Sprintf("%q is claimed by both %s and %s", e.Name, side, other), Cure: "give it another name in one of them",
+					Line:  plugin.lines[e.Name],
+					Cause: fmt.Sprintf("%q is claimed by both %s and %s", e.Name, side, other),
+					Cure:  "give it another name in one of them",
 				})
 			}
 			owners[key] = side

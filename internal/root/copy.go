@@ -53,7 +53,8 @@ func (g GuardCopy) Place(ctx context.Context, targets fleet.Targets, opts fleet.
 			continue
 		}
 		change, err := g.Write(ctx, hooks.CopyIn(root), opts.DryRun || opts.Diff)
-		if p.Host.Expect(hooks.CopyIn(root), err); change != nil {
+		p.Host.Expect(hooks.CopyIn(root), err)
+		if change != nil {
 			change.Path = hooks.CopyIn("..")
 			p.changes[dir] = *change
 		}
@@ -84,7 +85,8 @@ func (g GuardCopy) firstToNeed(ctx context.Context, targets fleet.Targets, opts 
 		// A new account that fails is not created.
 		if root := filepath.Dir(r.Dir); needs && open[root] && (r.Err == nil || exists(r.Dir)) {
 			first[root] = r.Dir
-			if delete(open, root); len(open) == 0 {
+			delete(open, root)
+			if len(open) == 0 {
 				stop()
 			}
 		}
@@ -96,10 +98,17 @@ func (g GuardCopy) firstToNeed(ctx context.Context, targets fleet.Targets, opts 
 func (p *Placed) Wrote() bool { return len(p.changes) > 0 }
 
 // Run is fleet.Run, with each copy shown among the changes of the first account that needs it.
-func (p *Placed) Run(ctx context.Context, targets fleet.Targets, opts fleet.Options, planner func(*plan.Draft), report func(plan.Result)) (plan.Summary, error) {
+func (p *Placed) Run(
+	ctx context.Context,
+	targets fleet.Targets,
+	opts fleet.Options,
+	planner func(*plan.Draft),
+	report func(plan.Result),
+) (plan.Summary, error) {
 	promoted := 0
 	summary, err := fleet.Run(ctx, targets, opts, fleet.Plain(func(d *plan.Draft) {
-		if planner(d); len(p.notes) > 0 && p.notes[d.Dir()] != "" {
+		planner(d)
+		if len(p.notes) > 0 && p.notes[d.Dir()] != "" {
 			d.Note(p.notes[d.Dir()])
 		}
 	}), func(r plan.Result, _ struct{}) {
@@ -118,7 +127,8 @@ func (p *Placed) Run(ctx context.Context, targets fleet.Targets, opts fleet.Opti
 // whether that made an unchanged account a changed one.
 func AddChange(r *plan.Result, change plan.Change) (promoted bool) {
 	r.Changes = append(r.Changes, change)
-	if promoted = r.Outcome == plan.Unchanged; promoted {
+	promoted = r.Outcome == plan.Unchanged
+	if promoted {
 		r.Outcome = plan.Changed
 	}
 	return promoted
@@ -191,7 +201,8 @@ func sameProgram(source, path string) bool {
 	dir, dirErr := os.Lstat(filepath.Dir(path))
 	info, err := os.Lstat(path)
 	from, fromErr := os.Stat(ownFile(source))
-	if errors.Join(dirErr, err, fromErr) != nil || !dir.IsDir() || info.Mode() != 0o755 || !from.Mode().IsRegular() || info.Size() != from.Size() {
+	if errors.Join(dirErr, err, fromErr) != nil || !dir.IsDir() || info.Mode() != 0o755 || !from.Mode().IsRegular() ||
+		info.Size() != from.Size() {
 		return false
 	}
 	var files [2]*os.File

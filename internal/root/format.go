@@ -45,7 +45,8 @@ func CopyIsCurrent(root string) bool {
 func (g GuardCopy) wasDowngraded(root string) bool {
 	there, err := os.Stat(hooks.CopyIn(root))
 	source, sourceErr := os.Stat(ownFile(g.Source))
-	if err != nil || sourceErr != nil || there.Size() == source.Size() || !exists(filepath.Join(filepath.Dir(hooks.CopyIn(root)), releasesDir)) {
+	if err != nil || sourceErr != nil || there.Size() == source.Size() ||
+		!exists(filepath.Join(filepath.Dir(hooks.CopyIn(root)), releasesDir)) {
 		return false
 	}
 	program, _ := readProgram(hooks.CopyIn(root))

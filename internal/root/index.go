@@ -42,7 +42,12 @@ type Rollout struct {
 const maxListed = 256
 
 func readIndex(d *plan.Draft, prefix string) (index Index, err error) {
-	err = state.Read(d, prefix+indexFile, &index, "restore it from a backup, or delete it, which forgets the open rollout and what was withdrawn")
+	err = state.Read(
+		d,
+		prefix+indexFile,
+		&index,
+		"restore it from a backup, or delete it, which forgets the open rollout and what was withdrawn",
+	)
 	return index, err
 }
 
@@ -71,7 +76,8 @@ func (r *Root) Update(ctx context.Context, change func(*Index)) error {
 		}
 		index.Versioned = state.Current()
 		before := state.Marshal(index)
-		if change(&index); state.Marshal(index) == before {
+		change(&index)
+		if state.Marshal(index) == before {
 			return nil
 		}
 		return d.Write(plan.Put{Path: prefix + indexFile, Data: state.Marshal(index), Why: whyRelease})
@@ -124,7 +130,8 @@ func (x Index) Needs() []string {
 
 // Provision notes that an account is being provisioned with a release.
 func (x *Index) Provision(id string) {
-	if x.Provisioned = moveLast(x.Provisioned, id); !slices.Contains(x.Releases, id) {
+	x.Provisioned = moveLast(x.Provisioned, id)
+	if !slices.Contains(x.Releases, id) {
 		x.Releases = moveLast(x.Releases, id)
 	}
 }

@@ -34,7 +34,8 @@ func (r *Root) Lock(shared bool, wait time.Duration) (unlock func(), err error) 
 	if err == nil {
 		return func() { dir.Close() }, nil
 	}
-	if dir.Close(); !errors.Is(err, unix.EWOULDBLOCK) {
+	dir.Close()
+	if !errors.Is(err, unix.EWOULDBLOCK) {
 		return nil, fileio.Fault(path, "lock", err)
 	}
 	return nil, &text.Error{

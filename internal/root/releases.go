@@ -103,7 +103,12 @@ func (r *Root) write(ctx context.Context, planner func(d *plan.Draft, prefix str
 		}
 	}
 	prefix := filepath.Join(rest, layout.SharedDir) + "/"
-	result, _ := fleet.One(ctx, dir, fleet.Options{AnyDir: true, Account: rootOptions}, fleet.Plain(func(d *plan.Draft) { d.Fail(step(d, prefix)) }))
+	result, _ := fleet.One(
+		ctx,
+		dir,
+		fleet.Options{AnyDir: true, Account: rootOptions},
+		fleet.Plain(func(d *plan.Draft) { d.Fail(step(d, prefix)) }),
+	)
 	return result.Err
 }
 
@@ -125,21 +130,35 @@ func (r *Root) Load(id string) (*platform.Platform, error) {
 func readRelease(d *plan.Draft, id string) (*platform.Platform, error) {
 	const cure = "upgrade with that release's --platform stores it again"
 	if !upgrade.IsReleaseID(id) {
-		return nil, &text.Error{Cause: fmt.Sprintf("%q is not a release", id), Cure: "give twelve hex digits, as platform list shows them, or current", Code: text.CodeUnknownRelease}
+		return nil, &text.Error{
+			Cause: fmt.Sprintf("%q is not a release", id),
+			Cure:  "give twelve hex digits, as platform list shows them, or current",
+			Code:  text.CodeUnknownRelease,
+		}
 	}
 	_, stored, err := d.Read(releasePath(id))
 	switch {
 	case err != nil:
 		return nil, err
 	case !stored:
-		return nil, &text.Error{File: releasePath(id), Cause: "the release " + id + " is not stored", Cure: "platform list shows those that are; " + cure, Code: text.CodeUnknownRelease}
+		return nil, &text.Error{
+			File:  releasePath(id),
+			Cause: "the release " + id + " is not stored",
+			Cure:  "platform list shows those that are; " + cure,
+			Code:  text.CodeUnknownRelease,
+		}
 	}
 	files, err := state.ReadTexts(d, releasePath(id))
 	if errors.Is(err, state.ErrNewerFormat) {
 		return nil, err
 	}
 	if platform.Files(files).ID() != id {
-		return nil, &text.Error{File: releasePath(id), Cause: "the release " + id + " is damaged: its content has another id", Cure: cure, Code: text.CodeDamagedState}
+		return nil, &text.Error{
+			File:  releasePath(id),
+			Cause: "the release " + id + " is damaged: its content has another id",
+			Cure:  cure,
+			Code:  text.CodeDamagedState,
+		}
 	}
 	return platform.FromFiles(platform.Files(files))
 }
@@ -157,7 +176,12 @@ func (r *Root) Resolve(name string) (*platform.Platform, error) {
 		return nil, err
 	}
 	if index.Current() == "" {
-		return nil, &text.Error{File: r.Dir, Cause: "it has no current release", Cure: "give --platform", Code: text.CodeUnknownRelease}
+		return nil, &text.Error{
+			File:  r.Dir,
+			Cause: "it has no current release",
+			Cure:  "give --platform",
+			Code:  text.CodeUnknownRelease,
+		}
 	}
 	return r.Load(index.Current())
 }
@@ -208,7 +232,10 @@ func (r *Root) List() (all []Stored, err error) {
 		entries, err := d.List(releasesDir)
 		for _, e := range entries {
 			id, isRelease := strings.CutSuffix(e.Name, releaseSuffix)
-			if info, err := os.Lstat(filepath.Join(r.sharedDir(), releasesDir, e.Name)); err == nil && isRelease && upgrade.IsReleaseID(id) {
+			if info, err := os.Lstat(
+				filepath.Join(r.sharedDir(), releasesDir, e.Name),
+			); err == nil && isRelease &&
+				upgrade.IsReleaseID(id) {
 				all = append(all, Stored{id, info.ModTime()})
 			}
 		}

@@ -105,7 +105,8 @@ func (s Survey) Groups(first string) (groups []plan.ReleaseGroup) {
 			at[k], groups = len(groups), append(groups, plan.ReleaseGroup{Release: a.On(), Held: a.Held})
 		}
 		g := &groups[at[k]]
-		if g.Accounts = append(g.Accounts, a.Name); g.Release != "" {
+		g.Accounts = append(g.Accounts, a.Name)
+		if g.Release != "" {
 			g.Version = a.Version
 		}
 	}
@@ -124,7 +125,8 @@ func (s Survey) Groups(first string) (groups []plan.ReleaseGroup) {
 // are back, and notes what the root is on.
 func (x *Index) Settle(s Survey) {
 	whole := s.Whole()
-	if o := x.TakenBack; o != nil && x.Rollout == nil && !x.IsWithdrawn(o.Release) && slices.ContainsFunc(s, func(a Account) bool { return a.On() == o.Release }) {
+	if o := x.TakenBack; o != nil && x.Rollout == nil && !x.IsWithdrawn(o.Release) &&
+		slices.ContainsFunc(s, func(a Account) bool { return a.On() == o.Release }) {
 		x.Rollout, x.TakenBack = o, nil
 	}
 	switch o := x.Rollout; {
@@ -182,7 +184,8 @@ func (r *Root) DropUnneeded(ctx context.Context, stored []Stored, s Survey) erro
 	scan, stop := context.WithCancel(ctx)
 	defer stop()
 	err = each(scan, r.Dir, releasesInHistory, func(result plan.Result, ids []string) {
-		if need(ids); result.Err != nil {
+		need(ids)
+		if result.Err != nil {
 			clear(unneeded) // what it needs is not known
 		}
 		if len(unneeded) == 0 {

@@ -73,7 +73,8 @@ func TestOnlyAnOutdatedCopyIsReplacedForAMigration(t *testing.T) {
 	for format := range state.Format + 2 {
 		root, want := t.TempDir(), ""
 		if format > 0 { // else there is no copy
-			if want = standIn(t, hooks.CopyIn(root), "1.0.0", format); format < state.Format {
+			want = standIn(t, hooks.CopyIn(root), "1.0.0", format)
+			if format < state.Format {
 				want = fresh
 			}
 		}

@@ -114,7 +114,8 @@ type fileLoader struct {
 func (l *fileLoader) load(s *plan.Step, sides storedSides) bool {
 	members := Texts{}
 	if sides.Before != nil && sides.After != nil && sides.After.Text == nil {
-		if members = l.others[s.Path]; members == nil && undoable(s.Path) {
+		members = l.others[s.Path]
+		if members == nil && undoable(s.Path) {
 			members, _ = ReadTexts(l.d, s.Path) // a damaged file counts as changed since
 		}
 	}

@@ -42,7 +42,10 @@ func RecordNames(entries []plan.Entry) []RecordName {
 			names = append(names, name)
 		}
 	}
-	slices.SortFunc(names, func(a, b RecordName) int { return cmp.Or(cmp.Compare(a.Number, b.Number), cmp.Compare(a.Run, b.Run)) })
+	slices.SortFunc(
+		names,
+		func(a, b RecordName) int { return cmp.Or(cmp.Compare(a.Number, b.Number), cmp.Compare(a.Run, b.Run)) },
+	)
 	return names
 }
 

@@ -134,7 +134,8 @@ func unpack(packed []packedText) (texts []string, ok bool) {
 				return nil, false
 			}
 		}
-		if text.WriteString(base[len(base)-p.Tail:]); text.Len() != p.Size {
+		text.WriteString(base[len(base)-p.Tail:])
+		if text.Len() != p.Size {
 			return nil, false
 		}
 		texts = append(texts, text.String())

@@ -62,7 +62,13 @@ func damaged(name string, err error, cure string) error {
 	if err == nil {
 		return nil
 	}
-	fault := &text.Error{File: name, Code: text.CodeDamagedState, Cause: "this record is damaged: " + err.Error(), Cure: cure, Err: err}
+	fault := &text.Error{
+		File:  name,
+		Code:  text.CodeDamagedState,
+		Cause: "this record is damaged: " + err.Error(),
+		Cure:  cure,
+		Err:   err,
+	}
 	if inner := new(text.Error); errors.As(err, &inner) {
 		fault.Line, fault.Cause = inner.Line, "this record is damaged: "+inner.Cause
 	}

@@ -77,7 +77,8 @@ func parseTexts(raw string) (Texts, bool) {
 		space := max(strings.LastIndexByte(line, ' '), 0)
 		name, _ := strconv.Unquote(line[:space])
 		size, _ := strconv.Atoi(strings.TrimSpace(line[space:]))
-		ok = size >= 0 && size < len(body) && body[size] == '\n' && line+"\n" == memberHeader(name, size) && (name > previous || len(texts) == 0)
+		ok = size >= 0 && size < len(body) && body[size] == '\n' && line+"\n" == memberHeader(name, size) &&
+			(name > previous || len(texts) == 0)
 		if ok {
 			texts[name], previous, rest = body[:size], name, body[size+1:]
 		}

@@ -83,7 +83,8 @@ func (w Writer) appendLine(name string, line []byte) error {
 		return err
 	}
 	defer unix.Close(fd)
-	if last := []byte{'\n'}; st.Size > 0 {
+	last := []byte{'\n'}
+	if st.Size > 0 {
 		// A full disk or a power cut may have torn the last line.
 		if _, err := unix.Pread(fd, last, st.Size-1); err != nil || last[0] != '\n' {
 			line = append([]byte{'\n'}, line...)
@@ -142,7 +143,8 @@ func (w Writer) openFile(name string, flags int) (fd int, st unix.Stat_t, err er
 	case fileio.TypeOf(&st) != 0:
 		err = fileio.NotAFile(layout.StateDir+"/"+name, fileio.TypeOf(&st))
 	case st.Uid != dir.Uid && st.Nlink > 1:
-		err = &text.Error{File: layout.StateDir + "/" + name, Cause: "it is a hard link to another user's file", Cure: "remove it"}
+		err = &text.Error{File: layout.StateDir + "/" +
+			name, Cause: "it is a hard link to another user's file", Cure: "remove it"}
 	case st.Uid != dir.Uid:
 		err = unix.Fchown(fd, int(dir.Uid), int(dir.Gid))
 	}

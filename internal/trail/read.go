@@ -53,13 +53,19 @@ func parse(d *plan.Draft, path, raw string, events []Event) []Event {
 			events = append(events, e)
 		}
 		if start > 0 || (!whole && strings.TrimSpace(line) != "") {
-			if damaged++; damaged == 1 {
+			damaged++
+			if damaged == 1 {
 				firstDamaged = number
 			}
 		}
 	}
 	if damaged > 0 {
-		d.Report(plan.TrailDamaged, path, firstDamaged, "left out: "+text.Count(damaged, "damaged line")+"; the other events are shown")
+		d.Report(
+			plan.TrailDamaged,
+			path,
+			firstDamaged,
+			"left out: "+text.Count(damaged, "damaged line")+"; the other events are shown",
+		)
 	}
 	return events
 }

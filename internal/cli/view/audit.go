@@ -15,7 +15,8 @@ import (
 // AuditEvents prints a row for each event. A root may have very many, so only a
 // terminal's table is built whole.
 func (ui *Console) AuditEvents(a ops.AuditEvents, root bool) {
-	switch ui.startAudit(a.AuditGaps, len(a.Events)); {
+	ui.startAudit(a.AuditGaps, len(a.Events))
+	switch {
 	case ui.JSON:
 		ui.eventsDocument(a)
 	case len(a.Events) == 0:
@@ -25,7 +26,13 @@ func (ui *Console) AuditEvents(a ops.AuditEvents, root bool) {
 		ui.Printf("TIME\tACCOUNT\tKIND\tWHO\tWHAT\tWHY\tRUN\n")
 		for _, e := range a.Events {
 			who, what, why := describeEvent(e)
-			ui.Printf("%s\n", strings.Join(Cells(ui.auditTime(e.Time), e.Account, string(e.Kind), orDash(who), orDash(what), orDash(why), orDash(e.Run)), "\t"))
+			ui.Printf(
+				"%s\n",
+				strings.Join(
+					Cells(ui.auditTime(e.Time), e.Account, string(e.Kind), orDash(who), orDash(what), orDash(why), orDash(e.Run)),
+					"\t",
+				),
+			)
 		}
 	}
 }
@@ -69,7 +76,8 @@ func describeEvent(e ops.AuditEvent) (who, what, why string) {
 	if e.Kind == ops.AuditChange {
 		return e.Actor, e.Command + " " + e.Subject, e.Why
 	}
-	if why = e.Reason; e.Line > 0 {
+	why = e.Reason
+	if e.Line > 0 {
 		why += fmt.Sprintf(" (SCHEMA.md:%d)", e.Line)
 	}
 	return e.Harness + " " + e.Tool, e.Path, why
@@ -86,7 +94,10 @@ func (ui *Console) AuditSummary(s ops.AuditSummary) {
 		}
 		var rows [][]string
 		for _, c := range s.Counts {
-			rows = append(rows, Cells(strconv.Itoa(c.Count), strconv.Itoa(c.Accounts), ui.auditTime(c.Last), c.Reason, cmp.Or(c.Path, "-")))
+			rows = append(
+				rows,
+				Cells(strconv.Itoa(c.Count), strconv.Itoa(c.Accounts), ui.auditTime(c.Last), c.Reason, cmp.Or(c.Path, "-")),
+			)
 		}
 		ui.Table([]string{"COUNT", "ACCOUNTS", ui.timeHeading("LAST"), "REASON", "PATH"}, rows)
 	})
@@ -105,7 +116,8 @@ func (ui *Console) startAudit(gaps ops.AuditGaps, rows int) {
 }
 
 func (ui *Console) auditTime(t time.Time) string {
-	switch t = t.UTC(); {
+	t = t.UTC()
+	switch {
 	case !ui.Out.Terminal:
 		return t.Format(time.RFC3339)
 	case time.Since(t) < 180*24*time.Hour:

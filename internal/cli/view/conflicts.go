@@ -81,12 +81,14 @@ func describePlace(c ops.Conflict, at ops.ConflictPlace) string {
 
 // version prints one side's lines behind a bar, so that none can pass for a label.
 func (ui *Console) version(label string, tone Tone, lines string) {
-	if label = ui.Out.Paint(tone, label+":"); lines == "" {
+	label = ui.Out.Paint(tone, label+":")
+	if lines == "" {
 		label += " no lines"
 	}
 	ui.Printf("  %s\n", label)
 	for line := range strings.Lines(lines) {
-		if line = strings.TrimSuffix(line, "\n"); line != "" {
+		line = strings.TrimSuffix(line, "\n")
+		if line != "" {
 			line = " " + PrintableWithTabs(line)
 		}
 		ui.Printf("    %s%s\n", ui.Out.Paint(tone, "|"), line)

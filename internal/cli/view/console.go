@@ -131,7 +131,8 @@ func (ui *Console) Warn(warnings ...error) {
 // PrintError writes each line of an error to the log.
 func (ui *Console) PrintError(err error) {
 	for line := range strings.Lines(err.Error()) {
-		if line = strings.TrimSpace(line); line != "" {
+		line = strings.TrimSpace(line)
+		if line != "" {
 			ui.Log(ui.Err.Paint(Bad, Program+":") + " " + text.Printable(line))
 		}
 	}

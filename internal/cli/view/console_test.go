@@ -17,7 +17,8 @@ func TestPlainLineIsWhatTheLoggerWouldWrite(t *testing.T) {
 			}
 			var want strings.Builder
 			log.New(&want).Print("  [tag]", "n", 1, "key", value)
-			if joined++; line+"\n" != want.String() {
+			joined++
+			if line+"\n" != want.String() {
 				t.Errorf("got %q, want %q", line, want.String())
 			}
 		}

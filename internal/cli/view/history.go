@@ -52,7 +52,10 @@ func (h *History) Account(a ops.AccountHistory) {
 			}
 			cells := h.runCells(run.ID, run.Time.Format(time.RFC3339), strings.TrimSpace(command+" "+subject))
 			if h.byRun == nil {
-				h.rows = append(h.rows, h.columns(Cells(slices.Concat([]string{a.Account}, cells, []string{h.some(filesOf(run.Changes))})...)...))
+				h.rows = append(
+					h.rows,
+					h.columns(Cells(slices.Concat([]string{a.Account}, cells, []string{h.some(filesOf(run.Changes))})...)...),
+				)
 				continue
 			}
 			if h.byRun[run.ID] == nil {

@@ -68,7 +68,8 @@ func (r *Run) CloseHooksInstall(done ops.HooksInstalled, err error) error {
 	}
 	for _, user := range done.Users {
 		for _, file := range user.Files {
-			if r.Account(file); r.ui.JSON {
+			r.Account(file)
+			if r.ui.JSON {
 				plan.Count(&done.Summary, file.Outcome)
 			}
 		}

@@ -63,7 +63,8 @@ func (ui *Console) LogFindings(account string, findings []plan.Finding) {
 	counts := map[plan.Kind]int{}
 	var capped []plan.Kind
 	for _, f := range findings {
-		if counts[f.Kind]++; counts[f.Kind] > loggedFindings {
+		counts[f.Kind]++
+		if counts[f.Kind] > loggedFindings {
 			if counts[f.Kind] == loggedFindings+1 {
 				capped = append(capped, f.Kind)
 			}
@@ -77,7 +78,17 @@ func (ui *Console) LogFindings(account string, findings []plan.Finding) {
 	}
 	for _, kind := range capped {
 		more := counts[kind] - loggedFindings
-		ui.Log("  [finding]", "op", string(kind), "account", account, "more", more, "message", fmt.Sprintf("%d more of this kind; --json lists them all", more))
+		ui.Log(
+			"  [finding]",
+			"op",
+			string(kind),
+			"account",
+			account,
+			"more",
+			more,
+			"message",
+			fmt.Sprintf("%d more of this kind; --json lists them all", more),
+		)
 	}
 }
 
@@ -89,7 +100,15 @@ func (ui *Console) logRouting(r plan.Result) {
 	} else if withheld == "" {
 		withheld = "none"
 	}
-	ui.Log("  [admin-bootstrap] AGENTS.md", "specialists", r.Routing.Specialists, "appended", r.Routing.Appended, "existing", r.Routing.Existing)
+	ui.Log(
+		"  [admin-bootstrap] AGENTS.md",
+		"specialists",
+		r.Routing.Specialists,
+		"appended",
+		r.Routing.Appended,
+		"existing",
+		r.Routing.Existing,
+	)
 	ui.Log("  [agents-md]", "op", "specialist-lines", "account", ID8(r.Account), "kept", r.Routing.Kept, "withheld", withheld)
 }
 
@@ -97,7 +116,8 @@ func (ui *Console) logRouting(r plan.Result) {
 func ID8(account string) string {
 	n := 0
 	for i := range account {
-		if n++; n > 8 {
+		n++
+		if n > 8 {
 			return account[:i]
 		}
 	}

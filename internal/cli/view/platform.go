@@ -19,7 +19,12 @@ func (ui *Console) PlatformInit(dir string, r plan.Result, write ops.Write) {
 	ui.Show(r, func() {
 		ui.PrintDiff(r.Diff)
 		if r.Err == nil && !write.Preview() {
-			ui.Printf("The platform is in %s. Edit its files, and check them with: %s platform lint %s\n", text.Printable(dir), Program, shellWord(dir))
+			ui.Printf(
+				"The platform is in %s. Edit its files, and check them with: %s platform lint %s\n",
+				text.Printable(dir),
+				Program,
+				shellWord(dir),
+			)
 		}
 	})
 }
@@ -84,7 +89,10 @@ func (ui *Console) ReleaseList(list ops.ReleaseList) {
 			case r.Current:
 				state = "current"
 			}
-			rows = append(rows, Cells(r.Release, cmp.Or(r.Version, "-"), r.Time.Format(time.RFC3339), strconv.Itoa(r.Accounts), state))
+			rows = append(
+				rows,
+				Cells(r.Release, cmp.Or(r.Version, "-"), r.Time.Format(time.RFC3339), strconv.Itoa(r.Accounts), state),
+			)
 		}
 		if rows != nil {
 			ui.Table([]string{"RELEASE", "VERSION", "STORED", "ACCOUNTS", "STATE"}, rows)

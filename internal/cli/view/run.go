@@ -35,7 +35,8 @@ func (r *Run) Account(result plan.Result) {
 	}
 	if r.write.Fold {
 		r.fold.Add(result)
-		if result.Diff = ""; !r.ui.JSON {
+		result.Diff = ""
+		if !r.ui.JSON {
 			result.Changes = nil // the folded changes stand for their log lines too
 		}
 	}
@@ -81,7 +82,8 @@ func (r *Run) Close(s plan.Summary, err error) error {
 // CloseOne is Close for a run on one account, whose failure is in the log already.
 func (r *Run) CloseOne(result plan.Result, err error) error {
 	summary := plan.Summary{Run: result.Run}
-	if plan.Count(&summary, result.Outcome); result.Err != nil {
+	plan.Count(&summary, result.Outcome)
+	if result.Err != nil {
 		err = nil
 	}
 	return r.Close(summary, err)
@@ -102,7 +104,15 @@ func (r *Run) summary(s plan.Summary) string {
 	if r.write.Preview() {
 		changed = "would change"
 	}
-	line := fmt.Sprintf("%s: %d %s, %d unchanged, %d skipped, %d failed", text.Count(s.Accounts, "account"), s.Changed, changed, s.Unchanged, s.Skipped, s.Failed)
+	line := fmt.Sprintf(
+		"%s: %d %s, %d unchanged, %d skipped, %d failed",
+		text.Count(s.Accounts, "account"),
+		s.Changed,
+		changed,
+		s.Unchanged,
+		s.Skipped,
+		s.Failed,
+	)
 	if found := kindCounts(r.Findings); found != "" {
 		line += "; findings: " + found
 	}

@@ -44,7 +44,11 @@ func (ui *Console) Sandbox(report ops.SandboxReport) {
 			ui.Printf("Set for the command: %s\n", text.Printable(set))
 		}
 		if k := report.Kernel; k.Usable {
-			ui.Printf("Kernel: Landlock version %d, which %s writes, reads, renames and truncation.\n", k.ABI, ui.Out.Paint(Good, "enforces"))
+			ui.Printf(
+				"Kernel: Landlock version %d, which %s writes, reads, renames and truncation.\n",
+				k.ABI,
+				ui.Out.Paint(Good, "enforces"),
+			)
 		} else {
 			ui.Printf("Kernel: %s: %s.\n", ui.Out.Paint(Bad, "no command will run"), k.Cause)
 		}

@@ -27,7 +27,12 @@ type statusRow struct {
 func (ui *Console) Status(r registry.Report, wide bool) {
 	ui.Show(r, func() {
 		if r.Error == "" || r.Registered > 0 {
-			tones := map[registry.State]Tone{registry.OK: Good, registry.Disabled: Warning, registry.Degraded: Warning, registry.Missing: Bad}
+			tones := map[registry.State]Tone{
+				registry.OK:       Good,
+				registry.Disabled: Warning,
+				registry.Degraded: Warning,
+				registry.Missing:  Bad,
+			}
 			ui.Printf("%d registered, missing=%d disabled=%d\n", r.Registered, r.Missing, r.Disabled)
 			for _, s := range r.Specialists {
 				ui.Printf("  %s: %s\n", text.Printable(s.Name), ui.Out.Paint(tones[s.Status], string(s.Status)))
@@ -59,9 +64,13 @@ func (ui *Console) driftCells(r registry.Report) []string {
 	tones := map[registry.ReleaseState]Tone{registry.ReleaseCurrent: Good}
 	hasProfile := !slices.Contains(r.Unknown, "role")
 	return []string{
-		value(r.Release, r.Release != ""), value(r.Version, true), ui.Out.Paint(cmp.Or(tones[r.ReleaseState], Warning), string(r.ReleaseState)),
-		value(r.Role, hasProfile), value(r.Tier, hasProfile),
-		value(strings.Join(r.Plugins, ", "), r.Plugins != nil), value(strings.Join(r.Edited, ", "), r.Edited != nil),
+		value(r.Release, r.Release != ""),
+		value(r.Version, true),
+		ui.Out.Paint(cmp.Or(tones[r.ReleaseState], Warning), string(r.ReleaseState)),
+		value(r.Role, hasProfile),
+		value(r.Tier, hasProfile),
+		value(strings.Join(r.Plugins, ", "), r.Plugins != nil),
+		value(strings.Join(r.Edited, ", "), r.Edited != nil),
 	}
 }
 
@@ -98,7 +107,11 @@ func (c *RootStatus) Close(t ops.StatusSummary, err error) error {
 		}
 	})
 	if err == nil && t.Failed > 0 {
-		err = fmt.Errorf("%d of %s could not be read whole; the log above gives each cause", t.Failed, text.Count(t.Accounts, "account"))
+		err = fmt.Errorf(
+			"%d of %s could not be read whole; the log above gives each cause",
+			t.Failed,
+			text.Count(t.Accounts, "account"),
+		)
 	}
 	return err
 }

@@ -14,7 +14,19 @@ func (ui *Console) Switch(command string, s registry.Switch, write ops.Write) {
 	s.Result.Error = "" // it is printed as the command's own error
 	ui.LogResult(command, s.Result, write.Preview(), false)
 	if s.RoutingError != "" {
-		ui.Log("[admin/agents]", "op", "agents-md-reconcile", "accountId", ID8(s.Account), "slug", s.Slug, "outcome", "failed", "reason", s.RoutingError)
+		ui.Log(
+			"[admin/agents]",
+			"op",
+			"agents-md-reconcile",
+			"accountId",
+			ID8(s.Account),
+			"slug",
+			s.Slug,
+			"outcome",
+			"failed",
+			"reason",
+			s.RoutingError,
+		)
 	}
 	ui.FlushLog()
 	ui.Show(s, func() {
@@ -37,7 +49,17 @@ func (ui *Console) Switch(command string, s registry.Switch, write ops.Write) {
 
 // SwitchNotStarted gives a JSON caller the usual keys when the platform did not load.
 func (ui *Console) SwitchNotStarted(dir, name string, err error) {
-	ui.Show(registry.Switch{Account: filepath.Base(dir), Slug: name, Changes: []plan.Change{}, Findings: []plan.Finding{}, Error: err.Error(), Code: text.CodeOf(err)}, func() {})
+	ui.Show(
+		registry.Switch{
+			Account:  filepath.Base(dir),
+			Slug:     name,
+			Changes:  []plan.Change{},
+			Findings: []plan.Finding{},
+			Error:    err.Error(),
+			Code:     text.CodeOf(err),
+		},
+		func() {},
+	)
 }
 
 // CloseWithUndo is Close, and after a run that changed a root's accounts, the command that takes it back.

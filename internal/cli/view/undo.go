@@ -22,12 +22,23 @@ func (r *Run) CloseUndo(done provision.UndoSummary, selected bool, err error) er
 		if r.write.Preview() {
 			verb = "would not be"
 		}
-		r.Say("Run %s %s taken back in %s: %s.", run, verb, text.Count(len(done.NotUndone), "account"), text.Printable(strings.Join(done.NotUndone, ", ")))
+		r.Say(
+			"Run %s %s taken back in %s: %s.",
+			run,
+			verb,
+			text.Count(len(done.NotUndone), "account"),
+			text.Printable(strings.Join(done.NotUndone, ", ")),
+		)
 	case err != nil:
 	case done.Changed == 0:
 		r.Say("Nothing of run %s is left to take back%s.", run, where)
 	case !r.write.Preview():
-		r.Say("Run %s is taken back%s, as run %s. The next reconcile brings fences, regions and routing lines back in line.", run, where, done.Run)
+		r.Say(
+			"Run %s is taken back%s, as run %s. The next reconcile brings fences, regions and routing lines back in line.",
+			run,
+			where,
+			done.Run,
+		)
 	}
 	return err
 }

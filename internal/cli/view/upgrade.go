@@ -22,7 +22,11 @@ func (r *Run) Upgraded(result plan.Result) {
 func (r *Run) CloseUpgrade(root string, done ops.Upgraded, err error) error {
 	err = r.Close(done.Summary, err)
 	r.sayChanges(done)
-	r.sayOf(done.Conflicts, "Conflicts", "The operator's text stayed: edit the lines that the log names, or run again with --base, --overwrite or --keep-edits. conflicts shows them, and resolve settles one file.")
+	r.sayOf(
+		done.Conflicts,
+		"Conflicts",
+		"The operator's text stayed: edit the lines that the log names, or run again with --base, --overwrite or --keep-edits. conflicts shows them, and resolve settles one file.",
+	)
 	r.sayOf(done.Dropped, "Dropped specialists", "Keep them, or run again with --prune.")
 	r.sayOf(done.Stale, "Templates not refreshed", "Run again with --platform.")
 	rollback := shellWord(done.Program) + " rollback " + shellWord(root)
@@ -33,7 +37,11 @@ func (r *Run) CloseUpgrade(root string, done ops.Upgraded, err error) error {
 		if r.write.Diff {
 			say = r.ui.Hint
 		}
-		say("This is release %s. To roll out only what was previewed, give --expect %s.", releaseName(o.Release, o.Version), o.Release)
+		say(
+			"This is release %s. To roll out only what was previewed, give --expect %s.",
+			releaseName(o.Release, o.Version),
+			o.Release,
+		)
 	case r.write.Preview():
 	case o.Stopped:
 		r.Say("The rollout of release %s is stopped.", releaseName(o.Release, o.Version))
@@ -41,7 +49,10 @@ func (r *Run) CloseUpgrade(root string, done ops.Upgraded, err error) error {
 		r.Say("To go on: mend what failed, or hold that account, and make the same call again.")
 		r.Say("To go back: %s", rollback)
 	case o.Open:
-		r.Say("The rollout of release %s is open, so the periodic job keeps each account on its own release.", releaseName(o.Release, o.Version))
+		r.Say(
+			"The rollout of release %s is open, so the periodic job keeps each account on its own release.",
+			releaseName(o.Release, o.Version),
+		)
 		r.sayGroups(o)
 		r.Say("To go on: upgrade the other accounts. To go back: %s", rollback)
 	case done.Wrote && len(o.Releases) == 0:
@@ -78,7 +89,12 @@ func (r *Run) sayGroups(o *plan.Rollout) {
 		if g.Held {
 			on = "Held on"
 		}
-		r.Say("%s %s: %s.", on, releaseName(g.Release, g.Version), sample(ops.Sample{Count: len(g.Accounts), First: g.Accounts[:min(shown, len(g.Accounts))]}))
+		r.Say(
+			"%s %s: %s.",
+			on,
+			releaseName(g.Release, g.Version),
+			sample(ops.Sample{Count: len(g.Accounts), First: g.Accounts[:min(shown, len(g.Accounts))]}),
+		)
 	}
 }
 

@@ -11,7 +11,8 @@ import (
 // Marshal is compact JSON for a value that always has one, such as a string or
 // a struct of them, with <, > and & left readable.
 func Marshal(v any) string {
-	if s, ok := v.(string); ok && !strings.ContainsFunc(s, func(r rune) bool { return r < ' ' || r > '~' || r == '"' || r == '\\' }) {
+	if s, ok := v.(string); ok &&
+		!strings.ContainsFunc(s, func(r rune) bool { return r < ' ' || r > '~' || r == '"' || r == '\\' }) {
 		return `"` + s + `"` // as most are, and an encoder for each shows in a pass
 	}
 	var out strings.Builder
@@ -86,7 +87,8 @@ func (d Doc) Remove(parent Value, match func(key, value Value) bool) Doc {
 func (d Doc) add(parent Value, prefix, value string) Doc {
 	lastStart, lastEnd, count := 0, 0, 0
 	for k, v := range Children(parent) {
-		if lastStart, lastEnd = v.Index, end(v); parent.IsObject() {
+		lastStart, lastEnd = v.Index, end(v)
+		if parent.IsObject() {
 			lastStart = k.Index
 		}
 		count++

@@ -104,7 +104,8 @@ func checkDepth(s string) error {
 		case c == '}' || c == ']':
 			depth--
 		case c == '{' || c == '[':
-			if depth++; depth > maxDepth {
+			depth++
+			if depth > maxDepth {
 				cause := fmt.Sprintf("the JSON nests deeper than the limit of %d levels", maxDepth)
 				return &text.Error{Line: text.LineAt(s, i), Cause: cause, Cure: "flatten it"}
 			}
@@ -115,7 +116,11 @@ func checkDepth(s string) error {
 
 // syntaxError asks encoding/json, which is slower but says where and why.
 func syntaxError(s string) error {
-	fault := &text.Error{Line: 1, Cause: "it is not valid JSON", Cure: "correct it (JSON takes no comments and no trailing comma)"}
+	fault := &text.Error{
+		Line:  1,
+		Cause: "it is not valid JSON",
+		Cure:  "correct it (JSON takes no comments and no trailing comma)",
+	}
 	var syntax *json.SyntaxError
 	if errors.As(json.Unmarshal([]byte(s), new(json.RawMessage)), &syntax) {
 		fault.Line = text.LineAt(s, max(int(syntax.Offset)-1, 0))

@@ -95,7 +95,8 @@ func (b *Blocks) start(rest string, matched int) {
 			b.Nested = len(b.containers) > 0
 			return
 		}
-		if b.containers = b.containers[:matched]; width < 0 {
+		b.containers = b.containers[:matched]
+		if width < 0 {
 			return
 		}
 		b.containers, matched = append(b.containers, width), matched+1
@@ -129,7 +130,8 @@ func plainSpaces(line string) string {
 	var out strings.Builder
 	for part := range strings.SplitAfterSeq(strings.ReplaceAll(line, "\u00a0", " "), "\t") {
 		part, tab := strings.CutSuffix(part, "\t")
-		if out.WriteString(part); tab {
+		out.WriteString(part)
+		if tab {
 			out.WriteString("    "[out.Len()%CodeIndent:])
 		}
 	}

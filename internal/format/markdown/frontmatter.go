@@ -79,7 +79,8 @@ func unquote(value string) string {
 	switch value[0] {
 	case '|', '>':
 		header, block, _ := strings.Cut(value, "\n")
-		if header, _, _ = strings.Cut(header[1:], "#"); strings.Trim(header, "+-123456789 \t\r") == "" {
+		header, _, _ = strings.Cut(header[1:], "#")
+		if strings.Trim(header, "+-123456789 \t\r") == "" {
 			return block
 		}
 	case '"', '\'':

@@ -9,7 +9,8 @@ import (
 // Heading returns the level and title of a line such as "## Title", else 0.
 func (l *Line) Heading() (level int, title string) {
 	indent, rest := text.Indent(l.Text)
-	if level = headingLevel(rest); level == 0 || l.Kind != Prose || indent >= CodeIndent {
+	level = headingLevel(rest)
+	if level == 0 || l.Kind != Prose || indent >= CodeIndent {
 		return 0, ""
 	}
 	return level, text.Trim(rest[level:])
@@ -30,7 +31,8 @@ func (l *Line) HeadingBelow(above Line) (level, start int) {
 		return level, l.Start
 	}
 	indent, rule := text.Indent(l.Text)
-	if rule = text.Trim(rule); l.Kind != Prose || indent >= CodeIndent || len(rule) < 3 ||
+	rule = text.Trim(rule)
+	if l.Kind != Prose || indent >= CodeIndent || len(rule) < 3 ||
 		above.Kind != Prose || text.Blank(above.Text) || strings.ContainsAny(above.Text[:1], "#-*+|<> \t") || strings.Trim(rule, rule[:1]) != "" {
 		return 0, 0
 	}

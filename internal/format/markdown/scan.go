@@ -125,7 +125,11 @@ func (sc *Scanner) Err() error {
 // Unclosed is the error for this block having no closing line.
 func (b Block) Unclosed() error {
 	run := strings.Repeat(string(b.char), min(b.run, 20))
-	return &text.Error{Line: b.No, Cause: "the fence that opens here is never closed", Cure: "add a line of " + run + " after its last row"}
+	return &text.Error{
+		Line:  b.No,
+		Cause: "the fence that opens here is never closed",
+		Cure:  "add a line of " + run + " after its last row",
+	}
 }
 
 // Conflict returns an error if the line is a merge-conflict marker.
@@ -133,7 +137,11 @@ func (l *Line) Conflict() error {
 	if word := strings.TrimSuffix(l.Text[:min(8, len(l.Text))], " "); word != "<<<<<<<" && word != ">>>>>>>" {
 		return nil
 	}
-	return &text.Error{Line: l.No, Cause: "this is a merge-conflict marker", Cure: "keep one side of the conflict and delete the markers"}
+	return &text.Error{
+		Line:  l.No,
+		Cause: "this is a merge-conflict marker",
+		Cure:  "keep one side of the conflict and delete the markers",
+	}
 }
 
 // fenceRun measures the backticks or tildes that start s; 0 means no fence.

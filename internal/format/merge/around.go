@@ -57,7 +57,10 @@ func Around(base, ours, theirs string, side Side, find func(raw string) ([]Item,
 		}
 		return result, nil
 	}
-	return Result{}, &text.Error{Cause: "merging the template's text would hide its routing lines", Cure: "bring the file in line with the template by hand"}
+	return Result{}, &text.Error{
+		Cause: "merging the template's text would hide its routing lines",
+		Cure:  "bring the file in line with the template by hand",
+	}
 }
 
 // A listed file is its prose, and the lists that were taken out of it.
@@ -86,7 +89,8 @@ func readListed(raw string, find func(string) ([]Item, error)) (f listed, err er
 		if !hasWords(lines[to:]) {
 			to = len(lines)
 		}
-		if f.prose = append(f.prose, lines[done:from]...); n == 0 || from > done {
+		f.prose = append(f.prose, lines[done:from]...)
+		if n == 0 || from > done {
 			f.lists = append(f.lists, list{at: len(f.prose)})
 		}
 		last := &f.lists[len(f.lists)-1]

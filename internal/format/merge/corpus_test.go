@@ -183,7 +183,8 @@ func checkPromise(t *testing.T, files []string) {
 				t.Fatalf("%s, round %d: %s; -artifacts keeps the three texts", file, round, what)
 			}
 			reported, unsteady := mergeFunc(Text).twice(t, base, ours, theirs, Report)
-			if merges++; unsteady != "" {
+			merges++
+			if unsteady != "" {
 				fail("the next run differs")
 			}
 			conflicted += min(1, len(reported.Conflicts))

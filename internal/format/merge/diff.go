@@ -84,7 +84,8 @@ func (s diffSide) slide(other diffSide) {
 		j = end + 1
 	}
 	for r := (run{diffSide: s}); r.from <= len(s.ids); r.from, r.kept = r.to+1, r.kept+1 {
-		if r.to = s.runEnd(r.from); r.len() == 0 {
+		r.to = s.runEnd(r.from)
+		if r.len() == 0 {
 			continue
 		}
 		facing := -1

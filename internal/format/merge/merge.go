@@ -164,7 +164,8 @@ func mergeLines(b, o, t prose, side Side, align func(base, ours, theirs []line) 
 		result.Conflicts = append(result.Conflicts, newConflict(d.at, d.base, d.at.of(out.lines), d.theirs, len(out.lines)))
 	}
 	if len(result.Conflicts) > 0 {
-		if result.Base = ""; b.raw != "" {
+		result.Base = ""
+		if b.raw != "" {
 			result.Base = t.encoding.Encode(record(out.base, t.text))
 		}
 	}
@@ -175,7 +176,8 @@ func mergeLines(b, o, t prose, side Side, align func(base, ours, theirs []line) 
 func followFinalNewline(merged []line, base, ours, theirs string) {
 	ended := func(s string) bool { return strings.HasSuffix(s, "\n") }
 	if n := len(merged); n > 0 && DecideValues(ended(base), ended(ours), ended(theirs), true) == Take {
-		if merged[n-1].end, merged[n-1].arrived = "", true; ended(theirs) {
+		merged[n-1].end, merged[n-1].arrived = "", true
+		if ended(theirs) {
 			merged[n-1].end = "\n"
 		}
 	}

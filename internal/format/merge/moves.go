@@ -68,7 +68,8 @@ func takeCensus(pieces []piece) (several []*census) {
 					byText[l.text] = c
 				}
 				if n := len(c.places); n == 0 || c.places[n-1].piece != i {
-					if c.places = append(c.places, place{piece: i}); n == 1 && !l.blank() {
+					c.places = append(c.places, place{piece: i})
+					if n == 1 && !l.blank() {
 						several = append(several, c)
 					}
 				}

@@ -113,12 +113,14 @@ func (f *front) has(k int) bool { return f.lo <= k && k <= f.hi }
 
 // widen allows one more edit. unreached is the value for the diagonals beyond.
 func (f *front) widen(x, y span, unreached int) {
-	if f.lo--; f.lo < x.from-y.to {
+	f.lo--
+	if f.lo < x.from-y.to {
 		f.lo += 2
 	} else {
 		*f.at(f.lo - 1) = unreached
 	}
-	if f.hi++; f.hi > x.to-y.from {
+	f.hi++
+	if f.hi > x.to-y.from {
 		f.hi -= 2
 	} else {
 		*f.at(f.hi + 1) = unreached
@@ -138,7 +140,8 @@ func (s *search) middle(x, y span) (i, j int) {
 			for i < x.to && i-k < y.to && s.a[i] == s.b[i-k] {
 				i++
 			}
-			if *down.at(k) = i; odd && up.has(k) && *up.at(k) <= i {
+			*down.at(k) = i
+			if odd && up.has(k) && *up.at(k) <= i {
 				return i, i - k
 			}
 		}
@@ -148,7 +151,8 @@ func (s *search) middle(x, y span) (i, j int) {
 			for i > x.from && i-k > y.from && s.a[i-1] == s.b[i-k-1] {
 				i--
 			}
-			if *up.at(k) = i; !odd && down.has(k) && i <= *down.at(k) {
+			*up.at(k) = i
+			if !odd && down.has(k) && i <= *down.at(k) {
 				return i, i - k
 			}
 		}

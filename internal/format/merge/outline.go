@@ -46,7 +46,8 @@ func outlineOf(doc, base, ours, theirs *schema.Doc) outline {
 		case kind >= 0:
 			kept, end := aboveBlanks(out.lines, len(out.lines)), i+lineCount(doc.Regions[kind].Span)
 			r := region{kind: kind, lines: slices.Concat(out.lines[kept:], all[i:end])}
-			if out.lines, i = out.lines[:kept], end; kept > 0 {
+			out.lines, i = out.lines[:kept], end
+			if kept > 0 {
 				r.below = out.lines[kept-1].no
 			}
 			out.regions = append(out.regions, r)
@@ -99,7 +100,8 @@ func fenceKeys(doc, base, ours, theirs *schema.Doc) []string {
 			if score[i] == 0 && len(doc.Fences[i].Rows) > 0 && (n > 0 || isNew) {
 				keys[i] += " of the operator's"
 			}
-			if body := doc.Fences[i].Body; byRows {
+			body := doc.Fences[i].Body
+			if byRows {
 				keys[i] += "\n" + text.WithEOL(doc.Text[body.Start:body.End], "\n")
 			}
 		}

@@ -158,7 +158,8 @@ func TestCrowdedEdits(t *testing.T) {
 			mergeFunc(Text).must(t, "", ours, theirs, side)
 		}
 		if want, ok := gitMerge(t, dir, base, ours, theirs); ok && brokenPromise(base, ours, theirs, Report, Result{Text: want}, Result{}) == "" {
-			if clean++; reported.Text != want || reported.Conflicts != nil {
+			clean++
+			if reported.Text != want || reported.Conflicts != nil {
 				t.Fatalf("%q\n%q\n%q\ngit %q\ngot %#v", base, ours, theirs, want, reported)
 			}
 		}

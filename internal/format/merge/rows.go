@@ -32,7 +32,8 @@ func rowsOf(doc *schema.Doc, kind schema.FenceKind) rows {
 		out.last = f
 		for _, r := range f.Rows {
 			out.all = append(out.all, placedRow{r, f})
-			if out.count[r.Name]++; out.count[r.Name] == 1 {
+			out.count[r.Name]++
+			if out.count[r.Name] == 1 {
 				out.first[r.Name] = placedRow{r, f}
 			}
 		}
@@ -115,7 +116,8 @@ func (m *rowMerge) pinned(ours *schema.Doc) func(name string) bool {
 	// emptied gains none, and one that the template gave up is not cut down to
 	// the operator's own: either would lock agents out of all other names.
 	emptied := len(m.ours.all) == 0 && len(m.base.all) > 0
-	givenUp := len(m.theirs.all) == 0 && slices.ContainsFunc(m.ours.all, func(r placedRow) bool { return m.base.count[r.Name] == 0 })
+	givenUp := len(m.theirs.all) == 0 &&
+		slices.ContainsFunc(m.ours.all, func(r placedRow) bool { return m.base.count[r.Name] == 0 })
 	listed := map[string]bool{}
 	if m.kind == schema.Allowed {
 		for kind := range schema.RegionKind(len(ours.Regions)) {
@@ -194,7 +196,10 @@ func (m *rowMerge) conflicts() []Conflict {
 	var out []Conflict
 	m.walk(m.ours, func(name string, at placedRow) {
 		if m.disputed[name] {
-			out = append(out, Conflict{at.Line, at.Line, m.base.state(name).row(name), m.ours.state(name).row(name), m.theirs.state(name).row(name)})
+			out = append(
+				out,
+				Conflict{at.Line, at.Line, m.base.state(name).row(name), m.ours.state(name).row(name), m.theirs.state(name).row(name)},
+			)
 		}
 	})
 	return out

@@ -25,7 +25,8 @@ func Schema(base, ours, theirs string, side Side) (Result, error) {
 		if sameEnd && (sameText(o.Text, t.Text) || sameText(b.Text, t.Text) && o.Has(schema.Denied) == t.Has(schema.Denied)) {
 			return Result{Text: withDenyRows(ours, o, t), Base: theirs}, nil
 		}
-		if sameEnd && sameText(b.Text, o.Text) && !slices.ContainsFunc(o.Regions[:], func(r schema.Region) bool { return r.Body.End > r.Body.Start }) {
+		if sameEnd && sameText(b.Text, o.Text) &&
+			!slices.ContainsFunc(o.Regions[:], func(r schema.Region) bool { return r.Body.End > r.Body.Start }) {
 			return Lines(base, ours, theirs, Theirs)
 		}
 		s := schemaMerge{base: b, ours: o, theirs: t, known: base != "", side: side}
@@ -182,7 +183,10 @@ func (s *schemaMerge) assemble(out outcome) (a assembly, sound bool) {
 		if len(ours) > 0 {
 			at.to = file.starts[d.at.to-1] + len(fill.fence(out.lines[d.at.to-1]))
 		}
-		a.conflicts = append(a.conflicts, newConflict(at, filler{s.b, s.t}.fences(d.base), ours, filler{own: s.t}.fences(d.theirs), len(file.lines)))
+		a.conflicts = append(
+			a.conflicts,
+			newConflict(at, filler{s.b, s.t}.fences(d.base), ours, filler{own: s.t}.fences(d.theirs), len(file.lines)),
+		)
 	}
 	if s.known {
 		followFinalNewline(file.lines, s.base.Text, s.ours.Text, s.theirs.Text)

@@ -263,7 +263,8 @@ func TestAnySchemaEdits(t *testing.T) {
 		for side := range Ours + 1 {
 			checkSchema(t, base, ours, theirs, side)
 			got, story := mergeFunc(Schema).twice(t, base, ours, theirs, side)
-			if merges++; story != "" {
+			merges++
+			if story != "" {
 				unsteady = append(unsteady, story)
 			}
 			for l := range strings.Lines(ours) {
@@ -302,7 +303,8 @@ func TestThePromiseHoldsForASchemasProse(t *testing.T) {
 				to := min(len(lines), from+rapid.IntRange(0, 2).Draw(t, "cut"))
 				added := rapid.SampledFrom([]string{"", "N\n", "\nN\n", "\n## N\n\nOn N.\n", "\n### N\n"}).Draw(t, "added")
 				next := strings.Join(lines[:from], "") + strings.ReplaceAll(added, "N", fmt.Sprint(who, n)) + strings.Join(lines[to:], "")
-				switch parts := strings.Split(s, "\n## "); rapid.IntRange(0, 4).Draw(t, "kind") {
+				parts := strings.Split(s, "\n## ")
+				switch rapid.IntRange(0, 4).Draw(t, "kind") {
 				case 3:
 					if from < len(lines) && strings.HasSuffix(lines[from], ".\n") {
 						next = strings.Replace(s, lines[from], fmt.Sprintf("%s (%s %d)\n", strings.TrimSuffix(lines[from], "\n"), who, n), 1)
@@ -334,7 +336,8 @@ func TestThePromiseHoldsForASchemasProse(t *testing.T) {
 			}
 		}
 		if want, ok := gitMerge(t, dir, base, ours, theirs); ok && brokenPromise(base, ours, theirs, Report, Result{Text: want}, Result{}) == "" {
-			if clean++; got.Text != want || got.Conflicts != nil {
+			clean++
+			if got.Text != want || got.Conflicts != nil {
 				t.Fatalf("%s\n%#v", udiff.Unified("git", "got", want, got.Text), got.Conflicts)
 			}
 		}

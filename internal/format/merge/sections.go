@@ -84,7 +84,8 @@ func placesInOurs(base, ours []line) map[int]int {
 		if i == len(base) {
 			return places
 		}
-		if known = has; has {
+		known = has
+		if has {
 			before = nextHeading(ours, j+1)
 		}
 	}

@@ -63,7 +63,8 @@ func untilSteady(base, ours string, side Side, merge func(base, ours string, sid
 		if err != nil || len(result.Conflicts) == 0 || steady && side == Report {
 			return result, err
 		}
-		if base, ours = result.Base, result.Text; steady {
+		base, ours = result.Base, result.Text
+		if steady {
 			return merge(base, ours, side)
 		}
 	}

@@ -32,7 +32,8 @@ func (p piece) ownSections() int {
 	}
 	for cut, least := from, aboveBlanks(p.ours, from); cut >= least; cut-- {
 		// The heading may be an old one reworded, unless all the rest is accounted for.
-		if rest := p.ours[:cut]; equal(rest, p.base) || equal(rest, p.theirs) && (hasWords(rest) || !hasWords(p.base)) && !slices.ContainsFunc(p.base, line.heading) {
+		if rest := p.ours[:cut]; equal(rest, p.base) ||
+			equal(rest, p.theirs) && (hasWords(rest) || !hasWords(p.base)) && !slices.ContainsFunc(p.base, line.heading) {
 			return len(p.ours) - cut
 		}
 	}

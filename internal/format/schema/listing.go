@@ -111,7 +111,8 @@ func cell(s string) string {
 	if !strings.ContainsAny(s, "\\|`<&") {
 		return text.Trim(s)
 	}
-	return strings.NewReplacer(`\`, `\\`, "|", `\|`, "`", "\\`", "<", "&lt;", "&lt;", "&amp;lt;", "&amp;", "&amp;amp;").Replace(text.Trim(s))
+	return strings.NewReplacer(`\`, `\\`, "|", `\|`, "`", "\\`", "<", "&lt;", "&lt;", "&amp;lt;", "&amp;", "&amp;amp;").
+		Replace(text.Trim(s))
 }
 
 func uncell(s string) string {

@@ -26,7 +26,8 @@ func Parse(raw string) (*Doc, error) {
 	if p.fence != nil {
 		return nil, p.opener.Unclosed()
 	}
-	if p.unpaired(); p.Err() != nil {
+	p.unpaired()
+	if p.Err() != nil {
 		return nil, p.Err()
 	}
 	d.dropExamples()
@@ -69,7 +70,10 @@ func (p *parser) line() error {
 }
 
 func fenceKind(info string) (FenceKind, bool) {
-	kind := slices.IndexFunc(fenceNames[:], func(name string) bool { return len(info) == len(name) && strings.EqualFold(info, name) })
+	kind := slices.IndexFunc(
+		fenceNames[:],
+		func(name string) bool { return len(info) == len(name) && strings.EqualFold(info, name) },
+	)
 	return FenceKind(kind), kind >= 0
 }
 

@@ -48,7 +48,8 @@ func (f *Fence) setColumns(i int, name, value string) {
 	if f.Kind == Allowed && strings.IndexByte(name, '\t') >= 0 {
 		name, value, _ = strings.Cut(name, "\t")
 	}
-	if name = text.Trim(name); len(name) > 1 && name[len(name)-1] == '/' {
+	name = text.Trim(name)
+	if len(name) > 1 && name[len(name)-1] == '/' {
 		name, row.Folder = name[:1]+strings.TrimRight(name[1:], "/"), true
 	}
 	row.Name, row.Value = name, text.Trim(value)

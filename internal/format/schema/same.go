@@ -56,7 +56,8 @@ func (o *Outline) matchesParts(raw []byte) bool {
 	}
 	for _, part := range o.parts {
 		var found bool
-		if raw, found = bytes.CutPrefix(skipProse(raw), []byte(part)); !found || !strings.HasSuffix(part, "\n") {
+		raw, found = bytes.CutPrefix(skipProse(raw), []byte(part))
+		if !found || !strings.HasSuffix(part, "\n") {
 			return false
 		}
 	}

@@ -21,7 +21,13 @@ const (
 	fenceKinds
 )
 
-var fenceNames = [fenceKinds]string{"allowed-top-level", "agent-denied-top-level", "declared-files", "max-depth", "agent-writable"}
+var fenceNames = [fenceKinds]string{
+	"allowed-top-level",
+	"agent-denied-top-level",
+	"declared-files",
+	"max-depth",
+	"agent-writable",
+}
 
 // FenceKinds lists every kind of fence, in order.
 func FenceKinds() []FenceKind { return []FenceKind{Allowed, Denied, Declared, MaxDepth, Writable} }

@@ -34,10 +34,18 @@ func Decode(raw string) (string, Encoding, error) {
 		}
 	}
 	if err != nil || enc.wide() && enc.Encode(s) != raw {
-		return "", enc, &Error{Line: LineAt(s, max(0, strings.Index(s, "\ufffd"))), Cause: "it is marked as UTF-16 but holds half a character", Cure: "save it again as UTF-8"}
+		return "", enc, &Error{
+			Line:  LineAt(s, max(0, strings.Index(s, "\ufffd"))),
+			Cause: "it is marked as UTF-16 but holds half a character",
+			Cure:  "save it again as UTF-8",
+		}
 	}
 	if strings.IndexByte(s[:min(len(s), 2)], 0) >= 0 {
-		return "", enc, &Error{Line: 1, Cause: "it starts with a NUL byte, so it is UTF-16 without a mark, UTF-32 or not text", Cure: "save it as UTF-8"}
+		return "", enc, &Error{
+			Line:  1,
+			Cause: "it starts with a NUL byte, so it is UTF-16 without a mark, UTF-32 or not text",
+			Cure:  "save it as UTF-8",
+		}
 	}
 	if strings.IndexByte(s, '\n') < 0 && strings.IndexByte(s, '\r') >= 0 {
 		enc.bareCR, s = true, strings.ReplaceAll(s, "\r", "\n")

@@ -77,13 +77,15 @@ func (s *source) entry(n *yaml.Node, i, indent int, into string) string {
 		if line != "" && line[0] != '#' {
 			break
 		}
-		if from = above; line == "" {
+		from = above
+		if line == "" {
 			break
 		}
 	}
 	var out strings.Builder
 	for line := range strings.Lines(s.src[from:max(from, s.lineEnd(s.childEnd(n, i+1)))]) {
-		if line = strings.TrimRight(line, "\r\n"); line != "" {
+		line = strings.TrimRight(line, "\r\n")
+		if line != "" {
 			cut := min(old, len(line)-len(strings.TrimLeft(line, " ")))
 			out.WriteString(strings.Repeat(" ", indent) + line[cut:])
 		}

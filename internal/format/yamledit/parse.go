@@ -82,7 +82,8 @@ func parse(src string) (*Doc, error) {
 func compose(src string) (*yaml.Node, error) {
 	deep := false
 	limit := loaderlimits.DepthFunc(func(depth int, _ *loaderlimits.DepthContext) error {
-		if deep = depth > maxDepth; deep {
+		deep = depth > maxDepth
+		if deep {
 			return errors.New("too deep")
 		}
 		return nil
@@ -101,7 +102,11 @@ func compose(src string) (*yaml.Node, error) {
 		}
 	}
 	if err == nil {
-		return nil, &text.Error{Line: second.Line, Cause: "a second YAML document starts here", Cure: "keep one, and delete this `---` line"}
+		return nil, &text.Error{
+			Line:  second.Line,
+			Cause: "a second YAML document starts here",
+			Cure:  "keep one, and delete this `---` line",
+		}
 	}
 	var fault *yaml.LoadError
 	if !errors.As(err, &fault) {
@@ -122,7 +127,8 @@ func syntaxError(src string, fault *yaml.LoadError) error {
 	line, cause := fault.Mark.Line, "not valid YAML: "+text.Printable(fault.Message)
 	if from := fault.ContextMark.Line; from > 0 && from != line {
 		// A quote or bracket that is never closed is noticed far below the mistake.
-		if fault.Stage == yaml.ScannerStage && !strings.Contains(fault.Message, "tab") || strings.Contains(fault.ContextMsg, "flow") {
+		if fault.Stage == yaml.ScannerStage && !strings.Contains(fault.Message, "tab") ||
+			strings.Contains(fault.ContextMsg, "flow") {
 			line = from
 		}
 		cause += fmt.Sprintf(" (%s from line %d)", fault.ContextMsg, from)
@@ -161,7 +167,11 @@ func tooDeep(line int) error {
 }
 
 func tooMany(line int) error {
-	return &text.Error{Line: line, Cause: "more than the limit of 1,000,000 YAML nodes, aliases expanded", Cure: "remove entries or aliases"}
+	return &text.Error{
+		Line:  line,
+		Cause: "more than the limit of 1,000,000 YAML nodes, aliases expanded",
+		Cure:  "remove entries or aliases",
+	}
 }
 
 // sizedValue is a value with its size once aliases are expanded.
@@ -180,7 +190,8 @@ type resolver struct {
 func (r *resolver) resolve(n *yaml.Node) (s sizedValue, err error) {
 	if n.Kind == yaml.AliasNode {
 		r.doc.aliases = true
-		if s = r.anchors[n.Alias]; s.Value == nil {
+		s = r.anchors[n.Alias]
+		if s.Value == nil {
 			return s, &text.Error{Line: n.Line, Cause: "this alias is inside its own anchor", Cure: "write the value out"}
 		}
 		r.nodes += s.nodes
@@ -201,7 +212,11 @@ func (r *resolver) resolve(n *yaml.Node) (s sizedValue, err error) {
 	case s.depth > maxDepth:
 		err = tooDeep(n.Line)
 	case s.bytes > maxBytes:
-		err = &text.Error{Line: n.Line, Cause: "more than the limit of 64 MiB of text, aliases and key names expanded", Cure: "remove entries or aliases"}
+		err = &text.Error{
+			Line:  n.Line,
+			Cause: "more than the limit of 64 MiB of text, aliases and key names expanded",
+			Cure:  "remove entries or aliases",
+		}
 	}
 	return s, err
 }
@@ -224,7 +239,15 @@ func (r *resolver) bareValue(n *yaml.Node) *Value {
 			v.Tag = n.Tag
 		}
 	}
-	tags := [...]string{Null: "!!null", Bool: "!!bool", Int: "!!int", Float: "!!float", String: "!!str", List: "!!seq", Map: "!!map"}
+	tags := [...]string{
+		Null:   "!!null",
+		Bool:   "!!bool",
+		Int:    "!!int",
+		Float:  "!!float",
+		String: "!!str",
+		List:   "!!seq",
+		Map:    "!!map",
+	}
 	if kind := slices.Index(tags[:], natural); kind >= 0 {
 		v.Kind = Kind(kind)
 	}
@@ -247,19 +270,29 @@ func (r *resolver) addChildren(s *sizedValue, n *yaml.Node) error {
 		case s.Kind == List:
 			s.Items = append(s.Items, child.Value)
 		case i%2 == 0:
-			if key = child; key.Kind == List || key.Kind == Map {
-				return &text.Error{Line: node.Line, Cause: "this key is a list or a map", Cure: "use a name as the key, and quote a value that starts with a bracket"}
+			key = child
+			if key.Kind == List || key.Kind == Map {
+				return &text.Error{
+					Line:  node.Line,
+					Cause: "this key is a list or a map",
+					Cure:  "use a name as the key, and quote a value that starts with a bracket",
+				}
 			}
 		case isMerge(n.Content[i-1]):
 			if merged != nil {
 				r.duplicate("<<", n.Content[i-1].Line, n.Line)
 			}
-			if merged = child.Items; child.Kind != List {
+			merged = child.Items
+			if child.Kind != List {
 				merged = []*Value{child.Value}
 			}
 			for _, m := range merged {
 				if m.Kind != Map {
-					return &text.Error{Line: node.Line, Cause: "`<<` merges something that is not a map", Cure: "give it a map or a list of maps"}
+					return &text.Error{
+						Line:  node.Line,
+						Cause: "`<<` merges something that is not a map",
+						Cure:  "give it a map or a list of maps",
+					}
 				}
 			}
 		default:

@@ -37,7 +37,8 @@ func (e *editor) value(parent *yaml.Node, i int, have, want *Value, template *ya
 		s := e.styled(n, want)
 		if n.Kind != yaml.ScalarNode {
 			kept := e.commentsWithin(e.body(n), end, n)
-			if closing := len(s) - 1; want.Kind == List || want.Kind == Map {
+			closing := len(s) - 1
+			if want.Kind == List || want.Kind == Map {
 				s = s[:closing] + kept + s[closing:]
 			} else {
 				s += kept
@@ -111,7 +112,8 @@ func (e *editor) blockScalar(key, n *yaml.Node, want *Value) {
 	at := e.body(n)
 	header, body, end := e.header(at), e.lineEnd(at), e.end(n)
 	content := strings.TrimSuffix(want.Text, "\n")
-	if e.fallback || want.Kind != String || want.Tag != "" || end < body || content == "" || !printable(content) || content != strings.Trim(content, whitespace) {
+	if e.fallback || want.Kind != String || want.Tag != "" || end < body || content == "" || !printable(content) ||
+		content != strings.Trim(content, whitespace) {
 		e.replace(key, n, header, want.String())
 		e.put(body, max(body, end), "")
 		return
@@ -126,7 +128,8 @@ func (e *editor) blockScalar(key, n *yaml.Node, want *Value) {
 	margin := strings.Repeat(" ", e.indent(e.skipAny(body, whitespace)))
 	var lines strings.Builder
 	for line := range strings.SplitSeq(content, "\n") {
-		if lines.WriteByte('\n'); line != "" {
+		lines.WriteByte('\n')
+		if line != "" {
 			lines.WriteString(margin + line)
 		}
 	}
@@ -158,7 +161,8 @@ func (e *editor) list(n *yaml.Node, have, want *Value) {
 		}
 		i := same[0]
 		unused[spelling], kept[i] = same[1:], true
-		if out.WriteString(e.src[bounds[i]:bounds[i+1]]); e.src[bounds[i+1]-1] != '\n' {
+		out.WriteString(e.src[bounds[i]:bounds[i+1]])
+		if e.src[bounds[i+1]-1] != '\n' {
 			out.WriteString(eol)
 		}
 	}

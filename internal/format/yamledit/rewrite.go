@@ -42,7 +42,10 @@ func (d *Doc) Rewrite(want *Value, template *Doc) (*Doc, error) {
 		}
 	}
 	if withAliasChanges == nil {
-		return nil, &text.Error{Cause: "the value cannot be changed in place without disturbing others", Cure: "edit the file by hand"}
+		return nil, &text.Error{
+			Cause: "the value cannot be changed in place without disturbing others",
+			Cure:  "edit the file by hand",
+		}
 	}
 	return withAliasChanges, nil
 }
@@ -99,7 +102,8 @@ func (e *editor) put(start, end int, s string) {
 // linesAfter adds whole lines below the one that holds an offset. A file with
 // no final newline stays so.
 func (e *editor) linesAfter(at int, lines string) {
-	if at = e.lineEnd(at); lines != "" {
+	at = e.lineEnd(at)
+	if lines != "" {
 		e.put(at, at, "\n"+strings.TrimSuffix(lines, "\n"))
 	}
 }

@@ -82,7 +82,8 @@ func (s *source) lineEnd(i int) int {
 
 // nextLine is the start of the line after the one that holds an offset.
 func (s *source) nextLine(i int) int {
-	if i = s.lineEnd(i); strings.HasPrefix(s.src[i:], "\r\n") {
+	i = s.lineEnd(i)
+	if strings.HasPrefix(s.src[i:], "\r\n") {
 		i++
 	}
 	return min(i+1, len(s.src))
@@ -131,7 +132,8 @@ func properties(n *yaml.Node) (count int) {
 func (s *source) afterProperties(n *yaml.Node) int {
 	at := s.start(n)
 	for range properties(n) {
-		if at = s.skipSpace(at); s.byteAt(at) == '&' {
+		at = s.skipSpace(at)
+		if s.byteAt(at) == '&' {
 			at = min(at+1+len(n.Anchor), len(s.src))
 			continue
 		}
@@ -174,7 +176,8 @@ func (s *source) end(n *yaml.Node) int {
 	if isBlock(n) || n.Kind == yaml.MappingNode && s.byteAt(at) != '{' {
 		return last
 	}
-	if last = s.skipSpace(last); s.byteAt(last) == ',' {
+	last = s.skipSpace(last)
+	if s.byteAt(last) == ',' {
 		last = s.skipSpace(last + 1)
 	}
 	return min(last+1, len(s.src))
@@ -249,7 +252,8 @@ func (s *source) comments(from, to, indent int, nodes ...*yaml.Node) string {
 				visit(n.Content)
 				continue
 			}
-			if at := s.body(n); n.Style&blockScalar != 0 {
+			at := s.body(n)
+			if n.Style&blockScalar != 0 {
 				gap(s.lineEnd(at))
 			} else {
 				gap(at)

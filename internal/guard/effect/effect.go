@@ -39,7 +39,8 @@ func Patch(patch string) []Write {
 			continue
 		}
 		verb, name, _ := strings.Cut(header, ":")
-		switch name = strings.TrimSpace(name); {
+		name = strings.TrimSpace(name)
+		switch {
 		case name == "":
 		case verb == "Add File" || verb == "Update File":
 			writes, updating = append(writes, Write{Path: name}), verb == "Update File"

@@ -114,13 +114,15 @@ func (e envelope) before(h, home string) (Request, error) {
 		value, err = resolve(h, value, home)
 		r.files = []effect.Write{{Path: value}}
 	case patchTool:
-		if r.files = effect.Patch(value); r.files == nil {
+		r.files = effect.Patch(value)
+		if r.files == nil {
 			err = errors.New("the patch names no file")
 		}
 	default:
 		r.command, r.awaited = value, kind == shellTool
 		if dir := jsonedit.Member(e.input, "workdir").Str; h == OpenCode && dir != "" {
-			if r.dir = path.Join(e.cwd, dir); path.IsAbs(dir) {
+			r.dir = path.Join(e.cwd, dir)
+			if path.IsAbs(dir) {
 				r.dir = dir
 			}
 		}

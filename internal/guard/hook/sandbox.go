@@ -39,13 +39,18 @@ func (h Hook) askSandbox(r *response, writesFiles bool) error {
 		return read.check(h.Harness, r, scope, dir)
 	case !isCommand:
 	case h.After:
-		if workdir := jsonedit.Member(e.input, "workdir").Str; h.Harness == OpenCode {
+		workdir := jsonedit.Member(e.input, "workdir").Str
+		if h.Harness == OpenCode {
 			dir = from(dir, workdir)
 		}
 		denials := scope.Explain(sandbox.Ran{Harness: h.Harness, Command: command.Str, Output: e.output(), Dir: dir})
 		r.report(trail.Denied, denials.Message(), denials...)
 	default:
-		session := sandbox.Session{Harness: h.Harness, Shell: jsonedit.Member(e.root, "shell").Str, Transcript: jsonedit.Member(e.root, "transcript_path").Str}
+		session := sandbox.Session{
+			Harness:    h.Harness,
+			Shell:      jsonedit.Member(e.root, "shell").Str,
+			Transcript: jsonedit.Member(e.root, "transcript_path").Str,
+		}
 		if d := scope.CheckCommand(session); d.Blocked() {
 			r.block(d)
 		}
@@ -57,7 +62,10 @@ func (h Hook) askSandbox(r *response, writesFiles bool) error {
 func (e envelope) output() string {
 	response := jsonedit.Member(e.root, "tool_response")
 	return strings.Join([]string{
-		response.Str, jsonedit.Member(response, "stdout").Str, jsonedit.Member(response, "stderr").Str, jsonedit.Member(e.root, "error").Str,
+		response.Str,
+		jsonedit.Member(response, "stdout").Str,
+		jsonedit.Member(response, "stderr").Str,
+		jsonedit.Member(e.root, "error").Str,
 	}, "\n")
 }
 
@@ -89,7 +97,8 @@ func (t readTool) check(h string, r *response, scope sandbox.Scope, dir string) 
 		return err
 	}
 	name = from(dir, name)
-	if glob := jsonedit.Member(r.envelope.input, t.globKey).Str; t.globKey != "" {
+	glob := jsonedit.Member(r.envelope.input, t.globKey).Str
+	if t.globKey != "" {
 		// The folders before the first wildcard can lead elsewhere.
 		fixed, _ := path.Split(glob[:strings.IndexAny(glob+"*", "*?[{")])
 		name = from(name, fixed)

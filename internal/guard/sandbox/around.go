@@ -110,7 +110,8 @@ func (r *Rules) grantReads() {
 	}
 	for _, dir := range [...]string{userHome, r.home} {
 		// The folder above may be one that cannot be listed.
-		if dir != "" && !slices.ContainsFunc(r.Hidden, func(hidden string) bool { return within(hidden, dir) || within(dir, hidden) }) {
+		if dir != "" &&
+			!slices.ContainsFunc(r.Hidden, func(hidden string) bool { return within(hidden, dir) || within(dir, hidden) }) {
 			read(dir, "a home")
 		}
 	}

@@ -60,7 +60,8 @@ func (r *Rules) findClosed(programs []string) {
 
 // closeLinks closes what an account's closed names lead to, where they are links.
 func (r *Rules) closeLinks(account place) {
-	names := []string{layout.ClaudeDir + "/settings.json", layout.ClaudeDir + "/settings.local.json", layout.StateDir, ShellFile}
+	names := []string{layout.ClaudeDir + "/settings.json", layout.ClaudeDir +
+		"/settings.local.json", layout.StateDir, ShellFile}
 	entries, err := os.ReadDir(account.dir)
 	if err != nil {
 		protected := layout.ProtectedNames()
@@ -73,7 +74,8 @@ func (r *Rules) closeLinks(account place) {
 	}
 	for _, name := range names {
 		stray := account.policy.Shell(name).Reason == guard.TopLevel
-		if full := account.dir + "/" + name; r.disk.Real(full) != full && account.whyClosed(name) != "" && (!stray || guard.NeverWritable(name) != "") {
+		if full := account.dir + "/" + name; r.disk.Real(full) != full && account.whyClosed(name) != "" &&
+			(!stray || guard.NeverWritable(name) != "") {
 			r.close(full, name+" leads there, and "+account.whyClosed(name))
 		}
 	}
@@ -105,7 +107,8 @@ func (r *Rules) whyClosed(name string) string {
 	dir, rel := r.siblingHolding(name)
 	if dir == "" {
 		// An account of another root, or a sibling that is a link, is as closed as a sibling.
-		if dir = guard.AccountAt(name); dir == "" || within(r.own.dir, dir) || within(r.home, dir) {
+		dir = guard.AccountAt(name)
+		if dir == "" || within(r.own.dir, dir) || within(r.home, dir) {
 			return ""
 		}
 		rel, _ = guard.Below(name, dir)

@@ -69,8 +69,10 @@ func (r *Rules) RunCodex(argv []string, serve Handler) (int, error) {
 	profile := r.codexProfile()
 	if len(profile)+pathOverhead*strings.Count(profile, `="deny"`) > maxProfile {
 		return 0, &text.Error{
-			File: r.roots[0], Code: text.CodeUnsupported, Cause: "Codex must be told each sibling that it is to hide, and these are too many for a command line",
-			Cure: "use another harness, or a root with fewer accounts",
+			File:  r.roots[0],
+			Code:  text.CodeUnsupported,
+			Cause: "Codex must be told each sibling that it is to hide, and these are too many for a command line",
+			Cure:  "use another harness, or a root with fewer accounts",
 		}
 	}
 	// An approved command would run outside the profile.
@@ -79,7 +81,8 @@ func (r *Rules) RunCodex(argv []string, serve Handler) (int, error) {
 		name, value, _ := strings.Cut(set, "=")
 		args = append(args, "-c", "shell_environment_policy.set."+name+"="+jsonedit.Marshal(value))
 	}
-	return r.supervise(append(args, argv[1:]...), []string{codexVariable + "=" + r.codexID()}, serve, func() error { return nil })
+	return r.supervise(append(args, argv[1:]...), []string{codexVariable + "=" +
+		r.codexID()}, serve, func() error { return nil })
 }
 
 // codexProfile is the profile as one TOML assignment.
@@ -122,17 +125,33 @@ func checkCodexFlags(args []string) error {
 			value = args[i+1]
 		}
 		overrides := slices.Contains([]string{
-			"-s", "--sandbox", "-a", "--ask-for-approval", "-P", "--permission-profile", "--add-dir", "--full-auto", "--approve-for-me",
-			"--yolo", "--dangerously-bypass-approvals-and-sandbox",
+			"-s",
+			"--sandbox",
+			"-a",
+			"--ask-for-approval",
+			"-P",
+			"--permission-profile",
+			"--add-dir",
+			"--full-auto",
+			"--approve-for-me",
+			"--yolo",
+			"--dangerously-bypass-approvals-and-sandbox",
 		}, name)
 		if name == "-c" || name == "--config" {
 			name += " " + value
-			overrides = slices.ContainsFunc([]string{"sandbox", "permissions", "default_permissions", "approval_policy"}, func(key string) bool {
-				return strings.HasPrefix(strings.TrimSpace(value), key)
-			})
+			overrides = slices.ContainsFunc(
+				[]string{"sandbox", "permissions", "default_permissions", "approval_policy"},
+				func(key string) bool {
+					return strings.HasPrefix(strings.TrimSpace(value), key)
+				},
+			)
 		}
 		if overrides {
-			return &text.Error{Code: text.CodeUsage, Cause: "the sandbox is on, and " + name + " would override its profile", Cure: "leave that out"}
+			return &text.Error{
+				Code:  text.CodeUsage,
+				Cause: "the sandbox is on, and " + name + " would override its profile",
+				Cure:  "leave that out",
+			}
 		}
 	}
 	return nil
@@ -148,7 +167,8 @@ func (s Scope) codexFault(transcript string) string {
 	if !turn.Exists() {
 		return ""
 	}
-	if jsonedit.Member(jsonedit.Member(turn, "active_permission_profile"), "id").Str != codexProfile || jsonedit.Member(turn, "approval_policy").Str != "never" {
+	if jsonedit.Member(jsonedit.Member(turn, "active_permission_profile"), "id").Str != codexProfile ||
+		jsonedit.Member(turn, "approval_policy").Str != "never" {
 		return "Codex's permissions have been changed from those that \"" + s.CodexStart() + "\" gives it"
 	}
 	return ""

@@ -18,7 +18,14 @@ type complaint struct {
 }
 
 // refusals are the errors that Landlock and Codex's mounts give.
-var refusals = [...]string{"Permission denied", "permission denied", "Read-only file system", "read-only file system", "Invalid cross-device link", "cross-device link not permitted"}
+var refusals = [...]string{
+	"Permission denied",
+	"permission denied",
+	"Read-only file system",
+	"read-only file system",
+	"Invalid cross-device link",
+	"cross-device link not permitted",
+}
 
 func findComplaints(output, command string) (found []complaint) {
 	const most, longest = 200, 8 << 10
@@ -43,7 +50,10 @@ func findComplaints(output, command string) (found []complaint) {
 // parseComplaint reads a line from what stands before and after its error.
 func parseComplaint(before, after, command string) complaint {
 	has := func(words ...string) bool {
-		return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(before, word) || strings.Contains(after, word) })
+		return slices.ContainsFunc(
+			words,
+			func(word string) bool { return strings.Contains(before, word) || strings.Contains(after, word) },
+		)
 	}
 	c := complaint{
 		removal: has("cannot remove", "failed to remove", "cannot delete", "cannot move", "unlink", "rename", "rmdir"),
@@ -57,7 +67,8 @@ func parseComplaint(before, after, command string) complaint {
 	default:
 		c.paths = quoted(before)
 	}
-	if slices.Reverse(c.paths); len(c.paths) > 1 && has("copy", "symbolic link", "symlink") {
+	slices.Reverse(c.paths)
+	if len(c.paths) > 1 && has("copy", "symbolic link", "symlink") {
 		c.paths = c.paths[:1] // the source was only read
 	}
 	if c.paths != nil || after != "" {
@@ -142,7 +153,8 @@ func workingDirs(command, start string) []string {
 			return nil
 		}
 		// One that does not exist was not entered, or is where the harness already counts from.
-		if dir = locate(dir, dirs); isDir(dir) {
+		dir = locate(dir, dirs)
+		if isDir(dir) {
 			dirs = append(dirs, dir)
 		}
 	}

@@ -97,8 +97,13 @@ func (r *Rules) explain(name string, c complaint) (d guard.Decision) {
 	}
 	switch {
 	case !r.readable(resolved):
-		if d = r.decideRead(resolved, false); !d.Blocked() {
-			d = guard.Decision{Path: r.shown(resolved), Reason: guard.OtherAccount, Cure: "Work inside your own account, " + r.Account + "."}
+		d = r.decideRead(resolved, false)
+		if !d.Blocked() {
+			d = guard.Decision{
+				Path:   r.shown(resolved),
+				Reason: guard.OtherAccount,
+				Cure:   "Work inside your own account, " + r.Account + ".",
+			}
 			d.Rule = "it is in the root of the accounts, where a client account reads and writes only its own"
 		}
 		return d
@@ -108,7 +113,8 @@ func (r *Rules) explain(name string, c complaint) (d guard.Decision) {
 		return d
 	}
 	d = r.decideWrite(resolved)
-	if d.Path = r.shown(resolved); path.Join(r.disk.Real(path.Dir(name)), path.Base(name)) != resolved {
+	d.Path = r.shown(resolved)
+	if path.Join(r.disk.Real(path.Dir(name)), path.Base(name)) != resolved {
 		d.Via = r.shown(path.Clean(name))
 	}
 	return d

@@ -51,7 +51,8 @@ func (r *Rules) requestOwn() {
 				row.Refused = "HOME is not an absolute path"
 			}
 		}
-		if name = path.Clean(name); !row.Outside {
+		name = path.Clean(name)
+		if !row.Outside {
 			name = r.own.dir + "/" + name
 		}
 		switch folder := row.Folder || looksLikeFolder(name); {
@@ -123,7 +124,8 @@ func (r *Rules) requestSiblings() {
 	many := len(names) >= 2*MaxSiblings
 	names = slices.DeleteFunc(names, func(dir string) bool { return many || !r.isSibling(dir) })
 	if many || len(names) > MaxSiblings {
-		r.Siblings = "read only, because there are more than " + strconv.Itoa(MaxSiblings) + "; an agent-writable row that names a sibling opens what its schema allows"
+		r.Siblings = "read only, because there are more than " + strconv.Itoa(MaxSiblings) +
+			"; an agent-writable row that names a sibling opens what its schema allows"
 		return
 	}
 	r.Siblings = "each may be written as its own schema allows, in the folders that it has"
@@ -199,12 +201,21 @@ func (r *Rules) setEnv() {
 	tmp := r.disk.Real(temporaryDir())
 	underTmp := slices.ContainsFunc(r.roots, func(root string) bool { return within(root, r.disk.Real("/tmp")) })
 	if underTmp || !r.granted(tmp, Write) {
-		if dir := cmp.Or(r.folder(r.own.dir, "tmp"), r.folder(r.own.dir, "cache"), r.folder(r.home, "scratch"), r.folder("/var", "tmp")); dir != "" {
+		if dir := cmp.Or(
+			r.folder(r.own.dir, "tmp"),
+			r.folder(r.own.dir, "cache"),
+			r.folder(r.home, "scratch"),
+			r.folder("/var", "tmp"),
+		); dir != "" {
 			tmp = dir
 			r.Env = append(r.Env, "TMPDIR="+tmp)
 		}
 	}
-	cache := cmp.Or(r.folder(r.own.dir, "cache"), r.folder(r.home, "scratch/cache"), tmp+"/sitedesk-cache-"+strconv.Itoa(os.Geteuid()))
+	cache := cmp.Or(
+		r.folder(r.own.dir, "cache"),
+		r.folder(r.home, "scratch/cache"),
+		tmp+"/sitedesk-cache-"+strconv.Itoa(os.Geteuid()),
+	)
 	r.Env = append(r.Env, "XDG_CACHE_HOME="+cache, "npm_config_cache="+cache+"/npm")
 }
 

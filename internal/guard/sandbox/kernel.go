@@ -37,5 +37,9 @@ func (k Kernel) Err() error {
 	if k.Usable {
 		return nil
 	}
-	return &text.Error{Code: text.CodeUnsupported, Cause: "the sandbox cannot be enforced: " + k.Cause, Cure: "use Linux 6.2 or later with Landlock enabled"}
+	return &text.Error{
+		Code:  text.CodeUnsupported,
+		Cause: "the sandbox cannot be enforced: " + k.Cause,
+		Cure:  "use Linux 6.2 or later with Landlock enabled",
+	}
 }

@@ -38,7 +38,11 @@ func landlockABI() (abi int, cause string) {
 
 // openResolved opens a path whose links were resolved, and fails if one has appeared since.
 func openResolved(name string) (int, error) {
-	return unix.Openat2(unix.AT_FDCWD, name, &unix.OpenHow{Flags: unix.O_PATH | unix.O_CLOEXEC, Resolve: unix.RESOLVE_NO_SYMLINKS})
+	return unix.Openat2(
+		unix.AT_FDCWD,
+		name,
+		&unix.OpenHow{Flags: unix.O_PATH | unix.O_CLOEXEC, Resolve: unix.RESOLVE_NO_SYMLINKS},
+	)
 }
 
 // confineThread puts the calling thread, which must be locked, under the rules for good.
@@ -53,7 +57,8 @@ func (r *Rules) confineThread() error {
 	}
 	defer func() { _ = unix.Close(ruleset) }()
 	allow := func(fd int, rights uint64) error {
-		if rights &= handled; rights == 0 {
+		rights &= handled
+		if rights == 0 {
 			return nil
 		}
 		return landlock.LandlockAddPathBeneathRule(ruleset, &landlock.PathBeneathAttr{AllowedAccess: rights, ParentFd: fd}, 0)

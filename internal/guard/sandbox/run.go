@@ -70,7 +70,11 @@ func (r *Rules) wait(argv, env []string, serve Handler, prepare func() error) (s
 			ended <- fmt.Errorf("the sandbox cannot be set up: %w", err)
 			return
 		}
-		pid, err := syscall.ForkExec(program, argv, &syscall.ProcAttr{Env: environment(env), Files: []uintptr{0, 1, 2}, Sys: childAttr()})
+		pid, err := syscall.ForkExec(
+			program,
+			argv,
+			&syscall.ProcAttr{Env: environment(env), Files: []uintptr{0, 1, 2}, Sys: childAttr()},
+		)
 		if err != nil {
 			ended <- &StartError{argv[0], err}
 			return

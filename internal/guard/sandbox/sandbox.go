@@ -41,7 +41,8 @@ func Find(account, dir string) (s Scope, err error) {
 	}
 	// The switch comes first: an account that has lost its SCHEMA.md must not
 	// pass for a place without rules.
-	if s.Account = switchedAbove(new(guard.Disk).Real(dir)); s.Account == "" {
+	s.Account = switchedAbove(new(guard.Disk).Real(dir))
+	if s.Account == "" {
 		s.Account = guard.AccountAt(dir)
 	} else if named := guard.AccountAt(dir); fileio.SameFile(named, s.Account) {
 		s.Account = named
@@ -139,7 +140,14 @@ func Load(s Scope, programs ...string) (*Rules, error) {
 			Cure: "name an account with --account",
 		}
 	}
-	r := &Rules{Scope: s, Hidden: []string{}, Grants: make([]Grant, 0, 64), Withheld: []Grant{}, Env: []string{}, siblings: map[string]place{}}
+	r := &Rules{
+		Scope:    s,
+		Hidden:   []string{},
+		Grants:   make([]Grant, 0, 64),
+		Withheld: []Grant{},
+		Env:      []string{},
+		siblings: map[string]place{},
+	}
 	if s.Account != "" {
 		if err := r.readAccount(); err != nil {
 			return nil, err

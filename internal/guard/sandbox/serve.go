@@ -80,12 +80,16 @@ func (s *server) answer(conn net.Conn) {
 	defer conn.Close()
 	var req signedRequest
 	_ = conn.SetReadDeadline(time.Now().Add(requestWait))
-	if json.NewDecoder(io.LimitReader(conn, maxRequest)).Decode(&req) != nil || subtle.ConstantTimeCompare([]byte(req.Password), []byte(s.password)) != 1 {
+	if json.NewDecoder(io.LimitReader(conn, maxRequest)).Decode(&req) != nil ||
+		subtle.ConstantTimeCompare([]byte(req.Password), []byte(s.password)) != 1 {
 		return
 	}
 	s.busy.Lock()
 	defer s.busy.Unlock()
-	reply := Reply{Refusal: req.Account + " is not this agent's account, and from the sandbox only the settings of " + s.account + " can be changed"}
+	reply := Reply{
+		Refusal: req.Account + " is not this agent's account, and from the sandbox only the settings of " + s.account +
+			" can be changed",
+	}
 	if req.Account == "" || fileio.SameFile(req.Account, s.account) {
 		req.Account = s.account
 		reply = s.handle(req.Request)

@@ -126,7 +126,8 @@ func ParseShell(script string) (s Shell, intact bool) {
 	if err != nil || len(words) < 6 {
 		return s, false
 	}
-	if s.Program = words[1]; words[4] == "--account" {
+	s.Program = words[1]
+	if words[4] == "--account" {
 		s.Account = words[5]
 	} else {
 		s.Harness = words[5]
@@ -193,7 +194,8 @@ func (r *Rules) grantClaudeFiles(args []string) {
 		return
 	}
 	script := strings.TrimSpace(args[len(args)-1])
-	if strings.HasPrefix(script, `\builtin echo '--- claude-code-snapshot-started ---'`) || strings.HasPrefix(script, "SNAPSHOT_FILE=") {
+	if strings.HasPrefix(script, `\builtin echo '--- claude-code-snapshot-started ---'`) ||
+		strings.HasPrefix(script, "SNAPSHOT_FILE=") {
 		if dir, err := HarnessDir(Claude); err == nil {
 			r.Grants = append(r.Grants, Grant{Path: r.disk.Real(dir + "/shell-snapshots"), Access: Write})
 		}

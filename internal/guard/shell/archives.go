@@ -60,7 +60,8 @@ func (w *walker) unzip(args []string, _ *syntax.Stmt) {
 		args = slices.Concat(args[:end], fromOption(args[end+1:]))
 	}
 	o := parseOptions(args)
-	switch dir := cmp.Or(o.value("d"), "."); {
+	dir := cmp.Or(o.value("d"), ".")
+	switch {
 	case o.has("l", "p", "c", "t", "v", "z", "Z"):
 	case o.has("j"):
 		w.extract(dir, nil)

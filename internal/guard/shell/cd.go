@@ -47,7 +47,8 @@ func (w *walker) changeDir(args []string, _ *syntax.Stmt) {
 	case len(o.operands) > 0 && o.operands[0] == "-":
 		to = w.get("OLDPWD")
 	case len(o.operands) > 0:
-		if to = o.operands[0]; w.failsWithout(to) {
+		to = o.operands[0]
+		if w.failsWithout(to) {
 			w.cd.guessed = w.cd.guessed || !known(to)
 			return
 		}
@@ -94,7 +95,8 @@ func (w *walker) onFailure(branch func()) {
 
 func (w *walker) enter(dir string) {
 	// A path with an unknown part is not cleaned: ".." would take that part away.
-	if dir = w.abs(dir); known(dir) {
+	dir = w.abs(dir)
+	if known(dir) {
 		dir = path.Clean(dir)
 	}
 	w.vars.set("PWD", dir)

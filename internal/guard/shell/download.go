@@ -13,7 +13,21 @@ import (
 
 func (w *walker) curl(args []string, _ *syntax.Stmt) {
 	o := parseOptions(args)
-	w.recordOutputs(o.values("D", "dump-header", "c", "cookie-jar", "trace", "trace-ascii", "stderr", "libcurl", "etag-save", "hsts", "alt-svc"))
+	w.recordOutputs(
+		o.values(
+			"D",
+			"dump-header",
+			"c",
+			"cookie-jar",
+			"trace",
+			"trace-ascii",
+			"stderr",
+			"libcurl",
+			"etag-save",
+			"hsts",
+			"alt-svc",
+		),
+	)
 	names := slices.DeleteFunc(o.values("o", "output"), func(name string) bool { return name == "-" })
 	switch {
 	case !o.has("O", "remote-name", "remote-name-all"):
@@ -38,7 +52,8 @@ func (w *walker) wget(args []string, _ *syntax.Stmt) {
 	default:
 		for _, name := range remoteNames(o.operands) {
 			// Unless told to update a file that exists, wget numbers the new one.
-			if name = dir + "/" + name; w.exists(name) && !o.has("N", "timestamping", "c", "continue") {
+			name = dir + "/" + name
+			if w.exists(name) && !o.has("N", "timestamping", "c", "continue") {
 				name += ".1"
 			}
 			w.record(name, effect.Write{})
@@ -82,7 +97,18 @@ func (w *walker) remoteCopy(args []string, _ *syntax.Stmt) {
 	sources, dest := o.operands[:len(o.operands)-1], o.operands[len(o.operands)-1]
 	_, toRemote := remotePath(dest)
 	// Of rsync's filters only a plain --exclude is followed.
-	filtered := o.has("include", "include-from", "exclude-from", "files-from", "f", "filter", "F", "C", "cvs-exclude", "ignore-existing")
+	filtered := o.has(
+		"include",
+		"include-from",
+		"exclude-from",
+		"files-from",
+		"f",
+		"filter",
+		"F",
+		"C",
+		"cvs-exclude",
+		"ignore-existing",
+	)
 	excluded := func(name string) bool {
 		return slices.ContainsFunc(o.values("exclude"), func(pattern string) bool {
 			matches, _ := path.Match(strings.Trim(strings.TrimSuffix(pattern, "/***"), "/"), name)

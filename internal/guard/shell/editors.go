@@ -50,14 +50,21 @@ func (w *walker) editInPlace(files []string, backupSuffix string, follow bool) {
 
 func (w *walker) awk(args []string, _ *syntax.Stmt) {
 	o := parseOptions(args)
-	if !slices.ContainsFunc(o.values("i", "include"), func(library string) bool { return strings.TrimSuffix(library, ".awk") == "inplace" }) {
+	if !slices.ContainsFunc(
+		o.values("i", "include"),
+		func(library string) bool { return strings.TrimSuffix(library, ".awk") == "inplace" },
+	) {
 		return
 	}
 	files := o.operands
 	if !o.has("e", "f", "E", "source", "file", "exec") {
 		files = rest(files)
 	}
-	w.editInPlace(slices.DeleteFunc(slices.Clone(files), func(name string) bool { return strings.Contains(name, "=") }), "", false)
+	w.editInPlace(
+		slices.DeleteFunc(slices.Clone(files), func(name string) bool { return strings.Contains(name, "=") }),
+		"",
+		false,
+	)
 }
 
 // yq follows both programs of that name. The Go one rewrites only its first
@@ -111,8 +118,14 @@ func (w *walker) convertLines(args []string, _ *syntax.Stmt) {
 func (w *walker) lineEditor(args []string, s *syntax.Stmt) {
 	o := optionSyntax{short: "cp"}.parse(args)
 	script := strings.FieldsFunc(strings.Join(args[1:], "\n")+"\n"+w.input(s), func(r rune) bool { return r == '\n' || r == '|' })
-	if slices.ContainsFunc(script, func(line string) bool { return slices.Contains([]string{"w", "wq", "x"}, strings.Trim(line, "+:! ")) }) {
-		w.recordAll(slices.DeleteFunc(o.operands, func(name string) bool { return strings.HasPrefix(name, "+") }), effect.Write{Op: effect.Modify})
+	if slices.ContainsFunc(
+		script,
+		func(line string) bool { return slices.Contains([]string{"w", "wq", "x"}, strings.Trim(line, "+:! ")) },
+	) {
+		w.recordAll(
+			slices.DeleteFunc(o.operands, func(name string) bool { return strings.HasPrefix(name, "+") }),
+			effect.Write{Op: effect.Modify},
+		)
 	}
 }
 

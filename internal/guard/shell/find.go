@@ -41,7 +41,8 @@ func (w *walker) find(args []string, s *syntax.Stmt) {
 		if understood && filter.name != "*" {
 			some = filter.name
 		}
-		switch act(start + "/" + some); {
+		act(start + "/" + some)
+		switch {
 		case !understood || len(w.effects.Writes) == earlier: // nothing more is known, or nothing is written
 		case filter.name == "*" && !filter.shallow:
 			w.widen(w.effects.Writes[earlier:], start)

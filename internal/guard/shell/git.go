@@ -60,7 +60,8 @@ func (w *walker) gitCommand(args []string, o options, s *syntax.Stmt) {
 		}
 	case "clean":
 		// An --exclude that starts with "!" stops a file from being ignored.
-		if !preview && (o.has("x", "X") || slices.ContainsFunc(o.values("e", "exclude"), func(p string) bool { return strings.HasPrefix(p, "!") })) {
+		if !preview &&
+			(o.has("x", "X") || slices.ContainsFunc(o.values("e", "exclude"), func(p string) bool { return strings.HasPrefix(p, "!") })) {
 			w.takeIgnored(o.operands, ".")
 		}
 	case "stash":
@@ -69,7 +70,8 @@ func (w *walker) gitCommand(args []string, o options, s *syntax.Stmt) {
 		if o.has("apply") || !o.has("check", "stat", "numstat", "summary", "cached") {
 			for _, name := range diffTargets(w.diff(s, o.operands), cmp.Or(o.value("p"), "1")) {
 				// Seen from a subfolder, git skips the files outside it.
-				if name = w.workTree() + "/" + under(o.value("directory"), name); strings.HasPrefix(name, w.get("PWD")+"/") {
+				name = w.workTree() + "/" + under(o.value("directory"), name)
+				if strings.HasPrefix(name, w.get("PWD")+"/") {
 					w.record(name, effect.Write{NoFollow: true})
 				}
 			}
@@ -106,7 +108,8 @@ func (w *walker) checkedOut(args, operands []string) []string {
 	if dashes := slices.Index(args, "--"); dashes >= 0 {
 		return args[dashes+1:]
 	}
-	if len(operands) > 0 && (!w.exists(operands[0]) && path.Ext(operands[0]) == "" || w.exists(w.workTree()+"/.git/refs/heads/"+operands[0])) {
+	if len(operands) > 0 &&
+		(!w.exists(operands[0]) && path.Ext(operands[0]) == "" || w.exists(w.workTree()+"/.git/refs/heads/"+operands[0])) {
 		return operands[1:]
 	}
 	return operands
@@ -114,7 +117,8 @@ func (w *walker) checkedOut(args, operands []string) []string {
 
 // takeIgnored notes the removal of all that the pathspecs hold, or else of whole.
 func (w *walker) takeIgnored(pathspecs []string, whole string) {
-	if pathspecs = slices.DeleteFunc(slices.Clone(pathspecs), excludes); len(pathspecs) == 0 {
+	pathspecs = slices.DeleteFunc(slices.Clone(pathspecs), excludes)
+	if len(pathspecs) == 0 {
 		pathspecs = []string{whole}
 	}
 	w.recordPathspecs(pathspecs, effect.Write{Op: effect.Remove, NoFollow: true, Tree: true, Ignored: true})

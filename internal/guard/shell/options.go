@@ -50,7 +50,8 @@ func (s optionSyntax) parse(args []string) options {
 	o := options{program: programName(args[0])}
 	for i := 1; i < len(args); i++ {
 		next := func() string {
-			if i++; i < len(args) {
+			i++
+			if i < len(args) {
 				return args[i]
 			}
 			return ""

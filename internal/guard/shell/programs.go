@@ -38,7 +38,21 @@ func (w *walker) handler(program string) handler {
 		return (*walker).shell
 	case "command", "builtin":
 		return (*walker).builtin
-	case "env", "sudo", "doas", "nohup", "timeout", "exec", "nice", "ionice", "setsid", "stdbuf", "time", "flock", "busybox", "npx", "bunx":
+	case "env",
+		"sudo",
+		"doas",
+		"nohup",
+		"timeout",
+		"exec",
+		"nice",
+		"ionice",
+		"setsid",
+		"stdbuf",
+		"time",
+		"flock",
+		"busybox",
+		"npx",
+		"bunx":
 		return (*walker).wrapper
 	case "npm", "pnpm", "yarn":
 		return (*walker).packageManager
@@ -117,7 +131,10 @@ func (w *walker) packageManager(args []string, s *syntax.Stmt) {
 	switch {
 	case len(args) < 2:
 	case slices.Contains([]string{"exec", "x", "dlx"}, args[1]):
-		w.wrapper(append([]string{"npx"}, slices.DeleteFunc(slices.Clone(args[2:]), func(arg string) bool { return arg == "--" })...), s)
+		w.wrapper(
+			append([]string{"npx"}, slices.DeleteFunc(slices.Clone(args[2:]), func(arg string) bool { return arg == "--" })...),
+			s,
+		)
 	case args[0] != "npm" && slices.Contains([]string{"prettier", "eslint", w.Watched}, args[1]):
 		w.run(args[1:], s)
 	}
@@ -202,7 +219,8 @@ func (w *walker) wrapper(args []string, s *syntax.Stmt) {
 		}
 		o.operands = append(strings.Fields(o.value("S", "split-string")), o.operands...)
 	case "sudo", "doas":
-		if dir = o.value("D", "chdir"); o.has("i", "login") {
+		dir = o.value("D", "chdir")
+		if o.has("i", "login") {
 			dir = unknown
 		}
 		if o.has("l", "list") {
@@ -211,7 +229,8 @@ func (w *walker) wrapper(args []string, s *syntax.Stmt) {
 	case "timeout":
 		o.operands = rest(o.operands)
 	case "flock":
-		if o.operands = rest(o.operands); len(o.operands) > 0 && o.operands[0] == "-c" {
+		o.operands = rest(o.operands)
+		if len(o.operands) > 0 && o.operands[0] == "-c" {
 			o.operands = append([]string{"sh"}, o.operands...)
 		}
 	case "time":

@@ -74,7 +74,8 @@ func (w *walker) script(source string) {
 		if errors.Is(err, errTooDeep) {
 			w.err = errTooDeep
 		}
-		if failed = failed || err != nil; !failed {
+		failed = failed || err != nil
+		if !failed {
 			stmts = append(stmts, stmt)
 		}
 	}

@@ -27,11 +27,19 @@ func syntaxOf(program string) optionSyntax {
 	case "shred":
 		return optionSyntax{"ns", "iterations random-source size", ""}
 	case "cp":
-		return optionSyntax{"St", "no-preserve sparse suffix target-directory", "archive no-target-directory parents recursive remove-destination"}
+		return optionSyntax{
+			"St",
+			"no-preserve sparse suffix target-directory",
+			"archive no-target-directory parents recursive remove-destination",
+		}
 	case "mv", "ln":
 		return optionSyntax{"St", "suffix target-directory", "no-dereference no-target-directory"}
 	case "install":
-		return optionSyntax{"Sgmot", "group mode owner strip-program suffix target-directory", "directory no-target-directory strip"}
+		return optionSyntax{
+			"Sgmot",
+			"group mode owner strip-program suffix target-directory",
+			"directory no-target-directory strip",
+		}
 	case "chmod", "chown", "chgrp":
 		return optionSyntax{"", "from reference", "no-dereference recursive"}
 	case "setfacl":
@@ -45,9 +53,17 @@ func syntaxOf(program string) optionSyntax {
 	case "awk", "gawk":
 		return optionSyntax{"+EFefilv", "assign exec field-separator file include load source", ""}
 	case "yq":
-		return optionSyntax{"Iopw", "expression from-file indent input-format output-format width", "in-place inplace toml-output xml-output yaml-output yaml-roundtrip"}
+		return optionSyntax{
+			"Iopw",
+			"expression from-file indent input-format output-format width",
+			"in-place inplace toml-output xml-output yaml-output yaml-roundtrip",
+		}
 	case "sort":
-		return optionSyntax{"STkot", "batch-size buffer-size compress-program field-separator files0-from key output parallel random-source sort temporary-directory", ""}
+		return optionSyntax{
+			"STkot",
+			"batch-size buffer-size compress-program field-separator files0-from key output parallel random-source sort temporary-directory",
+			"",
+		}
 	case "shuf":
 		return optionSyntax{"ino", "head-count input-range output random-source", ""}
 	case "iconv", "pandoc":
@@ -124,7 +140,11 @@ func syntaxOf(program string) optionSyntax {
 	case "git stash":
 		return optionSyntax{"m", "message pathspec-from-file", "all"}
 	case "git apply":
-		return optionSyntax{"Cp", "build-fake-ancestor directory exclude include whitespace", "apply cached check numstat stat summary"}
+		return optionSyntax{
+			"Cp",
+			"build-fake-ancestor directory exclude include whitespace",
+			"apply cached check numstat stat summary",
+		}
 	case "git clone":
 		return optionSyntax{
 			"bcjou",
@@ -136,7 +156,11 @@ func syntaxOf(program string) optionSyntax {
 	case "env":
 		return optionSyntax{"+uCS", "chdir split-string unset", ""}
 	case "sudo", "doas":
-		return optionSyntax{"+ugpCDRTUrt", "chdir chroot close-from command-timeout group other-user prompt role type user", "list login"}
+		return optionSyntax{
+			"+ugpCDRTUrt",
+			"chdir chroot close-from command-timeout group other-user prompt role type user",
+			"list login",
+		}
 	case "timeout":
 		return optionSyntax{"+sk", "kill-after signal", ""}
 	case "nice":

@@ -143,14 +143,16 @@ func (w *walker) command(s *syntax.Stmt) {
 func (w *walker) binary(c *syntax.BinaryCmd) {
 	switch c.Op {
 	case syntax.AndStmt:
-		if w.stmt(c.X); !w.cd.failed {
+		w.stmt(c.X)
+		if !w.cd.failed {
 			w.stmt(c.Y)
 		} else if c.X.Negated {
 			w.onFailure(func() { w.stmt(c.Y) })
 		}
 	case syntax.OrStmt:
 		before := w.get("PWD")
-		if w.stmt(c.X); w.cd.failed {
+		w.stmt(c.X)
+		if w.cd.failed {
 			w.onFailure(func() { w.stmt(c.Y) })
 		} else {
 			w.vars.maybe(w.afterFailure(before, func() { w.stmt(c.Y) }))

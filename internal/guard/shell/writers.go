@@ -168,7 +168,8 @@ func (w *walker) applyPatch(args []string, s *syntax.Stmt) {
 		patch = args[1]
 	}
 	for _, write := range effect.Patch(patch) {
-		if write.Path = w.abs(write.Path); known(write.Path) {
+		write.Path = w.abs(write.Path)
+		if known(write.Path) {
 			w.effects.Patched = append(w.effects.Patched, write)
 		}
 	}

@@ -18,10 +18,35 @@ func Expand(s string, pieces ...string) string {
 
 // SchemaPieces is what SCHEMA.md is made of.
 var SchemaPieces = []string{
-	"```allowed-top-level\n", "```agent-denied-top-level\n", "```declared-files\n", "```\n", "\n", "\r\n", "    ", "- ", "# H\n", "---\n",
-	"<!-- sitedesk:buckets:start -->\n", "<!-- sitedesk:buckets:end -->\n", "<!-- sitedesk:declared-files:start -->\n", "<!-- sitedesk:declared-files:end -->\n",
-	"| `a/` | b |\n", "a\n", "secrets\tx\n", "~~~\n",
+	"```allowed-top-level\n",
+	"```agent-denied-top-level\n",
+	"```declared-files\n",
+	"```\n",
+	"\n",
+	"\r\n",
+	"    ",
+	"- ",
+	"# H\n",
+	"---\n",
+	"<!-- sitedesk:buckets:start -->\n",
+	"<!-- sitedesk:buckets:end -->\n",
+	"<!-- sitedesk:declared-files:start -->\n",
+	"<!-- sitedesk:declared-files:end -->\n",
+	"| `a/` | b |\n",
+	"a\n",
+	"secrets\tx\n",
+	"~~~\n",
 }
 
 // RoutingPieces is what AGENTS.md is made of.
-var RoutingPieces = []string{"- **specialists:off**: x\n", "* **specialists:on**:", "```\n", "\n", "\r\n", "  ", "    ", "- ", "a\n"}
+var RoutingPieces = []string{
+	"- **specialists:off**: x\n",
+	"* **specialists:on**:",
+	"```\n",
+	"\n",
+	"\r\n",
+	"  ",
+	"    ",
+	"- ",
+	"a\n",
+}

@@ -69,7 +69,12 @@ func (p *Planner) Inspect(d *plan.Draft, own *platform.Platform) (known bool) {
 	if doc == nil {
 		_, exists, _ := d.Read(layout.SchemaFile)
 		if !exists {
-			d.Report(plan.NoAllowedFence, layout.SchemaFile, 0, "it is missing, so the guard allows every write; run reconcile with --platform")
+			d.Report(
+				plan.NoAllowedFence,
+				layout.SchemaFile,
+				0,
+				"it is missing, so the guard allows every write; run reconcile with --platform",
+			)
 		}
 		return !exists
 	}

@@ -18,7 +18,14 @@ func (p *Planner) SetPlugin(d *plan.Draft, name string, enabled bool) {
 	if before != nil {
 		d.Fail(text.InFile(layout.AccountFile, p.writePluginList(d, name, enabled)))
 	} else if len(d.Errors) == 0 {
-		d.Fail(&text.Error{File: layout.AccountFile, Cause: "it is missing", Cure: "restore it, or run provision to write it", Code: text.CodeInvalidFile})
+		d.Fail(
+			&text.Error{
+				File:  layout.AccountFile,
+				Cause: "it is missing",
+				Cure:  "restore it, or run provision to write it",
+				Code:  text.CodeInvalidFile,
+			},
+		)
 	}
 	if len(d.Errors) == 0 {
 		p.planRegions(d, before.plugins)
@@ -41,13 +48,21 @@ func (p *Planner) writePluginList(d *plan.Draft, name string, enabled bool) erro
 	case plugin == nil && (enabled || !listed):
 		return p.unknownPlugin(name)
 	case plugin != nil && plugin.Always && !enabled:
-		return &text.Error{Cause: fmt.Sprintf("the plugin %q is on in every account", name), Cure: `only the platform can change that, by "always" in its owned.json`, Code: text.CodeUnsupported}
+		return &text.Error{
+			Cause: fmt.Sprintf("the plugin %q is on in every account", name),
+			Cure:  `only the platform can change that, by "always" in its owned.json`,
+			Code:  text.CodeUnsupported,
+		}
 	case listed == enabled:
 		return nil
 	case enabled:
 		doc = doc.Append(profile.Plugins, jsonedit.Marshal(name))
 	case all:
-		doc = doc.Set(doc.Root(), layout.KeyPlugins, jsonedit.Marshal(slices.DeleteFunc(names, func(other string) bool { return other == name })))
+		doc = doc.Set(
+			doc.Root(),
+			layout.KeyPlugins,
+			jsonedit.Marshal(slices.DeleteFunc(names, func(other string) bool { return other == name })),
+		)
 	default:
 		doc = doc.Remove(profile.Plugins, func(_, v jsonedit.Value) bool { return v.Str == name })
 	}
@@ -62,7 +77,11 @@ func (p *Planner) pluginNames() (names []string) {
 }
 
 func (p *Planner) unknownPlugin(name string) error {
-	fault := &text.Error{Cause: fmt.Sprintf("the account's release has no plugin %q", name), Cure: "upgrade it to one that has", Code: text.CodeUnknownPlugin}
+	fault := &text.Error{
+		Cause: fmt.Sprintf("the account's release has no plugin %q", name),
+		Cure:  "upgrade it to one that has",
+		Code:  text.CodeUnknownPlugin,
+	}
 	if near := text.Nearest(name, p.pluginNames()); near != "" {
 		fault.Cure = fmt.Sprintf("the nearest name is %q", near)
 	}
@@ -74,7 +93,14 @@ func (p *Planner) unknownPlugin(name string) error {
 func (p *Planner) planRegions(d *plan.Draft, pluginsBefore []string) {
 	before := readSchema(d)
 	if before == nil && len(d.Errors) == 0 {
-		d.Fail(&text.Error{File: layout.SchemaFile, Cause: "it is missing", Cure: "restore it, or run reconcile to write it", Code: text.CodeInvalidFile})
+		d.Fail(
+			&text.Error{
+				File:  layout.SchemaFile,
+				Cause: "it is missing",
+				Cure:  "restore it, or run reconcile to write it",
+				Code:  text.CodeInvalidFile,
+			},
+		)
 	} else if before != nil {
 		d.Fail(checkSchema(before))
 	}

@@ -51,7 +51,8 @@ func earlierListings(doc *schema.Doc, profile *profile, earlier *upgrade.Regions
 		want[kind] = schema.NewListing(kind, slices.DeleteFunc(slices.Clone(entries), func(e schema.Entry) bool {
 			hasRows := slices.ContainsFunc(listedNow, func(now schema.Entry) bool { return now.Plugin == e.Plugin })
 			mayBeOff := wasOn(e.Plugin) || earlier.Plugins == nil
-			return mayBeOff && !profile.allPlugins && !isOn(e.Plugin) && !hasRows || schema.CheckName(e.Name) != "" || schema.CheckName(e.Plugin) != ""
+			return mayBeOff && !profile.allPlugins && !isOn(e.Plugin) && !hasRows || schema.CheckName(e.Name) != "" ||
+				schema.CheckName(e.Plugin) != ""
 		}))
 	}
 	keepRows(&want, doc, func(plugin string) bool { return earlier.Plugins != nil && isOn(plugin) && !wasOn(plugin) })

@@ -92,11 +92,13 @@ func (host *Host) conclude(d *plan.Draft, f hooksFile, call hookCall, sandbox *b
 	if err == nil {
 		f, err = accountSandbox(d, f, call, sandbox)
 	}
-	if d.Fail(err); err != nil {
+	d.Fail(err)
+	if err != nil {
 		return usesCopy
 	}
 	row := Overall(host.accountRows(d, f))
-	if d.Guarded = row.State == Enforced; d.Guarded {
+	d.Guarded = row.State == Enforced
+	if d.Guarded {
 		host.reportSandbox(d)
 		return usesCopy
 	}
@@ -124,7 +126,12 @@ func (host *Host) accountRows(d *plan.Draft, f hooksFile) []Row {
 	if f.program != "" {
 		rows = host.programRows(Claude, f.program, cure)
 	} else {
-		rows = judge{host: host, harness: Claude, cure: cure, want: func(e entry) hookCall { return e.call.movedTo(d.Dir()) }}.rows(f)
+		rows = judge{
+			host:    host,
+			harness: Claude,
+			cure:    cure,
+			want:    func(e entry) hookCall { return e.call.movedTo(d.Dir()) },
+		}.rows(f)
 	}
 	if fault := cmp.Or(claudeDrops(f), closedToOwner(d, settingsFile)); fault != nil {
 		return switchOff(rows, fault)
@@ -134,7 +141,14 @@ func (host *Host) accountRows(d *plan.Draft, f hooksFile) []Row {
 	}
 	raw, _, err := d.Read(localSettingsFile)
 	if errors.Is(err, plan.ErrLink) { // Claude Code follows a link that this tool may not
-		return switchOff(rows, &text.Error{File: localSettingsFile, Cause: "it links to a file that cannot be checked and may switch the guard off", Cure: "put the file itself there"})
+		return switchOff(
+			rows,
+			&text.Error{
+				File:  localSettingsFile,
+				Cause: "it links to a file that cannot be checked and may switch the guard off",
+				Cure:  "put the file itself there",
+			},
+		)
 	}
 	return switchOff(rows, host.claude().stops(claudeLayer(localSettingsFile, raw), f))
 }
@@ -166,7 +180,11 @@ var pristine = sync.OnceValue(func() []string {
 	const mark = "\ufdd0"
 	var doc jsonedit.Doc
 	for _, s := range Claude.slots() {
-		doc, _ = Claude.setEntry(doc, s, hookCall{program: mark + "/" + copyInRoot, account: mark}) // an empty file cannot be at fault
+		doc, _ = Claude.setEntry(
+			doc,
+			s,
+			hookCall{program: mark + "/" + copyInRoot, account: mark},
+		) // an empty file cannot be at fault
 	}
 	return strings.Split(doc.Text, mark)
 })

@@ -218,11 +218,16 @@ func (host *Host) claudeStart(start Start, source string) *text.Error {
 	}
 	var above []hooksFile
 	for _, value := range start.values("--settings") {
-		if above = []hooksFile{jsonFile("--settings", value)}; !strings.HasPrefix(strings.TrimSpace(value), "{") {
+		above = []hooksFile{jsonFile("--settings", value)}
+		if !strings.HasPrefix(strings.TrimSpace(value), "{") {
 			above[0] = jsonFile(value, readOrEmpty(value))
 		}
 	}
 	// The local settings of a repository hold in its subfolders too.
-	above = append(above, read("local", filepath.Join(projectRoot(start.Dir), localSettingsFile)), read("local", filepath.Join(start.Dir, localSettingsFile)))
+	above = append(
+		above,
+		read("local", filepath.Join(projectRoot(start.Dir), localSettingsFile)),
+		read("local", filepath.Join(start.Dir, localSettingsFile)),
+	)
 	return host.claude().switchedOff(above, read("project", filepath.Join(start.Dir, settingsFile)))
 }

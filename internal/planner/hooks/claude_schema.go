@@ -68,29 +68,48 @@ var claudeSettings = sync.OnceValue(func() shape {
 		"tui":                         oneOf("default", "fullscreen"),
 		"workflowSizeGuideline":       oneOf("unrestricted", "small", "medium", "large"),
 
-		"enabledMcpjsonServers disabledMcpjsonServers": either(is("a name", func(v jsonedit.Value) bool { return serverName.MatchString(v.Str) }), strs),
+		"enabledMcpjsonServers disabledMcpjsonServers": either(
+			is("a name", func(v jsonedit.Value) bool { return serverName.MatchString(v.Str) }),
+			strs,
+		),
 
 		"strictKnownMarketplaces allowedMarketplaces blockedMarketplaces": orNull(listOf(object(keys{"source!": str}))),
 
 		"allowedChannelPlugins": listOf(object(keys{"marketplace! plugin!": str})),
 		"attribution":           either(boolean, object(keys{"commit pr": str, "sessionUrl": boolean})),
 		"autoMode":              object(keys{"allow soft_deny hard_deny environment": strs, "classifyAllShell": boolean}),
-		"breakReminder":         object(keys{"enabled": boolean, "intervalMinutes breakThresholdMinutes": wholeFrom(1), "message": str}),
-		"enabledPlugins":        mapOf(either(strs, boolean)),
-		"env":                   mapOf(anything),
-		"fileSuggestion":        object(command),
-		"forceLoginOrgUUID":     either(strs, str),
-		"modelOverrides":        mapOf(str),
-		"pluginConfigs":         mapOf(object(keys{"mcpServers": mapOf(mapOf(either(aNumber, boolean, strs, str))), "options": mapOf(either(aNumber, boolean, strs, str))})),
-		"quietHours":            object(keys{"enabled": boolean, "start end": is("a time such as 22:00", func(v jsonedit.Value) bool { return timeOfDay.MatchString(v.Str) })}),
-		"remote":                object(keys{"defaultEnvironmentId": str}),
-		"remoteTools":           object(keys{"allowUnattendedServing allowWithoutSandbox": boolean, "chatTools": strs}),
-		"skillOverrides":        mapOf(oneOf("on", "name-only", "user-invocable-only", "off")),
-		"spinnerVerbs":          object(keys{"mode!": oneOf("append", "replace"), "verbs!": strs}),
-		"sshConfigs":            listOf(object(keys{"id! name! sshHost! sshIdentityFile startDirectory": str, "sshPort": aNumber})),
-		"statusLine":            object(keys{"type!": oneOf("command"), "command!": str, "padding": aNumber, "hideVimModeIndicator": boolean}),
-		"voice":                 object(keys{"enabled autoSubmit": boolean, "mode": oneOf("hold", "tap")}),
-		"worktree":              object(keys{"symlinkDirectories sparsePaths": strs, "baseRef": oneOf("fresh", "head")}),
+		"breakReminder": object(
+			keys{"enabled": boolean, "intervalMinutes breakThresholdMinutes": wholeFrom(1), "message": str},
+		),
+		"enabledPlugins":    mapOf(either(strs, boolean)),
+		"env":               mapOf(anything),
+		"fileSuggestion":    object(command),
+		"forceLoginOrgUUID": either(strs, str),
+		"modelOverrides":    mapOf(str),
+		"pluginConfigs": mapOf(
+			object(
+				keys{
+					"mcpServers": mapOf(mapOf(either(aNumber, boolean, strs, str))),
+					"options":    mapOf(either(aNumber, boolean, strs, str)),
+				},
+			),
+		),
+		"quietHours": object(
+			keys{
+				"enabled":   boolean,
+				"start end": is("a time such as 22:00", func(v jsonedit.Value) bool { return timeOfDay.MatchString(v.Str) }),
+			},
+		),
+		"remote":         object(keys{"defaultEnvironmentId": str}),
+		"remoteTools":    object(keys{"allowUnattendedServing allowWithoutSandbox": boolean, "chatTools": strs}),
+		"skillOverrides": mapOf(oneOf("on", "name-only", "user-invocable-only", "off")),
+		"spinnerVerbs":   object(keys{"mode!": oneOf("append", "replace"), "verbs!": strs}),
+		"sshConfigs":     listOf(object(keys{"id! name! sshHost! sshIdentityFile startDirectory": str, "sshPort": aNumber})),
+		"statusLine": object(
+			keys{"type!": oneOf("command"), "command!": str, "padding": aNumber, "hideVimModeIndicator": boolean},
+		),
+		"voice":    object(keys{"enabled autoSubmit": boolean, "mode": oneOf("hold", "tap")}),
+		"worktree": object(keys{"symlinkDirectories sparsePaths": strs, "baseRef": oneOf("fresh", "head")}),
 
 		"permissions": object(keys{
 			"allow deny ask":        listOf(anything), // a wrong rule is only skipped
@@ -108,7 +127,9 @@ var claudeSettings = sync.OnceValue(func() shape {
 			"ignoreViolations": mapOf(strs),
 			"ripgrep":          object(keys{"command!": str, "args": strs}),
 			"windows":          object(keys{"backend": oneOf("sandboxuser", "mxc")}),
-			"filesystem":       object(keys{"allowWrite denyWrite denyRead allowRead": strs, "allowManagedReadPathsOnly disabled": boolean}),
+			"filesystem": object(
+				keys{"allowWrite denyWrite denyRead allowRead": strs, "allowManagedReadPathsOnly disabled": boolean},
+			),
 			"credentials": object(keys{
 				"preset": oneOf("standard", "none"), "allowPlaintextInject": boolean,
 				"files":   listOf(object(keys{"path!": word, "mode!": oneOf("deny", "mask")})),
@@ -118,8 +139,11 @@ var claudeSettings = sync.OnceValue(func() shape {
 				"allowedDomains deniedDomains trustGitOverSsh allowUnixSockets allowMachLookup": strs,
 				"strictAllowlist allowManagedDomainsOnly allowAllUnixSockets allowLocalBinding": boolean,
 
-				"allowLocalPorts": listOf(wholeFrom(1)), "httpProxyPort socksProxyPort": aNumber,
-				"tlsTerminate": object(keys{"caCertPath caKeyPath": word, "excludeDomains extraCaCertPaths": strs, "onlyWhereNeeded": boolean}),
+				"allowLocalPorts":              listOf(wholeFrom(1)),
+				"httpProxyPort socksProxyPort": aNumber,
+				"tlsTerminate": object(
+					keys{"caCertPath caKeyPath": word, "excludeDomains extraCaCertPaths": strs, "onlyWhereNeeded": boolean},
+				),
 			}),
 		}),
 

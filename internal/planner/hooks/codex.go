@@ -25,9 +25,17 @@ var codexHooks = sync.OnceValue(func() shape {
 			"type! command!": str, "statusMessage commandWindows command_windows": orNull(str),
 			"timeout additionalContextLimit": count, "async": is("true or false", jsonedit.Value.IsBool), "onFailure": onFailure,
 		}),
-		"mcp_tool": record(keys{"type! server! tool!": str, "input": mapOf(anything), "timeout": count, "statusMessage": orNull(str), "onFailure": onFailure}),
-		"prompt":   anything,
-		"agent":    anything,
+		"mcp_tool": record(
+			keys{
+				"type! server! tool!": str,
+				"input":               mapOf(anything),
+				"timeout":             count,
+				"statusMessage":       orNull(str),
+				"onFailure":           onFailure,
+			},
+		),
+		"prompt": anything,
+		"agent":  anything,
 	})
 	return record(keys{
 		"description": orNull(str),
@@ -146,7 +154,11 @@ func codexStops(user codexLayer, start Start) *text.Error {
 	}
 	required := readCodexLayer(codexSystemDir + "/requirements.toml")
 	if required.get("allow_managed_hooks_only") == true {
-		return &text.Error{File: required.name, Cause: "allow_managed_hooks_only keeps a user's hooks from running", Cure: "remove it"}
+		return &text.Error{
+			File:  required.name,
+			Cause: "allow_managed_hooks_only keeps a user's hooks from running",
+			Cure:  "remove it",
+		}
 	}
 	fault, pinned := codexFeatureOff([]codexLayer{required}, "features", "feature_requirements")
 	if !pinned {

@@ -40,8 +40,14 @@ func trustDigest(e entry) string {
 		return `,"` + name + `":` + jsonedit.Marshal(v.Str)
 	}
 	timeout := cmp.Or(jsonedit.Member(e.handler, "timeout").Int(), 600)
-	identity := fmt.Sprintf(`{"event_name":%q,"hooks":[{"async":false,"command":%s%s,"timeout":%d,"type":"command"}]%s}`, codexEvents[e.event],
-		jsonedit.Marshal(e.command), optional("statusMessage", jsonedit.Member(e.handler, "statusMessage")), timeout, optional("matcher", e.matcher))
+	identity := fmt.Sprintf(
+		`{"event_name":%q,"hooks":[{"async":false,"command":%s%s,"timeout":%d,"type":"command"}]%s}`,
+		codexEvents[e.event],
+		jsonedit.Marshal(e.command),
+		optional("statusMessage", jsonedit.Member(e.handler, "statusMessage")),
+		timeout,
+		optional("matcher", e.matcher),
+	)
 	return fmt.Sprintf("sha256:%x", sha256.Sum256([]byte(identity)))
 }
 
@@ -135,7 +141,8 @@ func withTrust(s, key, digest string) (string, error) {
 		if i := strings.Index(l, old); old != "" && i >= 0 {
 			tries = append(tries, text.Edit{Start: offset + i, End: offset + i + len(old), Text: digest})
 		}
-		if offset += len(l); strings.Contains(l, position) {
+		offset += len(l)
+		if strings.Contains(l, position) {
 			tries = append(tries, text.Edit{Start: offset, End: offset, Text: line})
 		}
 	}
@@ -146,5 +153,8 @@ func withTrust(s, key, digest string) (string, error) {
 			return edited, nil
 		}
 	}
-	return "", &text.Error{Cause: "hooks.state is written in a form that cannot be added to", Cure: "review the hooks with /hooks in Codex instead"}
+	return "", &text.Error{
+		Cause: "hooks.state is written in a form that cannot be added to",
+		Cure:  "review the hooks with /hooks in Codex instead",
+	}
 }

@@ -42,7 +42,11 @@ func parseHooks(name, raw string) (hooksFile, error) {
 // write plans the file with this tool's entries in order, and returns it so.
 func (h Harness) write(d *plan.Draft, f hooksFile, call hookCall, dropLegacy bool) (hooksFile, error) {
 	if !utf8.ValidString(call.program + call.account) {
-		return f, &text.Error{File: f.name, Cause: "JSON cannot hold the hook's path, which is not UTF-8", Cure: "rename the directory"}
+		return f, &text.Error{
+			File:  f.name,
+			Cause: "JSON cannot hold the hook's path, which is not UTF-8",
+			Cure:  "rename the directory",
+		}
 	}
 	doc := h.removeUnwanted(f, dropLegacy)
 	for _, s := range h.slots() {
@@ -80,7 +84,8 @@ func (h Harness) removeUnwanted(f hooksFile, dropLegacy bool) jsonedit.Doc {
 	}
 	lost, emptied := map[position]int{}, map[position]bool{}
 	for _, e := range f.entries {
-		if at := (position{e.event, e.groupAt}); unwanted[e.handler.Index] {
+		at := (position{e.event, e.groupAt})
+		if unwanted[e.handler.Index] {
 			lost[at]++
 			emptied[at] = lost[at] == e.groupSize
 		}
@@ -120,7 +125,11 @@ func (h Harness) setEntry(doc jsonedit.Doc, s slot, call hookCall) (jsonedit.Doc
 		e, found := firstOwn(slices.DeleteFunc(scan(doc), func(e entry) bool { return e.event != s.event }))
 		switch {
 		case !found:
-			return addGroup(doc, s.event, `{"matcher":"`+s.matcher+`","hooks":[{"type":"command","command":`+jsonedit.Marshal(command)+`}]}`)
+			return addGroup(
+				doc,
+				s.event,
+				`{"matcher":"`+s.matcher+`","hooks":[{"type":"command","command":`+jsonedit.Marshal(command)+`}]}`,
+			)
 		case !e.covers(s.matcher):
 			doc = doc.Set(e.group, "matcher", jsonedit.Marshal(s.matcher))
 		case e.command != command:

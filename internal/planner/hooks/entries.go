@@ -82,7 +82,8 @@ func scan(doc jsonedit.Doc) []entry {
 			for j, handler := range jsonedit.Children(handlersOf(group)) {
 				e := entry{event: event, group: group, handler: handler, groupAt: int(i.Num), handlerAt: int(j.Num)}
 				e.command = jsonedit.Member(handler, "command").Str
-				if e.call, e.own = parseCommand(e.command); e.own || isLegacy(e.command) {
+				e.call, e.own = parseCommand(e.command)
+				if e.own || isLegacy(e.command) {
 					e.matcher, e.groupSize = matcher, len(handlers)
 					found = append(found, e)
 				}

@@ -30,7 +30,11 @@ type Host struct {
 
 // NewHost returns the Host of the user who runs this.
 func NewHost() *Host {
-	host := &Host{copies: map[string]error{}, claude: sync.OnceValue(readClaudeMachine), kernel: sync.OnceValue(sandbox.ProbeKernel)}
+	host := &Host{
+		copies: map[string]error{},
+		claude: sync.OnceValue(readClaudeMachine),
+		kernel: sync.OnceValue(sandbox.ProbeKernel),
+	}
 	host.userClaude = sync.OnceValue(func() []Row { return host.UserStatus(Claude) })
 	return host
 }
@@ -38,7 +42,8 @@ func NewHost() *Host {
 // Expect says that a copy of the guard has been placed, or in a dry run would
 // be. With an error, that failed, and so does each account that needs it.
 func (host *Host) Expect(program string, err error) {
-	if host.copies[program] = err; err == nil {
+	host.copies[program] = err
+	if err == nil {
 		host.faults.Store(program, "")
 	}
 }
@@ -100,7 +105,8 @@ func HomeCopy() (string, error) {
 // named reports a program that --guard-bin gave, not one of this tool's copies.
 func (c hookCall) named() bool {
 	if c.account == "" {
-		return path.IsAbs(c.program) && !strings.HasSuffix(c.program, "/"+copyInRoot) && !strings.HasSuffix(c.program, "/"+copyInHome)
+		return path.IsAbs(c.program) && !strings.HasSuffix(c.program, "/"+copyInRoot) &&
+			!strings.HasSuffix(c.program, "/"+copyInHome)
 	}
 	return path.IsAbs(c.program) && c.program != copyBeside(c.account)
 }
@@ -115,7 +121,11 @@ func CheckProgram(name string) (string, error) {
 		return "", err
 	}
 	if fault := programFault(abs); fault != "" {
-		return "", &text.Error{Cause: fault, Cure: "name an installed " + guard.Program + ", or leave --guard-bin out", Code: text.CodeUsage}
+		return "", &text.Error{
+			Cause: fault,
+			Cure:  "name an installed " + guard.Program + ", or leave --guard-bin out",
+			Code:  text.CodeUsage,
+		}
 	}
 	resolved, err := filepath.EvalSymlinks(abs)
 	if err != nil {
@@ -123,7 +133,12 @@ func CheckProgram(name string) (string, error) {
 	}
 	for segment := range strings.SplitSeq(abs+resolved, "/") {
 		if segment == "_npx" || strings.HasPrefix(segment, "go-build") {
-			return "", &text.Error{File: abs, Cause: "it lies in a cache that is cleared without notice", Cure: "leave --guard-bin out, and a lasting copy is made", Code: text.CodeUsage}
+			return "", &text.Error{
+				File:  abs,
+				Cause: "it lies in a cache that is cleared without notice",
+				Cure:  "leave --guard-bin out, and a lasting copy is made",
+				Code:  text.CodeUsage,
+			}
 		}
 	}
 	return abs, nil

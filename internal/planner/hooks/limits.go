@@ -33,7 +33,14 @@ func (host *Host) Limits(h Harness) []Limit {
 	limits := []Limit{{h, route, "start agents through run, which checks"}}
 	if h == Claude {
 		if prefix, _ := claudeVariable(shellPrefix, slices.Concat(host.claude().managed, host.claude().user)); prefix != "" {
-			limits = append(limits, Limit{h, "with a " + shellPrefix + " that does not run its argument and pass on its exit code", "unset it, or look at when the guard last ran"})
+			limits = append(
+				limits,
+				Limit{
+					h,
+					"with a " + shellPrefix + " that does not run its argument and pass on its exit code",
+					"unset it, or look at when the guard last ran",
+				},
+			)
 		}
 	}
 	return limits
@@ -51,7 +58,13 @@ func (host *Host) AccountLimits(d *plan.Draft, h Harness) (limits []Limit) {
 	case h == Codex && HasProjectSettings(d, h):
 		name := d.Dir() + "/" + codexProjectFile
 		if fault, _ := codexFeatureOff([]codexLayer{readCodexLayer(name)}, "features"); fault != nil {
-			limits = []Limit{{h, "in " + text.Printable(d.Dir()) + " once that project is trusted", "remove the hooks feature from its " + codexProjectFile}}
+			limits = []Limit{
+				{
+					h,
+					"in " + text.Printable(d.Dir()) + " once that project is trusted",
+					"remove the hooks feature from its " + codexProjectFile,
+				},
+			}
 		}
 	}
 	return limits
@@ -60,7 +73,8 @@ func (host *Host) AccountLimits(d *plan.Draft, h Harness) (limits []Limit) {
 // NoteUserHooks adds to the rows of an account whose own hooks would not run that
 // the user's would. Their state stays: it is the account's, whoever starts an agent there.
 func (host *Host) NoteUserHooks(d *plan.Draft, rows []Row) []Row {
-	if Overall(rows).Enforced() || Overall(host.userClaude()).State == NotInstalled || !Overall(host.UserStatusAt(Claude, Start{Dir: d.Dir()})).Enforced() {
+	if Overall(rows).Enforced() || Overall(host.userClaude()).State == NotInstalled ||
+		!Overall(host.UserStatusAt(Claude, Start{Dir: d.Dir()})).Enforced() {
 		return rows
 	}
 	for i, row := range rows {

@@ -18,7 +18,11 @@ func closedToOwner(d *plan.Draft, name string) *text.Error {
 	const read, enter = 0o4, 0o1
 	if dir := path.Dir(name); dir != "." {
 		if mode, ok := d.Perm(dir); ok && !ownerMay(d, dir, mode, enter) {
-			return &text.Error{File: dir, Cause: "the account's owner cannot enter it", Cure: "give it to that user, with the mode 755"}
+			return &text.Error{
+				File:  dir,
+				Cause: "the account's owner cannot enter it",
+				Cure:  "give it to that user, with the mode 755",
+			}
 		}
 	}
 	if mode, ok := d.Perm(name); ok && !ownerMay(d, name, mode, read) {

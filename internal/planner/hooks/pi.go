@@ -20,13 +20,19 @@ import (
 
 // piSkips finds what keeps pi 1.10.0 from loading the script.
 func piSkips(script string, start Start) *text.Error {
-	if slices.ContainsFunc(start.values("-e", "--extension"), func(name string) bool { return fileio.SameFile(sandbox.PiPath(name), script) }) {
+	if slices.ContainsFunc(
+		start.values("-e", "--extension"),
+		func(name string) bool { return fileio.SameFile(sandbox.PiPath(name), script) },
+	) {
 		return nil
 	}
 	dir := filepath.Dir(filepath.Dir(script))
 	for _, other := range start.values("--agent-dir") {
 		if !fileio.SameFile(sandbox.PiPath(other), dir) {
-			return &text.Error{Cause: "--agent-dir has pi read other extensions", Cure: "set PI_CODING_AGENT_DIR instead, and run hooks install --home --harness pi"}
+			return &text.Error{
+				Cause: "--agent-dir has pi read other extensions",
+				Cure:  "set PI_CODING_AGENT_DIR instead, and run hooks install --home --harness pi",
+			}
 		}
 	}
 	if flag := start.hasFlag("--no-extensions", "-ne"); flag != "" {
@@ -43,11 +49,15 @@ func piSkips(script string, start Start) *text.Error {
 		sign, name := v.Str[0], sandbox.PiPath(v.Str[1:])
 		switch sign {
 		case '!':
-			if slices.ContainsFunc([]string{scriptName, "extensions/" + scriptName, script}, func(s string) bool { return matchesGlob(name, s) }) {
+			if slices.ContainsFunc(
+				[]string{scriptName, "extensions/" + scriptName, script},
+				func(s string) bool { return matchesGlob(name, s) },
+			) {
 				by[sign] = v
 			}
 		case '+', '-':
-			if name = strings.TrimPrefix(name, "./"); name == script || name == "extensions/"+scriptName {
+			name = strings.TrimPrefix(name, "./")
+			if name == script || name == "extensions/"+scriptName {
 				by[sign] = v
 			}
 		default:
@@ -88,7 +98,11 @@ func piOverlooks(script string) *text.Error {
 	}
 	for _, index := range [...]string{dir + "/index.ts", dir + "/index.js"} {
 		if _, err := os.Stat(index); err == nil {
-			return &text.Error{File: index, Cause: "pi loads it in place of every other extension in its folder", Cure: "rename it" + orList}
+			return &text.Error{
+				File:  index,
+				Cause: "pi loads it in place of every other extension in its folder",
+				Cure:  "rename it" + orList,
+			}
 		}
 	}
 	var ignored *text.Error // the last rule that matches decides
@@ -98,8 +112,14 @@ func piOverlooks(script string) *text.Error {
 			if !matches(strings.TrimPrefix(rule, "/"), scriptName, pattern.NoGlobCase) {
 				continue
 			}
-			if ignored = nil; !negated {
-				ignored = &text.Error{File: name, Line: i + 1, Cause: "pi loads no extension that it ignores", Cure: "add the line !" + scriptName + " below" + orList}
+			ignored = nil
+			if !negated {
+				ignored = &text.Error{
+					File:  name,
+					Line:  i + 1,
+					Cause: "pi loads no extension that it ignores",
+					Cure:  "add the line !" + scriptName + " below" + orList,
+				}
 			}
 		}
 	}

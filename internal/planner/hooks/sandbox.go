@@ -65,9 +65,18 @@ func accountSandbox(d *plan.Draft, f hooksFile, call hookCall, want *bool) (hook
 	}
 	call.account = cmp.Or(call.account, d.Dir())
 	old, _, _ := d.Read(sandbox.ShellFile) // writing it reports one that cannot be read
-	shell := shellPlan{Claude, call.account + "/" + sandbox.ShellFile, sandbox.Shell{Program: call.program, Account: call.account}, on}
+	shell := shellPlan{
+		Claude,
+		call.account + "/" + sandbox.ShellFile,
+		sandbox.Shell{Program: call.program, Account: call.account},
+		on,
+	}
 	shell.remember(old, f.doc)
-	if err := cmp.Or(writeSwitch(d, sandbox.SwitchFile, on), shell.writeScript(d, sandbox.ShellFile), shell.writeSettings(d, settingsFile)); err != nil {
+	if err := cmp.Or(
+		writeSwitch(d, sandbox.SwitchFile, on),
+		shell.writeScript(d, sandbox.ShellFile),
+		shell.writeSettings(d, settingsFile),
+	); err != nil {
 		return f, err
 	}
 	return readHooks(d, settingsFile)
@@ -108,7 +117,8 @@ func (p shellPlan) writeSettings(d *plan.Draft, name string) error {
 		return err
 	}
 	doc := f.doc
-	switch replaces, _ := jsonedit.ParseObject(`{"v":` + p.script.Replaces + "}"); {
+	replaces, _ := jsonedit.ParseObject(`{"v":` + p.script.Replaces + "}")
+	switch {
 	case p.on && p.harness.shellSetting(doc).Str != p.path:
 		doc, err = p.harness.setShell(doc, jsonedit.Marshal(p.path))
 	case !p.on && p.harness.hasShell(doc):
@@ -138,7 +148,8 @@ func (h Harness) hasShell(doc jsonedit.Doc) bool {
 func (h Harness) setShell(doc jsonedit.Doc, value string) (jsonedit.Doc, error) {
 	parent, key := doc.Root(), piShell
 	if h == Claude {
-		switch parent, key = jsonedit.Member(doc.Root(), "env"), claudeShell; {
+		parent, key = jsonedit.Member(doc.Root(), "env"), claudeShell
+		switch {
 		case !jsonedit.Given(parent):
 			return doc.Set(doc.Root(), "env", `{"`+key+`":`+value+"}"), nil
 		case !parent.IsObject():
@@ -175,7 +186,11 @@ func watchReads(doc jsonedit.Doc, on bool) (jsonedit.Doc, error) {
 	}
 	// Other people's handlers keep the matcher that they have.
 	doc = doc.Remove(handlers, func(_, v jsonedit.Value) bool { return v.Index == e.handler.Index })
-	return addGroup(doc, beforeEvent, `{"matcher":`+jsonedit.Marshal(matcher)+`,"hooks":[{"type":"command","command":`+jsonedit.Marshal(e.command)+`}]}`)
+	return addGroup(
+		doc,
+		beforeEvent,
+		`{"matcher":`+jsonedit.Marshal(matcher)+`,"hooks":[{"type":"command","command":`+jsonedit.Marshal(e.command)+`}]}`,
+	)
 }
 
 // UserSandbox says what an install does to the sandbox in a user's own settings.
@@ -198,7 +213,8 @@ func (h Harness) SandboxFiles(program string, want UserSandbox) []UserFile {
 	old, _ := readOptional(shell.path)
 	shell.remember(old, settings)
 	present := sandbox.OnForUser(string(h)) || old != "" || h.hasShell(settings)
-	if shell.on = want.Needed || present; want.Switch != nil {
+	shell.on = want.Needed || present
+	if want.Switch != nil {
 		shell.on = *want.Switch
 	}
 	if !shell.on && !present {
@@ -206,7 +222,13 @@ func (h Harness) SandboxFiles(program string, want UserSandbox) []UserFile {
 	}
 	var files []UserFile
 	if want.Switch != nil {
-		files = append(files, UserFile{dir + "/" + sandbox.UserSwitchName, func(d *plan.Draft, name string) error { return writeSwitch(d, name, shell.on) }})
+		files = append(
+			files,
+			UserFile{
+				dir + "/" + sandbox.UserSwitchName,
+				func(d *plan.Draft, name string) error { return writeSwitch(d, name, shell.on) },
+			},
+		)
 	}
 	if h != Codex {
 		files = append(files, UserFile{shell.path, shell.writeScript})

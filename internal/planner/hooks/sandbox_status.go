@@ -111,7 +111,8 @@ func (host *Host) SandboxStatus(d *plan.Draft, harnesses []Harness) []SandboxRow
 	})
 	for i, h := range harnesses {
 		user := host.userSandbox(h)
-		switch row := &rows[i]; {
+		row := &rows[i]
+		switch {
 		case !on && !user.on:
 			*row = SandboxRow{Harness: h, State: Off}
 			continue
@@ -131,7 +132,8 @@ func (host *Host) SandboxStatus(d *plan.Draft, harnesses []Harness) []SandboxRow
 
 func withStart(row SandboxRow, scope sandbox.Scope) SandboxRow {
 	if row.Harness == Codex {
-		if row.Start = scope.CodexStart(); row.State == Enforced {
+		row.Start = scope.CodexStart()
+		if row.State == Enforced {
 			row.Detail = "when started with \"" + row.Start + "\"; otherwise commands are blocked"
 		}
 	}
@@ -145,7 +147,13 @@ func (host *Host) claudeSandbox(d *plan.Draft, on bool, user userSandbox) Sandbo
 	if _, registered := firstOwn(f.entries); on && (registered || err != nil || row.State != Enforced) {
 		file, _ := d.File(sandbox.ShellFile) // one that cannot be read is as good as missing
 		row = host.judgeSandbox(Claude, host.Status(d), cure, func() string {
-			return host.shellFault(d.Dir()+"/"+sandbox.ShellFile, file, f, Claude, func(s sandbox.Shell) bool { return samePath(s.Account, d.Dir()) })
+			return host.shellFault(
+				d.Dir()+"/"+sandbox.ShellFile,
+				file,
+				f,
+				Claude,
+				func(s sandbox.Shell) bool { return samePath(s.Account, d.Dir()) },
+			)
 		})
 		row.unused = err == nil && !registered && !hasShellFile(d)
 	} else if !Claude.hasShell(f.doc) {
@@ -164,8 +172,14 @@ func overridden(row SandboxRow, d *plan.Draft, name, when string) SandboxRow {
 	if row.Harness == Claude {
 		doc = claudeLayer(name, raw).doc
 	}
-	if value := row.Harness.shellSetting(doc); value.Exists() && row.State == Enforced && !samePath(value.Str, d.Dir()+"/"+sandbox.ShellFile) {
-		fault := text.Error{File: name, Line: text.LineAt(doc.Text, value.Index), Cause: "it overrides the sandbox's shell with " + value.Raw + ", so every command is blocked", Cure: "remove that setting"}
+	if value := row.Harness.shellSetting(doc); value.Exists() && row.State == Enforced &&
+		!samePath(value.Str, d.Dir()+"/"+sandbox.ShellFile) {
+		fault := text.Error{
+			File:  name,
+			Line:  text.LineAt(doc.Text, value.Index),
+			Cause: "it overrides the sandbox's shell with " + value.Raw + ", so every command is blocked",
+			Cure:  "remove that setting",
+		}
 		if when != "" {
 			fault.Cause += " " + when
 		}
@@ -192,7 +206,8 @@ func (host *Host) judgeUserSandbox(h Harness) SandboxRow {
 		settings, _ := parseHooks(dir+"/settings.json", raw) // one that cannot be read sets no shell
 		return host.shellFault(name, readShellFile(name), settings, h, func(s sandbox.Shell) bool { return s.Harness == string(h) })
 	})
-	if row.unused = !h.hasUserHooks(); row.unused {
+	row.unused = !h.hasUserHooks()
+	if row.unused {
 		row.Detail = cure
 	}
 	return row
@@ -214,7 +229,13 @@ func (host *Host) judgeSandbox(h Harness, hooks []Row, cure string, shellFault f
 }
 
 // shellFault says what is wrong with the script at name, or with the settings that name it.
-func (host *Host) shellFault(name string, file *plan.File, settings hooksFile, h Harness, fits func(sandbox.Shell) bool) string {
+func (host *Host) shellFault(
+	name string,
+	file *plan.File,
+	settings hooksFile,
+	h Harness,
+	fits func(sandbox.Shell) bool,
+) string {
 	const blocked = ", so every command is blocked"
 	if file == nil {
 		return "the shell " + name + " is missing or unreadable" + blocked

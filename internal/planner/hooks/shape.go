@@ -46,7 +46,10 @@ func is(what string, fits func(jsonedit.Value) bool) shape {
 func anything(jsonedit.Value) *misfit { return nil }
 
 func oneOf(words ...string) shape {
-	return is(`"`+strings.Join(words, `" or "`)+`"`, func(v jsonedit.Value) bool { return isString(v) && slices.Contains(words, v.Str) })
+	return is(
+		`"`+strings.Join(words, `" or "`)+`"`,
+		func(v jsonedit.Value) bool { return isString(v) && slices.Contains(words, v.Str) },
+	)
 }
 
 func number(what string, fits func(float64) bool) shape {
@@ -57,14 +60,18 @@ func number(what string, fits func(float64) bool) shape {
 }
 
 func wholeFrom(least float64) shape {
-	return number(fmt.Sprint("a whole number from ", least), func(n float64) bool { return n >= least && n == math.Trunc(n) && n < 1<<53 })
+	return number(
+		fmt.Sprint("a whole number from ", least),
+		func(n float64) bool { return n >= least && n == math.Trunc(n) && n < 1<<53 },
+	)
 }
 
 // either reports the last alternative's misfit.
 func either(alternatives ...shape) shape {
 	return func(v jsonedit.Value) (m *misfit) {
 		for _, fits := range alternatives {
-			if m = fits(v); m == nil {
+			m = fits(v)
+			if m == nil {
 				break
 			}
 		}
@@ -108,7 +115,8 @@ func objectShape(members keys, unique bool) shape {
 	for names, s := range members {
 		for name := range strings.FieldsSeq(names) {
 			name, must := strings.CutSuffix(name, "!")
-			if shapes[name] = s; must {
+			shapes[name] = s
+			if must {
 				required = append(required, name)
 			}
 		}

@@ -71,7 +71,10 @@ func projectRoot(dir string) string {
 func (host *Host) StatusAtStart(d *plan.Draft, args []string) []Row {
 	start := Start{d.Dir(), args}
 	if flag := start.hasFlag("-w", "--worktree"); flag != "" && !worktreesHaveHooks(d) {
-		return switchOff(host.Status(d), &text.Error{Cause: flag + " starts Claude Code in a worktree without the account's settings", Cure: homeCure})
+		return switchOff(
+			host.Status(d),
+			&text.Error{Cause: flag + " starts Claude Code in a worktree without the account's settings", Cure: homeCure},
+		)
 	}
 	return switchOff(host.Status(d), host.claudeStart(start, "project"))
 }

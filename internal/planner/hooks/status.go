@@ -75,7 +75,8 @@ func (j judge) rows(f hooksFile) []Row {
 	for i := range rows {
 		r := &rows[i]
 		for _, need := range j.harness.needs(r.Capability) {
-			if r.State, r.Detail = j.state(f, need); r.State != Enforced {
+			r.State, r.Detail = j.state(f, need)
+			if r.State != Enforced {
 				break
 			}
 		}
@@ -93,7 +94,8 @@ func (j judge) state(f hooksFile, need slot) (State, string) {
 	}
 	for _, e := range f.entries {
 		if e.own && e.event == need.event && e.covers(need.matcher) {
-			if state, detail = j.entryState(e); state == Enforced {
+			state, detail = j.entryState(e)
+			if state == Enforced {
 				break
 			}
 		}

@@ -37,7 +37,8 @@ func (h Harness) userCall(program string) hookCall {
 // UserProgram is the program for a user's own hooks to run.
 func (host *Host) UserProgram(h Harness, o Options, copyPath string) string {
 	var earlier entry
-	if file, raw, _ := h.readUserFile(); h.scripted() {
+	file, raw, _ := h.readUserFile()
+	if h.scripted() {
 		earlier.call.program = scriptProgram(raw)
 	} else if f, err := parseHooks(file, raw); err == nil {
 		earlier, _ = firstOwn(f.entries)

@@ -20,7 +20,9 @@ func IncludeInWorktrees(d *plan.Draft) error {
 	if err != nil || hasLine(old, includeLine, settingsFile) {
 		return err
 	}
-	return d.Write(plan.Put{Path: layout.WorktreeFile, Data: text.Splice(old, text.InsertLines(old, len(old), includeLine+"\n")), Why: why})
+	return d.Write(
+		plan.Put{Path: layout.WorktreeFile, Data: text.Splice(old, text.InsertLines(old, len(old), includeLine+"\n")), Why: why},
+	)
 }
 
 // worktreesHaveHooks is false for settings that are committed, since a worktree
@@ -29,9 +31,13 @@ func worktreesHaveHooks(d *plan.Draft) bool {
 	included, _, _ := d.Read(layout.WorktreeFile)
 	ignored, _, _ := d.Read(layout.GitDir + "/info/exclude")
 	index, _, err := d.Read(layout.GitDir + "/index")
-	return hasLine(included, includeLine, settingsFile) && hasLine(ignored, "/"+layout.ClaudeDir) && err == nil && !strings.Contains(index, settingsFile+"\x00")
+	return hasLine(included, includeLine, settingsFile) && hasLine(ignored, "/"+layout.ClaudeDir) && err == nil &&
+		!strings.Contains(index, settingsFile+"\x00")
 }
 
 func hasLine(file string, spellings ...string) bool {
-	return slices.ContainsFunc(strings.Split(file, "\n"), func(line string) bool { return slices.Contains(spellings, strings.TrimSpace(line)) })
+	return slices.ContainsFunc(
+		strings.Split(file, "\n"),
+		func(line string) bool { return slices.Contains(spellings, strings.TrimSpace(line)) },
+	)
 }

@@ -42,7 +42,13 @@ func (f Files) Apply(proposed File, confirmed []string) (r Replacement, err erro
 	for _, ch := range edits {
 		if err := checkEdit(ch, defaults.Root); err != nil {
 			line := after.Root.Get(ch.path[:len(ch.path)-1]...).Line(ch.path[len(ch.path)-1])
-			return r, &text.Error{File: proposed.Name, Line: line, Cause: err.Error(), Cure: "correct it; nothing was saved", Code: text.CodeInvalidValue}
+			return r, &text.Error{
+				File:  proposed.Name,
+				Line:  line,
+				Cause: err.Error(),
+				Cure:  "correct it; nothing was saved",
+				Code:  text.CodeInvalidValue,
+			}
 		}
 	}
 	r.Warnings = append(r.Warnings, Files{Values: proposed}.valueWarnings("", c, defaults.Root, after.Root)...)

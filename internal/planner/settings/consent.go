@@ -64,7 +64,12 @@ func (f File) consentLog() (consentLog, error) {
 		err = errors.New("an answer is neither yes nor no")
 	}
 	if err != nil {
-		fault := &text.Error{File: f.Name, Cause: "not a consent record: " + err.Error(), Cure: "repair it, or move it away to have the user asked again", Err: err}
+		fault := &text.Error{
+			File:  f.Name,
+			Cause: "not a consent record: " + err.Error(),
+			Cure:  "repair it, or move it away to have the user asked again",
+			Err:   err,
+		}
 		if syntax := (*json.SyntaxError)(nil); errors.As(err, &syntax) {
 			fault.Line = text.LineAt(src, int(syntax.Offset))
 		}

@@ -111,7 +111,8 @@ func parseContract(src string) (*contract, error) {
 			c.add(r)
 		} else if n, ok := countRow(sc.Line, cells); ok {
 			// Any table may have a total; ours follows the classes' counts.
-			if table = append(table, n); table[0].class != "" {
+			table = append(table, n)
+			if table[0].class != "" {
 				c.counts = append(c.counts, n)
 			}
 			if n.class == "" {
@@ -119,7 +120,8 @@ func parseContract(src string) (*contract, error) {
 			}
 		} else if strings.Trim(cells[0].Text, ":-") == "" {
 			table, malformedRows = nil, nil // a rule: the line above was a header
-		} else if key := strings.Trim(cells[0].Text, "`*"); strings.Contains(cells[0].Text, "`") || Class(cells[1].Text).valid() {
+		} else if strings.Contains(cells[0].Text, "`") || Class(cells[1].Text).valid() {
+			key := strings.Trim(cells[0].Text, "`*")
 			malformedRows = append(malformedRows, &row{Line: sc.Line, key: key, class: Class(cells[1].Text)})
 		}
 		if isKeyTable {
@@ -154,7 +156,8 @@ func keyRow(line markdown.Line, cells []markdown.Cell) *row {
 	key, opened := strings.CutPrefix(cells[0].Text, "`")
 	key, closed := strings.CutSuffix(key, "`")
 	letter, size := utf8.DecodeRuneInString(cells[1].Text)
-	if key = text.Trim(key); !opened || !closed || key == "" || strings.Contains(key, "`") || size != len(cells[1].Text) || !unicode.IsLetter(letter) {
+	key = text.Trim(key)
+	if !opened || !closed || key == "" || strings.Contains(key, "`") || size != len(cells[1].Text) || !unicode.IsLetter(letter) {
 		return nil
 	}
 	r := &row{Line: line, key: key, class: Class(cells[1].Text), cells: cells}

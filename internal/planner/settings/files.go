@@ -26,7 +26,12 @@ type Files struct {
 func ReadInstalled(d *plan.Draft, name, shown string) File {
 	f := read(d, name, shown)
 	if errors.Is(f.Err, fs.ErrNotExist) {
-		f.Err = &text.Error{File: shown, Cause: "this account does not have it yet", Cure: "the operator adds it with provision or upgrade", Err: f.Err}
+		f.Err = &text.Error{
+			File:  shown,
+			Cause: "this account does not have it yet",
+			Cure:  "the operator adds it with provision or upgrade",
+			Err:   f.Err,
+		}
 	}
 	return f
 }
@@ -112,7 +117,8 @@ func isHollow(v *yamledit.Value) bool { return isBlank(v) || v.Kind == yamledit.
 // leaves calls visit for each leaf below v.
 func leaves(v *yamledit.Value, path []string, visit func(path []string, f yamledit.Field)) {
 	for _, f := range v.Entries() {
-		if at := append(slices.Clip(path), f.Key); isBranch(f.Value) {
+		at := append(slices.Clip(path), f.Key)
+		if isBranch(f.Value) {
 			leaves(f.Value, at, visit)
 		} else {
 			visit(at, f)

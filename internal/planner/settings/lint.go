@@ -106,7 +106,14 @@ func (l *linter) rows(c *contract) {
 		}
 	}
 	for _, r := range c.malformedRows {
-		l.report(badClass, l.Contract, r.No, nil, "this row classifies nothing; start it with a key in backticks and a bare A, B or C, as in | `%s` | C |", r.key)
+		l.report(
+			badClass,
+			l.Contract,
+			r.No,
+			nil,
+			"this row classifies nothing; start it with a key in backticks and a bare A, B or C, as in | `%s` | C |",
+			r.key,
+		)
 	}
 	tally := c.tally()
 	for _, n := range c.counts {
@@ -115,7 +122,16 @@ func (l *linter) rows(c *contract) {
 			if n.class != "" {
 				what = "the count of class " + string(n.class)
 			}
-			l.report(wrongCount, l.Contract, n.line, nil, "%s is declared as %d, but the rows give %d; correct it", what, n.declared, actual)
+			l.report(
+				wrongCount,
+				l.Contract,
+				n.line,
+				nil,
+				"%s is declared as %d, but the rows give %d; correct it",
+				what,
+				n.declared,
+				actual,
+			)
 		}
 	}
 }
@@ -124,7 +140,15 @@ func (l *linter) compare(c *contract, defaults *yamledit.Value) {
 	listed := map[string]bool{}
 	for _, r := range c.rows {
 		if path := strings.Split(r.key, "."); !listed[r.key] && defaults.Get(path...) == nil {
-			l.report(noDefault, l.Contract, r.No, path, "`%s` has no default; add it to %s, or delete the row", r.key, l.Defaults.Name)
+			l.report(
+				noDefault,
+				l.Contract,
+				r.No,
+				path,
+				"`%s` has no default; add it to %s, or delete the row",
+				r.key,
+				l.Defaults.Name,
+			)
 		}
 		listed[r.key] = true
 	}
@@ -134,11 +158,26 @@ func (l *linter) compare(c *contract, defaults *yamledit.Value) {
 	leaves(defaults, nil, func(path []string, f yamledit.Field) {
 		switch r, key := c.governing(path), join(path); {
 		case r == nil && hasDottedName(path):
-			l.report(noRow, l.Defaults, f.Line, path, "`%s` has a dot inside one YAML key, so no row reaches it; write it as nested keys", key)
+			l.report(
+				noRow,
+				l.Defaults,
+				f.Line,
+				path,
+				"`%s` has a dot inside one YAML key, so no row reaches it; write it as nested keys",
+				key,
+			)
 		case r == nil && !listed[key]: // a row with a bad class is reported as that
 			l.report(noRow, l.Defaults, f.Line, path, "`%s` has no row; add one to %s, or delete the default", key, l.Contract.Name)
 		case classOf(r) == consent && !f.Value.IsZero():
-			l.report(consentDefault, l.Defaults, f.Line, path, "`%s` needs consent, but its default %v acts without it; use false, \"\", 0, [], null or {}", key, f.Value)
+			l.report(
+				consentDefault,
+				l.Defaults,
+				f.Line,
+				path,
+				"`%s` needs consent, but its default %v acts without it; use false, \"\", 0, [], null or {}",
+				key,
+				f.Value,
+			)
 		}
 	})
 }

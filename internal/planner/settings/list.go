@@ -65,9 +65,13 @@ func (f Files) View(key string) (*View, error) {
 	v.Warnings = append(v.Warnings, f.valueWarnings(key, v.contract, defaults.Root, values.Root)...)
 	v.values = v.withoutBlanks(nil, values.Root)
 	leaves(v.values, nil, func(path []string, leaf yamledit.Field) {
-		if s := v.setting(path); (key == "" || related(key, s.Key)) && s.Consent != nil && s.Consent.Answer == No && !switchesOff(leaf.Value, s.Default) {
+		if s := v.setting(path); (key == "" || related(key, s.Key)) && s.Consent != nil && s.Consent.Answer == No &&
+			!switchesOff(leaf.Value, s.Default) {
 			v.Warnings = append(v.Warnings, &text.Error{
-				File: f.Values.Name, Line: leaf.Line, Cause: text.Printable(s.Key) + " is on although the user declined", Cure: "`settings unset` switches it off",
+				File:  f.Values.Name,
+				Line:  leaf.Line,
+				Cause: text.Printable(s.Key) + " is on although the user declined",
+				Cure:  "`settings unset` switches it off",
 			})
 		}
 	})
@@ -77,7 +81,8 @@ func (f Files) View(key string) (*View, error) {
 // withoutBlanks drops the values that count as absent. Null always does. So
 // does "" for a guarded key or a group, which Check passes as no change.
 func (v *View) withoutBlanks(path []string, value *yamledit.Value) *yamledit.Value {
-	if isBlank(value) && (value.Kind == yamledit.Null || classOf(v.contract.governing(path)) == guarded || isBranch(v.defaults.Get(path...))) {
+	if isBlank(value) &&
+		(value.Kind == yamledit.Null || classOf(v.contract.governing(path)) == guarded || isBranch(v.defaults.Get(path...))) {
 		return nil
 	}
 	if !isBranch(value) {
@@ -85,7 +90,8 @@ func (v *View) withoutBlanks(path []string, value *yamledit.Value) *yamledit.Val
 	}
 	var fields []yamledit.Field
 	for _, f := range value.Fields {
-		if f.Value = v.withoutBlanks(append(slices.Clip(path), f.Key), f.Value); f.Value != nil {
+		f.Value = v.withoutBlanks(append(slices.Clip(path), f.Key), f.Value)
+		if f.Value != nil {
 			fields = append(fields, f)
 		}
 	}
@@ -116,7 +122,11 @@ func overlay(def, value *yamledit.Value) *yamledit.Value {
 func (v *View) Get(key string) (Setting, error) {
 	s := v.setting(strings.Split(key, "."))
 	if s.Value == nil && v.contract.first[key] == nil {
-		return s, &text.Error{Cause: "there is no setting " + text.Printable(key), Cure: v.contract.keyHint(key), Code: text.CodeUnknownKey}
+		return s, &text.Error{
+			Cause: "there is no setting " + text.Printable(key),
+			Cure:  v.contract.keyHint(key),
+			Code:  text.CodeUnknownKey,
+		}
 	}
 	return s, nil
 }
@@ -125,7 +135,8 @@ func (v *View) setting(path []string) Setting {
 	r := v.contract.governing(path)
 	own := v.values.Get(path...)
 	s := Setting{Key: join(path), Class: classOf(r), Default: v.defaults.Get(path...), Source: FromNowhere}
-	if s.Value = overlay(s.Default, own); own != nil {
+	s.Value = overlay(s.Default, own)
+	if own != nil {
 		s.Source = FromFile
 	} else if s.Default != nil {
 		s.Source = FromDefault

@@ -68,7 +68,8 @@ func (m *fixups) add(merged, ours, theirs Pair) (found bool) {
 			if v == nil || r == nil || d.Kind == consentDefault && !v.IsZero() {
 				continue
 			}
-			if found = true; d.Kind == noRow {
+			found = true
+			if d.Kind == noRow {
 				m.rows[r.key] = true
 			} else {
 				m.values = append(m.values, pin{d.path, v})

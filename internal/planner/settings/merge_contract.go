@@ -41,12 +41,16 @@ func mergeContract(base, ours, theirs string, side merge.Side, keep map[string]b
 	merged, lineOf := place(prose.Text, m.mark, m.ours, m.theirs, m.mergedRows).unfold()
 	after, err := parseContract(merged)
 	if err != nil || !maps.EqualFunc(after.first, m.mergedRows, func(r *row, v mergedRow) bool { return r.class == v.class }) {
-		return merge.Result{}, &text.Error{Cause: "merging the template's prose would hide or reorder key rows", Cure: "run `settings lint`, and bring the file in line with the template by hand"}
+		return merge.Result{}, &text.Error{
+			Cause: "merging the template's prose would hide or reorder key rows",
+			Cure:  "run `settings lint`, and bring the file in line with the template by hand",
+		}
 	}
 	_, enc, _ := text.Decode(ours) // it decoded above
 	result := merge.Result{Text: enc.Encode(merged), Base: theirs, Conflicts: m.conflicts(prose, after, lineOf)}
 	if len(result.Conflicts) > 0 {
-		if result.Base = ""; base != "" {
+		result.Base = ""
+		if base != "" {
 			result.Base = m.record(prose)
 		}
 	}
@@ -107,7 +111,8 @@ func (m contractMerge) conflicts(prose merge.Result, after *contract, lineOf fun
 		all = append(all, c)
 	}
 	for _, r := range m.theirs.rows {
-		if mine := after.first[r.key]; m.theirs.first[r.key] == r && m.mergedRows[r.key].disputed {
+		mine := after.first[r.key]
+		if m.theirs.first[r.key] == r && m.mergedRows[r.key].disputed {
 			c := merge.Conflict{First: mine.No, Last: mine.No, Ours: []string{mine.Text}, Theirs: []string{r.Text}}
 			if was := m.base.first[r.key]; was != nil {
 				c.Base = []string{was.Text}

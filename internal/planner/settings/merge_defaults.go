@@ -46,7 +46,8 @@ func mergeDefaults(base, ours, theirs string, side merge.Side, pins []pin) (merg
 	if len(result.Conflicts) == 0 && (base != "" || side == merge.Theirs) && !merge.Same(base, theirs) {
 		merged = withComments(b.Doc, merged, t.Doc, side)
 	}
-	if result.Text = o.enc.Encode(merged.Source); len(result.Conflicts) == 0 {
+	result.Text = o.enc.Encode(merged.Source)
+	if len(result.Conflicts) == 0 {
 		return result, nil
 	}
 	slices.SortStableFunc(result.Conflicts, byLine)
@@ -62,7 +63,8 @@ func byLine(a, b merge.Conflict) int { return a.First - b.First }
 // leafAbove is the leaf that stands on the way to a path, if there is one.
 func leafAbove(v *yamledit.Value, path []string) *yamledit.Value {
 	for _, name := range path[:len(path)-1] {
-		if v = v.Get(name); !isBranch(v) {
+		v = v.Get(name)
+		if !isBranch(v) {
 			return v
 		}
 	}
@@ -97,7 +99,8 @@ func (m *valueMerge) entries(path []string, b, o, t *yamledit.Value) *yamledit.V
 	var fields []yamledit.Field
 	own := slices.DeleteFunc(slices.Clone(o.Entries()), func(f yamledit.Field) bool { return t.Get(f.Key) != nil })
 	for _, f := range slices.Concat(t.Entries(), own) {
-		if f.Value = m.value(append(slices.Clip(path), f.Key), b.Get(f.Key), o.Get(f.Key), t.Get(f.Key)); f.Value != nil {
+		f.Value = m.value(append(slices.Clip(path), f.Key), b.Get(f.Key), o.Get(f.Key), t.Get(f.Key))
+		if f.Value != nil {
 			fields = append(fields, f)
 		}
 	}

@@ -64,7 +64,8 @@ func (r runs) byKeys(rows []*row, other runs) (name string) {
 	shared := map[string]int{}
 	for _, row := range rows {
 		if match := other.nameOf[other.first[row.key]]; match != "" && r.rowsOf[match] == nil {
-			if shared[match]++; shared[match] > shared[name] {
+			shared[match]++
+			if shared[match] > shared[name] {
 				name = match
 			}
 		}
@@ -125,7 +126,10 @@ func place(prose string, mark merge.Placeholders, ours, theirs runs, mergedRows 
 	if last == nil && len(mergedRows) > 0 {
 		last = &slot{run: mark.Line("")}
 		l.runs[last.run] = last
-		l.prose = text.Splice(prose, text.InsertBlock(prose, len(prose), "| Key | Class | Default | Reason |\n|---|---|---|---|\n"+last.run+"\n"))
+		l.prose = text.Splice(
+			prose,
+			text.InsertBlock(prose, len(prose), "| Key | Class | Default | Reason |\n|---|---|---|---|\n"+last.run+"\n"),
+		)
 	}
 	placed := map[string]*slot{}
 	var orphans []*slot
@@ -134,7 +138,8 @@ func place(prose string, mark merge.Placeholders, ours, theirs runs, mergedRows 
 		if ours.first[r.key] == r {
 			v, stays := mergedRows[r.key]
 			// A row that the template moved to a new table is placed with the new rows.
-			if to := theirs.nameOf[theirs.first[r.key]]; !stays || l.runs[to] != nil && (ours.rowsOf[to] == nil || l.runs[s.run] == nil) {
+			if to := theirs.nameOf[theirs.first[r.key]]; !stays ||
+				l.runs[to] != nil && (ours.rowsOf[to] == nil || l.runs[s.run] == nil) {
 				continue
 			}
 			s.text, placed[r.key] = v.text, s
@@ -194,7 +199,8 @@ func (l layout) unfold() (string, func(folded int) int) {
 				continue
 			}
 			out.WriteString(s.text)
-			switch no++; {
+			no++
+			switch {
 			case len(todo) == 0 && sc.End == sc.Start+len(sc.Text): // the file has no final newline
 			case s.eol != "":
 				out.WriteString(s.eol)

@@ -18,7 +18,13 @@ type GuardedError struct {
 }
 
 func (e *GuardedError) Error() string {
-	return text.Printable(fmt.Sprintf("%s is guarded: %s; only a person may change it, by hand or on the platform's settings page", subject(e.Key, e.Via), e.Reason))
+	return text.Printable(
+		fmt.Sprintf(
+			"%s is guarded: %s; only a person may change it, by hand or on the platform's settings page",
+			subject(e.Key, e.Via),
+			e.Reason,
+		),
+	)
 }
 
 // Unwrap gives the error its code.
@@ -35,14 +41,21 @@ type ConsentError struct {
 func (e *ConsentError) Error() string {
 	who := subject(e.Key, e.Via)
 	if e.Declined != nil {
-		return text.Printable(fmt.Sprintf("%s needs consent, and the user declined on %s; do not ask again, and use --consent yes only if they change their mind",
-			who, e.Declined.Time.Format(time.RFC3339)))
+		return text.Printable(
+			fmt.Sprintf(
+				"%s needs consent, and the user declined on %s; do not ask again, and use --consent yes only if they change their mind",
+				who,
+				e.Declined.Time.Format(time.RFC3339),
+			),
+		)
 	}
 	next := "repeat this command"
 	if e.Via != "" {
 		next = "first set " + e.Key + " itself"
 	}
-	return text.Printable(fmt.Sprintf("%s needs the user's consent; ask \"%s\" and %s with --consent yes or --consent no", who, e.Question, next))
+	return text.Printable(
+		fmt.Sprintf("%s needs the user's consent; ask \"%s\" and %s with --consent yes or --consent no", who, e.Question, next),
+	)
 }
 
 // Unwrap gives the error its code.

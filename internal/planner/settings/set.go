@@ -35,7 +35,9 @@ type Decision struct {
 func (d Decision) Plan(draft *plan.Draft, values string) error {
 	draft.Subject = d.Subject
 	if d.Consents != nil {
-		if err := draft.Write(plan.Put{Path: ConsentPath(values), Data: *d.Consents, Why: "consent", Phase: plan.Early}); err != nil {
+		if err := draft.Write(
+			plan.Put{Path: ConsentPath(values), Data: *d.Consents, Why: "consent", Phase: plan.Early},
+		); err != nil {
 			return err
 		}
 	}
@@ -91,7 +93,8 @@ func (f Files) edit(key string) (*edit, error) {
 	c, err := f.Contract.contract()
 	e := &edit{files: f, key: key, path: strings.Split(key, "."), contract: c}
 	e.Subject, e.row = key, c.governing(e.path)
-	switch e.Class = classOf(e.row); {
+	e.Class = classOf(e.row)
+	switch {
 	case err != nil:
 		return e, &GuardedError{Key: key, Reason: "there is no readable contract (" + err.Error() + ")"}
 	case e.Class == guarded:

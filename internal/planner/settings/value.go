@@ -37,7 +37,9 @@ func readValue(path []string, given string, defaults *yamledit.Value) (*yamledit
 		return nil, &ValueError{fmt.Sprintf("the value for %s is read as YAML: %v", key, err)}
 	}
 	if v.Kind == yamledit.Null && v.Text == "" && strings.TrimSpace(given) != "" {
-		return nil, &ValueError{fmt.Sprintf("the value for %s is read as YAML, in which %.80q is empty; put it in quotes", key, given)}
+		return nil, &ValueError{
+			fmt.Sprintf("the value for %s is read as YAML, in which %.80q is empty; put it in quotes", key, given),
+		}
 	}
 	return v, checkValue(path, v, defaults)
 }
@@ -45,7 +47,9 @@ func readValue(path []string, given string, defaults *yamledit.Value) (*yamledit
 // checkValue refuses a value that has a tag, or does not fit the defaults.
 func checkValue(path []string, v, defaults *yamledit.Value) error {
 	if hasTag(v) {
-		return &ValueError{"the value for " + join(path) + " has a YAML tag, which can make a reader run code; leave it out, or quote the value"}
+		return &ValueError{
+			"the value for " + join(path) + " has a YAML tag, which can make a reader run code; leave it out, or quote the value",
+		}
 	}
 	return checkTypeAt(path, v, defaults)
 }
@@ -108,7 +112,8 @@ func (f Files) valueWarnings(about string, c *contract, defaults, values *yamled
 				fault.Cause = err.Error()
 			}
 		}
-		if fault.Cause = text.Printable(fault.Cause); fault.Cause != "" {
+		fault.Cause = text.Printable(fault.Cause)
+		if fault.Cause != "" {
 			warnings = append(warnings, fault)
 		}
 	})

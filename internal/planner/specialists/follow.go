@@ -169,12 +169,16 @@ func (f *follower) follow(name string, s Described) error {
 			return earlier != "" && summarize(name, earlier).wordingID == have
 		}
 		switch {
-		case have == id, slices.Contains(f.written[name], have), slices.Contains(f.cutShort, have), slices.ContainsFunc(s.Earlier, madeFrom):
+		case have == id,
+			slices.Contains(f.written[name], have),
+			slices.Contains(f.cutShort, have),
+			slices.ContainsFunc(s.Earlier, madeFrom):
 		case f.written[name] == nil && s.Older != nil && slices.ContainsFunc(s.Older(), madeFrom):
 		default:
 			return false
 		}
-		if f.written[name] = []string{id}; have == id {
+		f.written[name] = []string{id}
+		if have == id {
 			return false
 		}
 		f.rewording[name] = append(f.rewording[name], have, id)
@@ -184,7 +188,8 @@ func (f *follower) follow(name string, s Described) error {
 	routed := false
 	for _, i := range f.linesOf[name] {
 		e := f.file.Entry(i)
-		if routed = true; reword(&e) {
+		routed = true
+		if reword(&e) {
 			f.remove, f.add = append(f.remove, i), append(f.add, e)
 		}
 	}

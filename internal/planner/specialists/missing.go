@@ -12,7 +12,12 @@ func ReportMissing(d *plan.Draft) {
 	}
 	for _, line := range file.Lines {
 		if !r.Live.Has(line.Name) && !r.Store.Names.Has(line.Name) {
-			d.Report(plan.MissingFile, RoutingFile, line.Number, "it routes to "+PathIn(LiveDir, line.Name)+", which is missing; put the file back, or disable the specialist")
+			d.Report(
+				plan.MissingFile,
+				RoutingFile,
+				line.Number,
+				"it routes to "+PathIn(LiveDir, line.Name)+", which is missing; put the file back, or disable the specialist",
+			)
 		}
 	}
 }

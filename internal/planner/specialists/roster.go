@@ -126,17 +126,32 @@ func DisabledFiles(d *plan.Draft) (map[string][]string, error) {
 // noteParity reports where the store and the folders disagree.
 func (r *Roster) noteParity(d *plan.Draft) {
 	if r.Store.Fault != nil {
-		d.Report(plan.StoreUnreadable, StoreFile, r.Store.Fault.Line, r.Store.Fault.Cause+", so nothing is withheld; repair it, or give --reset-store to disable or enable")
+		d.Report(
+			plan.StoreUnreadable,
+			StoreFile,
+			r.Store.Fault.Line,
+			r.Store.Fault.Cause+", so nothing is withheld; repair it, or give --reset-store to disable or enable",
+		)
 		return
 	}
 	for _, name := range r.Store.Names {
 		if r.Live.Has(name) {
-			d.Report(plan.AgentParity, PathIn(LiveDir, name), 0, "the store disables it, but its file is live; run disable or enable for it")
+			d.Report(
+				plan.AgentParity,
+				PathIn(LiveDir, name),
+				0,
+				"the store disables it, but its file is live; run disable or enable for it",
+			)
 		}
 	}
 	for _, name := range r.Parked {
 		if !r.Store.Names.Has(name) {
-			d.Report(plan.AgentParity, PathIn(ParkedDir, name), 0, "it is parked, but the store does not name it; run disable or enable for it")
+			d.Report(
+				plan.AgentParity,
+				PathIn(ParkedDir, name),
+				0,
+				"it is parked, but the store does not name it; run disable or enable for it",
+			)
 		}
 	}
 }

@@ -115,7 +115,10 @@ func (o Routing) plan(d *plan.Draft, r *Roster) error {
 }
 
 // plainLines is all that an account needs of the file if its lines are in order, whatever prose it has.
-var plainLines = &plan.Question[routing.Lines]{Path: RoutingFile, Answer: func(raw []byte, _ string) routing.Lines { return routing.Scan(raw) }}
+var plainLines = &plan.Question[routing.Lines]{
+	Path:   RoutingFile,
+	Answer: func(raw []byte, _ string) routing.Lines { return routing.Scan(raw) },
+}
 
 // routedNames lists the name in each routing line.
 func routedNames(file *agentsmd.File) (names []string) {

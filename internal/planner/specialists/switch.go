@@ -103,7 +103,12 @@ func (s Switch) known(d *plan.Draft, r Roster, disabledFiles map[string][]string
 	if file, _, err := readRouting(d, ""); err == nil {
 		named = append(named, routedNames(file)...)
 	}
-	fault := &text.Error{File: LiveDir, Code: text.CodeUnknownSpecialist, Cause: fmt.Sprintf("there is no specialist %q", s.Name), Cure: "status lists the account's specialists"}
+	fault := &text.Error{
+		File:  LiveDir,
+		Code:  text.CodeUnknownSpecialist,
+		Cause: fmt.Sprintf("there is no specialist %q", s.Name),
+		Cure:  "status lists the account's specialists",
+	}
 	switch near := text.Nearest(s.Name, append(names, named...)); {
 	case near == s.Name && s.Disable:
 		return nil
@@ -153,7 +158,9 @@ func (s Switch) bringBack(d *plan.Draft, r Roster, disabledFiles []string) error
 	for _, other := range disabledFiles[1:] {
 		if !sameBytes(d, disabledFiles[0], other) {
 			return &text.Error{
-				File: topDir, Cause: "several files could be the one to enable, and they differ: " + text.Printable(strings.Join(disabledFiles, ", ")),
+				File: topDir,
+				Cause: "several files could be the one to enable, and they differ: " +
+					text.Printable(strings.Join(disabledFiles, ", ")),
 				Cure: "keep the one you want, and rename or remove the others",
 			}
 		}

@@ -41,9 +41,17 @@ func savedLines(d *plan.Draft, name string) ([]agentsmd.Entry, error) {
 	for _, l := range record.Lines {
 		// Anything else would be put back on every run, and never be found there.
 		if file, err := agentsmd.Parse(string(l.Text)); err != nil || len(file.Lines) != 1 || file.Lines[0].Name != name {
-			return nil, &text.Error{File: path, Code: text.CodeDamagedState, Cause: "this record is damaged: it holds no routing line for " + text.Printable(name), Cure: cure}
+			return nil, &text.Error{
+				File:  path,
+				Code:  text.CodeDamagedState,
+				Cause: "this record is damaged: it holds no routing line for " + text.Printable(name),
+				Cure:  cure,
+			}
 		}
-		entries = append(entries, agentsmd.Entry{Text: string(l.Text), Number: l.Number, Above: string(l.Above), Gap: l.Gap, Next: l.Next, Mixed: l.Mixed})
+		entries = append(
+			entries,
+			agentsmd.Entry{Text: string(l.Text), Number: l.Number, Above: string(l.Above), Gap: l.Gap, Next: l.Next, Mixed: l.Mixed},
+		)
 	}
 	return entries, nil
 }
@@ -74,7 +82,10 @@ func saveLines(d *plan.Draft, file *agentsmd.File, indexes []int, fresh string) 
 func writeSavedLines(d *plan.Draft, name string, entries []agentsmd.Entry, phase plan.Phase) error {
 	record := withheld{Versioned: state.Current()}
 	for _, e := range entries {
-		record.Lines = append(record.Lines, withheldLine{state.Bytes(e.Text), e.Number, state.Bytes(e.Above), e.Gap, e.Next, e.Mixed})
+		record.Lines = append(
+			record.Lines,
+			withheldLine{state.Bytes(e.Text), e.Number, state.Bytes(e.Above), e.Gap, e.Next, e.Mixed},
+		)
 	}
 	return d.Write(plan.Put{Path: withheldPath(name), Data: state.Marshal(record), Why: whyRouting, Phase: phase})
 }

@@ -19,7 +19,11 @@ func checkNotDropped(d *plan.Draft, names []state.RecordName, run string) error 
 	}
 	events := trail.Read(d)
 	d.Findings = nil // the trail's damage is for audit to report
-	fault := &text.Error{File: d.Dir(), Code: text.CodeUnknownRun, Cure: "use rollback for an upgrade, or make the opposite change"}
+	fault := &text.Error{
+		File: d.Dir(),
+		Code: text.CodeUnknownRun,
+		Cure: "use rollback for an upgrade, or make the opposite change",
+	}
 	changed := slices.IndexFunc(events, func(e trail.Event) bool { return e.Run == run })
 	switch {
 	case undone(events, run):
@@ -39,7 +43,8 @@ func gapAt(names []state.RecordName, start time.Time) bool {
 	for i, name := range names {
 		// A long pass reaches an account after runs that started later, so only
 		// the record above a gap bounds it.
-		if previous := max(i-1, 0); name.Number > 1 && (i == 0 || name.Number > names[previous].Number+1) && !state.RunTime(name.Run).Before(start) {
+		if previous := max(i-1, 0); name.Number > 1 && (i == 0 || name.Number > names[previous].Number+1) &&
+			!state.RunTime(name.Run).Before(start) {
 			return true
 		}
 	}

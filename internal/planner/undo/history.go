@@ -45,7 +45,8 @@ func List(d *plan.Draft, id string, withDiff bool) []Run {
 			continue
 		}
 		run := runOf(record)
-		if run.Changes = plan.Changes(record.Steps); withDiff {
+		run.Changes = plan.Changes(record.Steps)
+		if withDiff {
 			run.Diff = plan.Diff(d.Name(), record.Steps)
 		}
 		runs = append(runs, run)
@@ -59,7 +60,12 @@ func runOf(r state.Record) Run {
 
 // NoSuchRun is the error for an account or a root without a record of the run, or with no id, of any.
 func NoSuchRun(dir, id string) error {
-	fault := &text.Error{File: dir, Code: text.CodeUnknownRun, Cause: "no run is recorded there", Cure: "there is nothing to take back"}
+	fault := &text.Error{
+		File:  dir,
+		Code:  text.CodeUnknownRun,
+		Cause: "no run is recorded there",
+		Cure:  "there is nothing to take back",
+	}
 	if id != "" {
 		fault.Cause, fault.Cure = fmt.Sprintf("no run %q is recorded there", id), "history lists the runs that are kept"
 	}

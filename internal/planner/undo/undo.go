@@ -24,7 +24,8 @@ type Undo struct {
 // such run. An account is taken back whole or not at all.
 func (u Undo) Plan(d *plan.Draft) Run {
 	record, err := u.findRecord(d)
-	if d.Fail(err); err == nil && record.Steps != nil {
+	d.Fail(err)
+	if err == nil && record.Steps != nil {
 		d.Undoes, d.Subject, d.Releases = record.Run, record.Run, record.Releases
 		u.plan(d, record)
 	}
@@ -36,7 +37,14 @@ func (u Undo) Plan(d *plan.Draft) Run {
 
 func (u Undo) plan(d *plan.Draft, record state.Record) {
 	if record.Created {
-		d.Fail(&text.Error{File: d.Dir(), Cause: "run " + record.Run + " created this account, and undo never removes one", Cure: "remove the directory yourself if it is not wanted", Code: text.CodeUnsupported})
+		d.Fail(
+			&text.Error{
+				File:  d.Dir(),
+				Cause: "run " + record.Run + " created this account, and undo never removes one",
+				Cure:  "remove the directory yourself if it is not wanted",
+				Code:  text.CodeUnsupported,
+			},
+		)
 		return
 	}
 	steps := withoutUsedGit(d, record.Steps)
@@ -51,7 +59,14 @@ func (u Undo) plan(d *plan.Draft, record state.Record) {
 		if !t.reached(d, 0) {
 			changed[t.path] = true
 			if !u.Force {
-				d.Fail(&text.Error{File: t.path, Code: text.CodeChangedSince, Cause: "it has changed since run " + record.Run, Cure: "undo the later runs first, or give --force to replace it"})
+				d.Fail(
+					&text.Error{
+						File:  t.path,
+						Code:  text.CodeChangedSince,
+						Cause: "it has changed since run " + record.Run,
+						Cure:  "undo the later runs first, or give --force to replace it",
+					},
+				)
 			}
 		}
 	}
@@ -64,7 +79,10 @@ func (u Undo) plan(d *plan.Draft, record state.Record) {
 		d.Fail(specialists.KeepDisabled(d, disabled, record.Steps, why))
 	}
 	// Files that the run kept only while it wrote do not come and go by themselves.
-	if !slices.ContainsFunc(timelines(d.Steps), func(t timeline) bool { return t.versions[0].exists || t.versions[len(t.versions)-1].exists }) &&
+	if !slices.ContainsFunc(
+		timelines(d.Steps),
+		func(t timeline) bool { return t.versions[0].exists || t.versions[len(t.versions)-1].exists },
+	) &&
 		!slices.ContainsFunc(d.Steps, func(s plan.Step) bool { return !layout.IsState(s.Path) }) {
 		d.Steps = nil
 	}
@@ -75,7 +93,10 @@ func withoutUsedGit(d *plan.Draft, steps []plan.Step) []plan.Step {
 	if objects, _ := d.List(".git/objects"); len(objects) == 0 {
 		return steps
 	}
-	return slices.DeleteFunc(slices.Clone(steps), func(s plan.Step) bool { return s.Path == ".git" || strings.HasPrefix(s.Path, ".git/") })
+	return slices.DeleteFunc(
+		slices.Clone(steps),
+		func(s plan.Step) bool { return s.Path == ".git" || strings.HasPrefix(s.Path, ".git/") },
+	)
 }
 
 // findRecord finds the record. If the latest run is an undo that was cut short, the
@@ -102,7 +123,8 @@ func (u Undo) findRecord(d *plan.Draft) (state.Record, error) {
 	undone, err := readRun(d, names, latest.Undoes)
 	notBack := func(t timeline) bool { return t.reached(d, 1) && !t.at(d, t.versions[0]) }
 	notDone := func(t timeline) bool { return t.reached(d, 0) && !t.reached(d, len(t.versions)-1) }
-	if err == nil && (slices.ContainsFunc(timelines(withoutUsedGit(d, undone.Steps)), notBack) || slices.ContainsFunc(timelines(latest.Steps), notDone)) {
+	if err == nil &&
+		(slices.ContainsFunc(timelines(withoutUsedGit(d, undone.Steps)), notBack) || slices.ContainsFunc(timelines(latest.Steps), notDone)) {
 		return undone, nil
 	}
 	return latest, nil

@@ -23,7 +23,8 @@ func (p *pass) agentFiles() {
 	former := slices.AppendSeq(p.bases.keys(), maps.Keys(p.Base.Agents))
 	slices.Sort(former)
 	for _, key := range slices.Compact(former) {
-		if _, still := templates[key]; !still && isAgentFile(key) && key != specialists.RoutingFile && p.dropped(key, key, p.Base.Agents[key], "file") {
+		if _, still := templates[key]; !still && isAgentFile(key) && key != specialists.RoutingFile &&
+			p.dropped(key, key, p.Base.Agents[key], "file") {
 			p.bases.set(key, "")
 		}
 	}
@@ -43,7 +44,11 @@ func (p *pass) agentFile(key, template string) {
 		result, err := p.Cache.merge(key, "", ours, template, merge.Report)
 		if err == nil && len(result.Conflicts) > 0 {
 			if !builtIn || p.Platform.IsBuiltIn() {
-				p.d.Note(text.Printable(key) + " stays as it is, since no earlier template of it is known; give --base to merge it, or --keep-edits to take only later changes")
+				p.d.Note(
+					text.Printable(
+						key,
+					) + " stays as it is, since no earlier template of it is known; give --base to merge it, or --keep-edits to take only later changes",
+				)
 			}
 			return
 		}
@@ -64,7 +69,10 @@ func mergeAdmin(base, ours, theirs string, side merge.Side) (merge.Result, error
 		}
 		items := make([]merge.Item, len(file.Lines))
 		for i, line := range file.Lines {
-			items[i] = merge.Item{First: line.Number, Last: line.Number + strings.Count(strings.TrimSuffix(file.Entry(i).Text, "\n"), "\n")}
+			items[i] = merge.Item{
+				First: line.Number,
+				Last:  line.Number + strings.Count(strings.TrimSuffix(file.Entry(i).Text, "\n"), "\n"),
+			}
 		}
 		return items, nil
 	})

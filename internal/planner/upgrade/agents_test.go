@@ -62,7 +62,8 @@ func TestRoutingLinesAreNoPartOfTheComparison(t *testing.T) {
 			t.Fatalf("%q\n%q\n%q\ngot  %#v, %v\nwant %#v\nthen %#v", file(base), file(ours), theirs, got, err, want, again)
 		}
 		for _, c := range got.Conflicts {
-			if conflicted++; len(c.Ours) > 0 && strings.Split(got.Text, "\n")[c.First-1] != c.Ours[0] {
+			conflicted++
+			if len(c.Ours) > 0 && strings.Split(got.Text, "\n")[c.First-1] != c.Ours[0] {
 				t.Fatalf("%#v is not at its line of %q", c, got.Text)
 			}
 		}

@@ -146,7 +146,8 @@ func (b *bases) textsOf(r *record) state.Texts {
 }
 
 func (b *bases) changed() bool {
-	return b.Release != b.loaded.Release || b.own() != b.loaded.own() || !reflect.DeepEqual(&b.record, b.loaded) && b.marshal() != b.loaded.marshal()
+	return b.Release != b.loaded.Release || b.own() != b.loaded.own() ||
+		!reflect.DeepEqual(&b.record, b.loaded) && b.marshal() != b.loaded.marshal()
 }
 
 // save writes the record of a run that is no upgrade. The texts go first, and
@@ -156,7 +157,8 @@ func (b *bases) save(phase plan.Phase) error {
 		return nil
 	}
 	texts := b.textsOf(&b.record)
-	if maps.Copy(texts, b.textsOf(b.loaded)); b.err != nil {
+	maps.Copy(texts, b.textsOf(b.loaded))
+	if b.err != nil {
 		return b.err
 	}
 	if err := state.WriteTexts(b.d, state.BaseTextsFile, texts, why, phase); err != nil {

@@ -38,7 +38,12 @@ type merged struct {
 
 // NewCache returns the cache of one run.
 func NewCache() Cache {
-	return Cache{memo.New[string, string](4 << 20), memo.New[string, parsed](1 << 20), memo.New[mergeInput, merged](16 << 20), memo.New[[2]string, ownRules](4 << 20)}
+	return Cache{
+		memo.New[string, string](4 << 20),
+		memo.New[string, parsed](1 << 20),
+		memo.New[mergeInput, merged](16 << 20),
+		memo.New[[2]string, ownRules](4 << 20),
+	}
 }
 
 func (c Cache) textID(text string) string {

@@ -45,7 +45,13 @@ type place struct {
 const linkConflict = "it is a link that may not be written through, so the template did not reach it; replace it with a file, or run resolve with --keep"
 
 func newConflict(path, template string, result merge.Result) openConflict {
-	return openConflict{Path: path, Base: state.Bytes(result.Base), Template: state.Bytes(template), Digest: digest(result.Text), Places: placesOf(result.Conflicts)}
+	return openConflict{
+		Path:     path,
+		Base:     state.Bytes(result.Base),
+		Template: state.Bytes(template),
+		Digest:   digest(result.Text),
+		Places:   placesOf(result.Conflicts),
+	}
 }
 
 func placesOf(conflicts []merge.Conflict) (places []place) {
@@ -92,7 +98,8 @@ func located(d *plan.Draft, files map[string]openConflict) map[string]openConfli
 		if !IsMerged(key) { // the record is a tenant's input
 			continue
 		}
-		if c.Path = locate(d, key); c.Path != "" {
+		c.Path = locate(d, key)
+		if c.Path != "" {
 			found[key] = c
 		}
 	}
@@ -132,7 +139,8 @@ func saveConflicts(d *plan.Draft, open map[string]openConflict) error {
 	open = located(d, open)
 	for _, key := range slices.Sorted(maps.Keys(open)) {
 		c := open[key].current(d, key)
-		if open[key] = c; !c.Link && len(c.Places) == 0 {
+		open[key] = c
+		if !c.Link && len(c.Places) == 0 {
 			delete(open, key)
 		}
 		c.report(d)
@@ -164,7 +172,12 @@ func (c openConflict) report(d *plan.Draft) {
 		if c.Base == "" {
 			cure = "no earlier template is known, so upgrade with --base"
 		}
-		d.Report(plan.Conflict, c.Path, at.First, lines+" where the template has "+theirs+"; "+cure+", or settle it with resolve --keep or --take")
+		d.Report(
+			plan.Conflict,
+			c.Path,
+			at.First,
+			lines+" where the template has "+theirs+"; "+cure+", or settle it with resolve --keep or --take",
+		)
 	}
 }
 
@@ -196,7 +209,10 @@ func (c openConflict) compare(d *plan.Draft, key string) ([]merge.Conflict, erro
 	differences, err := merge.Any("", ours, taken.Text, merge.Report)
 	for i, at := range differences.Conflicts {
 		differences.Conflicts[i].Base = at.Ours
-		if j := slices.IndexFunc(result.Conflicts, func(c merge.Conflict) bool { return slices.Equal(c.Theirs, at.Theirs) }); j >= 0 {
+		if j := slices.IndexFunc(
+			result.Conflicts,
+			func(c merge.Conflict) bool { return slices.Equal(c.Theirs, at.Theirs) },
+		); j >= 0 {
 			differences.Conflicts[i].Base = result.Conflicts[j].Base
 		}
 	}

@@ -17,7 +17,8 @@ import (
 // It returns nil if the account has no record by which to tell.
 func (c Cache) Edited(d *plan.Draft) []string {
 	b, err := readBases(d, c)
-	if d.Fail(err); err != nil || b.Source == "" {
+	d.Fail(err)
+	if err != nil || b.Source == "" {
 		return nil
 	}
 	edited := []string{}
@@ -34,7 +35,8 @@ func (c Cache) Edited(d *plan.Draft) []string {
 			edited = append(edited, path)
 		}
 	}
-	if d.Fail(b.err); b.err != nil {
+	d.Fail(b.err)
+	if b.err != nil {
 		return nil
 	}
 	slices.Sort(edited)

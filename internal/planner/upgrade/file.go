@@ -25,7 +25,8 @@ func (p *pass) file(key, path, olderBase, template string) {
 		return
 	case exists && (key != layout.SchemaFile || !isEmpty(ours)):
 		var base string
-		if base, ours, own = p.prepare(key, olderBase, ours, template); ours != template || base != template {
+		base, ours, own = p.prepare(key, olderBase, ours, template)
+		if ours != template || base != template {
 			result, err = p.Cache.merge(key, base, ours, template, p.Side)
 		}
 	}
@@ -64,7 +65,8 @@ func (p *pass) prepare(key, olderBase, ours, template string) (base, file string
 	if base == template && !outdated {
 		return base, ours, own
 	}
-	if own = p.Cache.findOwn(own, key, base, ours); outdated {
+	own = p.Cache.findOwn(own, key, base, ours)
+	if outdated {
 		base = ours
 	}
 	base, ours = own.protect(key, base, ours, template)
@@ -83,11 +85,13 @@ func (p *pass) put(key, path, template string, result merge.Result, own ownRules
 		p.d.Fail(err)
 		return false
 	}
-	if delete(p.open, key); len(result.Conflicts) > 0 {
+	delete(p.open, key)
+	if len(result.Conflicts) > 0 {
 		p.open[key] = newConflict(path, template, result)
 	}
 	was, known := b.Files[key]
-	if b.set(key, result.Base); result.Base == "" {
+	b.set(key, result.Base)
+	if result.Base == "" {
 		return true
 	}
 	if p.Side == merge.Ours {
@@ -127,7 +131,8 @@ func (p *pass) settings() {
 		raw, exists, err := p.d.Read(key)
 		if exists && err == nil {
 			var found ownRules
-			if *base, *ours, found = p.prepare(key, olderBase, raw, *ours); key == settings.ContractPath {
+			*base, *ours, found = p.prepare(key, olderBase, raw, *ours)
+			if key == settings.ContractPath {
 				own = found
 			}
 		}
@@ -140,7 +145,13 @@ func (p *pass) settings() {
 		p.d.Fail(err)
 		return
 	}
-	contract, defaults := merge.Result{Text: theirs.Contract, Base: theirs.Contract}, merge.Result{Text: theirs.Defaults, Base: theirs.Defaults}
+	contract, defaults := merge.Result{
+		Text: theirs.Contract,
+		Base: theirs.Contract,
+	}, merge.Result{
+		Text: theirs.Defaults,
+		Base: theirs.Defaults,
+	}
 	if ours != theirs {
 		if contract, defaults, err = p.Cache.mergePair(base, ours, theirs, p.Side); err != nil {
 			p.d.Fail(text.InDir(p.d.Dir()+"/"+layout.ClaudeDir, err))

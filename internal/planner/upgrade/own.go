@@ -34,10 +34,12 @@ func (o ownRules) union(other ownRules) ownRules {
 func (o ownRules) withRows(kind schema.FenceKind, names []string) ownRules {
 	rows := map[string][]string{}
 	maps.Copy(rows, o.Rows)
-	if rows[kind.String()] = slices.Compact(slices.Sorted(slices.Values(names))); len(names) == 0 {
+	rows[kind.String()] = slices.Compact(slices.Sorted(slices.Values(names)))
+	if len(names) == 0 {
 		delete(rows, kind.String())
 	}
-	if o.Rows = rows; len(rows) == 0 {
+	o.Rows = rows
+	if len(rows) == 0 {
 		o.Rows = nil
 	}
 	return o
@@ -58,7 +60,8 @@ func (o ownRules) find(key, base, ours string) ownRules {
 		b, mine := fenceRows(docs[0], kind), fenceRows(docs[1], kind)
 		var names []string
 		for name, row := range mine {
-			if was, inBase := b[name]; !inBase && (kind != schema.Allowed || !listed[name]) || kind == schema.MaxDepth && row.Depth() < was.Depth() {
+			if was, inBase := b[name]; !inBase && (kind != schema.Allowed || !listed[name]) ||
+				kind == schema.MaxDepth && row.Depth() < was.Depth() {
 				names = append(names, name)
 			}
 		}

@@ -179,12 +179,15 @@ func (p *pass) pendingTexts() state.Texts {
 	for key, s := range p.steps {
 		path := cmp.Or(locate(p.d, key), key)
 		after, _, _ := p.d.Read(path)
-		if s.After = b.cache.textID(after); s.After != s.Before {
+		s.After = b.cache.textID(after)
+		if s.After != s.Before {
 			s.Order = 1 + slices.IndexFunc(p.d.Steps, func(w plan.Step) bool { return w.Path == path && w.Op != plan.Move })
 		}
 		p.steps[key], texts[s.From] = s, b.text(s.From)
 	}
 	maps.DeleteFunc(texts, func(id, text string) bool { return b.storedTexts()[id] == text })
-	texts[pendingRecord], texts[pendingSteps] = next.marshal(), state.Marshal(stepsRecord{state.Current(), b.loaded.Release, p.steps})
+	texts[pendingRecord], texts[pendingSteps] = next.marshal(), state.Marshal(
+		stepsRecord{state.Current(), b.loaded.Release, p.steps},
+	)
 	return texts
 }

@@ -110,7 +110,12 @@ func parseRecord(file, raw string) (*record, error) {
 		return &record{}, err
 	}
 	damaged := func(cause string) (*record, error) {
-		return &record{}, &text.Error{File: file, Cause: "this record is damaged: " + cause, Cure: cureRecord, Code: text.CodeDamagedState}
+		return &record{}, &text.Error{
+			File:  file,
+			Cause: "this record is damaged: " + cause,
+			Cure:  cureRecord,
+			Code:  text.CodeDamagedState,
+		}
 	}
 	ids := slices.Concat(r.Left, r.releases(), r.Unfinished)
 	for _, p := range r.Previous {
@@ -151,7 +156,8 @@ func templatePath(key string) string {
 // clone copies Files. Every other list and map is replaced, never changed in place.
 func (r *record) clone() record {
 	c := *r
-	if c.Files = maps.Clone(r.Files); c.Files == nil {
+	c.Files = maps.Clone(r.Files)
+	if c.Files == nil {
 		c.Files = map[string]fileRecord{}
 	}
 	return c
@@ -176,7 +182,10 @@ func (r *record) moveTo(next position, previous []position) {
 func (r *record) upgradeTo(to *platform.Platform) {
 	previous := r.Previous
 	if r.Release != to.ID() && (r.Release != "" || r.Format1 != nil) {
-		previous = slices.DeleteFunc(append(slices.Clone(previous), r.position), func(p position) bool { return p.Release == to.ID() })
+		previous = slices.DeleteFunc(
+			append(slices.Clone(previous), r.position),
+			func(p position) bool { return p.Release == to.ID() },
+		)
 		previous = previous[max(0, len(previous)-maxPrevious):]
 	}
 	r.moveTo(position{Release: to.ID(), Version: to.Version(), Source: sourceOf(to)}, previous)

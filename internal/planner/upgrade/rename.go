@@ -22,7 +22,8 @@ func (p *pass) rename() (older map[string]string) {
 		to := renames[from]
 		done, err := p.renameOne(from, to)
 		// Without its rename, a disabled specialist would arrive live under the new name.
-		if p.d.Abandon(err); done && older[from] != "" {
+		p.d.Abandon(err)
+		if done && older[from] != "" {
 			older = maps.Clone(older)
 			older[to] = older[from]
 			delete(older, from)
@@ -49,7 +50,15 @@ func (p *pass) renameOne(from, to string) (done bool, err error) {
 		err = p.d.Remove(newFiles[0], specialists.WhyRename, plan.Main)
 		newFiles = nil
 	case len(oldFiles) > 0 && len(newFiles) > 0:
-		p.d.Report(plan.Renamed, oldFiles[0], 0, fmt.Sprintf("the platform renames it to %q, but the account has another specialist of that name; remove or rename one of the two", to))
+		p.d.Report(
+			plan.Renamed,
+			oldFiles[0],
+			0,
+			fmt.Sprintf(
+				"the platform renames it to %q, but the account has another specialist of that name; remove or rename one of the two",
+				to,
+			),
+		)
 		return false, nil
 	}
 	for _, file := range oldFiles {
@@ -136,7 +145,11 @@ func (r *record) reportTwins(d *plan.Draft) {
 			continue
 		}
 		d.Report(plan.Renamed, key, 0, fmt.Sprintf(
-			`it is new and live, but has the prompt of %q, which is disabled here and gone from the platform; run disable for %s, or add "renamed" to the platform's release.json; if it is meant to be on, %s`, old, name, accept))
+			`it is new and live, but has the prompt of %q, which is disabled here and gone from the platform; run disable for %s, or add "renamed" to the platform's release.json; if it is meant to be on, %s`,
+			old,
+			name,
+			accept,
+		))
 	}
 }
 
@@ -145,5 +158,7 @@ func promptOf(raw, name, other string) string {
 	s, _, _ := text.Decode(raw)
 	names := []string{strings.ToLower(name), strings.ToLower(other)}
 	slices.SortFunc(names, func(a, b string) int { return len(b) - len(a) }) // one may hold the other
-	return text.OneLine(strings.NewReplacer(names[0], "", names[1], "").Replace(strings.ToLower(s[markdown.ReadFrontmatter(s).End:])))
+	return text.OneLine(
+		strings.NewReplacer(names[0], "", names[1], "").Replace(strings.ToLower(s[markdown.ReadFrontmatter(s).End:])),
+	)
 }

@@ -97,7 +97,8 @@ func TestASecondRenameThatIsCutShortIsTakenBackToTheFirstName(t *testing.T) {
 	for n := range len(steps) + 1 {
 		account := maps.Clone(start)
 		account.Run(func(d *plan.Draft) { d.Steps = append(d.Steps, steps[:n]...) })
-		if withLines(t, account, v1); !maps.Equal(withoutState(account), want) {
+		withLines(t, account, v1)
+		if !maps.Equal(withoutState(account), want) {
 			t.Errorf("after %d steps, the store is %q, in %d files for %d", n, account[specialists.StoreFile], len(withoutState(account)), len(want))
 		}
 	}

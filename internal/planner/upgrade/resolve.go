@@ -50,7 +50,12 @@ func (r Resolve) Plan(d *plan.Draft) bool {
 		d.Skip("it has no conflict in " + text.Printable(r.Path))
 		return false
 	default:
-		fault := &text.Error{File: r.Path, Code: text.CodeNoConflict, Cause: "no conflict is open in it", Cure: "the account has none"}
+		fault := &text.Error{
+			File:  r.Path,
+			Code:  text.CodeNoConflict,
+			Cause: "no conflict is open in it",
+			Cure:  "the account has none",
+		}
 		if near := text.Nearest(key, slices.Collect(maps.Keys(open))); near != "" {
 			fault.Cure = fmt.Sprintf("the nearest file with one is %q", near)
 		}
@@ -68,11 +73,21 @@ func (r Resolve) settle(d *plan.Draft, b *bases, key string, open map[string]ope
 		open[key] = c
 		return writeConflicts(d, open, whyResolve)
 	case errors.Is(err, plan.ErrLink):
-		return &text.Error{File: c.Path, Code: text.CodeLinkRefused, Cause: "it is a link that may not be written through", Cure: "remove the link, and run upgrade"}
+		return &text.Error{
+			File:  c.Path,
+			Code:  text.CodeLinkRefused,
+			Cause: "it is a link that may not be written through",
+			Cure:  "remove the link, and run upgrade",
+		}
 	case err != nil:
 		return err
 	case b.cutShort || base != "" && base != string(c.Base) && base != string(c.Template):
-		return &text.Error{File: c.Path, Cause: "an upgrade that was cut short may have changed it", Cure: "run that upgrade again first", Code: text.CodeChangedSince}
+		return &text.Error{
+			File:  c.Path,
+			Cause: "an upgrade that was cut short may have changed it",
+			Cure:  "run that upgrade again first",
+			Code:  text.CodeChangedSince,
+		}
 	}
 	// Under --keep too, this refuses a file that a merge by hand left unreadable.
 	result, err := c.merge(d, key, r.Side)
@@ -82,7 +97,8 @@ func (r Resolve) settle(d *plan.Draft, b *bases, key string, open map[string]ope
 	if err != nil {
 		return err
 	}
-	if b.set(key, string(c.Template)); r.Side == merge.Ours {
+	b.set(key, string(c.Template))
+	if r.Side == merge.Ours {
 		b.keep(key, ours)
 	}
 	if key == layout.SchemaFile && c.Base == "" {
@@ -98,13 +114,21 @@ func (r Resolve) settle(d *plan.Draft, b *bases, key string, open map[string]ope
 // take writes the merged file, and the routing line that follows its description.
 func take(d *plan.Draft, key string, c openConflict, ours string, result merge.Result) error {
 	if len(result.Conflicts) > 0 {
-		return &text.Error{File: c.Path, Line: result.Conflicts[0].First, Cause: "the template's text would leave a code block open here", Cure: "merge it by hand, and give --keep"}
+		return &text.Error{
+			File:  c.Path,
+			Line:  result.Conflicts[0].First,
+			Cause: "the template's text would leave a code block open here",
+			Cure:  "merge it by hand, and give --keep",
+		}
 	}
 	if err := d.Write(plan.Put{Path: c.Path, Data: result.Text, Why: whyResolve}); err != nil {
 		return err
 	}
 	if name, ok := specialistOf(key); ok {
-		return specialists.FollowDescriptions(d, map[string]specialists.Described{name: {Path: c.Path, Earlier: []string{ours, string(c.Base)}}})
+		return specialists.FollowDescriptions(
+			d,
+			map[string]specialists.Described{name: {Path: c.Path, Earlier: []string{ours, string(c.Base)}}},
+		)
 	}
 	return nil
 }

@@ -32,7 +32,13 @@ func RestoreSchema(d *plan.Draft, from *platform.Platform) bool {
 	case exists:
 		return false
 	default:
-		d.Fail(&text.Error{File: layout.SchemaFile, Cause: "it is missing, and the embedded schema may not be this account's", Cure: "give --platform, or restore the file"})
+		d.Fail(
+			&text.Error{
+				File:  layout.SchemaFile,
+				Cause: "it is missing, and the embedded schema may not be this account's",
+				Cure:  "give --platform, or restore the file",
+			},
+		)
 		return false
 	}
 	if err = d.Write(plan.Put{Path: layout.SchemaFile, Data: template, Why: why}); err == nil {
@@ -46,7 +52,10 @@ func RestoreSchema(d *plan.Draft, from *platform.Platform) bool {
 }
 
 // schemaIsLong spares every pass the decoding of a schema that is plainly not empty.
-var schemaIsLong = &plan.Question[bool]{Path: layout.SchemaFile, Answer: func(raw []byte, _ string) bool { return len(raw) > 64 }}
+var schemaIsLong = &plan.Question[bool]{
+	Path:   layout.SchemaFile,
+	Answer: func(raw []byte, _ string) bool { return len(raw) > 64 },
+}
 
 // Specialists returns the templates that an account's specialists may come from.
 func Specialists(d *plan.Draft, p *platform.Platform) map[string]string {
@@ -75,7 +84,8 @@ func RecordCreated(d *plan.Draft, from *platform.Platform) {
 	if b, err := readBases(d, Cache{}); err == nil {
 		for key, template := range created {
 			b.set(key, template)
-			if f := b.Files[key]; key == specialists.RoutingFile {
+			f := b.Files[key]
+			if key == specialists.RoutingFile {
 				f.BuiltIn = from.Lacks(platform.AdminFile)
 				b.Files[key] = f
 			}

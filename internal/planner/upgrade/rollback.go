@@ -67,7 +67,8 @@ func (r Rollback) Plan(d *plan.Draft) (Result, bool) {
 	p := Options{Platform: from, Cache: r.Cache}.start(b)
 	p.release, p.back, p.leaving = to.Release, true, slices.Concat(r.Withdrawn, b.Unfinished)
 	merged := p.mergeAll(func() {
-		if b.moveTo(to, previous); to.Release == "" {
+		b.moveTo(to, previous)
+		if to.Release == "" {
 			b.Format1, b.Regions = nil, nil
 		}
 	})
@@ -114,7 +115,8 @@ func dropRows(b *bases, to position) bool {
 		err = b.d.Write(plan.Put{Path: layout.SchemaFile, Data: raw, Why: "deny-fence"})
 	}
 	if err == nil {
-		if b.moveTo(to, nil); to.own() == "" {
+		b.moveTo(to, nil)
+		if to.own() == "" {
 			b.Regions = nil
 		}
 		err = b.save(plan.Late)
@@ -136,7 +138,8 @@ func (b *bases) format1Platform(withdrawn []string) (*platform.Platform, error) 
 	files := platform.Files{}
 	files[platform.SchemaFile], _, _ = b.d.Read(layout.SchemaFile)
 	for key, id := range ids {
-		if files[templatePath(key)] = b.text(id); files[templatePath(key)] == "" {
+		files[templatePath(key)] = b.text(id)
+		if files[templatePath(key)] == "" {
 			return nil, &text.Error{
 				File: state.BaseTextsFile, Cause: "it has lost the earlier template of " + text.Printable(key),
 				Cure: "restore it from a backup, or upgrade to the earlier platform", Code: text.CodeDamagedState,
@@ -161,7 +164,8 @@ func (p *pass) renames() map[string]string {
 		name, _ := specialistOf(key)
 		for _, former := range f.formerKeys() {
 			was, ok := specialistOf(former)
-			if to := cmp.Or(p.Platform.Renamed()[was], was); ok && bundled[to] != "" && bundled[name] == "" && p.Platform.Renamed()[name] == "" {
+			if to := cmp.Or(p.Platform.Renamed()[was], was); ok && bundled[to] != "" && bundled[name] == "" &&
+				p.Platform.Renamed()[name] == "" {
 				renames[name] = to
 			}
 		}

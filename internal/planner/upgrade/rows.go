@@ -124,7 +124,8 @@ func (r Result) RecordRows(d *plan.Draft, rows Rows) {
 	// Format 1's bases stay where they are. The record goes first: a row that
 	// is in the base and not yet in the file does no harm.
 	b := &bases{record: loaded.clone(), d: d, loaded: loaded}
-	if b.addRows(rows); b.changed() {
+	b.addRows(rows)
+	if b.changed() {
 		d.Abandon(b.writeRecord(plan.Early))
 	}
 }

@@ -110,7 +110,8 @@ func (p *pass) parkDisabled() (folders, error) {
 	}
 	for _, name := range live {
 		// A plain copy of the template must not displace a parked file, which may be edited.
-		if key := specialistKey(name); f.Parked.Has(name) && p.isTemplate(key, key, p.Platform.Texts().Specialists[name], p.base(key, p.Base.Specialists[name])) {
+		if key := specialistKey(name); f.Parked.Has(name) &&
+			p.isTemplate(key, key, p.Platform.Texts().Specialists[name], p.base(key, p.Base.Specialists[name])) {
 			p.d.Fail(p.d.Remove(key, "disabled", plan.Main))
 		} else {
 			p.d.Fail(specialists.Park(p.d, name, "disabled"))
@@ -140,7 +141,12 @@ func (p *pass) specialists(f folders, older map[string]string) (pruned specialis
 		switch {
 		case !absent || !has(p.d, path) || specialists.IsDocument(name, bundled[name]):
 		case had:
-			p.d.Report(plan.Restored, path, 0, "it had been deleted, and the template has brought it back; to keep it away, run disable for "+name)
+			p.d.Report(
+				plan.Restored,
+				path,
+				0,
+				"it had been deleted, and the template has brought it back; to keep it away, run disable for "+name,
+			)
 		default:
 			p.recordTwin(f, name, gone, older)
 		}

@@ -37,7 +37,8 @@ func (s Standing) Unfinished(d *plan.Draft) bool {
 func (s Standing) Needs(withdrawn []string) []string {
 	ids := slices.Concat(s.record.releases(), s.record.Unfinished)
 	for _, p := range slices.Backward(s.record.Previous) {
-		if ids = append(ids, p.releases()...); !slices.Contains(withdrawn, p.Release) {
+		ids = append(ids, p.releases()...)
+		if !slices.Contains(withdrawn, p.Release) {
 			break
 		}
 	}

@@ -111,7 +111,8 @@ func (p *pass) mergeAll(arrive func()) Result {
 	p.reopenConflicts()
 	p.file(layout.SchemaFile, layout.SchemaFile, p.Base.Schema, p.Platform.Texts().Schema)
 	pruned := p.agents()
-	if p.settings(); len(p.d.Errors) == failures {
+	p.settings()
+	if len(p.d.Errors) == failures {
 		p.arrive = arrive
 	}
 	return Result{Schema: true, Pruned: pruned, pass: p}
@@ -151,7 +152,8 @@ func (p *pass) refuseBuiltIn(key string) error {
 		return nil
 	}
 	builtIn := p.Platform.Files().Plain()[path]
-	if ours, _, _ := p.d.Read(key); f.Base == p.Cache.textID(builtIn) || f.Base == "" && p.bases.sameTemplateText(key, builtIn, ours) {
+	if ours, _, _ := p.d.Read(key); f.Base == p.Cache.textID(builtIn) ||
+		f.Base == "" && p.bases.sameTemplateText(key, builtIn, ours) {
 		return nil
 	}
 	// With no base, the merge itself replaces nothing unless it is told to.

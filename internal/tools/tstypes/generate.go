@@ -141,7 +141,12 @@ func (g *generator) members(name string, t reflect.Type, hidden map[string]bool)
 			} else if f.Type.Kind() == reflect.Pointer && typ != "Json" {
 				typ += " | null"
 			}
-			out += comment(g.sourceOf(t).comments[t.Name()+"."+f.Name], f.Name, key, "  ") + "  " + key + optional + ": " + typ + ";\n"
+			out += comment(
+				g.sourceOf(t).comments[t.Name()+"."+f.Name],
+				f.Name,
+				key,
+				"  ",
+			) + "  " + key + optional + ": " + typ + ";\n"
 		}
 	}
 	return out
@@ -152,7 +157,8 @@ func comment(text, goName, name, indent string) string {
 	if rest, ok := strings.CutPrefix(text, goName+" "); ok {
 		text = name + " " + rest
 	}
-	if text = strings.Join(strings.Fields(text), " "); text == "" {
+	text = strings.Join(strings.Fields(text), " ")
+	if text == "" {
 		return ""
 	}
 	return indent + "/** " + strings.NewReplacer("*/", `*\/`, " nil ", " null ").Replace(" " + text)[1:] + " */\n"
