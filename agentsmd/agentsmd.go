@@ -12,8 +12,13 @@ import (
 	"unicode"
 
 	"github.com/sitedesk/sitedesk-account/internal/format/markdown"
-	"github.com/sitedesk/sitedesk-account/internal/format/routing"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
+)
+
+// linePrefix and lineSuffix stand around the name of the specialist in a routing line.
+const (
+	linePrefix = "- **specialists:"
+	lineSuffix = "**:"
 )
 
 // Line is a routing line: a list item at the margin, with all that CommonMark
@@ -81,10 +86,10 @@ func Parse(src string) (*File, error) {
 // it reads what formatters make of it: another bullet, wider spacing, __ for
 // **, and escapes in the name.
 func routed(line string) (name string, exact bool) {
-	rest, exact := strings.CutPrefix(line, routing.Prefix)
-	closer := routing.Suffix
+	rest, exact := strings.CutPrefix(line, linePrefix)
+	closer := lineSuffix
 	if !exact {
-		if len(line) < len(routing.Prefix) || strings.IndexByte("-*+", line[0]) < 0 || !spaced(line[1:]) {
+		if len(line) < len(linePrefix) || strings.IndexByte("-*+", line[0]) < 0 || !spaced(line[1:]) {
 			return "", false
 		}
 		var ok bool
@@ -121,8 +126,8 @@ func CheckName(name string) error {
 		cause = "its name holds a control character or bytes that are not UTF-8"
 	case strings.ContainsAny(name, `/\`):
 		cause = "its name holds a slash or a backslash"
-	case strings.Contains(name, routing.Suffix):
-		cause = "its name holds " + routing.Suffix
+	case strings.Contains(name, lineSuffix):
+		cause = "its name holds " + lineSuffix
 	default:
 		return nil
 	}

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/sitedesk/sitedesk-account/internal/format/markdown"
-	"github.com/sitedesk/sitedesk-account/internal/format/routing"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 )
 
@@ -28,7 +27,7 @@ func NewEntry(name, description string) Entry {
 	if description == "" {
 		description = "(no description)"
 	}
-	return Entry{Text: routing.Prefix + name + routing.Suffix + " " + description + "\n"}
+	return Entry{Text: linePrefix + name + lineSuffix + " " + description + "\n"}
 }
 
 // Entry returns Lines[i] with its place, so that Edit can put it back.
@@ -118,7 +117,7 @@ func (f *File) place(add []Entry) map[int][]string {
 // so that the second does not continue a list item. Mostly that is nothing.
 func separator(above, below, eol string) string {
 	next := strings.TrimLeft(below, " \t\r\n")
-	if next == "" || strings.HasPrefix(strings.TrimLeft(below, "\r\n"), routing.Prefix) {
+	if next == "" || strings.HasPrefix(strings.TrimLeft(below, "\r\n"), linePrefix) {
 		return ""
 	}
 	if above != "" && !strings.HasSuffix(above, "\n") {

@@ -41,7 +41,6 @@ func (o Options) newRun(command string, profile *Profile) (_ *run, err error) {
 		Cache:     r.releases.Cache,
 	}
 	r.fleet.RunID, r.fleet.AnyDir, r.fleet.Create = fleet.NewRunID(), profile != nil, profile != nil
-	r.fleet.SharePlans = true
 	switch {
 	case o.Overwrite && o.KeepEdits:
 		return nil, text.WithCode(text.CodeUsage, errors.New("conflicts cannot be both overwritten and kept; choose one"))

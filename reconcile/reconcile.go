@@ -92,7 +92,7 @@ func RoutingLines(ctx context.Context, dir string, opts Options) (Result, error)
 
 func (o Options) run(ctx context.Context, targets fleet.Targets) (Summary, error) {
 	releases, run := pass.NewReleases(o.Platform), pass.Options(o).Fleet("reconcile")
-	run.BeforeWrite, run.SharePlans = releases.StoreNamed(ctx), true
+	run.BeforeWrite = releases.StoreNamed(ctx)
 	placed := root.GuardCopy{Source: o.Program, Needs: (*hooks.Host).Repair}.Place(ctx, targets, run)
 	repair := func(d *plan.Draft) { placed.Host.Repair(d) }
 	summary, err := placed.Run(ctx, targets, run, func(d *plan.Draft) {

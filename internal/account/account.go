@@ -31,8 +31,7 @@ type Options struct {
 // Dir is an open account. It is a plan.Source. One goroutine uses it at a time.
 type Dir struct {
 	path      string
-	fd        int  // -1 while a new account is only planned
-	listed    bool // fd has been read, and another listing needs its own
+	fd        int // -1 while a new account is only planned
 	opts      Options
 	closed    []string         // the result of Options.Closed, once needed
 	format    *storedFormat    // once checked

@@ -1,11 +1,12 @@
 package account
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"path"
+	"slices"
 
 	"golang.org/x/sys/unix"
 
@@ -48,23 +49,6 @@ func (a *Dir) ReadStart(name string, size int) (string, error) {
 	return string(start[:size]), nil
 }
 
-// Peek needs no fstat: it refuses a file that is empty or fills the buffer, as a
-// device would. It leaves it to Read to say what is wrong with a file.
-func (a *Dir) Peek(name string, buf []byte, withMode bool) (n int, mode fs.FileMode, err error) {
-	fd, err := a.open(name, 0, false)
-	if err != nil {
-		return 0, 0, err
-	}
-	if n, err = readStart(fd, buf); err == nil && withMode {
-		_, mode, err = fileio.StatRegular(fd, name, len(buf))
-	}
-	_ = unix.Close(fd) // opened for reading
-	if err != nil || n == 0 || n == len(buf) {
-		return 0, 0, errors.ErrUnsupported
-	}
-	return n, mode, nil
-}
-
 // readStart takes one call, which fails on a FIFO or a directory.
 func readStart(fd int, buf []byte) (n int, err error) {
 	err = fileio.Retry(func() (err error) {
@@ -77,27 +61,30 @@ func readStart(fd int, buf []byte) (n int, err error) {
 // List returns a directory's entries, wherever links lead: unlike content,
 // names are never copied into the account.
 func (a *Dir) List(dir string) ([]plan.Entry, error) {
-	listing, err := a.PeekList(dir, make(plan.RawListing, 0, 256))
+	fd, err := a.open(dir, unix.O_DIRECTORY, true)
 	if err != nil {
 		return nil, a.readFault(dir, err)
 	}
-	return listing.Entries(), nil
+	entries, err := readDir(fd, dir)
+	if err != nil {
+		return nil, a.readFault(dir, err)
+	}
+	if a.seen != nil {
+		a.seen.tidy[dir] = !slices.ContainsFunc(entries, func(e plan.Entry) bool { return layout.IsTemp(e.Name) })
+	}
+	return entries, nil
 }
 
-// PeekList leaves it to List to say what is wrong with a directory.
-func (a *Dir) PeekList(dir string, to plan.RawListing) (_ plan.RawListing, err error) {
-	fd := a.fd
-	if dir == "." && fd >= 0 && !a.listed {
-		a.listed = true
-	} else if fd, err = a.open(dir, unix.O_DIRECTORY, true); err == nil {
-		defer unix.Close(fd)
-	} else {
-		return to, err
+// readDir reads an open directory to its end, and closes it.
+func readDir(fd int, dir string) ([]plan.Entry, error) {
+	file := os.NewFile(uintptr(fd), dir)
+	defer file.Close()
+	found, err := file.ReadDir(-1)
+	entries := make([]plan.Entry, len(found))
+	for i, e := range found {
+		entries[i] = plan.Entry{Name: e.Name(), Type: e.Type()}
 	}
-	if to, err = appendEntries(to, fd); err == nil && a.seen != nil {
-		a.seen.tidy[dir] = !bytes.Contains(to, []byte(layout.TempPrefix))
-	}
-	return to, err
+	return entries, err
 }
 
 // Stat returns the type and the permission bits of what a path leads to.

@@ -12,7 +12,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sitedesk/sitedesk-account/internal/cli/view"
-	"github.com/sitedesk/sitedesk-account/internal/ops"
 )
 
 // Main is Run on the streams and signals of the process.
@@ -28,7 +27,6 @@ func Main(version string, args []string) int {
 	// A reader that goes away must not stop a run between two accounts' writes.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 
-	ops.OwnProcess()
 	return Run(ctx, view.NewConsole(os.Stdin, view.NewStream(os.Stdout), view.NewStream(os.Stderr)), version, args)
 }
 

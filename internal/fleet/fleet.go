@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"runtime"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -41,10 +42,6 @@ type Options struct {
 	Create    bool            // a named directory that is missing is created
 	LockFirst bool            // plan under the lock even if nothing is to be written
 	Owner     *account.Owner  // of a directory that is created; nil chooses
-
-	// SharePlans gives an account of a root the plan of an earlier one that is like it. The
-	// planner must then depend only on its draft, and on what stays the same during the run.
-	SharePlans bool
 
 	// MaxFailures, if set, starts no further account once more than so many have failed.
 	MaxFailures *int
@@ -80,8 +77,6 @@ const (
 	// groupFrom is how many accounts must have needed writing before flushing a
 	// whole file system, with other programs' data, beats syncing their files.
 	groupFrom = 16
-	// manyAccounts is where spacing out garbage collections starts to pay.
-	manyAccounts = 100
 )
 
 // ErrStopped is wrapped by the error of a run that MaxFailures stopped.
@@ -105,7 +100,6 @@ func Run[T any](
 ) (plan.Summary, error) {
 	opts.RunID = cmp.Or(opts.RunID, NewRunID())
 	opts.DryRun = opts.DryRun || opts.Diff
-	opts.SharePlans = opts.SharePlans && targets.root != ""
 	opts.LockTimeout = max(cmp.Or(opts.LockTimeout, DefaultLockTimeout), 0)
 	p := &pass[T]{
 		Options: opts, targets: targets, planner: planner,
@@ -123,10 +117,7 @@ func Run[T any](
 	if !opts.DryRun {
 		targets.removeStagingDirs(ctx)
 	}
-	if targets.Len() >= manyAccounts {
-		prepareForAccounts()
-	}
-	readers := cmp.Or(opts.Jobs, 2*cores()) // so that no core idles while one waits for the disk or the report
+	readers := cmp.Or(opts.Jobs, 2*runtime.GOMAXPROCS(0)) // so that no core idles while one waits for the disk or the report
 	if opts.MaxFailures != nil {
 		readers = 1 // so that an account whose plan fails is known before the next is started
 	}
@@ -199,8 +190,6 @@ type pass[T any] struct {
 	// writing says that the account planned last needed writing. The next probably
 	// does too, so it is locked first and planned only once.
 	writing atomic.Bool
-	// BeforeWrite may change what a plan is, so those made after it are kept apart.
-	unlocked, locked plan.Precedents[T]
 
 	group   account.SyncGroup
 	order   order[T]

@@ -34,18 +34,8 @@ func (p *pass[T]) visit(ctx context.Context, i int, draft *plan.Draft) {
 		return
 	}
 	inRoot, lockFirst := p.targets.root != "", !p.DryRun && (p.LockFirst || p.writing.Load())
-	if !lockFirst && p.targets.aliases[name] == "" && p.targets.undecided[name] == nil {
-		if planned, value, found := p.unlocked.Find(v.path, v.dir); found {
-			v.value = value
-			v.finishOrWrite(ctx, planned)
-			return
-		}
-	}
 	draft.Reset(v.path, v.dir)
 	defer draft.Reset("", nil)
-	if p.SharePlans {
-		p.unlocked.Track(draft)
-	}
 	switch isAccount := (p.AnyDir && !inRoot) || draft.IsAccount(); {
 	case !isAccount && !inRoot:
 		v.fail(notAnAccount(v.path))
@@ -66,7 +56,6 @@ func (p *pass[T]) visit(ctx context.Context, i int, draft *plan.Draft) {
 	default:
 		v.value = p.planner(draft)
 		planned := draft.Finish()
-		p.unlocked.Add(draft, v.value)
 		draft.Reset("", nil)
 		v.finishOrWrite(ctx, planned)
 	}
@@ -168,10 +157,8 @@ func (v *visit[T]) write() {
 	v.work.Go(func() {
 		defer func() { <-v.writers }()
 		run, appended := v.run(), 0
-		if written := v.written.Add(1); written > groupFrom && cap(v.writers) > 1 {
+		if v.written.Add(1) > groupFrom && cap(v.writers) > 1 {
 			run.Group = &v.group
-		} else if written == 1 && v.targets.Len() >= manyAccounts {
-			prepareForWriters(cap(v.writers))
 		}
 		done := v.dir.Apply(run, func() (p plan.Plan) {
 			if next != nil {
@@ -206,19 +193,12 @@ func (v *visit[T]) planLocked(appended int) plan.Plan {
 	if v.dir.Vanished() {
 		return skipped(vanished)
 	}
-	planned, value, found := v.locked.Find(v.path, v.dir)
-	if !found {
-		draft := plan.NewDraft(v.path, v.dir)
-		if v.SharePlans {
-			v.locked.Track(draft)
-		}
-		if v.targets.root != "" && !draft.IsAccount() {
-			return skipped(vanished)
-		}
-		value = v.planner(draft)
-		planned = draft.Finish()
-		v.locked.Add(draft, value)
+	draft := plan.NewDraft(v.path, v.dir)
+	if v.targets.root != "" && !draft.IsAccount() {
+		return skipped(vanished)
 	}
+	value := v.planner(draft)
+	planned := draft.Finish()
 	if r := planned.Routing; r != nil && r.Appended == 0 {
 		r.Appended = min(appended, r.Existing)
 		r.Existing -= r.Appended

@@ -67,6 +67,3 @@ func walk[T any](
 	opts.Jobs, opts.Progress = w.Jobs, w.Progress
 	return fleet.Run(ctx, targets, opts, planner, report)
 }
-
-// OwnProcess says that this process is the command, so that runs may tune it.
-func OwnProcess() { fleet.OwnsProcess.Store(true) }

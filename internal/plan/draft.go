@@ -42,11 +42,6 @@ type Draft struct {
 	listings  map[string]*listing
 	failures  map[string]int // where in Errors each text is
 	abandoned bool
-
-	tracking bool // checks covers all that the plan depends on
-	checks   []check
-	loaded   int    // the bytes of the files that were read
-	buffer   []byte // for a Question
 }
 
 // NewDraft starts a plan for the account at dir.
@@ -58,16 +53,11 @@ func NewDraft(dir string, src Source) *Draft {
 func (d *Draft) Reset(dir string, src Source) {
 	clear(d.files)
 	clear(d.listings)
-	clear(d.checks)
-	*d = Draft{dir: dir, src: src, files: d.files, listings: d.listings, checks: d.checks[:0], buffer: d.buffer}
+	*d = Draft{dir: dir, src: src, files: d.files, listings: d.listings}
 }
 
-// Dir is the account's directory: absolute, with links as they were given. A
-// plan that has asked for it is shared with no other account.
-func (d *Draft) Dir() string {
-	d.untrack()
-	return d.dir
-}
+// Dir is the account's directory: absolute, with links as they were given.
+func (d *Draft) Dir() string { return d.dir }
 
 // Name is the last part of Dir.
 func (d *Draft) Name() string { return path.Base(d.Dir()) }

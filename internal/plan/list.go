@@ -13,7 +13,6 @@ type listing struct {
 	entries []Entry
 	byName  map[string]Entry // once Entry has needed it
 	err     error
-	read    bool // a planner has seen its entries
 }
 
 // List returns a directory's entries in no particular order, without the
@@ -38,35 +37,8 @@ func (d *Draft) List(dir string) ([]Entry, error) {
 	return entries, nil
 }
 
-// Others lists, in order, the names in a directory that are not in a set.
-// Accounts that have none can share a plan, whichever of the set they have.
-func (d *Draft) Others(dir string, set *NameSet) (names []string, err error) {
-	isOther := func(e Entry) bool { return !set.names[e.Name] }
-	if l := d.loadListing(dir); len(d.Steps) == 0 && l.err == nil && !slices.ContainsFunc(l.entries, isOther) {
-		d.learned(check{kind: holdsOnly, path: dir, names: set}, nil)
-		return nil, nil
-	}
-	entries, err := d.List(dir)
-	for _, e := range entries {
-		if isOther(e) {
-			names = append(names, e.Name)
-		}
-	}
-	slices.Sort(names)
-	return names, err
-}
-
+// listing reads a directory once.
 func (d *Draft) listing(dir string) *listing {
-	l := d.loadListing(dir)
-	if d.tracking && !l.read {
-		l.read = true
-		d.learned(check{kind: hasEntries, path: dir, data: string(RawListingOf(l.entries))}, l.err)
-	}
-	return l
-}
-
-// loadListing is listing for a caller that does not pass the entries on.
-func (d *Draft) loadListing(dir string) *listing {
 	l := d.listings[dir]
 	if l == nil {
 		entries, err := d.src.List(dir)
@@ -76,7 +48,6 @@ func (d *Draft) loadListing(dir string) *listing {
 		kept := slices.DeleteFunc(entries, Entry.isTemp)
 		if len(kept) < len(entries) {
 			d.HasTempFiles = true
-			d.untrack()
 		}
 		l = &listing{entries: slices.Clip(kept), err: err}
 		d.listings[dir] = l

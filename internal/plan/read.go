@@ -12,12 +12,11 @@ type view struct {
 	exists  bool
 	dir     bool
 	planned bool
-	read    bool        // a planner has seen its bytes
 	typ     fs.FileMode // of a moved entry
 	step    int         // 1 + the index of a step that later writes fold into
 }
 
-// load is view for a caller that does not pass the file's bytes on.
+// load reads a file once.
 func (d *Draft) load(name string) view {
 	v, ok := d.files[name]
 	if !ok {
@@ -26,39 +25,20 @@ func (d *Draft) load(name string) view {
 		if !v.exists {
 			v.err = nil
 		}
-		d.files[name], d.loaded = v, d.loaded+len(v.Data)
-		d.learned(check{kind: isFile, path: name, exists: v.exists}, v.err)
-	}
-	return v
-}
-
-func (d *Draft) view(name string) view {
-	v := d.load(name)
-	if d.tracking && v.exists && !v.planned && !v.read {
-		v.read = true
 		d.files[name] = v
-		d.learned(check{kind: hasData, path: name, exists: true, data: v.Data}, nil)
 	}
-	return v
-}
-
-// file is view for a caller that passes the file's mode on too.
-func (d *Draft) file(name string) view {
-	v := d.view(name)
-	d.learnedMode(name, v)
 	return v
 }
 
 // Read returns a file's bytes. One that is there but cannot be read exists and
 // has an error.
 func (d *Draft) Read(name string) (data string, exists bool, err error) {
-	v := d.view(name)
+	v := d.load(name)
 	return v.Data, v.exists, v.err
 }
 
 // ReadOnce is Read for a large file that no step will touch: the draft does not keep it.
 func (d *Draft) ReadOnce(name string) (data string, exists bool, err error) {
-	d.untrack()
 	file, err := d.src.Read(name)
 	if errors.Is(err, fs.ErrNotExist) {
 		return "", false, nil
@@ -68,7 +48,6 @@ func (d *Draft) ReadOnce(name string) (data string, exists bool, err error) {
 
 // ReadStart is ReadOnce of at most the first size bytes. An absent file gives none.
 func (d *Draft) ReadStart(name string, size int) (string, error) {
-	d.untrack()
 	start, err := d.src.ReadStart(name, size)
 	if errors.Is(err, fs.ErrNotExist) {
 		return "", nil
@@ -78,7 +57,7 @@ func (d *Draft) ReadStart(name string, size int) (string, error) {
 
 // File is Read with the mode; nil means absent.
 func (d *Draft) File(name string) (*File, error) {
-	v := d.file(name)
+	v := d.load(name)
 	if !v.exists || v.err != nil {
 		return nil, v.err
 	}
@@ -106,19 +85,13 @@ func (d *Draft) Has(name string) bool {
 		return v.exists
 	}
 	_, err := d.src.Lstat(name)
-	if errors.Is(err, fs.ErrNotExist) {
-		d.learned(check{kind: isTaken, path: name}, nil)
-		return false
-	}
-	d.learned(check{kind: isTaken, path: name, exists: true}, err)
-	return true
+	return !errors.Is(err, fs.ErrNotExist)
 }
 
 // Perm returns the permission bits of a file or directory, following links. It
 // reports false for one that is absent or cannot be reached.
 func (d *Draft) Perm(name string) (fs.FileMode, bool) {
 	if v := d.files[name]; v.planned || v.exists && v.err == nil {
-		d.learnedMode(name, v)
 		return v.Mode, v.exists && v.err == nil
 	}
 	mode, exists, err := d.stat(name)
@@ -131,6 +104,5 @@ func (d *Draft) stat(name string) (mode fs.FileMode, exists bool, err error) {
 	if !exists {
 		mode, err = 0, nil
 	}
-	d.learned(check{kind: hasMode, path: name, exists: exists, mode: mode}, err)
 	return mode, exists, err
 }

@@ -33,29 +33,14 @@ func (d *Draft) Writable(name string) error {
 	if err := d.load(name).err; err != nil {
 		return err
 	}
-	return d.writable(name)
-}
-
-func (d *Draft) writable(name string) error {
-	err := d.src.Writable(name)
-	d.learned(check{kind: writable, path: name}, err)
-	return err
-}
-
-func (d *Draft) fits(name string, size int) error {
-	err := d.src.Fits(name, size)
-	d.learned(check{kind: fits, path: name, size: size}, err)
-	return err
+	return d.src.Writable(name)
 }
 
 // Write plans a file's content and any missing directory above it. Writing what
 // is already there plans nothing. After an error nothing is planned, and the
 // caller decides whether that fails the account.
 func (d *Draft) Write(put Put) error {
-	v := d.view(put.Path)
-	if put.Mode != 0 || put.Data != v.Data {
-		d.learnedMode(put.Path, v)
-	}
+	v := d.load(put.Path)
 	after := File{put.Data, put.Mode}
 	switch {
 	case put.Mode != 0:
@@ -69,7 +54,7 @@ func (d *Draft) Write(put Put) error {
 	if v.exists && v.err == nil && v.File == after {
 		return nil
 	}
-	if err := cmp.Or(d.Writable(put.Path), d.fits(put.Path, len(put.Data))); err != nil {
+	if err := cmp.Or(d.Writable(put.Path), d.src.Fits(put.Path, len(put.Data))); err != nil {
 		return err
 	}
 	if v.step == 0 {
@@ -93,7 +78,7 @@ func (d *Draft) Write(put Put) error {
 
 // Remove plans the removal of a file, if it is there.
 func (d *Draft) Remove(name, why string, phase Phase) error {
-	v := d.file(name)
+	v := d.load(name)
 	if !v.exists {
 		return nil
 	}
@@ -108,7 +93,7 @@ func (d *Draft) Remove(name, why string, phase Phase) error {
 // Move plans a rename to a free name. A link moves as a link.
 func (d *Draft) Move(from, to, why string) error {
 	for _, name := range [...]string{path.Dir(from), path.Dir(to), to} {
-		if err := d.writable(name); err != nil {
+		if err := d.src.Writable(name); err != nil {
 			return err
 		}
 	}
@@ -124,7 +109,7 @@ func (d *Draft) Move(from, to, why string) error {
 	if err := d.parents(to, why); err != nil {
 		return err
 	}
-	v := d.file(from)
+	v := d.load(from)
 	step := Step{Change: Change{Path: to, Op: Move, From: from}}
 	if v.exists && v.err == nil && entry.Type == 0 {
 		step.After = &File{v.Data, v.Mode}
@@ -146,7 +131,7 @@ func (d *Draft) Mkdir(name string, mode fs.FileMode, why string) error {
 	case exists:
 		return nil
 	}
-	if err := d.writable(name); err != nil {
+	if err := d.src.Writable(name); err != nil {
 		return err
 	}
 	if err := d.parents(name, why); err != nil {
@@ -165,7 +150,7 @@ func (d *Draft) Rmdir(name string, mode fs.FileMode, why string) error {
 	if entries, err := d.List(name); err != nil || len(entries) > 0 {
 		return err
 	}
-	if err := d.writable(name); err != nil {
+	if err := d.src.Writable(name); err != nil {
 		return err
 	}
 	d.add(Step{Change: Change{Path: name, Op: Rmdir}, Before: &File{Mode: mode}}, why)

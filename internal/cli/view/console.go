@@ -92,28 +92,7 @@ func (ui *Console) Log(tag string, keyvals ...any) {
 			keyvals[i] = text.Printable(strings.ReplaceAll(s, `\`, `\\`))
 		}
 	}
-	if line, plain := plainLine(tag, keyvals); plain && !ui.Err.Colour {
-		ui.logger.Print(line)
-	} else {
-		ui.logger.Print(tag, keyvals...)
-	}
-}
-
-// plainLine joins a line whose values need no escapes. The logger takes many
-// times as long to lay out each key and value, which shows in a pass over a root.
-func plainLine(tag string, keyvals []any) (string, bool) {
-	line := append(make([]byte, 0, 160), tag...)
-	for i := 0; i+1 < len(keyvals); i += 2 {
-		value := fmt.Sprint(keyvals[i+1])
-		if value == "" || strings.ContainsFunc(value, func(r rune) bool { return r < ' ' || r > '~' || r == '"' }) {
-			return "", false
-		}
-		if strings.ContainsAny(value, " =") {
-			value = `"` + value + `"`
-		}
-		line = append(append(append(append(line, ' '), keyvals[i].(string)...), '='), value...)
-	}
-	return string(line), true
+	ui.logger.Print(tag, keyvals...)
 }
 
 // Hint writes a sentence for a person to the log.

@@ -3,7 +3,6 @@
 package plantest
 
 import (
-	"io"
 	"io/fs"
 	"maps"
 	"slices"
@@ -80,21 +79,6 @@ func (f Files) Stat(name string) (fs.FileMode, error) {
 
 // Lstat is Stat, since there are no links.
 func (f Files) Lstat(name string) (fs.FileMode, error) { return f.Stat(name) }
-
-// Peek implements plan.Peeker.
-func (f Files) Peek(name string, buf []byte, _ bool) (int, fs.FileMode, error) {
-	file, err := f.Read(name)
-	if len(file.Data) > len(buf) {
-		return 0, 0, io.ErrShortBuffer
-	}
-	return copy(buf, file.Data), file.Mode, err
-}
-
-// PeekList implements plan.Peeker.
-func (f Files) PeekList(dir string, to plan.RawListing) (plan.RawListing, error) {
-	entries, err := f.List(dir)
-	return append(to, plan.RawListingOf(entries)...), err
-}
 
 // Writable refuses nothing.
 func (Files) Writable(string) error { return nil }

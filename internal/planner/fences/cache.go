@@ -30,18 +30,11 @@ type cacheKey struct {
 // profileRows is all that account.json contributes to SCHEMA.md, as it is written there.
 type profileRows struct {
 	plugins, buckets string
-	sound            bool
 }
-
-var rowsOfProfile = &plan.Question[profileRows]{Path: layout.AccountFile, Answer: func(raw []byte, _ string) profileRows {
-	file, err := layout.ParseProfile(string(raw))
-	return profileRows{file.Plugins.Raw, file.Buckets.Raw, err == nil && !file.IsEmpty() && file.Doubts == nil}
-}}
 
 // schemaGroup is the cached schemas of one key.
 type schemaGroup struct {
 	schemas atomic.Pointer[[]*cachedSchema]
-	rules   plan.Question[*topLevel] // of the one that a file is like, or nil
 }
 
 type cachedSchema struct {
@@ -57,8 +50,11 @@ const (
 // cacheKeyOf reports false for an account.json that is not sound, and after a
 // rollback, whose rows depend on more.
 func cacheKeyOf(d *plan.Draft, upgraded upgrade.Result) (key cacheKey, ok bool) {
-	key = cacheKey{rowsOfProfile.Ask(d), upgraded.Schema}
-	return key, key.sound && upgraded.Regions == nil
+	raw, _, errRead := d.Read(layout.AccountFile)
+	file, err := layout.ParseProfile(raw)
+	sound := errRead == nil && err == nil && !file.IsEmpty() && file.Doubts == nil
+	key = cacheKey{profileRows{file.Plugins.Raw, file.Buckets.Raw}, upgraded.Schema}
+	return key, sound && upgraded.Regions == nil
 }
 
 // find returns the rules of an account that is like a cached one, or nil.
@@ -69,11 +65,12 @@ func (c *schemaCache) find(d *plan.Draft, key cacheKey) *topLevel {
 	if group == nil {
 		return nil
 	}
-	return group.rules.Ask(d)
-}
-
-func (g *schemaGroup) find(raw []byte, _ string) *topLevel {
-	for _, known := range *g.schemas.Load() {
+	data, exists, err := d.Read(layout.SchemaFile)
+	if !exists || err != nil {
+		return nil
+	}
+	raw := []byte(data)
+	for _, known := range *group.schemas.Load() {
 		if known.outline.Matches(raw) {
 			return &known.top
 		}
@@ -90,7 +87,6 @@ func (c *schemaCache) add(key cacheKey, raw string, doc *schema.Doc) {
 	if group == nil {
 		group = new(schemaGroup)
 		group.schemas.Store(new([]*cachedSchema))
-		group.rules = plan.Question[*topLevel]{Path: layout.SchemaFile, Answer: group.find}
 	}
 	known := *group.schemas.Load()
 	if len(known) >= maxCachedPerKey || c.size+size > maxCacheSize {

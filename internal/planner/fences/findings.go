@@ -82,7 +82,7 @@ func reportMissingRows(d *plan.Draft, doc *schema.Doc, release *platform.Platfor
 // topLevel is what a schema says of the account's top level.
 type topLevel struct {
 	fenced bool
-	known  *plan.NameSet // the names that are no strays; nil if none is one
+	known  map[string]bool // the names that are no strays; nil if none is one
 }
 
 func topLevelOf(doc *schema.Doc) topLevel {
@@ -92,7 +92,10 @@ func topLevelOf(doc *schema.Doc) topLevel {
 		for _, row := range append(allowed, doc.Rows(schema.Declared)...) {
 			names = append(names, row.Name)
 		}
-		top.known = plan.NewNameSet(names...)
+		top.known = map[string]bool{}
+		for _, name := range names {
+			top.known[name] = true
+		}
 	}
 	return top
 }
@@ -103,13 +106,15 @@ func (top *topLevel) reportStrays(d *plan.Draft) {
 		return
 	}
 	d.Fenced = top.fenced
-	if top.known == nil {
-		_, err := d.List(".") // for the temporary files of a killed run
-		d.Fail(err)
-		return
-	}
-	strays, err := d.Others(".", top.known)
+	entries, err := d.List(".") // also for the temporary files of a killed run
 	d.Fail(err)
+	var strays []string
+	for _, e := range entries {
+		if top.known != nil && !top.known[e.Name] {
+			strays = append(strays, e.Name)
+		}
+	}
+	slices.Sort(strays)
 	for _, name := range strays {
 		d.Report(plan.Stray, name, 0, "it is not in the allowed fence; move it, or add its name there")
 	}

@@ -1,15 +1,11 @@
 package hooks
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"path"
-	"strings"
-	"sync"
 
 	"github.com/sitedesk/sitedesk-account/internal/fileio"
-	"github.com/sitedesk/sitedesk-account/internal/format/jsonedit"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 )
@@ -23,9 +19,6 @@ const (
 // Install registers the hooks in an account. Without a program for them to run
 // it only repairs. It reports whether they run the root's copy.
 func (host *Host) Install(d *plan.Draft, o Options) (usesCopy bool) {
-	if o.GuardBin == "" && settingsArePristine.Ask(d) {
-		return host.repair(d, o.Sandbox) // there is nothing to add, and so no need to parse
-	}
 	f, err := readHooks(d, settingsFile)
 	if err != nil {
 		d.Fail(err)
@@ -46,13 +39,10 @@ func (host *Host) Install(d *plan.Draft, o Options) (usesCopy bool) {
 func (host *Host) Repair(d *plan.Draft) (usesCopy bool) { return host.repair(d, nil) }
 
 func (host *Host) repair(d *plan.Draft, sandbox *bool) (usesCopy bool) {
-	f, err := readAccountHooks(d)
+	f, err := readHooks(d, settingsFile)
 	if err != nil {
 		d.Fail(err)
 		return false
-	}
-	if f.pristine {
-		return host.conclude(d, f, hookCall{program: f.program}, sandbox, nil)
 	}
 	e, ok := firstOwn(f.entries)
 	if !ok {
@@ -113,7 +103,7 @@ func (host *Host) conclude(d *plan.Draft, f hooksFile, call hookCall, sandbox *b
 // Status says whether Claude Code, started in the account, would run its hooks.
 // It plans nothing.
 func (host *Host) Status(d *plan.Draft) []Row {
-	f, err := readAccountHooks(d)
+	f, err := readHooks(d, settingsFile)
 	if err != nil {
 		return allRows(Claude, NotInstalled, err.Error())
 	}
@@ -153,14 +143,6 @@ func (host *Host) accountRows(d *plan.Draft, f hooksFile) []Row {
 	return switchOff(rows, host.claude().stops(claudeLayer(localSettingsFile, raw), f))
 }
 
-// readAccountHooks leaves a pristine file unparsed.
-func readAccountHooks(d *plan.Draft) (hooksFile, error) {
-	if settingsArePristine.Ask(d) {
-		return hooksFile{name: settingsFile, pristine: true, program: CopyIn(d.Root())}, nil
-	}
-	return readHooks(d, settingsFile)
-}
-
 // movedTo is the call that the account at dir should make. Another path to the
 // same directory stays, or each way of naming it would rewrite the other's.
 func (c hookCall) movedTo(dir string) hookCall {
@@ -172,41 +154,4 @@ func (c hookCall) movedTo(dir string) hookCall {
 		to.program = copyBeside(to.account)
 	}
 	return to
-}
-
-// pristine is the settings file of a new account, cut at each place where the
-// root's path or the account's stands, in turn.
-var pristine = sync.OnceValue(func() []string {
-	const mark = "\ufdd0"
-	var doc jsonedit.Doc
-	for _, s := range Claude.slots() {
-		doc, _ = Claude.setEntry(
-			doc,
-			s,
-			hookCall{program: mark + "/" + copyInRoot, account: mark},
-		) // an empty file cannot be at fault
-	}
-	return strings.Split(doc.Text, mark)
-})
-
-var settingsArePristine = &plan.Question[bool]{Path: settingsFile, Answer: isPristine}
-
-// isPristine recognises, without parsing it, a file that holds only what Install wrote.
-func isPristine(raw []byte, dir string) bool {
-	for i := range len(dir) {
-		if c := dir[i]; c < ' ' || c == '\'' || c == '"' || c == '\\' {
-			return false // it would have to be escaped
-		}
-	}
-	paths := [2]string{dir[:max(strings.LastIndexByte(dir, '/'), 0)], dir}
-	skip := func(part string) (found bool) {
-		raw, found = bytes.CutPrefix(raw, []byte(part))
-		return found
-	}
-	for i, part := range pristine() {
-		if i > 0 && !skip(paths[(i-1)%2]) || !skip(part) {
-			return false
-		}
-	}
-	return len(raw) == 0
 }

@@ -15,8 +15,6 @@ type hooksFile struct {
 	name    string
 	doc     jsonedit.Doc
 	entries []entry
-	// pristine marks an account's file that holds only what Install wrote. It has no doc and no entries.
-	pristine bool
 	// program is what the entries run, if they are known to be in order.
 	program string
 }

@@ -53,7 +53,7 @@ func writeSwitch(d *plan.Draft, name string, on bool) error {
 // the settings file as it will be. With a nil want, any part that is left shows
 // that the sandbox is on, and the rest is restored.
 func accountSandbox(d *plan.Draft, f hooksFile, call hookCall, want *bool) (hooksFile, error) {
-	on := SandboxOn(d) || !f.pristine && (Claude.hasShell(f.doc) || hasShellFile(d))
+	on := SandboxOn(d) || Claude.hasShell(f.doc) || hasShellFile(d)
 	if want != nil {
 		on = *want
 	} else if !on {

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/sitedesk/sitedesk-account/agentsmd"
-	"github.com/sitedesk/sitedesk-account/internal/format/routing"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/memo"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
@@ -59,15 +58,11 @@ type parsedRouting struct {
 var routingFiles = memo.New[string, parsedRouting](256 << 10)
 
 func (o Routing) plan(d *plan.Draft, r *Roster) error {
-	plain := plainLines.Ask(d)
-	names, exists := plain.Names(), true
-	if !plain.Known() {
-		file, found, err := readRouting(d, o.Template)
-		if err != nil {
-			return err
-		}
-		names, exists = routedNames(file), found
+	file, exists, err := readRouting(d, o.Template)
+	if err != nil {
+		return err
 	}
+	names := routedNames(file)
 	counts := plan.Routing{Withheld: r.Store.Names, StoreUnreadable: r.Store.Fault != nil}
 	if counts.Withheld == nil {
 		counts.Withheld = []string{}
@@ -100,24 +95,14 @@ func (o Routing) plan(d *plan.Draft, r *Roster) error {
 		if err := recordWritten(d, add.written); err != nil {
 			r.faults = append(r.faults, err)
 		}
-	}
-	counts.Specialists, counts.Kept = counts.Appended+counts.Existing, len(names)
-	if changes || !plain.Known() {
-		file, _, err := readRouting(d, "")
-		if err != nil {
+		if file, _, err = readRouting(d, ""); err != nil {
 			return err
 		}
-		counts.Kept = len(file.Lines)
-		noteInexact(d, file)
 	}
+	counts.Specialists, counts.Kept = counts.Appended+counts.Existing, len(file.Lines)
+	noteInexact(d, file)
 	d.Routing = &counts
 	return nil
-}
-
-// plainLines is all that an account needs of the file if its lines are in order, whatever prose it has.
-var plainLines = &plan.Question[routing.Lines]{
-	Path:   RoutingFile,
-	Answer: func(raw []byte, _ string) routing.Lines { return routing.Scan(raw) },
 }
 
 // routedNames lists the name in each routing line.

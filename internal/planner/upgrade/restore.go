@@ -12,9 +12,6 @@ import (
 // whether it did. The text is the account's own base, or else that of from, if
 // that is known to be the account's; nil is no platform.
 func RestoreSchema(d *plan.Draft, from *platform.Platform) bool {
-	if schemaIsLong.Ask(d) {
-		return false
-	}
 	raw, exists, err := d.Read(layout.SchemaFile)
 	if exists && (err != nil || !isEmpty(raw)) {
 		return false
@@ -49,12 +46,6 @@ func RestoreSchema(d *plan.Draft, from *platform.Platform) bool {
 	}
 	d.Fail(err)
 	return err == nil
-}
-
-// schemaIsLong spares every pass the decoding of a schema that is plainly not empty.
-var schemaIsLong = &plan.Question[bool]{
-	Path:   layout.SchemaFile,
-	Answer: func(raw []byte, _ string) bool { return len(raw) > 64 },
 }
 
 // Specialists returns the templates that an account's specialists may come from.
