@@ -24,7 +24,7 @@ func Unhold(ctx context.Context, dir string, opts reconcile.Options) (reconcile.
 
 func setHeld(ctx context.Context, dir string, opts reconcile.Options, command string, held bool) (reconcile.Result, error) {
 	releases := pass.NewReleases(nil)
-	result, _ := fleet.One(ctx, dir, pass.Options(opts).Fleet(command), fleet.Plain(func(d *plan.Draft) {
+	result, _ := fleet.One(ctx, dir, opts.Fleet(command), fleet.Plain(func(d *plan.Draft) {
 		standing, _ := releases.Cache.Standing(d) // a damaged record must not keep an account from being held
 		d.Release, d.Subject = standing.Release, standing.Release
 		d.Fail(upgrade.Hold(d, held))

@@ -31,7 +31,7 @@ type RollbackOptions struct {
 // skipped. It reports as Upgrade does.
 func Rollback(ctx context.Context, dir string, opts RollbackOptions) (reconcile.Summary, error) {
 	opts.Platform = nil
-	targets, err := pass.Options(opts.Options).Root(dir)
+	targets, err := opts.Options.Targets(dir)
 	var dirs []string
 	if err == nil {
 		dirs, err = targets.Dirs()
@@ -39,7 +39,7 @@ func Rollback(ctx context.Context, dir string, opts RollbackOptions) (reconcile.
 	if err != nil {
 		return reconcile.Summary{}, err
 	}
-	releases, run := pass.NewReleases(nil), pass.Options(opts.Options).Fleet("rollback")
+	releases, run := pass.NewReleases(nil), opts.Options.Fleet("rollback")
 	at, preview := releases.Root(targets.Root()), opts.DryRun || opts.Diff
 	if !preview {
 		unlock, err := at.Lock(false, cmp.Or(opts.LockTimeout, fleet.DefaultLockTimeout))

@@ -33,9 +33,9 @@ type run struct {
 }
 
 func (o Options) newRun(command string, profile *Profile) (_ *run, err error) {
-	r := &run{Options: o, profile: profile, releases: pass.NewReleases(o.Platform), fleet: pass.Options(o.Options).Fleet(command)}
+	r := &run{Options: o, profile: profile, releases: pass.NewReleases(o.Platform), fleet: o.Options.Fleet(command)}
 	r.merging = upgrade.Options{
-		Platform:  pass.Options(o.Options).From(),
+		Platform:  pass.OrDefaults(o.Options.Platform),
 		Prune:     o.Prune,
 		Provision: profile != nil,
 		Cache:     r.releases.Cache,

@@ -50,7 +50,7 @@ func UndoAll(ctx context.Context, root string, opts UndoOptions) (UndoSummary, e
 	if opts.Run == "" {
 		return UndoSummary{}, text.WithCode(text.CodeUsage, errors.New("no run was named; each account has its own latest"))
 	}
-	targets, err := pass.Options(opts.Options).Root(root)
+	targets, err := opts.Options.Targets(root)
 	if err != nil {
 		return UndoSummary{}, err
 	}
@@ -58,7 +58,7 @@ func UndoAll(ctx context.Context, root string, opts UndoOptions) (UndoSummary, e
 }
 
 func (o UndoOptions) run(ctx context.Context, dir string, targets fleet.Targets) (done UndoSummary, err error) {
-	run := pass.Options(o.Options).Fleet("undo")
+	run := o.Options.Fleet("undo")
 	run.AnyDir = true
 	var undone []string
 	done.Summary, err = fleet.Run(

@@ -28,7 +28,7 @@ import (
 // Only, Where, Batches and Verify open a rollout. Until that has reached every
 // account or is rolled back, a reconcile keeps each account on its own release.
 func Upgrade(ctx context.Context, dir string, opts Options) (reconcile.Summary, error) {
-	targets, err := pass.Options(opts.Options).Root(dir)
+	targets, err := opts.Options.Targets(dir)
 	if err != nil {
 		return reconcile.Summary{}, err
 	}

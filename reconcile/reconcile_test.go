@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/sitedesk/sitedesk-account/internal/fleet"
+	"github.com/sitedesk/sitedesk-account/internal/plan"
 	"github.com/sitedesk/sitedesk-account/reconcile"
 )
 
@@ -45,14 +47,14 @@ func TestEachAccountOfAPassIsJudgedByItself(t *testing.T) {
 	write(6, "SCHEMA.md", strings.Replace(string(converged), "\nsecrets\t", "\nsecretz\t", 1))
 	write(7, "SCHEMA.md", string(converged)+"<!-- sitedesk:buckets:end -->\n")
 	write(8, "account.json", "{")
-	want := map[int]reconcile.Outcome{5: reconcile.Changed, 6: reconcile.Changed, 7: reconcile.Failed, 8: reconcile.Failed}
+	want := map[int]plan.Outcome{5: plan.Changed, 6: plan.Changed, 7: plan.Failed, 8: plan.Failed}
 
-	for i, r := range pass(reconcile.Options{Diff: true}) {
+	for i, r := range pass(reconcile.Options{Write: fleet.Write{Diff: true}}) {
 		outcome, odd := want[i]
 		if !odd {
-			outcome = reconcile.Unchanged
+			outcome = plan.Unchanged
 		}
-		stray := slices.IndexFunc(r.Findings, func(f reconcile.Finding) bool { return f.Path == fmt.Sprint("stray", i) })
+		stray := slices.IndexFunc(r.Findings, func(f plan.Finding) bool { return f.Path == fmt.Sprint("stray", i) })
 		if r.Outcome != outcome || stray < 0 || r.Routing.Withheld[0] != fmt.Sprint("off", i) || strings.Contains(r.Diff, "mode") {
 			t.Errorf("account %d: want %s, got %+v, withheld %q", i, outcome, r, r.Routing.Withheld)
 		}

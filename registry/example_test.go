@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"log"
 
+	"github.com/sitedesk/sitedesk-account/internal/fleet"
 	"github.com/sitedesk/sitedesk-account/registry"
 )
 
@@ -25,7 +26,7 @@ func ExampleStatus() {
 }
 
 func ExampleDisable() {
-	s, err := registry.Disable(context.Background(), sample, "bookkeeper", registry.Options{DryRun: true})
+	s, err := registry.Disable(context.Background(), sample, "bookkeeper", registry.Options{Write: fleet.ReadOnly})
 	if err != nil {
 		log.Fatal(err)
 	}

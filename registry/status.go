@@ -78,9 +78,9 @@ type StatusOptions struct {
 	ChromeDown bool                // a live personal-assistant is Degraded
 
 	// For StatusAll, as in reconcile.Options.
-	Exclude, Only, Where []string
-	Jobs                 int
-	Progress             func(done, total int)
+	fleet.Selector
+	Jobs     int
+	Progress func(done, total int)
 }
 
 // Status reads one account and writes nothing. With an error, the report has
@@ -95,7 +95,7 @@ func Status(ctx context.Context, dir string, opts StatusOptions) (Report, error)
 // StatusAll calls report for each account under a root, in name order. The
 // error is for the root as a whole.
 func StatusAll(ctx context.Context, root string, opts StatusOptions, report func(Report)) error {
-	targets, err := pass.Choose(root, fleet.Selector{Exclude: opts.Exclude, Only: opts.Only, Where: opts.Where})
+	targets, err := fleet.Root(root, pass.WithPlugins(opts.Selector))
 	if err != nil {
 		return err
 	}
@@ -109,8 +109,8 @@ func StatusAll(ctx context.Context, root string, opts StatusOptions, report func
 }
 
 func (o StatusOptions) prepare() (fleet.Options, fleet.Planner[Report]) {
-	from, releases, host := resolve(o.Platform), pass.NewReleases(o.Platform), hooks.NewHost()
-	run := fleet.Options{DryRun: true, Jobs: o.Jobs, Progress: o.Progress, Account: account.Options{Platform: from.Dir()}}
+	from, releases, host := pass.OrDefaults(o.Platform), pass.NewReleases(o.Platform), hooks.NewHost()
+	run := fleet.Options{Write: fleet.ReadOnly, Jobs: o.Jobs, Progress: o.Progress, Account: account.Options{Platform: from.Dir()}}
 	return run, func(d *plan.Draft) Report {
 		if err := d.CheckDamage(); err != nil {
 			d.Fail(err)

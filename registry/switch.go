@@ -3,34 +3,26 @@
 package registry
 
 import (
-	"cmp"
 	"context"
 	"path/filepath"
 	"strings"
-	"time"
 
 	"github.com/sitedesk/sitedesk-account/internal/fleet"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/pass"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 	"github.com/sitedesk/sitedesk-account/internal/planner/specialists"
-	"github.com/sitedesk/sitedesk-account/internal/platform"
 	"github.com/sitedesk/sitedesk-account/templates"
 )
 
 // Options says how to switch a specialist.
 type Options struct {
 	// Platform supplies a specialist whose file is nowhere; nil is templates.Defaults.
-	Platform    *templates.Platform
-	DryRun      bool          // plan, report, and write nothing
-	Diff        bool          // fill Result.Diff; implies DryRun
-	LockTimeout time.Duration // 0 is five seconds; below 0 does not wait
+	Platform *templates.Platform
+	fleet.Write
 	// ResetStore rebuilds an unreadable store from the parked files, and keeps
 	// its broken bytes. Without it, such a store is refused.
 	ResetStore bool
-	// As in reconcile.Options.
-	Program    string
-	Actor, Why string
 }
 
 // Switch is the result of Disable or Enable.
@@ -83,18 +75,8 @@ func (o Options) setDisabled(ctx context.Context, dir, name string, disable bool
 		abs, _ := filepath.Abs(dir)
 		return newSwitch(name, false, fleet.Failure(abs, text.WithCode(text.CodeUnknownSpecialist, err)), nil)
 	}
-	run, planner := pass.Options{
-		Platform:    o.Platform,
-		DryRun:      o.DryRun,
-		Diff:        o.Diff,
-		LockTimeout: o.LockTimeout,
-		Program:     o.Program,
-		Actor:       o.Actor,
-		Why:         o.Why,
-	}.
-		SwitchPlanner(
-			pass.Switch{Name: name, Disable: disable, ResetStore: o.ResetStore},
-		)
+	request := pass.Switch{Name: name, Disable: disable, ResetStore: o.ResetStore}
+	run, planner := request.Planner(o.Write, o.Platform)
 	run.AnyDir, run.LockFirst = true, true
 	result, routingErr := fleet.One(ctx, dir, run, planner)
 	if result.Outcome == plan.Skipped {
@@ -115,15 +97,11 @@ func storedAsDisabled(ctx context.Context, dir, name string) bool {
 	_, disabled := fleet.One(
 		context.WithoutCancel(ctx),
 		dir,
-		fleet.Options{DryRun: true, AnyDir: true},
+		fleet.Options{Write: fleet.ReadOnly, AnyDir: true},
 		func(d *plan.Draft) bool {
 			store, _ := specialists.ReadStore(d)
 			return store.Names.Has(name)
 		},
 	)
 	return disabled
-}
-
-func resolve(p *templates.Platform) *platform.Platform {
-	return (*platform.Platform)(cmp.Or(p, templates.Defaults()))
 }

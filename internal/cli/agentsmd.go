@@ -22,7 +22,7 @@ drop-in for agents-md-bootstrap.sh, and needs no SCHEMA.md or account.json.`,
 		Args:              exactArgs(1, "the account's directory"),
 		ValidArgsFunction: completeDirs,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			rep := ui.NewRun("agents-md", write.options())
+			rep := write.newRun(ui, "agents-md")
 			p, err := platform.loadIfSound(cmd, ui)
 			if err != nil {
 				return rep.Close(plan.Summary{}, err)

@@ -78,7 +78,7 @@ func (c *resolveCommand) run(cmd *cobra.Command, args []string) error {
 	if err := c.walk.check(args[:1], false); err != nil {
 		return err
 	}
-	rep := c.ui.NewRun("resolve", c.write.options())
+	rep := c.write.newRun(c.ui, "resolve")
 	c.walk.Progress = c.ui.Progress("resolve")
 	return rep.Close(ops.Resolve(cmd.Context(), c.walk.Walk, c.write.options(), args[1], c.take, rep.Account))
 }

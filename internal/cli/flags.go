@@ -6,8 +6,12 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/sitedesk/sitedesk-account/internal/cli/view"
+	"github.com/sitedesk/sitedesk-account/internal/fleet"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/ops"
+	"github.com/sitedesk/sitedesk-account/internal/pass"
+	"github.com/sitedesk/sitedesk-account/internal/root"
 )
 
 // jsonFlag declares --json, by which Run chooses the view.
@@ -27,13 +31,16 @@ func declareWrites(cmd *cobra.Command, writes bool) *cobra.Command {
 func readOnly(cmd *cobra.Command) *cobra.Command { return declareWrites(cmd, false) }
 
 // writeFlags are those of every command that writes an account.
-type writeFlags struct{ ops.Write }
+type writeFlags struct {
+	fleet.Write
+	fold bool
+}
 
 func (f *writeFlags) register(cmd *cobra.Command) {
 	declareWrites(cmd, true)
 	cmd.Flags().BoolVar(&f.DryRun, "dry-run", false, "say what would change and write nothing")
 	cmd.Flags().BoolVar(&f.Diff, "diff", false, "print the change as a unified diff; implies --dry-run")
-	cmd.Flags().DurationVar(&f.LockTimeout, "lock-timeout", ops.DefaultLockTimeout, "how long to wait for an account's lock")
+	cmd.Flags().DurationVar(&f.LockTimeout, "lock-timeout", fleet.DefaultLockTimeout, "how long to wait for an account's lock")
 	cmd.Flags().
 		StringVar(&f.Actor, "actor", "", "the `NAME` in the audit trail (default: $SITEDESK_ACTOR, the sudo user, or the user)")
 	cmd.Flags().StringVar(&f.Why, "why", "", "the `REASON` in the audit trail")
@@ -42,22 +49,29 @@ func (f *writeFlags) register(cmd *cobra.Command) {
 
 // registerFold is for a command that makes the same changes in many accounts.
 func (f *writeFlags) registerFold(cmd *cobra.Command) {
-	cmd.Flags().BoolVar(&f.Fold, "fold", false, "show each distinct change once, with its accounts; implies --diff")
+	cmd.Flags().BoolVar(&f.fold, "fold", false, "show each distinct change once, with its accounts; implies --diff")
 }
 
 // options gives the flags as operations take them: there, a timeout of 0 is the default.
-func (f *writeFlags) options() ops.Write {
+func (f *writeFlags) options() fleet.Write {
 	w := f.Write
-	w.Program = ownProgram()
-	w.Diff = w.Diff || w.Fold
+	w.BeforeMigration = root.ReplaceOutdatedCopy(ownProgram())
+	w.Diff = w.Diff || f.fold
 	if w.LockTimeout <= 0 {
 		w.LockTimeout = -1
 	}
 	return w
 }
 
+// newRun starts the output of a run with these flags.
+func (f *writeFlags) newRun(ui *view.Console, command string) *view.Run {
+	out := ui.NewRun(command, f.options())
+	out.Fold = f.fold
+	return out
+}
+
 // walkFlags are those of every command that can walk a root.
-type walkFlags struct{ ops.Walk }
+type walkFlags struct{ fleet.Walk }
 
 func (f *walkFlags) register(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&f.All, "all", false, "the argument is a root: take every account in it")
@@ -92,7 +106,7 @@ func (f *walkFlags) check(args []string, several bool) error {
 	if err := f.Check(); err != nil {
 		return usagef("%w", err)
 	}
-	f.Paths = args
+	f.Paths, f.Selector = args, pass.WithPlugins(f.Selector)
 	return nil
 }
 

@@ -38,7 +38,7 @@ func holdCommand(
 	write.register(cmd)
 	cmd.GroupID, cmd.Args, cmd.ValidArgsFunction = groupAccounts, exactArgs(1, "the account's directory"), completeDirs
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		rep := ui.NewRun(cmd.Name(), write.options())
+		rep := write.newRun(ui, cmd.Name())
 		opts := runOptions(nil, &write, &walkFlags{})
 		opts.Report = rep.Account
 		return rep.CloseOne(operation(cmd.Context(), args[0], opts))

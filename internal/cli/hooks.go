@@ -108,9 +108,9 @@ changes nothing.
 			if how.Sandbox, err = sandbox.value(); err != nil {
 				return err
 			}
-			report := ui.NewRun("hooks install", write.options())
+			report := write.newRun(ui, "hooks install")
 			scope.Progress = ui.Progress("hooks install")
-			return report.CloseHooksInstall(ops.InstallHooks(cmd.Context(), scope, write.options(), how, report.Account))
+			return report.CloseHooksInstall(ops.InstallHooks(cmd.Context(), scope, write.options(), ownProgram(), how, report.Account))
 		},
 	}
 	f.register(cmd, "claude")

@@ -81,10 +81,5 @@ func (f *platformFlag) loadIfSound(cmd *cobra.Command, ui *view.Console) (*templ
 
 // runOptions are the options that provision, reconcile and upgrade share.
 func runOptions(p *templates.Platform, write *writeFlags, walk *walkFlags) reconcile.Options {
-	w := write.options()
-	return reconcile.Options{
-		Platform: p, Program: w.Program, DryRun: w.DryRun, Diff: w.Diff,
-		LockTimeout: w.LockTimeout, Actor: w.Actor, Why: w.Why,
-		Exclude: walk.Exclude, Only: walk.Only, Where: walk.Where, Jobs: walk.Jobs,
-	}
+	return reconcile.Options{Platform: p, Program: ownProgram(), Write: write.options(), Selector: walk.Selector, Jobs: walk.Jobs}
 }

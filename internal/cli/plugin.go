@@ -57,7 +57,7 @@ func pluginCommand(ui *view.Console, enabled bool, cmd *cobra.Command) *cobra.Co
 			return err
 		}
 		command := "plugin " + cmd.Name()
-		out := ui.NewRun(command, write.options())
+		out := write.newRun(ui, command)
 		p, err := platform.loadIfSound(cmd, ui)
 		if err != nil {
 			return out.Close(plan.Summary{}, err)

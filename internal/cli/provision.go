@@ -60,7 +60,7 @@ func (c *provisionCommand) run(cmd *cobra.Command, args []string) error {
 			}
 		}
 	}
-	rep := c.ui.NewRun("provision", c.templates.write.options())
+	rep := c.templates.write.newRun(c.ui, "provision")
 	opts, err := c.templates.options(cmd, c.ui, &walkFlags{}, rep)
 	if err != nil {
 		return rep.Close(plan.Summary{}, err)

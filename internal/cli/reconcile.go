@@ -81,7 +81,7 @@ func (c *reconcileCommand) run(cmd *cobra.Command, args []string) error {
 		}
 	}
 	c.write.DryRun = c.write.DryRun || c.check
-	rep := c.ui.NewRun("reconcile", c.write.options())
+	rep := c.write.newRun(c.ui, "reconcile")
 	rep.Quiet = c.quiet
 	root := ""
 	if c.walk.All {

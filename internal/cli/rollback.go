@@ -4,6 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sitedesk/sitedesk-account/internal/cli/view"
+	"github.com/sitedesk/sitedesk-account/internal/fleet"
 	"github.com/sitedesk/sitedesk-account/internal/ops"
 	"github.com/sitedesk/sitedesk-account/provision"
 )
@@ -17,7 +18,7 @@ type rollbackCommand struct {
 }
 
 func newRollback(ui *view.Console) *cobra.Command {
-	c := &rollbackCommand{ui: ui, walk: walkFlags{ops.Walk{All: true}}}
+	c := &rollbackCommand{ui: ui, walk: walkFlags{fleet.Walk{All: true}}}
 	cmd := &cobra.Command{
 		Use:     "rollback ROOT",
 		GroupID: groupAccounts,
@@ -46,7 +47,7 @@ func (c *rollbackCommand) run(cmd *cobra.Command, args []string) error {
 	if cmd.Flags().Changed("from") && !ops.IsReleaseID(c.from) {
 		return usagef("--from: %q is not the id of a release; give twelve hex digits, as platform list shows them", c.from)
 	}
-	rep := c.ui.NewRun("rollback", c.write.options())
+	rep := c.write.newRun(c.ui, "rollback")
 	rep.Quiet = c.quiet
 	opts := provision.RollbackOptions{Options: runOptions(nil, &c.write, &c.walk), From: c.from}
 	opts.Progress, opts.Report = c.ui.Progress("rollback"), rep.Upgraded

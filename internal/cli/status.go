@@ -46,7 +46,7 @@ func (c *statusCommand) run(cmd *cobra.Command, args []string) (err error) {
 	if err := c.walk.check(args, false); err != nil {
 		return err
 	}
-	opts := registry.StatusOptions{Exclude: c.walk.Exclude, Only: c.walk.Only, Where: c.walk.Where, Jobs: c.walk.Jobs}
+	opts := registry.StatusOptions{Selector: c.walk.Selector, Jobs: c.walk.Jobs}
 	if opts.ChromeDown, err = ops.ChromeDown(cmd.Context(), c.chrome); err != nil {
 		return usagef("--chrome: %w", err)
 	}

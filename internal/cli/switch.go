@@ -78,22 +78,13 @@ func (c *switchCommand) run(cmd *cobra.Command, args []string) error {
 	if c.request.Disable {
 		do = registry.Disable
 	}
-	s, err := do(cmd.Context(), args[0], args[1], registry.Options{
-		Platform:    p,
-		DryRun:      w.DryRun,
-		Diff:        w.Diff,
-		LockTimeout: w.LockTimeout,
-		Program:     w.Program,
-		Actor:       w.Actor,
-		Why:         w.Why,
-		ResetStore:  c.request.ResetStore,
-	})
+	s, err := do(cmd.Context(), args[0], args[1], registry.Options{Platform: p, Write: w, ResetStore: c.request.ResetStore})
 	c.ui.Switch(cmd.Name(), s, w)
 	return err
 }
 
 func (c *switchCommand) runAll(cmd *cobra.Command) error {
-	out := c.ui.NewRun(cmd.Name(), c.write.options())
+	out := c.write.newRun(c.ui, cmd.Name())
 	p, err := c.platform.loadIfSound(cmd, c.ui)
 	if err != nil {
 		return out.Close(plan.Summary{}, err)

@@ -45,7 +45,7 @@ func (c *undoCommand) run(cmd *cobra.Command, args []string) error {
 	if c.id == "" && (c.walk.All || cmd.Flags().Changed("run")) {
 		return usagef("name the run with --run ID; history lists them")
 	}
-	rep := c.ui.NewRun("undo", c.write.options())
+	rep := c.write.newRun(c.ui, "undo")
 	opts := provision.UndoOptions{Options: runOptions(nil, &c.write, &c.walk), Run: c.id, Force: c.force}
 	opts.Report, opts.Progress = rep.Account, c.ui.Progress("undo")
 	undo := provision.Undo

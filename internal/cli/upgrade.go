@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sitedesk/sitedesk-account/internal/cli/view"
+	"github.com/sitedesk/sitedesk-account/internal/fleet"
 	"github.com/sitedesk/sitedesk-account/internal/ops"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 	"github.com/sitedesk/sitedesk-account/provision"
@@ -71,7 +72,7 @@ type upgradeCommand struct {
 }
 
 func newUpgrade(ui *view.Console) *cobra.Command {
-	c := &upgradeCommand{ui: ui, walk: walkFlags{ops.Walk{All: true}}}
+	c := &upgradeCommand{ui: ui, walk: walkFlags{fleet.Walk{All: true}}}
 	cmd := &cobra.Command{
 		Use:     "upgrade ROOT",
 		GroupID: groupAccounts,
@@ -113,7 +114,7 @@ func (c *upgradeCommand) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	c.templates.write.DryRun = c.templates.write.DryRun || c.check
-	rep := c.ui.NewRun("upgrade", c.templates.write.options())
+	rep := c.templates.write.newRun(c.ui, "upgrade")
 	opts, err := c.templates.options(cmd, c.ui, &c.walk, rep)
 	if err != nil {
 		return rep.Close(plan.Summary{}, err)

@@ -19,23 +19,17 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/state"
 )
 
-// DefaultLockTimeout is how long a writer waits for an account's lock.
-const DefaultLockTimeout = 5 * time.Second
-
 // Options says how to run a planner.
 type Options struct {
+	Write
+
 	// For the history and the audit trail.
 	Command string // as typed
 	Subject string // unless the planner sets one
-	Actor   string // "" is SITEDESK_ACTOR, or else the user who ran sudo, or else the user
-	Why     string
 	RunID   string // from NewRunID, for several calls that are one run; "" is a new one
 
-	DryRun      bool
-	Diff        bool          // fill Result.Diff; implies DryRun
-	Jobs        int           // accounts in hand at once; 0 chooses
-	LockTimeout time.Duration // 0 is DefaultLockTimeout; below 0 does not wait
-	Progress    func(done, total int)
+	Jobs     int // accounts in hand at once; 0 chooses
+	Progress func(done, total int)
 
 	Account   account.Options // Closed and Reserve are filled in here
 	AnyDir    bool            // a named directory needs no account.json or SCHEMA.md
@@ -48,9 +42,6 @@ type Options struct {
 	// BeforeWrite is called before an account is planned under its lock, or
 	// created. It may be called for several at once. An error fails the account.
 	BeforeWrite func(dir string) error
-	// BeforeMigration is called likewise, before a write raises an account's state
-	// to the current format. It may return a note for the result.
-	BeforeMigration func(dir string) (note string)
 }
 
 // Planner decides what should change in one account, and may return more for

@@ -68,7 +68,7 @@ func TestPreviewWriteAndRepeat(t *testing.T) {
 	root := newRoot(t, "b", "a", ".hidden")
 	check(t, os.Mkdir(filepath.Join(root, "no-account"), 0o755))
 	targets := rootTargets(t, root)
-	expect(t, "a=changed b=changed", targets, Options{Diff: true}, writeFile)
+	expect(t, "a=changed b=changed", targets, Options{Write: Write{Diff: true}}, writeFile)
 	expect(t, "a=changed b=changed", targets, Options{Command: "test"}, writeFile)
 	expect(t, "a=unchanged b=unchanged", targets, Options{Command: "test"}, writeFile)
 }
@@ -95,7 +95,7 @@ func TestAccountWithTwoNames(t *testing.T) {
 		"current": "b=changed one=changed two=skipped",
 		"t*/":     "a=changed b=changed current=skipped",
 	} {
-		expect(t, want, rootTargets(t, root, exclude), Options{DryRun: true}, writeFile)
+		expect(t, want, rootTargets(t, root, exclude), Options{Write: Write{DryRun: true}}, writeFile)
 	}
 	if _, err := outcomes(t.Context(), rootTargets(t, root, "*"), Options{}, writeFile); err == nil {
 		t.Error("excluding every account is no error")
@@ -108,7 +108,7 @@ func TestLockedAccountFailsAlone(t *testing.T) {
 	check(t, err)
 	defer held.Close()
 	check(t, held.Lock(t.Context(), 0))
-	targets, opts := rootTargets(t, root), Options{Command: "test", Jobs: 1, LockTimeout: time.Millisecond}
+	targets, opts := rootTargets(t, root), Options{Command: "test", Jobs: 1, Write: Write{LockTimeout: time.Millisecond}}
 	expect(t, "a=unchanged b=unchanged", targets, opts, func(*plan.Draft) {})
 	expect(t, "a=failed b=changed", targets, opts, writeFile)
 }
@@ -196,13 +196,14 @@ func TestMigrationIsAnnouncedBeforeTheFirstWriteOnly(t *testing.T) {
 	format := filepath.Join(dir, state.FormatFile)
 	check(t, os.MkdirAll(filepath.Dir(format), 0o700))
 	check(t, os.WriteFile(format, []byte(`{"format":1}`), 0o600))
-	opts := Options{Command: "test", LockFirst: true, BeforeMigration: func(string) string {
+	opts := Options{Command: "test", LockFirst: true}
+	opts.BeforeMigration = func(string) string {
 		if data, _ := os.ReadFile(format); string(data) != `{"format":1}` {
 			t.Errorf("the state is already %s", data)
 		}
 		calls++
 		return "the copy is old"
-	}}
+	}
 	for i, content := range []string{"", "one", "two"} {
 		result, _ := One(t.Context(), dir, opts, Plain(func(d *plan.Draft) {
 			if content != "" {

@@ -57,7 +57,7 @@ type AuditGaps struct {
 }
 
 // Audit reads the accounts' audit trails.
-func Audit(ctx context.Context, w Walk, filter AuditFilter) (a AuditEvents, err error) {
+func Audit(ctx context.Context, w fleet.Walk, filter AuditFilter) (a AuditEvents, err error) {
 	a.Events = []trail.Event{}
 	a.AuditGaps, err = readTrails(ctx, w, filter, func(events []trail.Event) { a.Events = append(a.Events, events...) })
 	slices.SortStableFunc(a.Events, func(a, b trail.Event) int { return a.Time.Compare(b.Time) })
@@ -80,7 +80,7 @@ type AuditCount struct {
 }
 
 // SummarizeAudit counts the events that Audit would list, other than changes.
-func SummarizeAudit(ctx context.Context, w Walk, filter AuditFilter) (s AuditSummary, err error) {
+func SummarizeAudit(ctx context.Context, w fleet.Walk, filter AuditFilter) (s AuditSummary, err error) {
 	counts := map[[2]string]AuditCount{}
 	s.AuditGaps, err = readTrails(ctx, w, filter, func(events []trail.Event) {
 		inAccount := map[[2]string]bool{}
@@ -109,10 +109,10 @@ func SummarizeAudit(ctx context.Context, w Walk, filter AuditFilter) (s AuditSum
 }
 
 // readTrails calls add with each account's chosen events.
-func readTrails(ctx context.Context, w Walk, filter AuditFilter, add func([]trail.Event)) (gaps AuditGaps, err error) {
+func readTrails(ctx context.Context, w fleet.Walk, filter AuditFilter, add func([]trail.Event)) (gaps AuditGaps, err error) {
 	var failure error
 	reasons := map[string]bool{}
-	summary, err := walk(ctx, w, fleet.Options{DryRun: true}, trail.Read, func(r plan.Result, events []trail.Event) {
+	summary, err := fleet.Each(ctx, w, fleet.Options{Write: fleet.ReadOnly}, trail.Read, func(r plan.Result, events []trail.Event) {
 		for _, e := range events {
 			reasons[e.Reason] = true
 		}

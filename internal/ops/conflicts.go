@@ -54,14 +54,14 @@ type OpenConflicts struct {
 }
 
 // Conflicts lists the conflicts that upgrades have left open. It needs no platform.
-func Conflicts(ctx context.Context, w Walk) (OpenConflicts, error) {
+func Conflicts(ctx context.Context, w fleet.Walk) (OpenConflicts, error) {
 	open := OpenConflicts{Conflicts: []Conflict{}, Failures: []plan.Result{}}
 	type identity struct {
 		path, base, operator, template, note string
 		hasBase                              bool
 	}
 	index := map[identity]int{}
-	summary, err := walk(ctx, w, fleet.Options{DryRun: true}, upgrade.Conflicts, func(r plan.Result, found []upgrade.Conflict) {
+	summary, err := fleet.Each(ctx, w, fleet.Options{Write: fleet.ReadOnly}, upgrade.Conflicts, func(r plan.Result, found []upgrade.Conflict) {
 		if r.Outcome == plan.Failed {
 			open.Failures = append(open.Failures, r)
 		}
@@ -116,7 +116,7 @@ func joinLines(lines []string) string {
 // Resolve settles the conflicts of one file: with take by the template's text,
 // else by the file as it is. The path is from the account, or leads through it.
 // An account that has the file but no conflict in it is unchanged.
-func Resolve(ctx context.Context, w Walk, write Write, path string, take bool, report func(plan.Result)) (plan.Summary, error) {
+func Resolve(ctx context.Context, w fleet.Walk, write fleet.Write, path string, take bool, report func(plan.Result)) (plan.Summary, error) {
 	resolve := upgrade.Resolve{Path: filepath.Clean(path), Side: merge.Ours, SkipUnknown: w.All}
 	if take {
 		resolve.Side = merge.Theirs
@@ -124,10 +124,10 @@ func Resolve(ctx context.Context, w Walk, write Write, path string, take bool, r
 	if inside, ok := pathBelow(w.Paths[0], path); ok && !w.All && !upgrade.IsMerged(resolve.Path) {
 		resolve.Path = inside
 	}
-	opts := write.options("resolve")
+	opts := write.As("resolve")
 	opts.Subject = resolve.Path
 	anywhere := false
-	summary, err := walk(ctx, w, opts, resolve.Plan, func(r plan.Result, known bool) {
+	summary, err := fleet.Each(ctx, w, opts, resolve.Plan, func(r plan.Result, known bool) {
 		anywhere = anywhere || known
 		report(r)
 	})

@@ -29,10 +29,10 @@ type HistorySummary struct {
 }
 
 // History reports each account's runs, or with an id only that run.
-func History(ctx context.Context, w Walk, id string, withDiff bool, report func(AccountHistory)) (HistorySummary, error) {
+func History(ctx context.Context, w fleet.Walk, id string, withDiff bool, report func(AccountHistory)) (HistorySummary, error) {
 	records, first := 0, text.ErrorCode("")
 	read := func(d *plan.Draft) []undo.Run { return undo.List(d, id, withDiff) }
-	summary, err := walk(ctx, w, fleet.Options{DryRun: true, AnyDir: true}, read, func(r plan.Result, runs []undo.Run) {
+	summary, err := fleet.Each(ctx, w, fleet.Options{Write: fleet.ReadOnly, AnyDir: true}, read, func(r plan.Result, runs []undo.Run) {
 		records, first = records+len(runs), cmp.Or(first, r.Code)
 		report(AccountHistory{Account: r.Account, Runs: append([]undo.Run{}, runs...), Error: r.Error, Code: r.Code, Result: r})
 	})

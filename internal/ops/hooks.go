@@ -3,6 +3,7 @@ package ops
 import (
 	"slices"
 
+	"github.com/sitedesk/sitedesk-account/internal/fleet"
 	"github.com/sitedesk/sitedesk-account/internal/planner/hooks"
 )
 
@@ -30,7 +31,7 @@ func CheckGuardBin(name string) (string, error) { return hooks.CheckProgram(name
 
 // HookScope says whose hooks an operation is about.
 type HookScope struct {
-	Walk
+	fleet.Walk
 	Home      bool // the user's own settings, and no account
 	Harnesses []Harness
 }

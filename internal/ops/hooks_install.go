@@ -29,12 +29,13 @@ type UserHooks struct {
 	State   *hooks.Row    `json:"state,omitempty"` // afterwards; nil in a preview or after a failure
 }
 
-// InstallHooks registers the guard, which is a copy of w.Program unless the
+// InstallHooks registers the guard, which is a copy of program unless the
 // options name another. It reports each account as it is done.
 func InstallHooks(
 	ctx context.Context,
 	s HookScope,
-	w Write,
+	w fleet.Write,
+	program string,
 	o HookOptions,
 	report func(plan.Result),
 ) (done HooksInstalled, err error) {
@@ -42,9 +43,9 @@ func InstallHooks(
 	if err := hooks.CheckSandbox(o.Sandbox); err != nil {
 		return done, err
 	}
-	opts := w.options("hooks install")
+	opts := w.As("hooks install")
 	guard := root.GuardCopy{
-		Source:     w.Program,
+		Source:     program,
 		Replace:    true,
 		AllowOlder: true,
 		Needs:      func(host *hooks.Host, d *plan.Draft) bool { return host.Install(d, o) },
@@ -95,12 +96,12 @@ func InstallHooks(
 
 func installInAccounts(
 	ctx context.Context,
-	w Walk,
+	w fleet.Walk,
 	opts fleet.Options,
 	guard root.GuardCopy,
 	report func(plan.Result),
 ) (done HooksInstalled, err error) {
-	targets, err := w.targets()
+	targets, err := w.Targets()
 	if err != nil {
 		return done, err
 	}
@@ -125,7 +126,7 @@ func userCopy(ctx context.Context, s HookScope, o HookOptions) (path string, san
 	}
 	var failures []error
 	s.Progress = nil
-	_, err = walk(ctx, s.Walk, fleet.Options{DryRun: true}, hooks.SandboxOn, func(r plan.Result, on bool) {
+	_, err = fleet.Each(ctx, s.Walk, fleet.Options{Write: fleet.ReadOnly}, hooks.SandboxOn, func(r plan.Result, on bool) {
 		sandbox.Needed = sandbox.Needed || on
 		failures = append(failures, r.Err)
 		if r.Err == nil {

@@ -76,7 +76,7 @@ func HookStatus(ctx context.Context, s HookScope) (report HookReport, err error)
 		var failures []error
 		listed := map[HookLimit]bool{}
 		read := func(d *plan.Draft) accountHooks { return readAccountHooks(host, d, s.Harnesses) }
-		summary, walkErr := walk(ctx, s.Walk, fleet.Options{DryRun: true}, read, func(r plan.Result, a accountHooks) {
+		summary, walkErr := fleet.Each(ctx, s.Walk, fleet.Options{Write: fleet.ReadOnly}, read, func(r plan.Result, a accountHooks) {
 			if r.Err != nil {
 				failures = append(failures, r.Err)
 				return

@@ -33,7 +33,7 @@ var starter = platform.Files{
 
 // InitPlatform writes the built-in platform and an example plugin into a
 // directory. If a file there has other content, it writes nothing.
-func InitPlatform(ctx context.Context, dir string, write Write) plan.Result {
+func InitPlatform(ctx context.Context, dir string, write fleet.Write) plan.Result {
 	if dir == "" {
 		return fleet.Failure(dir, text.WithCode(text.CodeUsage, errors.New("the path is empty; name a directory for the platform")))
 	}
@@ -45,7 +45,7 @@ func InitPlatform(ctx context.Context, dir string, write Write) plan.Result {
 		abs, _ := filepath.Abs(dir)
 		return fleet.Failure(abs, fileio.Fault(abs, "make", errors.Unwrap(err)))
 	}
-	opts := write.options("platform init")
+	opts := write.As("platform init")
 	opts.AnyDir, opts.Account.Plain = true, true
 	result, _ := fleet.One(ctx, above, opts, fleet.Plain(func(d *plan.Draft) {
 		for _, name := range slices.Sorted(maps.Keys(files)) {

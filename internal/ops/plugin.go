@@ -15,8 +15,8 @@ import (
 // release. fallback is for accounts that have recorded none, and may be nil.
 func SetPlugin(
 	ctx context.Context,
-	w Walk,
-	write Write,
+	w fleet.Walk,
+	write fleet.Write,
 	fallback *templates.Platform,
 	name string,
 	enabled bool,
@@ -26,8 +26,9 @@ func SetPlugin(
 	if enabled {
 		command = "plugin add"
 	}
-	run, releases := write.pass(fallback).Fleet(command), pass.NewReleases(fallback)
+	run, releases := write.As(command), pass.NewReleases(fallback)
 	run.Subject = name
+	run.Account.Platform = pass.OrDefaults(fallback).Dir()
 	planAccount := func(d *plan.Draft) {
 		from := releases.Own(d)
 		switch {
@@ -57,5 +58,5 @@ func SetPlugin(
 		}
 		releases.With(from, fences.Own).SetPlugin(d, name, enabled)
 	}
-	return walk(ctx, w, run, fleet.Plain(planAccount), func(r plan.Result, _ struct{}) { report(r) })
+	return fleet.Each(ctx, w, run, fleet.Plain(planAccount), func(r plan.Result, _ struct{}) { report(r) })
 }

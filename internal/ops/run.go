@@ -54,7 +54,7 @@ func CheckHooks(ctx context.Context, argv []string) error {
 		_, rows := fleet.One(
 			ctx,
 			dir,
-			fleet.Options{DryRun: true},
+			fleet.Options{Write: fleet.ReadOnly},
 			func(d *plan.Draft) []hooks.Row { return host.StatusAtStart(d, argv[1:]) },
 		)
 		if rows != nil && (hooks.Overall(rows).State != hooks.NotInstalled || row.State == hooks.NotInstalled) {

@@ -34,7 +34,7 @@ type SettingSummary struct {
 }
 
 // GetSettingAll reports a key for each account of a root.
-func GetSettingAll(ctx context.Context, w Walk, key string, report func(AccountSetting)) (s SettingSummary, err error) {
+func GetSettingAll(ctx context.Context, w fleet.Walk, key string, report func(AccountSetting)) (s SettingSummary, err error) {
 	var first text.ErrorCode
 	read := func(d *plan.Draft) (got Setting) {
 		view, err := settingsLocation{account: d.Dir(), inside: settings.ValuesPath}.readFrom(d).View(key)
@@ -48,7 +48,7 @@ func GetSettingAll(ctx context.Context, w Walk, key string, report func(AccountS
 		d.Fail(err)
 		return got
 	}
-	_, err = walk(ctx, w, fleet.Options{DryRun: true}, read, func(r plan.Result, got Setting) {
+	_, err = fleet.Each(ctx, w, fleet.Options{Write: fleet.ReadOnly}, read, func(r plan.Result, got Setting) {
 		if r.Outcome == plan.Skipped {
 			return
 		}

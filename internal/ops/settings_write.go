@@ -55,23 +55,23 @@ type SettingChange struct {
 
 // SetSetting changes one key, if its class allows. consent is the user's
 // answer: "yes", "no" or "". A refusal is an error, and is described in the result.
-func SetSetting(ctx context.Context, paths SettingsPaths, write Write, key, value, consent string) (SettingChange, error) {
+func SetSetting(ctx context.Context, paths SettingsPaths, write fleet.Write, key, value, consent string) (SettingChange, error) {
 	req := settings.Request{Key: key, Value: value, Answer: settings.Answer(consent), Now: time.Now()}
 	return changeSetting(
 		ctx,
 		paths,
-		write.options("settings set"),
+		write.As("settings set"),
 		key,
 		func(f settings.Files) (settings.Decision, error) { return f.Set(req) },
 	)
 }
 
 // UnsetSetting returns one key to its default, and reports as SetSetting does.
-func UnsetSetting(ctx context.Context, paths SettingsPaths, write Write, key string) (SettingChange, error) {
+func UnsetSetting(ctx context.Context, paths SettingsPaths, write fleet.Write, key string) (SettingChange, error) {
 	return changeSetting(
 		ctx,
 		paths,
-		write.options("settings unset"),
+		write.As("settings unset"),
 		key,
 		func(f settings.Files) (settings.Decision, error) { return f.Unset(key) },
 	)
@@ -125,7 +125,7 @@ type SettingsApplied struct {
 func ApplySettings(
 	ctx context.Context,
 	paths SettingsPaths,
-	write Write,
+	write fleet.Write,
 	file string,
 	stdin io.Reader,
 	confirmed []string,
@@ -135,7 +135,7 @@ func ApplySettings(
 	done, err := writeSettings(
 		ctx,
 		paths,
-		write.options("settings apply"),
+		write.As("settings apply"),
 		func(f settings.Files) (_ settings.Decision, err error) {
 			r, err = f.Apply(proposed, confirmed)
 			return r.Decision, err

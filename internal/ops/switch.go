@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sitedesk/sitedesk-account/internal/fleet"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/pass"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
@@ -17,8 +18,8 @@ import (
 // it, and skips the others. If none has it, the name is an error.
 func SwitchAll(
 	ctx context.Context,
-	w Walk,
-	write Write,
+	w fleet.Walk,
+	write fleet.Write,
 	from *templates.Platform,
 	s Switch,
 	report func(plan.Result),
@@ -27,7 +28,7 @@ func SwitchAll(
 	if err := specialists.CheckName(s.Name); err != nil {
 		return plan.Summary{}, text.WithCode(text.CodeUnknownSpecialist, err)
 	}
-	run, planSwitch := write.pass(from).SwitchPlanner(s)
+	run, planSwitch := s.Planner(write, from)
 	planAccount := func(d *plan.Draft) (nearest string) {
 		names, err := specialists.Known(d)
 		switch {
@@ -43,7 +44,7 @@ func SwitchAll(
 		return ""
 	}
 	nearest := ""
-	summary, err := walk(ctx, w, run, planAccount, func(r plan.Result, near string) {
+	summary, err := fleet.Each(ctx, w, run, planAccount, func(r plan.Result, near string) {
 		if nearest == "" || near != "" && text.Nearest(s.Name, []string{nearest, near}) == near {
 			nearest = near
 		}
@@ -65,15 +66,3 @@ func SwitchAll(
 
 // Switch names a specialist, and says what to do with it.
 type Switch = pass.Switch
-
-func (w Write) pass(from *templates.Platform) pass.Options {
-	return pass.Options{
-		Platform:    from,
-		DryRun:      w.DryRun,
-		Diff:        w.Diff,
-		LockTimeout: w.LockTimeout,
-		Program:     w.Program,
-		Actor:       w.Actor,
-		Why:         w.Why,
-	}
-}

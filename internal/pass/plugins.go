@@ -8,15 +8,14 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/platform"
 )
 
-// Choose lists the accounts under a root that a selector takes. It judges their
-// plugins by their own releases.
-func Choose(dir string, s fleet.Selector) (fleet.Targets, error) {
+// WithPlugins returns a selector that judges the accounts' plugins by their own releases.
+func WithPlugins(s fleet.Selector) fleet.Selector {
 	releases := NewReleases(nil)
 	s.Plugins = func(d *plan.Draft, listed []string, all bool) ([]string, bool) {
 		own := releases.Own(d)
 		return EnabledPlugins(own, listed, all), own == nil && all
 	}
-	return fleet.Root(dir, s)
+	return s
 }
 
 // EnabledPlugins adds to an account's list the plugins of a platform that are

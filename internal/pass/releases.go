@@ -237,3 +237,8 @@ func (r *Releases) StoreNamed(ctx context.Context) func(dir string) error {
 		return nil
 	}
 }
+
+// OrDefaults returns the platform, or for nil the built-in one.
+func OrDefaults(p *templates.Platform) *platform.Platform {
+	return (*platform.Platform)(cmp.Or(p, templates.Defaults()))
+}

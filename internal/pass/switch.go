@@ -6,6 +6,7 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 	"github.com/sitedesk/sitedesk-account/internal/planner/specialists"
 	"github.com/sitedesk/sitedesk-account/internal/planner/upgrade"
+	"github.com/sitedesk/sitedesk-account/templates"
 )
 
 // Switch disables or enables one specialist.
@@ -22,11 +23,12 @@ func (s Switch) Command() string {
 	return "enable"
 }
 
-// SwitchPlanner returns what to run for a switch. The planner's result is why
+// Planner returns what to run for a switch. The planner's result is why
 // the routing lines could not be written, which does not fail the account.
-func (o Options) SwitchPlanner(s Switch) (fleet.Options, fleet.Planner[error]) {
-	run, releases := o.Fleet(s.Command()), NewReleases(o.Platform)
+func (s Switch) Planner(write fleet.Write, named *templates.Platform) (fleet.Options, fleet.Planner[error]) {
+	run, releases := write.As(s.Command()), NewReleases(named)
 	run.Subject = s.Name
+	run.Account.Platform = OrDefaults(named).Dir()
 	return run, func(d *plan.Draft) error {
 		// A specialist that the account's own release lacks may still come from the named platform.
 		from := releases.Templates(d)

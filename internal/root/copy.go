@@ -155,7 +155,7 @@ func (g GuardCopy) Write(ctx context.Context, path string, dryRun bool) (*plan.C
 		}
 		name = rest + name
 	}
-	opts := fleet.Options{DryRun: dryRun, AnyDir: true, Account: account.Options{Plain: true, Limit: maxProgram}}
+	opts := fleet.Options{Write: fleet.Write{DryRun: dryRun}, AnyDir: true, Account: account.Options{Plain: true, Limit: maxProgram}}
 	result, _ := fleet.One(ctx, dir, opts, fleet.Plain(func(d *plan.Draft) {
 		d.Fail(d.Write(plan.Put{Path: filepath.Join(".", name), Data: program, Mode: 0o755, Why: change.Why[0]}))
 	}))

@@ -51,7 +51,7 @@ func (r *Root) Survey(ctx context.Context, cache upgrade.Cache) (all Survey, err
 func each[T any](ctx context.Context, root string, look fleet.Planner[T], report func(plan.Result, T)) error {
 	targets, err := fleet.Root(root, fleet.Selector{})
 	if err == nil {
-		_, err = fleet.Run(ctx, targets, fleet.Options{DryRun: true}, look, func(result plan.Result, value T) {
+		_, err = fleet.Run(ctx, targets, fleet.Options{Write: fleet.ReadOnly}, look, func(result plan.Result, value T) {
 			if result.Outcome != plan.Skipped {
 				report(result, value)
 			}

@@ -4,12 +4,13 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/sitedesk/sitedesk-account/internal/fleet"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/ops"
 )
 
 // Conflicts prints each open conflict with its three texts, and how to settle them.
-func (ui *Console) Conflicts(w ops.Walk, open ops.OpenConflicts) {
+func (ui *Console) Conflicts(w fleet.Walk, open ops.OpenConflicts) {
 	ui.StopProgress()
 	for _, failed := range open.Failures {
 		ui.LogResult("conflicts", failed, false, true)

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/sitedesk/sitedesk-account/internal/fleet"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/ops"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
@@ -13,7 +14,7 @@ import (
 )
 
 // PlatformInit shows what platform init wrote.
-func (ui *Console) PlatformInit(dir string, r plan.Result, write ops.Write) {
+func (ui *Console) PlatformInit(dir string, r plan.Result, write fleet.Write) {
 	ui.LogChanges("  [platform-init]", r, write.Preview())
 	ui.FlushLog()
 	ui.Show(r, func() {

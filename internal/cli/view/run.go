@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/sitedesk/sitedesk-account/internal/fleet"
 	"github.com/sitedesk/sitedesk-account/internal/format/jsonedit"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/ops"
@@ -13,18 +14,19 @@ import (
 // Run prints a writing command account by account: the log, the diff or the
 // JSON document, and at the end the summary.
 type Run struct {
+	Fold     bool              // show each distinct change of the diffs once
 	Quiet    bool              // log only changes, findings and failures
 	Findings map[plan.Kind]int // so far
 
 	ui      *Console
 	command string
-	write   ops.Write
+	write   fleet.Write
 	list    *List
 	fold    ops.Fold
 }
 
 // NewRun starts the report of a command, named as it is typed.
-func (ui *Console) NewRun(command string, write ops.Write) *Run {
+func (ui *Console) NewRun(command string, write fleet.Write) *Run {
 	return &Run{ui: ui, command: command, write: write, Findings: map[plan.Kind]int{}, list: ui.NewList("accounts")}
 }
 
@@ -33,14 +35,14 @@ func (r *Run) Account(result plan.Result) {
 	for _, f := range result.Findings {
 		r.Findings[f.Kind]++
 	}
-	if r.write.Fold {
+	if r.Fold {
 		r.fold.Add(result)
 		result.Diff = ""
 		if !r.ui.JSON {
 			result.Changes = nil // the folded changes stand for their log lines too
 		}
 	}
-	r.ui.LogResult(r.command, result, r.write.Preview(), r.Quiet || r.write.Fold)
+	r.ui.LogResult(r.command, result, r.write.Preview(), r.Quiet || r.Fold)
 	r.ui.FlushLog()
 	r.name(result.Run)
 	r.list.Add(result, func() {
@@ -63,7 +65,7 @@ func (r *Run) name(id string) {
 func (r *Run) Close(s plan.Summary, err error) error {
 	r.name(s.Run)
 	var folded []ops.FoldedChange
-	if r.write.Fold {
+	if r.Fold {
 		folded = r.fold.Changes()
 		r.list.Also("folded", folded)
 	}
@@ -91,7 +93,7 @@ func (r *Run) CloseOne(result plan.Result, err error) error {
 
 // Say prints a sentence of the result, but not into a diff or a JSON document.
 func (r *Run) Say(format string, args ...any) {
-	if r.ui.JSON || (r.write.Diff && !r.write.Fold) {
+	if r.ui.JSON || (r.write.Diff && !r.Fold) {
 		r.ui.Hint(format, args...)
 		r.ui.FlushLog()
 		return

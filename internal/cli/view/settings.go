@@ -4,6 +4,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/sitedesk/sitedesk-account/internal/fleet"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/format/yamledit"
 	"github.com/sitedesk/sitedesk-account/internal/ops"
@@ -57,7 +58,7 @@ func (ui *Console) SettingsLint(lint ops.SettingsLint) {
 }
 
 // SettingChange logs the files that changed and says what the value is now.
-func (ui *Console) SettingChange(command string, c ops.SettingChange, write ops.Write) {
+func (ui *Console) SettingChange(command string, c ops.SettingChange, write fleet.Write) {
 	ui.Warn(c.Warnings...)
 	ui.LogChanges("  [settings-"+command+"]", c.Result, write.Preview())
 	ui.LogFindings(c.Result.Account, c.Result.Findings)
@@ -84,7 +85,7 @@ func (ui *Console) SettingChange(command string, c ops.SettingChange, write ops.
 }
 
 // SettingsApplied prints the keys that still need confirming, or else what was saved.
-func (ui *Console) SettingsApplied(a ops.SettingsApplied, write ops.Write) {
+func (ui *Console) SettingsApplied(a ops.SettingsApplied, write fleet.Write) {
 	ui.Warn(a.Warnings...)
 	ui.LogChanges("  [settings-apply]", a.Result, write.Preview())
 	ui.LogFindings(a.Result.Account, a.Result.Findings)

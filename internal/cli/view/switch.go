@@ -3,14 +3,14 @@ package view
 import (
 	"path/filepath"
 
+	"github.com/sitedesk/sitedesk-account/internal/fleet"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
-	"github.com/sitedesk/sitedesk-account/internal/ops"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 	"github.com/sitedesk/sitedesk-account/registry"
 )
 
 // Switch shows the result of the command "disable" or "enable".
-func (ui *Console) Switch(command string, s registry.Switch, write ops.Write) {
+func (ui *Console) Switch(command string, s registry.Switch, write fleet.Write) {
 	s.Result.Error = "" // it is printed as the command's own error
 	ui.LogResult(command, s.Result, write.Preview(), false)
 	if s.RoutingError != "" {
@@ -63,7 +63,7 @@ func (ui *Console) SwitchNotStarted(dir, name string, err error) {
 }
 
 // CloseWithUndo is Close, and after a run that changed a root's accounts, the command that takes it back.
-func (r *Run) CloseWithUndo(w ops.Walk, s plan.Summary, err error) error {
+func (r *Run) CloseWithUndo(w fleet.Walk, s plan.Summary, err error) error {
 	err = r.Close(s, err)
 	if w.All && s.Changed > 0 && !r.write.Preview() {
 		r.Say("To take this run back: %s undo --all %s --run %s", Program, shellWord(w.Paths[0]), s.Run)
