@@ -25,3 +25,11 @@ func Program(t testing.TB, name string) string {
 	}
 	return path
 }
+
+// Long marks a test that takes seconds. `make test` skips it, and `make test-long` runs it.
+func Long(t testing.TB) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("a long test: make test-long runs it")
+	}
+}
