@@ -14,13 +14,12 @@ func ExampleRoot() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	summary, err := reconcile.Root(context.Background(), "../e2e/testdata/accounts", reconcile.Options{
-		Platform: platform,
-		DryRun:   true,
-		Report: func(r reconcile.Result) {
-			fmt.Println(r.Account, r.Changes[0].Path, r.Changes[0].Why)
-		},
-	})
+	opts := reconcile.Options{Platform: platform}
+	opts.DryRun = true
+	opts.Report = func(r reconcile.Result) {
+		fmt.Println(r.Account, r.Changes[0].Path, r.Changes[0].Why)
+	}
+	summary, err := reconcile.Root(context.Background(), "../e2e/testdata/accounts", opts)
 	fmt.Println(summary.Changed, "would change,", summary.Failed, "failed", err)
 	// Output:
 	// 1a2b3c4d-no-fence SCHEMA.md [deny-fence regions]
