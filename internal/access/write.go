@@ -1,0 +1,189 @@
+package access
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/sitedesk/sitedesk-account/internal/fileio"
+	"github.com/sitedesk/sitedesk-account/internal/layout"
+)
+
+const (
+	lockTimeout = 30 * time.Second
+	// newSuffix marks what is not yet renamed into place. Its writer holds a lock, so one name is enough.
+	newSuffix = ".new"
+)
+
+// Update changes the account's entry, and makes the record and the entry's folder
+// if they are missing. It writes nothing that is already so.
+func (l Location) Update(ctx context.Context, change func(*Entry)) error {
+	if err := MakeRecord(ctx, l.Root); err != nil {
+		return err
+	}
+	return fileio.Fault(l.EntryDir(), "write", l.update(ctx, change))
+}
+
+// Prepare makes the entry's folder, so that it can be shown to an agent that is about to start.
+func (l Location) Prepare(ctx context.Context) error {
+	if _, err := os.Lstat(l.EntryDir()); err == nil {
+		return nil
+	}
+	return l.Update(ctx, func(*Entry) {})
+}
+
+func (l Location) update(ctx context.Context, change func(*Entry)) error {
+	folder, err := makeFolder(l.Root, layout.SharedDir, recordName, l.Name)
+	if err != nil {
+		return err
+	}
+	defer folder.close()
+	if err := fileio.Lock(ctx, folder.fd, lockTimeout); err != nil {
+		return err
+	}
+	before, _, err := l.ReadEntry()
+	if err != nil {
+		return err
+	}
+	l.writeBackLink()
+	after := before
+	change(&after)
+	if after == before {
+		return nil
+	}
+	return folder.replace(entryFile, after.Encode())
+}
+
+// writeBackLink does what it can: the folder that holds a linked account may be
+// closed to this user, and the account still has its entry under its name in the root.
+func (l Location) writeBackLink() {
+	if target, _ := os.Readlink(l.BackLink); l.BackLink == "" || target == l.Dir() {
+		return
+	}
+	holder := filepath.Dir(filepath.Dir(filepath.Dir(l.BackLink)))
+	folder, err := makeFolder(holder, layout.SharedDir, linkedName)
+	if err != nil {
+		return
+	}
+	defer folder.close()
+	_ = unix.Unlinkat(folder.fd, filepath.Base(l.BackLink), 0)
+	_ = unix.Symlinkat(l.Dir(), folder.fd, filepath.Base(l.BackLink))
+}
+
+// MakeRecord gives a root its record unless it has one. The record adopts what
+// the accounts claim at that moment, and appears whole or not at all.
+func MakeRecord(ctx context.Context, root string) error {
+	if HasRecord(root) {
+		return nil
+	}
+	return fileio.Fault(filepath.Join(root, RecordDir), "write", makeRecord(ctx, root))
+}
+
+func makeRecord(ctx context.Context, root string) error {
+	shared, err := makeFolder(root, layout.SharedDir)
+	if err != nil {
+		return err
+	}
+	defer shared.close()
+	if err := fileio.Lock(ctx, shared.fd, lockTimeout); err != nil || HasRecord(root) {
+		return err
+	}
+	// A killed run may have left a part.
+	if err := removeBelow(root, filepath.Join(layout.SharedDir, recordName+newSuffix)); err != nil {
+		return err
+	}
+	record, err := shared.child(recordName + newSuffix)
+	if err != nil {
+		return err
+	}
+	defer record.close()
+	if err := adoptClaims(root, record); err != nil {
+		return err
+	}
+	return errors.Join(unix.Fsync(record.fd), unix.Renameat(shared.fd, recordName+newSuffix, shared.fd, recordName))
+}
+
+func adoptClaims(root string, record folder) error {
+	entries, err := os.ReadDir(root)
+	if err != nil {
+		return err
+	}
+	for _, entry := range entries {
+		name := entry.Name()
+		if strings.HasPrefix(name, ".") || entry.Type().IsRegular() {
+			continue
+		}
+		dir := filepath.Join(root, name)
+		// A house that this user cannot see would lose its role, so the record waits for a user who can.
+		if err := unix.Access(filepath.Join(dir, layout.AccountFile), unix.R_OK); errors.Is(err, fs.ErrPermission) &&
+			name != "lost+found" {
+			return fileio.Fault(filepath.Join(dir, layout.AccountFile), "read", err)
+		}
+		claim := ReadClaim(dir)
+		if claim == (Entry{}) {
+			continue
+		}
+		folder, err := record.child(name)
+		if err != nil {
+			return err
+		}
+		err = folder.replace(entryFile, claim.Encode())
+		folder.close()
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Prune removes the entries of names that the root no longer has.
+func Prune(root string) error {
+	record := filepath.Join(root, RecordDir)
+	recorded, err := listNames(record)
+	if err != nil {
+		return fileio.Fault(record, "list", err)
+	}
+	present, err := listNames(root)
+	if err != nil {
+		return fileio.Fault(root, "list", err)
+	}
+	for name := range recorded {
+		if present[name] {
+			continue
+		}
+		if err := removeBelow(root, filepath.Join(RecordDir, name)); err != nil {
+			return fileio.Fault(filepath.Join(record, name), "remove", err)
+		}
+	}
+	return nil
+}
+
+func listNames(dir string) (map[string]bool, error) {
+	file, err := os.OpenFile(dir, fileio.ReadFlags|unix.O_DIRECTORY, 0)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	names, err := file.Readdirnames(-1)
+	set := make(map[string]bool, len(names))
+	for _, name := range names {
+		set[name] = true
+	}
+	return set, err
+}
+
+// removeBelow removes a tree, and follows no link out of the root on the way.
+func removeBelow(root, name string) error {
+	dir, err := os.OpenRoot(root)
+	if err != nil {
+		return err
+	}
+	defer dir.Close()
+	return dir.RemoveAll(name)
+}
