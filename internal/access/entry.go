@@ -30,11 +30,26 @@ type Entry struct {
 	// from the start, and an older one from its next upgrade.
 	Private   bool `json:"private,omitempty"`
 	Suspended bool `json:"suspended,omitempty"`
+
+	// Upgrade is the one that made the account Private. Without one, nothing takes that back.
+	Upgrade Upgrade `json:"upgrade,omitzero"`
+}
+
+// Upgrade is what a rollback must know of the upgrade that made an account private.
+type Upgrade struct {
+	Release string `json:"release,omitempty"` // that it brought, if the account has one
+	// Stayed says that the account was on that release already, so that the upgrade brought only the defaults.
+	Stayed bool `json:"stayed,omitempty"`
 }
 
 // Within returns what holds for an account that claims e, given the record's entry for it.
 func (e Entry) Within(recorded Entry) Entry {
+	upgrade := e.Upgrade
+	if recorded.Private {
+		upgrade = recorded.Upgrade
+	}
 	return Entry{
+		Upgrade:     upgrade,
 		House:       e.House && recorded.House,
 		NoSandbox:   e.NoSandbox && recorded.NoSandbox,
 		NoIsolation: e.NoIsolation && recorded.NoIsolation,
@@ -50,7 +65,7 @@ type storedEntry struct {
 
 // Encode returns the text of a stored entry.
 func (e Entry) Encode() string {
-	data, _ := json.Marshal(storedEntry{format, e}) // Booleans and a number cannot fail.
+	data, _ := json.Marshal(storedEntry{format, e}) // These types cannot fail.
 	return string(data) + "\n"
 }
 
@@ -70,4 +85,23 @@ func ParseEntry(file, raw string) (Entry, error) {
 		}
 	}
 	return stored.Entry, nil
+}
+
+// Change is a planned change of an entry in the record.
+type Change struct{ Before, After Entry }
+
+// Apply sets only what the change is about, so that it keeps what another run has set meanwhile.
+func (c Change) Apply(e *Entry) {
+	setIfChanged(&e.House, c.Before.House, c.After.House)
+	setIfChanged(&e.NoSandbox, c.Before.NoSandbox, c.After.NoSandbox)
+	setIfChanged(&e.NoIsolation, c.Before.NoIsolation, c.After.NoIsolation)
+	setIfChanged(&e.Private, c.Before.Private, c.After.Private)
+	setIfChanged(&e.Suspended, c.Before.Suspended, c.After.Suspended)
+	setIfChanged(&e.Upgrade, c.Before.Upgrade, c.After.Upgrade)
+}
+
+func setIfChanged[T comparable](field *T, before, after T) {
+	if before != after {
+		*field = after
+	}
 }

@@ -38,6 +38,16 @@ func (l Location) Prepare(ctx context.Context) error {
 	return l.Update(ctx, func(*Entry) {})
 }
 
+// Writable reports whether this user may change the entry.
+func (l Location) Writable() bool {
+	for _, dir := range [...]string{l.EntryDir(), filepath.Dir(l.EntryDir()), filepath.Join(l.Root, layout.SharedDir), l.Root} {
+		if err := unix.Access(dir, unix.W_OK); !errors.Is(err, unix.ENOENT) {
+			return err == nil
+		}
+	}
+	return true // The root is about to be made.
+}
+
 func (l Location) update(ctx context.Context, change func(*Entry)) error {
 	folder, err := makeFolder(l.Root, layout.SharedDir, recordName, l.Name)
 	if err != nil {

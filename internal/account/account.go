@@ -22,6 +22,8 @@ type Options struct {
 	Platform string
 	// Plain marks a directory that is no account: it gets no state and no history.
 	Plain bool
+	// OwnFiles gives the files that are written to the user who writes them. Folders stay the owner's.
+	OwnFiles bool
 	// Limit replaces fileio.MaxFile.
 	Limit int
 	// Reserve, if set, is given a file's size before the file is read, and may wait.

@@ -1,6 +1,7 @@
 package account
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -74,7 +75,7 @@ func (a *Dir) fill(parent int, name string, run Run, owner *Owner, p *plan.Plan)
 	w.reportTrail(p)
 	// Only now, so that nobody else can put anything in a directory that a
 	// later run may remove.
-	if err := newOwner.setOn(a.fd, uint32(plan.DirMode), false); err != nil {
+	if err := newOwner.setOn(a.fd, uint32(cmp.Or(p.NewDirMode, plan.DirMode)), false); err != nil {
 		return err
 	}
 	w.folders["."].dirty = true

@@ -3,6 +3,7 @@ package account
 import (
 	"errors"
 	"io/fs"
+	"os"
 	"path"
 
 	"github.com/google/renameio/v2"
@@ -74,7 +75,7 @@ func (w *writer) stage(s *staged) (err error) {
 			}
 			w.moved[s.Path] = origin
 		}
-	case plan.Rmdir, plan.Remove:
+	case plan.Rmdir, plan.Remove, plan.Chmod:
 		s.location, err = w.locate(s.Path, s.Op == plan.Remove, 0)
 	case plan.Create, plan.Update:
 		if s.location, err = w.locate(s.Path, true, dirMode(path.Dir(s.Path))); err == nil {
@@ -112,8 +113,8 @@ func (w *writer) writeTemp(s *staged) error {
 // copyMetadata gives a temporary file the owner, mode and attributes that it must have.
 func (w *writer) copyMetadata(s *staged, fd int) error {
 	mode := uint32(s.After.Mode)
-	if s.Before == nil {
-		return w.owner.setOn(fd, mode, false)
+	if s.Before == nil || w.opts.OwnFiles {
+		return w.fileOwner().setOn(fd, mode, false)
 	}
 	now, moved := w.moved[s.Path]
 	if !moved {
@@ -137,6 +138,13 @@ func (w *writer) copyMetadata(s *staged, fd int) error {
 	return ownerOf(&st).setOn(fd, mode, true)
 }
 
+func (w *writer) fileOwner() Owner {
+	if w.opts.OwnFiles {
+		return Owner{os.Geteuid(), os.Getegid()}
+	}
+	return w.owner
+}
+
 func (w *writer) commit(s *staged) (err error) {
 	switch s.Op {
 	case plan.Mkdir:
@@ -154,6 +162,8 @@ func (w *writer) commit(s *staged) (err error) {
 	case plan.Move:
 		s.from.dir.dirty = true
 		err = renameToFree(s.from.dir.fd, s.from.name, s.dir.fd, s.name)
+	case plan.Chmod:
+		err = s.chmod()
 	case plan.Rmdir:
 		err = fileio.Retry(func() error { return unix.Unlinkat(s.dir.fd, s.name, unix.AT_REMOVEDIR) })
 	}

@@ -182,6 +182,8 @@ type pass[T any] struct {
 	// does too, so it is locked first and planned only once.
 	writing atomic.Bool
 
+	recordedRoots sync.Map // of recordAccess
+
 	group   account.SyncGroup
 	order   order[T]
 	work    sync.WaitGroup

@@ -18,7 +18,10 @@ func newResult(dir, run string, p plan.Plan, withDiff bool) plan.Result {
 	if r.Findings == nil {
 		r.Findings = []plan.Finding{}
 	}
-	if len(p.Steps) > 0 {
+	if len(p.Steps) == 0 && p.Access != nil {
+		r.Changes = append(r.Changes, accessChange(dir))
+	}
+	if len(r.Changes) > 0 {
 		r.Outcome = plan.Changed
 	} else if p.Skipped {
 		r.Outcome = plan.Skipped

@@ -70,7 +70,7 @@ func (v *visit[T]) finishOrWrite(ctx context.Context, planned plan.Plan) {
 	}
 }
 
-func needsWriting(p plan.Plan) bool { return len(p.Steps) > 0 || p.HasTempFiles }
+func needsWriting(p plan.Plan) bool { return len(p.Steps) > 0 || p.HasTempFiles || p.Access != nil }
 
 func notAnAccount(path string) error {
 	return &text.Error{
@@ -256,6 +256,7 @@ func (v *visit[T]) finish(done plan.Plan) {
 		v.skip(vanished)
 		return
 	}
+	v.recordAccess(&done)
 	if len(done.Errors) > 0 {
 		v.countFailure()
 	}

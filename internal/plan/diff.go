@@ -39,7 +39,7 @@ func fileChanges(steps []Step) []*fileChange {
 	var all []*fileChange
 	at := map[string]*fileChange{}
 	for _, s := range steps {
-		if s.Op == Mkdir || s.Op == Rmdir || layout.IsState(s.Path) {
+		if s.Op == Mkdir || s.Op == Rmdir || s.Op == Chmod || layout.IsState(s.Path) {
 			continue
 		}
 		from := s.Path

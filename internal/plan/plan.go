@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"slices"
 
+	"github.com/sitedesk/sitedesk-account/internal/access"
 	"github.com/sitedesk/sitedesk-account/internal/layout"
 )
 
@@ -20,6 +21,7 @@ const (
 	Move   Op = "move"
 	Mkdir  Op = "mkdir"
 	Rmdir  Op = "rmdir"
+	Chmod  Op = "chmod"
 )
 
 // Change is one thing that a run does to an account.
@@ -48,7 +50,7 @@ const (
 )
 
 // Step is a change with the bytes on both sides; nil means absent. For a
-// directory only the mode is set. A move has After if it is of a readable file.
+// directory or a Chmod only the mode is set. A move has After if it is of a readable file.
 type Step struct {
 	Change
 	Before, After *File
@@ -65,6 +67,11 @@ type Plan struct {
 	Undoes       string   // the run that this plan takes back, if any
 	Notes        []string // joined, they become the Note of the result
 	Skipped      bool     // without steps and errors, the account counts as skipped, not unchanged
+
+	// Access is what changes in the root's record once the steps are done.
+	Access *access.Change
+	// NewDirMode is the mode of an account that the plan creates; 0 is DirMode.
+	NewDirMode fs.FileMode
 
 	// For the history and the audit trail.
 	Subject  string   // the specialist, plugin, key or release that the run is about

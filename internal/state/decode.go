@@ -173,7 +173,7 @@ func (r Record) check(name RecordName, withSides bool) error {
 		switch s.Op {
 		case plan.Create, plan.Mkdir:
 			sidesFit = !before && after
-		case plan.Update:
+		case plan.Update, plan.Chmod:
 			sidesFit = before && after
 		case plan.Remove, plan.Rmdir:
 			sidesFit = before && !after
@@ -182,7 +182,8 @@ func (r Record) check(name RecordName, withSides bool) error {
 		default:
 			known = false
 		}
-		if !known || !undoable(s.Path) || (withSides && !sidesFit) {
+		inside := undoable(s.Path) || s.Op == plan.Chmod && s.Path == "."
+		if !known || !inside || (withSides && !sidesFit) {
 			return notAChange(i, s.Change)
 		}
 	}
