@@ -1,0 +1,31 @@
+package boundary
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"syscall"
+)
+
+// Become makes this process the user's for good.
+func Become(user User) error {
+	if user.UID == os.Geteuid() {
+		return nil
+	}
+	err := errors.Join(syscall.Setgroups(user.Groups), syscall.Setgid(user.GID), syscall.Setuid(user.UID))
+	if err != nil {
+		return fmt.Errorf("cannot become user %d: %w", user.UID, err)
+	}
+	return nil
+}
+
+// Adopt gives this process a working directory and an environment.
+func Adopt(dir string, env []string) error {
+	os.Clearenv()
+	for _, variable := range env {
+		name, value, _ := strings.Cut(variable, "=")
+		_ = os.Setenv(name, value) // One without a name is dropped.
+	}
+	return os.Chdir(dir)
+}
