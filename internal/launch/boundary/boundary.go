@@ -1,5 +1,5 @@
 // Package boundary runs a command in Linux namespaces, with a view of the file
-// system that its caller lists. It knows nothing of accounts.
+// system that its caller lists.
 //
 // A Go process has threads, so it cannot enter a user namespace. There are
 // therefore three processes, all in the caller's process group:
@@ -57,6 +57,11 @@ type User struct {
 type UnavailableError struct{ Cause string }
 
 func (e *UnavailableError) Error() string { return e.Cause }
+
+// Cures are the ways to keep accounts apart after an UnavailableError.
+const Cures = "allow user namespaces (the .deb has an AppArmor profile for that), " +
+	"give each account a user of its own with --owner, " +
+	"or give --no-isolation to provision, upgrade or hooks install"
 
 // ErrNoCommand says that the outer process has given the init process nothing to run.
 var ErrNoCommand = errors.New("no command was given")
