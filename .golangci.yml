@@ -5,164 +5,182 @@ linters:
   settings:
     misspell:
       ignore-rules: [colour]
-    # The layers of docs/architecture.md. Each rule names what its files may import from this module.
+    # The layers of docs/architecture.md, from the lowest. No package imports from a layer above its own.
     depguard:
       rules:
+        all:
+          list-mode: lax
+          files: ["!$test"]
+          deny: [{pkg: unsafe, desc: no speed is worth it}]
         format:
           list-mode: lax
           files: ["**/internal/format/**", "!$test"]
-          deny: [{pkg: github.com/sitedesk/sitedesk-account, desc: it is in a higher layer}, {pkg: unsafe, desc: no speed is worth it}]
+          deny: [{pkg: github.com/sitedesk/sitedesk-account}]
           allow:
             - github.com/sitedesk/sitedesk-account/internal/format
-        layout:
+        basics:
           list-mode: lax
-          files: ["**/internal/layout/*.go", "**/internal/fileio/*.go", "**/agentsmd/*.go", "!$test"]
-          deny: [{pkg: github.com/sitedesk/sitedesk-account, desc: it is in a higher layer}, {pkg: unsafe, desc: no speed is worth it}]
+          files: ["**/internal/layout/**", "**/internal/fileio/**", "**/internal/memo/**", "**/internal/relay/**", "**/agentsmd/*.go", "!$test"]
+          deny: [{pkg: github.com/sitedesk/sitedesk-account}]
           allow:
             - github.com/sitedesk/sitedesk-account/internal/format
-        plan:
-          list-mode: lax
-          files: ["**/internal/plan/*.go", "**/internal/state/*.go", "!$test"]
-          deny: [{pkg: github.com/sitedesk/sitedesk-account, desc: it is in a higher layer}, {pkg: unsafe, desc: no speed is worth it}]
-          allow:
+            - github.com/sitedesk/sitedesk-account/internal/layout
+            - github.com/sitedesk/sitedesk-account/internal/fileio
             - github.com/sitedesk/sitedesk-account/internal/memo
-            - github.com/sitedesk/sitedesk-account/internal/format
-            - github.com/sitedesk/sitedesk-account/internal/layout
-            - github.com/sitedesk/sitedesk-account/internal/fileio
-            - github.com/sitedesk/sitedesk-account/internal/plan$
-        trail:
+            - github.com/sitedesk/sitedesk-account/internal/relay
+            - github.com/sitedesk/sitedesk-account/agentsmd
+        values:
           list-mode: lax
-          files: ["**/internal/trail/*.go", "!$test"]
-          deny: [{pkg: github.com/sitedesk/sitedesk-account, desc: it is in a higher layer}, {pkg: unsafe, desc: no speed is worth it}]
-          allow:
-            - github.com/sitedesk/sitedesk-account/internal/plan$
-            - github.com/sitedesk/sitedesk-account/internal/format
-            - github.com/sitedesk/sitedesk-account/internal/layout
-            - github.com/sitedesk/sitedesk-account/internal/fileio
-        account:
-          list-mode: lax
-          files: ["**/internal/account/*.go", "!$test"]
-          deny: [{pkg: github.com/sitedesk/sitedesk-account, desc: it is in a higher layer}, {pkg: unsafe, desc: no speed is worth it}]
+          files: ["**/internal/plan/**", "**/internal/state/**", "**/internal/trail/**", "**/internal/specialist/**", "**/internal/access/**", "!$test"]
+          deny: [{pkg: github.com/sitedesk/sitedesk-account}]
           allow:
             - github.com/sitedesk/sitedesk-account/internal/format
             - github.com/sitedesk/sitedesk-account/internal/layout
             - github.com/sitedesk/sitedesk-account/internal/fileio
-            - github.com/sitedesk/sitedesk-account/internal/plan$
+            - github.com/sitedesk/sitedesk-account/internal/memo
+            - github.com/sitedesk/sitedesk-account/internal/relay
+            - github.com/sitedesk/sitedesk-account/agentsmd
+            - github.com/sitedesk/sitedesk-account/internal/plan
             - github.com/sitedesk/sitedesk-account/internal/state
             - github.com/sitedesk/sitedesk-account/internal/trail
+            - github.com/sitedesk/sitedesk-account/internal/specialist
+            - github.com/sitedesk/sitedesk-account/internal/access
         guard:
           list-mode: lax
           files: ["**/internal/guard/**", "!$test"]
-          deny: [{pkg: github.com/sitedesk/sitedesk-account, desc: it is in a higher layer}, {pkg: unsafe, desc: no speed is worth it}]
+          deny: [{pkg: github.com/sitedesk/sitedesk-account}]
           allow:
             - github.com/sitedesk/sitedesk-account/internal/format
             - github.com/sitedesk/sitedesk-account/internal/layout
             - github.com/sitedesk/sitedesk-account/internal/fileio
-            - github.com/sitedesk/sitedesk-account/internal/guard
-            - github.com/sitedesk/sitedesk-account/internal/trail
-        planner:
-          list-mode: lax
-          files: ["**/internal/planner/**", "**/internal/platform/*.go", "!$test"]
-          deny: [{pkg: github.com/sitedesk/sitedesk-account, desc: it is in a higher layer}, {pkg: unsafe, desc: no speed is worth it}]
-          allow:
             - github.com/sitedesk/sitedesk-account/internal/memo
-            - github.com/sitedesk/sitedesk-account/internal/trail
-            - github.com/sitedesk/sitedesk-account/internal/format
-            - github.com/sitedesk/sitedesk-account/internal/layout
-            - github.com/sitedesk/sitedesk-account/internal/fileio
-            - github.com/sitedesk/sitedesk-account/internal/plan$
-            - github.com/sitedesk/sitedesk-account/internal/state
+            - github.com/sitedesk/sitedesk-account/internal/relay
             - github.com/sitedesk/sitedesk-account/agentsmd
-            - github.com/sitedesk/sitedesk-account/internal/planner
-            - github.com/sitedesk/sitedesk-account/internal/platform
+            - github.com/sitedesk/sitedesk-account/internal/plan
+            - github.com/sitedesk/sitedesk-account/internal/state
+            - github.com/sitedesk/sitedesk-account/internal/trail
+            - github.com/sitedesk/sitedesk-account/internal/specialist
+            - github.com/sitedesk/sitedesk-account/internal/access
             - github.com/sitedesk/sitedesk-account/internal/guard
+        account:
+          list-mode: lax
+          files: ["**/internal/account/**", "!$test"]
+          deny:
+            - {pkg: github.com/sitedesk/sitedesk-account/internal/fleet}
+            - {pkg: github.com/sitedesk/sitedesk-account/internal/settings}
+            - {pkg: github.com/sitedesk/sitedesk-account/templates}
+            - {pkg: github.com/sitedesk/sitedesk-account/internal/harness}
+            - {pkg: github.com/sitedesk/sitedesk-account/internal/release}
+            - {pkg: github.com/sitedesk/sitedesk-account/registry}
+            - {pkg: github.com/sitedesk/sitedesk-account/reconcile}
+            - {pkg: github.com/sitedesk/sitedesk-account/provision}
+            - {pkg: github.com/sitedesk/sitedesk-account/internal/history}
+            - {pkg: github.com/sitedesk/sitedesk-account/internal/status}
+            - {pkg: github.com/sitedesk/sitedesk-account/internal/launch}
+            - {pkg: github.com/sitedesk/sitedesk-account/internal/cli}
         fleet:
           list-mode: lax
-          files: ["**/internal/fleet/*.go", "!$test"]
-          deny: [{pkg: github.com/sitedesk/sitedesk-account, desc: it is in a higher layer}, {pkg: unsafe, desc: no speed is worth it}]
-          allow:
-            - github.com/sitedesk/sitedesk-account/internal/format
-            - github.com/sitedesk/sitedesk-account/internal/layout
-            - github.com/sitedesk/sitedesk-account/internal/fileio
-            - github.com/sitedesk/sitedesk-account/internal/plan$
-            - github.com/sitedesk/sitedesk-account/internal/state
-            - github.com/sitedesk/sitedesk-account/agentsmd
-            - github.com/sitedesk/sitedesk-account/internal/account
-            - github.com/sitedesk/sitedesk-account/internal/guard
-            - github.com/sitedesk/sitedesk-account/internal/trail
-        root:
+          files: ["**/internal/fleet/**", "!$test"]
+          deny:
+            - {pkg: github.com/sitedesk/sitedesk-account/internal/settings}
+            - {pkg: github.com/sitedesk/sitedesk-account/templates}
+            - {pkg: github.com/sitedesk/sitedesk-account/internal/harness}
+            - {pkg: github.com/sitedesk/sitedesk-account/internal/release}
+            - {pkg: github.com/sitedesk/sitedesk-account/registry}
+            - {pkg: github.com/sitedesk/sitedesk-account/reconcile}
+            - {pkg: github.com/sitedesk/sitedesk-account/provision}
+            - {pkg: github.com/sitedesk/sitedesk-account/internal/history}
+            - {pkg: github.com/sitedesk/sitedesk-account/internal/status}
+            - {pkg: github.com/sitedesk/sitedesk-account/internal/launch}
+            - {pkg: github.com/sitedesk/sitedesk-account/internal/cli}
+        settings:
           list-mode: lax
-          files: ["**/internal/root/*.go", "!$test"]
-          deny: [{pkg: github.com/sitedesk/sitedesk-account, desc: it is in a higher layer}, {pkg: unsafe, desc: no speed is worth it}]
-          allow:
-            - github.com/sitedesk/sitedesk-account/internal/format
-            - github.com/sitedesk/sitedesk-account/internal/layout
-            - github.com/sitedesk/sitedesk-account/internal/fileio
-            - github.com/sitedesk/sitedesk-account/internal/plan$
-            - github.com/sitedesk/sitedesk-account/internal/state
-            - github.com/sitedesk/sitedesk-account/agentsmd
-            - github.com/sitedesk/sitedesk-account/internal/account
-            - github.com/sitedesk/sitedesk-account/internal/fleet
-            - github.com/sitedesk/sitedesk-account/internal/planner
-            - github.com/sitedesk/sitedesk-account/internal/platform
-        operations:
+          files: ["**/internal/settings/**", "!$test"]
+          deny:
+            - {pkg: github.com/sitedesk/sitedesk-account/templates}
+            - {pkg: github.com/sitedesk/sitedesk-account/internal/harness}
+            - {pkg: github.com/sitedesk/sitedesk-account/internal/release}
+            - {pkg: github.com/sitedesk/sitedesk-account/registry}
+            - {pkg: github.com/sitedesk/sitedesk-account/reconcile}
+            - {pkg: github.com/sitedesk/sitedesk-account/provision}
+            - {pkg: github.com/sitedesk/sitedesk-account/internal/history}
+            - {pkg: github.com/sitedesk/sitedesk-account/internal/status}
+            - {pkg: github.com/sitedesk/sitedesk-account/internal/launch}
+            - {pkg: github.com/sitedesk/sitedesk-account/internal/cli}
+        templates:
           list-mode: lax
-          files: ["**/internal/ops/*.go", "**/internal/pass/*.go", "**/provision/*.go", "**/reconcile/*.go", "**/registry/*.go", "**/templates/*.go", "!$test"]
-          deny: [{pkg: github.com/sitedesk/sitedesk-account, desc: it is in a higher layer}, {pkg: unsafe, desc: no speed is worth it}]
-          allow:
-            - github.com/sitedesk/sitedesk-account/internal/memo
-            - github.com/sitedesk/sitedesk-account/internal/format
-            - github.com/sitedesk/sitedesk-account/internal/layout
-            - github.com/sitedesk/sitedesk-account/internal/fileio
-            - github.com/sitedesk/sitedesk-account/internal/plan$
-            - github.com/sitedesk/sitedesk-account/internal/state
-            - github.com/sitedesk/sitedesk-account/agentsmd
-            - github.com/sitedesk/sitedesk-account/internal/account
-            - github.com/sitedesk/sitedesk-account/internal/fleet
-            - github.com/sitedesk/sitedesk-account/internal/guard
-            - github.com/sitedesk/sitedesk-account/internal/planner
-            - github.com/sitedesk/sitedesk-account/internal/platform
-            - github.com/sitedesk/sitedesk-account/internal/root
-            - github.com/sitedesk/sitedesk-account/internal/pass
-            - github.com/sitedesk/sitedesk-account/internal/trail
-            - github.com/sitedesk/sitedesk-account/provision
-            - github.com/sitedesk/sitedesk-account/reconcile
-            - github.com/sitedesk/sitedesk-account/registry
-            - github.com/sitedesk/sitedesk-account/templates
+          files: ["**/templates/*.go", "!$test"]
+          deny:
+            - {pkg: github.com/sitedesk/sitedesk-account/internal/harness}
+            - {pkg: github.com/sitedesk/sitedesk-account/internal/release}
+            - {pkg: github.com/sitedesk/sitedesk-account/registry}
+            - {pkg: github.com/sitedesk/sitedesk-account/reconcile}
+            - {pkg: github.com/sitedesk/sitedesk-account/provision}
+            - {pkg: github.com/sitedesk/sitedesk-account/internal/history}
+            - {pkg: github.com/sitedesk/sitedesk-account/internal/status}
+            - {pkg: github.com/sitedesk/sitedesk-account/internal/launch}
+            - {pkg: github.com/sitedesk/sitedesk-account/internal/cli}
+        harness:
+          list-mode: lax
+          files: ["**/internal/harness/**", "!$test"]
+          deny:
+            - {pkg: github.com/sitedesk/sitedesk-account/internal/release}
+            - {pkg: github.com/sitedesk/sitedesk-account/registry}
+            - {pkg: github.com/sitedesk/sitedesk-account/reconcile}
+            - {pkg: github.com/sitedesk/sitedesk-account/provision}
+            - {pkg: github.com/sitedesk/sitedesk-account/internal/history}
+            - {pkg: github.com/sitedesk/sitedesk-account/internal/status}
+            - {pkg: github.com/sitedesk/sitedesk-account/internal/launch}
+            - {pkg: github.com/sitedesk/sitedesk-account/internal/cli}
+        release:
+          list-mode: lax
+          files: ["**/internal/release/**", "!$test"]
+          deny:
+            - {pkg: github.com/sitedesk/sitedesk-account/registry}
+            - {pkg: github.com/sitedesk/sitedesk-account/reconcile}
+            - {pkg: github.com/sitedesk/sitedesk-account/provision}
+            - {pkg: github.com/sitedesk/sitedesk-account/internal/history}
+            - {pkg: github.com/sitedesk/sitedesk-account/internal/status}
+            - {pkg: github.com/sitedesk/sitedesk-account/internal/launch}
+            - {pkg: github.com/sitedesk/sitedesk-account/internal/cli}
+        registry:
+          list-mode: lax
+          files: ["**/registry/*.go", "!$test"]
+          deny:
+            - {pkg: github.com/sitedesk/sitedesk-account/reconcile}
+            - {pkg: github.com/sitedesk/sitedesk-account/provision}
+            - {pkg: github.com/sitedesk/sitedesk-account/internal/history}
+            - {pkg: github.com/sitedesk/sitedesk-account/internal/status}
+            - {pkg: github.com/sitedesk/sitedesk-account/internal/launch}
+            - {pkg: github.com/sitedesk/sitedesk-account/internal/cli}
+        reconcile:
+          list-mode: lax
+          files: ["**/reconcile/*.go", "!$test"]
+          deny:
+            - {pkg: github.com/sitedesk/sitedesk-account/provision}
+            - {pkg: github.com/sitedesk/sitedesk-account/internal/history}
+            - {pkg: github.com/sitedesk/sitedesk-account/internal/status}
+            - {pkg: github.com/sitedesk/sitedesk-account/internal/launch}
+            - {pkg: github.com/sitedesk/sitedesk-account/internal/cli}
+        subjects:
+          list-mode: lax
+          files: ["**/provision/*.go", "**/internal/history/**", "**/internal/status/**", "**/internal/launch/**", "!$test"]
+          deny:
+            - {pkg: github.com/sitedesk/sitedesk-account/internal/cli}
         view:
           list-mode: lax
-          files: ["**/internal/cli/view/*.go", "!$test"]
-          deny: [{pkg: github.com/sitedesk/sitedesk-account, desc: it is in a higher layer}, {pkg: unsafe, desc: no speed is worth it}]
-          allow:
-            - github.com/sitedesk/sitedesk-account/internal/format
-            - github.com/sitedesk/sitedesk-account/internal/plan$
-            - github.com/sitedesk/sitedesk-account/internal/ops
-            - github.com/sitedesk/sitedesk-account/provision
-            - github.com/sitedesk/sitedesk-account/reconcile
-            - github.com/sitedesk/sitedesk-account/registry
-            - github.com/sitedesk/sitedesk-account/templates
-        cli:
-          list-mode: lax
-          files: ["**/internal/cli/*.go", "!$test"]
-          deny: [{pkg: github.com/sitedesk/sitedesk-account, desc: it is in a higher layer}, {pkg: unsafe, desc: no speed is worth it}]
-          allow:
-            - github.com/sitedesk/sitedesk-account/internal/format/text
-            - github.com/sitedesk/sitedesk-account/internal/plan$
-            - github.com/sitedesk/sitedesk-account/internal/ops
-            - github.com/sitedesk/sitedesk-account/internal/cli/view
-            - github.com/sitedesk/sitedesk-account/internal/guard/hook
-            - github.com/sitedesk/sitedesk-account/provision
-            - github.com/sitedesk/sitedesk-account/reconcile
-            - github.com/sitedesk/sitedesk-account/registry
-            - github.com/sitedesk/sitedesk-account/templates
+          files: ["**/internal/cli/view/**", "!$test"]
+          deny:
+            - {pkg: github.com/sitedesk/sitedesk-account/internal/cli$}
+            - {pkg: github.com/sitedesk/sitedesk-account/internal/account}
         main:
           list-mode: lax
           files: ["**/cmd/sitedesk-account/*.go", "!$test"]
-          deny: [{pkg: github.com/sitedesk/sitedesk-account, desc: it is in a higher layer}, {pkg: unsafe, desc: no speed is worth it}]
+          deny: [{pkg: github.com/sitedesk/sitedesk-account}]
           allow:
-            - github.com/sitedesk/sitedesk-account/internal/bigstack
             - github.com/sitedesk/sitedesk-account/internal/cli$
             - github.com/sitedesk/sitedesk-account/internal/guard/hook
+            - github.com/sitedesk/sitedesk-account/internal/launch/boundary
   exclusions:
     presets: [std-error-handling]
 formatters:

@@ -144,12 +144,12 @@ func TestArchitectureShowsTheLayout(t *testing.T) {
 		}
 		named = append(named, match[1])
 	}
-	for _, pattern := range []string{"../internal/*", "../internal/planner/*", "../internal/guard/*"} {
+	for _, pattern := range []string{"../internal/*", "../internal/guard/*"} {
 		paths, err := filepath.Glob(pattern)
 		must(t, err)
 		for _, path := range paths {
 			name := strings.TrimPrefix(path, "../")
-			if filepath.Ext(name) == "" && name != "internal/planner" && name != "internal/testenv" && !slices.Contains(named, name) {
+			if filepath.Ext(name) == "" && name != "internal/testenv" && !slices.Contains(named, name) {
 				t.Errorf("%s is not on the page", name)
 			}
 		}

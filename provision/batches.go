@@ -10,14 +10,14 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/fleet"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
-	"github.com/sitedesk/sitedesk-account/internal/root"
+	"github.com/sitedesk/sitedesk-account/internal/release"
 )
 
 // inBatches upgrades the accounts that have work to do, batch by batch. The
 // others come first, only to be reported.
 func (u *rollout) inBatches(ctx context.Context) error {
 	if u.sizes == nil && u.Verify == nil {
-		if err := u.note(ctx, func(o *root.Rollout) { o.Unverified = nil }); err != nil {
+		if err := u.note(ctx, func(o *release.Rollout) { o.Unverified = nil }); err != nil {
 			return err
 		}
 		_, err := u.batch(ctx, u.targets)
@@ -41,7 +41,7 @@ func (u *rollout) inBatches(ctx context.Context) error {
 		dirs := left[:min(u.sizes.Size(passed, len(u.dirs)), len(left))]
 		left = left[len(dirs):]
 		if u.Verify != nil {
-			if err := u.note(ctx, func(o *root.Rollout) { o.Unverified = namesOf(dirs) }); err != nil {
+			if err := u.note(ctx, func(o *release.Rollout) { o.Unverified = namesOf(dirs) }); err != nil {
 				return err
 			}
 		}
@@ -115,7 +115,7 @@ func (u *rollout) verify(ctx context.Context, dirs []string, passed int) error {
 			)
 		}
 	}
-	return u.note(ctx, func(o *root.Rollout) { o.Batches, o.Unverified = passed, nil })
+	return u.note(ctx, func(o *release.Rollout) { o.Batches, o.Unverified = passed, nil })
 }
 
 func (u *rollout) stop(cause string, err error) error {
@@ -124,11 +124,11 @@ func (u *rollout) stop(cause string, err error) error {
 }
 
 // note changes the record of this run's rollout, if it has opened one.
-func (u *rollout) note(ctx context.Context, change func(*root.Rollout)) error {
+func (u *rollout) note(ctx context.Context, change func(*release.Rollout)) error {
 	if !u.recorded || !u.staged() {
 		return nil
 	}
-	return u.at.Update(context.WithoutCancel(ctx), func(x *root.Index) {
+	return u.at.Update(context.WithoutCancel(ctx), func(x *release.Index) {
 		if x.Rollout != nil && x.Rollout.Release == u.release() {
 			change(x.Rollout)
 		}

@@ -6,10 +6,10 @@ import (
 	"strings"
 
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
+	"github.com/sitedesk/sitedesk-account/internal/harness"
 	"github.com/sitedesk/sitedesk-account/internal/layout"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
-	"github.com/sitedesk/sitedesk-account/internal/planner/hooks"
-	"github.com/sitedesk/sitedesk-account/internal/planner/specialists"
+	"github.com/sitedesk/sitedesk-account/internal/specialist"
 )
 
 const (
@@ -69,7 +69,7 @@ func doWithout(d *plan.Draft, err error, consequence string) {
 // what is ignored, so Claude Code is told to copy the hooks there.
 func addIgnores(d *plan.Draft) error {
 	const file = layout.GitDir + "/info/exclude"
-	doWithout(d, hooks.IncludeInWorktrees(d), `"claude -w" would run without the guard`)
+	doWithout(d, harness.IncludeInWorktrees(d), `"claude -w" would run without the guard`)
 	old, _, err := d.Read(file)
 	if err != nil {
 		return err
@@ -78,7 +78,7 @@ func addIgnores(d *plan.Draft) error {
 	var lines string
 	for _, path := range [...]string{
 		layout.SecretsDir + "/", layout.ClaudeDir, layout.SchemaFile, layout.AccountFile, layout.WorktreeFile,
-		specialists.StoreFile, specialists.RoutingFile, specialists.LiveDir, specialists.ParkedDir,
+		specialist.StoreFile, specialist.RoutingFile, specialist.LiveDir, specialist.ParkedDir,
 	} {
 		if !slices.Contains(have, "/"+path) {
 			lines += "/" + path + "\n"

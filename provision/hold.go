@@ -5,9 +5,8 @@ import (
 	"path/filepath"
 
 	"github.com/sitedesk/sitedesk-account/internal/fleet"
-	"github.com/sitedesk/sitedesk-account/internal/pass"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
-	"github.com/sitedesk/sitedesk-account/internal/planner/upgrade"
+	"github.com/sitedesk/sitedesk-account/internal/release"
 	"github.com/sitedesk/sitedesk-account/reconcile"
 )
 
@@ -23,11 +22,11 @@ func Unhold(ctx context.Context, dir string, opts reconcile.Options) (reconcile.
 }
 
 func setHeld(ctx context.Context, dir string, opts reconcile.Options, command string, held bool) (reconcile.Result, error) {
-	releases := pass.NewReleases(nil)
+	releases := release.NewResolver(nil)
 	result, _ := fleet.One(ctx, dir, opts.Fleet(command), fleet.Plain(func(d *plan.Draft) {
 		standing, _ := releases.Cache.Standing(d) // a damaged record must not keep an account from being held
 		d.Release, d.Subject = standing.Release, standing.Release
-		d.Fail(upgrade.Hold(d, held))
+		d.Fail(release.Hold(d, held))
 	}))
 	if result.Outcome == plan.Changed && !opts.DryRun && !opts.Diff {
 		_ = releases.SettleRollout(ctx, releases.Root(filepath.Dir(result.Dir))) // the next upgrade or reconcile tries again

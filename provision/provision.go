@@ -8,10 +8,9 @@ import (
 	"errors"
 
 	"github.com/sitedesk/sitedesk-account/internal/fleet"
-	"github.com/sitedesk/sitedesk-account/internal/pass"
+	"github.com/sitedesk/sitedesk-account/internal/harness"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
-	"github.com/sitedesk/sitedesk-account/internal/planner/hooks"
-	"github.com/sitedesk/sitedesk-account/internal/root"
+	"github.com/sitedesk/sitedesk-account/internal/release"
 	"github.com/sitedesk/sitedesk-account/reconcile"
 )
 
@@ -64,18 +63,18 @@ func Account(ctx context.Context, dir string, profile Profile, opts Options) (re
 	if err != nil {
 		return reconcile.Result{}, err
 	}
-	if r.fleet.Owner, err = pass.Owner(opts.Owner, dir); err != nil {
+	if r.fleet.Owner, err = Owner(opts.Owner, dir); err != nil {
 		return reconcile.Result{}, err
 	}
 	at := r.releases.Root(targets.Roots()[0])
 	if !r.preview() && r.anyTakes(ctx, targets) {
 		if r.store(ctx, at) && !r.isBuiltInAmongOthers(at) {
-			r.storeErr = at.Update(ctx, func(x *root.Index) { x.Provision(r.release()) })
+			r.storeErr = at.Update(ctx, func(x *release.Index) { x.Provision(r.release()) })
 		}
 	}
 	var result reconcile.Result
 	// Whether there will be an account at all takes the whole plan.
-	needsGuard := func(host *hooks.Host, d *plan.Draft) bool { return r.plan(host, d).usesCopy }
+	needsGuard := func(host *harness.Host, d *plan.Draft) bool { return r.plan(host, d).usesCopy }
 	_, err = r.apply(ctx, r.placeGuard(ctx, targets, at, needsGuard), targets, r.fleet, func(done plan.Result) { result = done })
 	if result.Outcome == plan.Changed && !r.preview() {
 		_ = r.releases.SettleRollout(ctx, at) // the account is whole, and the next upgrade or reconcile tries again
@@ -86,7 +85,7 @@ func Account(ctx context.Context, dir string, profile Profile, opts Options) (re
 // isBuiltInAmongOthers reports whether the built-in templates are going into a
 // root that is on a platform. A forgotten --platform must not make them its
 // newest release, and every other account behind.
-func (r *run) isBuiltInAmongOthers(at *root.Root) bool {
+func (r *run) isBuiltInAmongOthers(at *release.Root) bool {
 	index, _ := at.Index()
 	if r.releases.Named != nil || index.Newest() == "" {
 		return false

@@ -9,13 +9,11 @@ import (
 
 	"github.com/sitedesk/sitedesk-account/internal/fleet"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
-	"github.com/sitedesk/sitedesk-account/internal/pass"
+	"github.com/sitedesk/sitedesk-account/internal/harness"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
-	"github.com/sitedesk/sitedesk-account/internal/planner/hooks"
-	"github.com/sitedesk/sitedesk-account/internal/planner/upgrade"
-	"github.com/sitedesk/sitedesk-account/internal/platform"
-	"github.com/sitedesk/sitedesk-account/internal/root"
+	"github.com/sitedesk/sitedesk-account/internal/release"
 	"github.com/sitedesk/sitedesk-account/reconcile"
+	"github.com/sitedesk/sitedesk-account/templates"
 )
 
 // RollbackOptions says which release to withdraw, besides how to run. Platform is not used.
@@ -39,7 +37,7 @@ func Rollback(ctx context.Context, dir string, opts RollbackOptions) (reconcile.
 	if err != nil {
 		return reconcile.Summary{}, err
 	}
-	releases, run := pass.NewReleases(nil), opts.Options.Fleet("rollback")
+	releases, run := reconcile.NewPlanners(nil), opts.Options.Fleet("rollback")
 	at, preview := releases.Root(targets.Root()), opts.DryRun || opts.Diff
 	if !preview {
 		unlock, err := at.Lock(false, cmp.Or(opts.LockTimeout, fleet.DefaultLockTimeout))
@@ -56,18 +54,18 @@ func Rollback(ctx context.Context, dir string, opts RollbackOptions) (reconcile.
 		return reconcile.Summary{}, err
 	}
 	run.RunID, run.Subject = fleet.NewRunID(), from
-	withdraw := func(x *root.Index) { x.Withdraw(from, run.RunID) }
+	withdraw := func(x *release.Index) { x.Withdraw(from, run.RunID) }
 	if !preview && (!index.IsWithdrawn(from) || index.Rollout != nil) {
 		if err := at.Update(ctx, withdraw); err != nil {
 			return reconcile.Summary{}, err
 		}
 	}
 
-	back := upgrade.Rollback{
+	back := rollbackPlanner{
 		From: from, Withdrawn: append(index.WithdrawnIDs(), from), Fallback: index.Before(from), Cache: releases.Cache,
-		Load: func(id string) (*platform.Platform, error) { return releases.Load(at, id) },
+		Load: func(id string) (*templates.Platform, error) { return releases.Load(at, id) },
 	}
-	placed := root.GuardCopy{Source: opts.Program, Needs: (*hooks.Host).Repair}.Place(ctx, targets, run)
+	placed := harness.GuardCopy{Source: opts.Program, Needs: (*harness.Host).Repair}.Place(ctx, targets, run)
 	summary, err := placed.Run(ctx, targets, run, func(d *plan.Draft) {
 		if result, ok := back.Plan(d); ok {
 			releases.PlannerOf(d, result.Own).Plan(d, result, func(d *plan.Draft) { placed.Host.Repair(d) })
@@ -92,7 +90,7 @@ func Rollback(ctx context.Context, dir string, opts RollbackOptions) (reconcile.
 }
 
 // chooseWithdrawal returns the release to withdraw. It need not be whole, or even still stored.
-func chooseWithdrawal(at *root.Root, named string) (root.Index, string, error) {
+func chooseWithdrawal(at *release.Root, named string) (release.Index, string, error) {
 	index, err := at.Index()
 	from := cmp.Or(named, index.Named)
 	switch {
@@ -107,7 +105,7 @@ func chooseWithdrawal(at *root.Root, named string) (root.Index, string, error) {
 	return index, from, err
 }
 
-func nothingToRollBack(at *root.Root) error {
+func nothingToRollBack(at *release.Root) error {
 	return &text.Error{
 		File: at.Dir, Cause: "it has no record of a release that an upgrade named",
 		Cure: "give --from with a release that platform list shows, or take a run back with undo", Code: text.CodeUnknownRelease,

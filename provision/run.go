@@ -11,31 +11,29 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/fleet"
 	"github.com/sitedesk/sitedesk-account/internal/format/merge"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
-	"github.com/sitedesk/sitedesk-account/internal/pass"
+	"github.com/sitedesk/sitedesk-account/internal/harness"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
-	"github.com/sitedesk/sitedesk-account/internal/planner/fences"
-	"github.com/sitedesk/sitedesk-account/internal/planner/hooks"
-	"github.com/sitedesk/sitedesk-account/internal/planner/upgrade"
-	"github.com/sitedesk/sitedesk-account/internal/platform"
-	"github.com/sitedesk/sitedesk-account/internal/root"
+	"github.com/sitedesk/sitedesk-account/internal/release"
+	"github.com/sitedesk/sitedesk-account/reconcile"
+	"github.com/sitedesk/sitedesk-account/templates"
 )
 
 // run is one call of Account or Upgrade.
 type run struct {
 	Options
 	profile  *Profile // nil for an upgrade
-	merging  upgrade.Options
-	releases *pass.Releases
+	merging  mergeOptions
+	releases *reconcile.Planners
 	fleet    fleet.Options
-	hooks    hooks.Options
+	hooks    harness.Options
 	storeErr error // why the root could not take the release
 	stored   bool  // that has been tried
 }
 
 func (o Options) newRun(command string, profile *Profile) (_ *run, err error) {
-	r := &run{Options: o, profile: profile, releases: pass.NewReleases(o.Platform), fleet: o.Options.Fleet(command)}
-	r.merging = upgrade.Options{
-		Platform:  pass.OrDefaults(o.Options.Platform),
+	r := &run{Options: o, profile: profile, releases: reconcile.NewPlanners(o.Platform), fleet: o.Options.Fleet(command)}
+	r.merging = mergeOptions{
+		Platform:  templates.OrDefaults(o.Options.Platform),
 		Prune:     o.Prune,
 		Provision: profile != nil,
 		Cache:     r.releases.Cache,
@@ -58,13 +56,13 @@ func (o Options) newRun(command string, profile *Profile) (_ *run, err error) {
 		}
 	}
 	if o.Base != "" {
-		if r.merging.Base, err = platform.LoadBase(o.Base); err != nil {
+		if r.merging.Base, err = templates.LoadBase(o.Base); err != nil {
 			return nil, err
 		}
 	}
 	r.hooks.Sandbox = o.Sandbox
-	r.hooks.GuardBin, err = hooks.CheckProgram(o.GuardBin)
-	return r, cmp.Or(err, hooks.CheckSandbox(o.Sandbox))
+	r.hooks.GuardBin, err = harness.CheckProgram(o.GuardBin)
+	return r, cmp.Or(err, harness.CheckSandbox(o.Sandbox))
 }
 
 func (r *run) preview() bool { return r.DryRun || r.Diff }
@@ -77,8 +75,8 @@ type planned struct {
 	usesCopy bool // its hooks run the root's copy of the guard
 }
 
-func (r *run) plan(host *hooks.Host, d *plan.Draft) (p planned) {
-	held := upgrade.IsHeld(d)
+func (r *run) plan(host *harness.Host, d *plan.Draft) (p planned) {
+	held := release.IsHeld(d)
 	switch {
 	case r.profile != nil:
 		if err := refuseRoot(d); err != nil {
@@ -92,24 +90,24 @@ func (r *run) plan(host *hooks.Host, d *plan.Draft) (p planned) {
 		d.Fail(r.profile.plan(d))
 		d.Fail(planFolders(d))
 	case held:
-		upgrade.SkipHeld(d)
+		release.SkipHeld(d)
 		return p
 	default:
 		planIgnores(d)
 	}
 
-	var upgraded upgrade.Result
+	var upgraded release.Result
 	before, _ := r.releases.Cache.Standing(d) // the merge reports a record that cannot be read
 	if held {
 		d.Note("it is held, so it stays on its own release; unhold ends that")
 	} else {
 		upgraded = r.merging.Plan(d)
 	}
-	planner := r.releases.With(r.merging.Platform, fences.Own)
+	planner := r.releases.With(r.merging.Platform, reconcile.Own)
 	p.merged = upgraded.Merged()
 	if p.merged {
 		d.Subject = r.release()
-		pass.ReportMissing(d, r.whyNotStored(d))
+		release.ReportMissing(d, r.whyNotStored(d))
 		if r.profile != nil {
 			r.releases.ReportStaleProvision(d, before)
 		}
@@ -129,16 +127,16 @@ func (r *run) whyNotStored(d *plan.Draft) error {
 }
 
 // store makes the platform a release of the root, and reports whether it could.
-func (r *run) store(ctx context.Context, at *root.Root) bool {
+func (r *run) store(ctx context.Context, at *release.Root) bool {
 	r.stored, r.storeErr = true, at.Store(ctx, r.merging.Platform)
 	return r.storeErr == nil
 }
 
 // look plans the targets without writing, until see returns false.
 func (r *run) look(ctx context.Context, targets fleet.Targets, see func(plan.Result, planned) bool) {
-	host, opts := hooks.NewHost(), r.fleet
+	host, opts := harness.NewHost(), r.fleet
 	if r.Program != "" {
-		host.Expect(hooks.CopyIn(targets.Roots()[0]), nil)
+		host.Expect(harness.CopyIn(targets.Roots()[0]), nil)
 	}
 	opts.DryRun, opts.Diff, opts.Progress = true, false, nil
 	ctx, stop := context.WithCancel(ctx)
@@ -172,14 +170,14 @@ func (r *run) anyTakes(ctx context.Context, targets fleet.Targets) (takes bool) 
 func (r *run) placeGuard(
 	ctx context.Context,
 	targets fleet.Targets,
-	at *root.Root,
-	needs func(*hooks.Host, *plan.Draft) bool,
-) *root.Placed {
+	at *release.Root,
+	needs func(*harness.Host, *plan.Draft) bool,
+) *harness.Placed {
 	index, _ := at.Index()
 	open := index.Rollout != nil && (r.profile != nil || !r.closes()) || r.preview() && r.staged()
-	return root.GuardCopy{
+	return harness.GuardCopy{
 		Source:  r.Program,
-		Replace: !open || !root.CopyIsCurrent(at.Dir),
+		Replace: !open || !harness.CopyIsCurrent(at.Dir),
 		Needs:   needs,
 	}.Place(ctx, targets, r.fleet)
 }
@@ -187,7 +185,7 @@ func (r *run) placeGuard(
 // apply runs over the targets, and tells see of each result before the caller's Report.
 func (r *run) apply(
 	ctx context.Context,
-	placed *root.Placed,
+	placed *harness.Placed,
 	targets fleet.Targets,
 	opts fleet.Options,
 	see func(plan.Result),

@@ -11,12 +11,9 @@ import (
 
 	"github.com/sitedesk/sitedesk-account/internal/fleet"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
-	"github.com/sitedesk/sitedesk-account/internal/pass"
+	"github.com/sitedesk/sitedesk-account/internal/harness"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
-	"github.com/sitedesk/sitedesk-account/internal/planner/hooks"
-	"github.com/sitedesk/sitedesk-account/internal/planner/upgrade"
-	"github.com/sitedesk/sitedesk-account/internal/platform"
-	"github.com/sitedesk/sitedesk-account/internal/root"
+	"github.com/sitedesk/sitedesk-account/internal/release"
 	"github.com/sitedesk/sitedesk-account/reconcile"
 	"github.com/sitedesk/sitedesk-account/templates"
 )
@@ -39,7 +36,7 @@ func Upgrade(ctx context.Context, dir string, opts Options) (reconcile.Summary, 
 	u := &rollout{run: r, targets: targets, at: r.releases.Root(targets.Root()), summary: plan.Summary{Run: r.fleet.RunID}}
 	if opts.Batches != "" {
 		u.MaxFailures = cmp.Or(u.MaxFailures, new(0))
-		if u.sizes, err = pass.ParseBatches(opts.Batches); err != nil {
+		if u.sizes, err = ParseBatches(opts.Batches); err != nil {
 			return reconcile.Summary{}, err
 		}
 	}
@@ -54,13 +51,13 @@ func Upgrade(ctx context.Context, dir string, opts Options) (reconcile.Summary, 
 type rollout struct {
 	*run
 	targets  fleet.Targets
-	at       *root.Root
-	sizes    pass.Batches
+	at       *release.Root
+	sizes    Batches
 	dirs     []string // the chosen accounts
 	pending  []string // those of them that have work to do, for a staged run
 	recorded bool     // the root's index follows this run
 	begun    bool     // and has been told of it
-	placed   *root.Placed
+	placed   *harness.Placed
 	summary  plan.Summary
 	stopped  bool
 }
@@ -73,8 +70,8 @@ func (r *run) staged() bool {
 // closes reports whether an upgrade ends an open rollout, whatever it reaches.
 func (r *run) closes() bool { return !r.staged() && r.releases.Named != nil }
 
-func (u *rollout) needsGuard(host *hooks.Host, d *plan.Draft) bool {
-	return !upgrade.IsHeld(d) && host.Install(d, u.hooks)
+func (u *rollout) needsGuard(host *harness.Host, d *plan.Draft) bool {
+	return !release.IsHeld(d) && host.Install(d, u.hooks)
 }
 
 // showPlan takes all chosen accounts at once: batches only put the same changes in order.
@@ -144,7 +141,7 @@ func (u *rollout) write(ctx context.Context) (err error) {
 // in a root that cannot store it; a staged one could not keep the job off.
 func (u *rollout) lock(ctx context.Context) (unlock func(), err error) {
 	unlock, err = u.at.Lock(!u.staged(), cmp.Or(u.LockTimeout, fleet.DefaultLockTimeout))
-	if errors.Is(err, root.ErrBusy) {
+	if errors.Is(err, release.ErrBusy) {
 		return nil, err
 	}
 	if u.store(ctx, u.at) && errors.Is(err, fs.ErrNotExist) {
@@ -180,7 +177,7 @@ func (u *rollout) begin(ctx context.Context) error {
 	}
 	name := sync.OnceValue(func() error {
 		u.begun = true
-		return u.at.Update(ctx, func(x *root.Index) {
+		return u.at.Update(ctx, func(x *release.Index) {
 			x.Supersede(u.baseRelease())
 			x.Name(u.release())
 			if opens {
@@ -207,17 +204,17 @@ func (u *rollout) baseRelease() []string {
 	if err != nil {
 		return nil
 	}
-	return []string{(*platform.Platform)(older).ID()}
+	return []string{older.ID()}
 }
 
-func (u *rollout) open(x *root.Index) {
+func (u *rollout) open(x *release.Index) {
 	if x.Rollout == nil || x.Rollout.Release != u.release() {
-		x.Rollout = &root.Rollout{Release: u.release(), Opened: time.Now().UTC().Truncate(time.Second)}
+		x.Rollout = &release.Rollout{Release: u.release(), Opened: time.Now().UTC().Truncate(time.Second)}
 	}
 }
 
 // refuseSecond lets a rollout replace an open one only if it takes all that one's accounts.
-func (u *rollout) refuseSecond(index root.Index, survey root.Survey) error {
+func (u *rollout) refuseSecond(index release.Index, survey release.Survey) error {
 	if index.Rollout == nil || index.Rollout.Release == u.release() {
 		return nil
 	}

@@ -2,8 +2,8 @@ package reconcile
 
 import (
 	"github.com/sitedesk/sitedesk-account/internal/fleet"
-	"github.com/sitedesk/sitedesk-account/internal/pass"
-	"github.com/sitedesk/sitedesk-account/internal/root"
+	"github.com/sitedesk/sitedesk-account/internal/harness"
+	"github.com/sitedesk/sitedesk-account/internal/release"
 	"github.com/sitedesk/sitedesk-account/templates"
 )
 
@@ -27,14 +27,14 @@ type Options struct {
 
 // Targets lists the accounts under a root that the options choose.
 func (o Options) Targets(dir string) (fleet.Targets, error) {
-	return fleet.Root(dir, pass.WithPlugins(o.Selector))
+	return fleet.Root(dir, release.WithPlugins(o.Selector))
 }
 
 // Fleet returns the options of a run that the history knows by this command.
 func (o Options) Fleet(command string) fleet.Options {
 	run := o.As(command)
 	run.Jobs, run.Progress = o.Jobs, o.Progress
-	run.Account.Platform = pass.OrDefaults(o.Platform).Dir()
-	run.BeforeMigration = root.ReplaceOutdatedCopy(o.Program)
+	run.Account.Platform = templates.OrDefaults(o.Platform).Dir()
+	run.BeforeMigration = harness.ReplaceOutdatedCopy(o.Program)
 	return run
 }

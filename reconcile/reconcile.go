@@ -9,12 +9,10 @@ import (
 
 	"github.com/sitedesk/sitedesk-account/internal/fleet"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
-	"github.com/sitedesk/sitedesk-account/internal/pass"
+	"github.com/sitedesk/sitedesk-account/internal/harness"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
-	"github.com/sitedesk/sitedesk-account/internal/planner/hooks"
-	"github.com/sitedesk/sitedesk-account/internal/planner/specialists"
-	"github.com/sitedesk/sitedesk-account/internal/planner/upgrade"
-	"github.com/sitedesk/sitedesk-account/internal/root"
+	"github.com/sitedesk/sitedesk-account/internal/release"
+	"github.com/sitedesk/sitedesk-account/registry"
 )
 
 // Root reconciles every account under a root. An account that fails stops no
@@ -43,14 +41,14 @@ func Accounts(ctx context.Context, dirs []string, opts Options) (Summary, error)
 // RoutingLines reconciles only the routing lines of one directory, which needs
 // no SCHEMA.md or account.json. The error is the result's.
 func RoutingLines(ctx context.Context, dir string, opts Options) (Result, error) {
-	releases, run := pass.NewReleases(opts.Platform), opts.Fleet("agents-md")
+	releases, run := release.NewResolver(opts.Platform), opts.Fleet("agents-md")
 	run.AnyDir = true
 	result, _ := fleet.One(ctx, dir, run, fleet.Plain(func(d *plan.Draft) {
 		from := releases.Templates(d)
-		for _, err := range (specialists.Routing{Template: from.Admin()}).Plan(d) {
+		for _, err := range (registry.Routing{Template: from.Admin()}).Plan(d) {
 			d.Fail(err)
 		}
-		upgrade.RecordCreated(d, from)
+		release.RecordCreated(d, from)
 	}))
 	if opts.Report != nil {
 		opts.Report(result)
@@ -59,14 +57,14 @@ func RoutingLines(ctx context.Context, dir string, opts Options) (Result, error)
 }
 
 func (o Options) run(ctx context.Context, targets fleet.Targets) (Summary, error) {
-	releases, run := pass.NewReleases(o.Platform), o.Fleet("reconcile")
+	releases, run := NewPlanners(o.Platform), o.Fleet("reconcile")
 	run.BeforeWrite = releases.StoreNamed(ctx)
-	placed := root.GuardCopy{Source: o.Program, Needs: (*hooks.Host).Repair}.Place(ctx, targets, run)
+	placed := harness.GuardCopy{Source: o.Program, Needs: (*harness.Host).Repair}.Place(ctx, targets, run)
 	repair := func(d *plan.Draft) { placed.Host.Repair(d) }
 	summary, err := placed.Run(ctx, targets, run, func(d *plan.Draft) {
-		releases.Planner(d).Plan(d, upgrade.Result{}, repair)
+		releases.Planner(d).Plan(d, release.Result{}, repair)
 		standing, _ := releases.Cache.Standing(d) // the planner has reported a damaged record
-		standing.ReportRenames(d)
+		registry.ReportRenames(d, standing)
 	}, o.Report)
 	for _, dir := range targets.Roots() {
 		err = errors.Join(err, releases.Reconciled(ctx, releases.Root(dir), o.DryRun || o.Diff))

@@ -11,20 +11,6 @@ import (
 
 const sample = "../e2e/testdata/accounts/5e6f7a8b-stale-line"
 
-func ExampleStatus() {
-	report, err := registry.Status(context.Background(), sample, registry.StatusOptions{})
-	if err != nil {
-		log.Fatal(err)
-	}
-	for _, s := range report.Specialists {
-		fmt.Printf("%s: %s\n", s.Name, s.Status)
-	}
-	// Output:
-	// bookkeeper: ok
-	// copywriter: disabled (operator)
-	// surveyor: missing file
-}
-
 func ExampleDisable() {
 	s, err := registry.Disable(context.Background(), sample, "bookkeeper", registry.Options{Write: fleet.ReadOnly})
 	if err != nil {

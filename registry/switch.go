@@ -1,5 +1,5 @@
-// Package registry switches an account's specialists off and on, and reports
-// their state. A specialist is live, or parked and named in the disabled store.
+// Package registry switches an account's specialists off and on, and keeps
+// their routing lines. A specialist is live, or parked and named in the disabled store.
 package registry
 
 import (
@@ -9,9 +9,8 @@ import (
 
 	"github.com/sitedesk/sitedesk-account/internal/fleet"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
-	"github.com/sitedesk/sitedesk-account/internal/pass"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
-	"github.com/sitedesk/sitedesk-account/internal/planner/specialists"
+	"github.com/sitedesk/sitedesk-account/internal/specialist"
 	"github.com/sitedesk/sitedesk-account/templates"
 )
 
@@ -25,8 +24,8 @@ type Options struct {
 	ResetStore bool
 }
 
-// Switch is the result of Disable or Enable.
-type Switch struct {
+// Switched is the result of Disable or Enable.
+type Switched struct {
 	Account  string `json:"account"`  // the directory's name
 	Slug     string `json:"slug"`     // the specialist's name
 	Disabled bool   `json:"disabled"` // what the store says afterwards
@@ -46,8 +45,8 @@ type Switch struct {
 	Result     plan.Result `json:"-"` // a reconcile.Result
 }
 
-func newSwitch(name string, disabled bool, r plan.Result, routingErr error) (Switch, error) {
-	s := Switch{
+func newSwitch(name string, disabled bool, r plan.Result, routingErr error) (Switched, error) {
+	s := Switched{
 		Account: r.Account, Slug: name, Disabled: disabled, RoutingReconciled: r.Err == nil && routingErr == nil,
 		Run: r.Run, Changes: r.Changes, Findings: r.Findings, Diff: r.Diff, Error: r.Error, Code: text.CodeOf(r.Err),
 		RoutingErr: routingErr, Result: r,
@@ -60,22 +59,22 @@ func newSwitch(name string, disabled bool, r plan.Result, routingErr error) (Swi
 
 // Disable names a specialist in the store, parks its file and withholds its
 // routing line. Repeating it is harmless, and finishes an interrupted call.
-func Disable(ctx context.Context, dir, name string, opts Options) (Switch, error) {
+func Disable(ctx context.Context, dir, name string, opts Options) (Switched, error) {
 	return opts.setDisabled(ctx, dir, name, true)
 }
 
 // Enable is the reverse of Disable. The routing line comes back as it was.
-func Enable(ctx context.Context, dir, name string, opts Options) (Switch, error) {
+func Enable(ctx context.Context, dir, name string, opts Options) (Switched, error) {
 	return opts.setDisabled(ctx, dir, name, false)
 }
 
-func (o Options) setDisabled(ctx context.Context, dir, name string, disable bool) (Switch, error) {
+func (o Options) setDisabled(ctx context.Context, dir, name string, disable bool) (Switched, error) {
 	name = strings.TrimSuffix(name, ".md")
-	if err := specialists.CheckName(name); err != nil {
+	if err := specialist.CheckName(name); err != nil {
 		abs, _ := filepath.Abs(dir)
 		return newSwitch(name, false, fleet.Failure(abs, text.WithCode(text.CodeUnknownSpecialist, err)), nil)
 	}
-	request := pass.Switch{Name: name, Disable: disable, ResetStore: o.ResetStore}
+	request := Request{Name: name, Disable: disable, ResetStore: o.ResetStore}
 	run, planner := request.Planner(o.Write, o.Platform)
 	run.AnyDir, run.LockFirst = true, true
 	result, routingErr := fleet.One(ctx, dir, run, planner)
@@ -99,7 +98,7 @@ func storedAsDisabled(ctx context.Context, dir, name string) bool {
 		dir,
 		fleet.Options{Write: fleet.ReadOnly, AnyDir: true},
 		func(d *plan.Draft) bool {
-			store, _ := specialists.ReadStore(d)
+			store, _ := ReadStore(d)
 			return store.Names.Has(name)
 		},
 	)

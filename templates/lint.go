@@ -1,10 +1,5 @@
 package templates
 
-import "github.com/sitedesk/sitedesk-account/internal/platform"
-
-// Defect is one thing that is wrong with a platform directory.
-type Defect = platform.Defect
-
 // LintReport is what Lint found.
 type LintReport struct {
 	Release string   `json:"release,omitempty"` // its id, unless Load would refuse it
@@ -15,6 +10,6 @@ type LintReport struct {
 // reads, and specialists that a harness would misread. The error is for a
 // directory that cannot be read at all.
 func Lint(dir string) (LintReport, error) {
-	id, defects, err := platform.Lint(dir, (*platform.Platform)(Defaults()))
+	id, defects, err := lint(dir, Defaults())
 	return LintReport{id, defects}, err
 }

@@ -7,7 +7,6 @@ import (
 	"testing"
 
 	"github.com/sitedesk/sitedesk-account/internal/format/schema"
-	"github.com/sitedesk/sitedesk-account/internal/platform"
 )
 
 func TestDefaultsPassTheRulesOfLoad(t *testing.T) {
@@ -18,7 +17,7 @@ func TestDefaultsPassTheRulesOfLoad(t *testing.T) {
 
 // The platform's older scripts depend on these names, in this order.
 func TestDefaultFences(t *testing.T) {
-	doc := (*platform.Platform)(Defaults()).Schema()
+	doc := Defaults().Schema()
 	for kind, want := range map[schema.FenceKind]string{
 		schema.Allowed: "projects contacts documents url-get output generated extracted uploads agents specialists sites public " +
 			"cache secrets state logs tmp .quarantine SCHEMA.md account.json AGENTS.md .claude .git",

@@ -8,13 +8,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sitedesk/sitedesk-account/internal/cli/view"
-	"github.com/sitedesk/sitedesk-account/internal/ops"
+	"github.com/sitedesk/sitedesk-account/internal/history"
 )
 
 type auditCommand struct {
 	ui      *view.Console
 	walk    walkFlags
-	filter  ops.AuditFilter
+	filter  history.AuditFilter
 	since   string
 	summary bool
 }
@@ -63,11 +63,11 @@ func (c *auditCommand) run(cmd *cobra.Command, args []string) (err error) {
 		c.walk.Progress = c.ui.Progress("audit")
 	}
 	if c.summary {
-		summary, err := ops.SummarizeAudit(cmd.Context(), c.walk.Walk, c.filter)
+		summary, err := history.SummarizeAudit(cmd.Context(), c.walk.Walk, c.filter)
 		c.ui.AuditSummary(summary)
 		return err
 	}
-	events, err := ops.Audit(cmd.Context(), c.walk.Walk, c.filter)
+	events, err := history.Audit(cmd.Context(), c.walk.Walk, c.filter)
 	c.ui.AuditEvents(events, c.walk.All)
 	return err
 }

@@ -5,7 +5,7 @@ import (
 
 	"github.com/sitedesk/sitedesk-account/internal/cli/view"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
-	"github.com/sitedesk/sitedesk-account/internal/ops"
+	"github.com/sitedesk/sitedesk-account/provision"
 )
 
 func newConflicts(ui *view.Console) *cobra.Command {
@@ -25,7 +25,7 @@ them. A conflict that several accounts have is shown once. It needs no platform.
 				return err
 			}
 			walk.Progress = ui.Progress("conflicts")
-			open, err := ops.Conflicts(cmd.Context(), walk.Walk)
+			open, err := provision.Conflicts(cmd.Context(), walk.Walk)
 			ui.Conflicts(walk.Walk, open)
 			return err
 		},
@@ -80,5 +80,5 @@ func (c *resolveCommand) run(cmd *cobra.Command, args []string) error {
 	}
 	rep := c.write.newRun(c.ui, "resolve")
 	c.walk.Progress = c.ui.Progress("resolve")
-	return rep.Close(ops.Resolve(cmd.Context(), c.walk.Walk, c.write.options(), args[1], c.take, rep.Account))
+	return rep.Close(provision.Resolve(cmd.Context(), c.walk.Walk, c.write.options(), args[1], c.take, rep.Account))
 }

@@ -9,9 +9,8 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/cli/view"
 	"github.com/sitedesk/sitedesk-account/internal/fleet"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
-	"github.com/sitedesk/sitedesk-account/internal/ops"
-	"github.com/sitedesk/sitedesk-account/internal/pass"
-	"github.com/sitedesk/sitedesk-account/internal/root"
+	"github.com/sitedesk/sitedesk-account/internal/harness"
+	"github.com/sitedesk/sitedesk-account/internal/release"
 )
 
 // jsonFlag declares --json, by which Run chooses the view.
@@ -55,7 +54,7 @@ func (f *writeFlags) registerFold(cmd *cobra.Command) {
 // options gives the flags as operations take them: there, a timeout of 0 is the default.
 func (f *writeFlags) options() fleet.Write {
 	w := f.Write
-	w.BeforeMigration = root.ReplaceOutdatedCopy(ownProgram())
+	w.BeforeMigration = harness.ReplaceOutdatedCopy(ownProgram())
 	w.Diff = w.Diff || f.fold
 	if w.LockTimeout <= 0 {
 		w.LockTimeout = -1
@@ -106,7 +105,7 @@ func (f *walkFlags) check(args []string, several bool) error {
 	if err := f.Check(); err != nil {
 		return usagef("%w", err)
 	}
-	f.Paths, f.Selector = args, pass.WithPlugins(f.Selector)
+	f.Paths, f.Selector = args, release.WithPlugins(f.Selector)
 	return nil
 }
 
@@ -142,7 +141,7 @@ func completeDirs(*cobra.Command, []string, string) ([]string, cobra.ShellCompDi
 
 // checkGuardBin vets --guard-bin, if it was given, and makes it absolute.
 func checkGuardBin(name string) (string, error) {
-	program, err := ops.CheckGuardBin(name)
+	program, err := harness.CheckProgram(name)
 	if err != nil {
 		return "", usagef("--guard-bin: %w", err)
 	}

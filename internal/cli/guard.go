@@ -6,8 +6,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sitedesk/sitedesk-account/internal/cli/view"
+	"github.com/sitedesk/sitedesk-account/internal/guard"
 	"github.com/sitedesk/sitedesk-account/internal/guard/hook"
-	"github.com/sitedesk/sitedesk-account/internal/ops"
 )
 
 func newGuard(ui *view.Console) *cobra.Command {
@@ -65,12 +65,12 @@ outside any account, it judges each path by the account that holds it.`,
 			if len(paths) == 0 || slices.Contains(paths, "") {
 				return usagef("name the paths to check")
 			}
-			result, err := ops.GuardCheck(account, paths)
+			result, err := guard.Check(account, paths)
 			if err != nil {
 				return usagef("--account: %w", err)
 			}
 			ui.GuardCheck(result)
-			if slices.ContainsFunc(result.Paths, func(c ops.CheckedPath) bool { return !c.Allowed }) {
+			if slices.ContainsFunc(result.Paths, func(c guard.CheckedPath) bool { return !c.Allowed }) {
 				return &exitError{code: hook.Blocked}
 			}
 			return nil

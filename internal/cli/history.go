@@ -4,7 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sitedesk/sitedesk-account/internal/cli/view"
-	"github.com/sitedesk/sitedesk-account/internal/ops"
+	"github.com/sitedesk/sitedesk-account/internal/history"
 )
 
 type historyCommand struct {
@@ -39,7 +39,7 @@ func (c *historyCommand) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	out := view.NewHistory(c.ui, c.walk.All, c.id != "", c.diff)
-	summary, err := ops.History(cmd.Context(), c.walk.Walk, c.id, c.diff, out.Account)
+	summary, err := history.List(cmd.Context(), c.walk.Walk, c.id, c.diff, out.Account)
 	out.Close(args[0], summary, err)
 	return err
 }

@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sitedesk/sitedesk-account/internal/cli/view"
-	"github.com/sitedesk/sitedesk-account/internal/ops"
+	"github.com/sitedesk/sitedesk-account/internal/harness"
 )
 
 func newHooks(ui *view.Console) *cobra.Command {
@@ -40,7 +40,7 @@ func (f *hookFlags) register(cmd *cobra.Command, byDefault string) {
 
 func completeHarnesses(cmd *cobra.Command) {
 	var names []string
-	for _, h := range ops.Harnesses() {
+	for _, h := range harness.All() {
 		names = append(names, string(h))
 	}
 	_ = cmd.RegisterFlagCompletionFunc(
@@ -50,7 +50,7 @@ func completeHarnesses(cmd *cobra.Command) {
 }
 
 // scope vets the call.
-func (f *hookFlags) scope(args []string, byDefault ...ops.Harness) (scope ops.HookScope, err error) {
+func (f *hookFlags) scope(args []string, byDefault ...harness.Harness) (scope harness.Scope, err error) {
 	switch {
 	case f.home && (len(args) > 0 || f.All || len(f.Flags()) > 0):
 		return scope, usagef("--home takes no account and no root")
@@ -59,9 +59,9 @@ func (f *hookFlags) scope(args []string, byDefault ...ops.Harness) (scope ops.Ho
 	case !f.home:
 		err = f.check(args, false)
 	}
-	scope = ops.HookScope{Walk: f.Walk, Home: f.home}
+	scope = harness.Scope{Walk: f.Walk, Home: f.home}
 	for _, name := range f.names {
-		h, err := ops.HarnessNamed(name)
+		h, err := harness.Named(name)
 		if err != nil {
 			return scope, usagef("--harness: %w", err)
 		}
@@ -76,7 +76,7 @@ func (f *hookFlags) scope(args []string, byDefault ...ops.Harness) (scope ops.Ho
 func newHooksInstall(ui *view.Console) *cobra.Command {
 	var f hookFlags
 	var write writeFlags
-	var how ops.HookOptions
+	var how harness.Options
 	var sandbox sandboxFlags
 	cmd := &cobra.Command{
 		Use:   "install DIR | --all ROOT | --home",
@@ -95,11 +95,11 @@ changes nothing.
   sitedesk-account hooks install /srv/accounts/acme --sandbox
   sitedesk-account hooks install --home --harness codex --trust`,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			scope, err := f.scope(args, ops.Claude)
+			scope, err := f.scope(args, harness.Claude)
 			if err != nil {
 				return err
 			}
-			if how.Trust && !slices.Contains(scope.Harnesses, ops.Codex) {
+			if how.Trust && !slices.Contains(scope.Harnesses, harness.Codex) {
 				return usagef("--trust is for Codex; add --harness codex, or leave it out")
 			}
 			if how.GuardBin, err = checkGuardBin(how.GuardBin); err != nil {
@@ -110,7 +110,7 @@ changes nothing.
 			}
 			report := write.newRun(ui, "hooks install")
 			scope.Progress = ui.Progress("hooks install")
-			return report.CloseHooksInstall(ops.InstallHooks(cmd.Context(), scope, write.options(), ownProgram(), how, report.Account))
+			return report.CloseHooksInstall(harness.Install(cmd.Context(), scope, write.options(), ownProgram(), how, report.Account))
 		},
 	}
 	f.register(cmd, "claude")
@@ -137,11 +137,11 @@ Run it as the user who runs the agents: Codex, OpenCode and pi keep their hooks
 in that user's settings.`,
 		Example: "  sitedesk-account hooks status /srv/accounts/acme",
 		RunE: func(cmd *cobra.Command, args []string) error {
-			scope, err := f.scope(args, ops.Harnesses()...)
+			scope, err := f.scope(args, harness.All()...)
 			if err != nil {
 				return err
 			}
-			report, err := ops.HookStatus(cmd.Context(), scope)
+			report, err := harness.Status(cmd.Context(), scope)
 			if report.Hooks != nil {
 				ui.HookStatus(report, scope.All, wide)
 			}

@@ -7,7 +7,7 @@ import (
 
 	"github.com/sitedesk/sitedesk-account/internal/cli/view"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
-	"github.com/sitedesk/sitedesk-account/internal/ops"
+	"github.com/sitedesk/sitedesk-account/internal/release"
 	"github.com/sitedesk/sitedesk-account/templates"
 )
 
@@ -35,7 +35,7 @@ an example plugin into DIR. It replaces no file.`,
 		Args:              exactArgs(1, "a directory for the platform"),
 		ValidArgsFunction: completeDirs,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			result := ops.InitPlatform(cmd.Context(), args[0], write.options())
+			result := templates.InitPlatform(cmd.Context(), args[0], write.options())
 			ui.PlatformInit(args[0], result, write.Write)
 			return result.Err
 		},
@@ -83,7 +83,7 @@ With --root, each may also be the id of a stored release, or "current".`,
 		Args:              exactArgs(2, "the old and the new platform"),
 		ValidArgsFunction: completeDirs,
 		RunE: func(_ *cobra.Command, args []string) error {
-			result, err := ops.DiffPlatforms(root, args[0], args[1])
+			result, err := release.Diff(root, args[0], args[1])
 			if err == nil {
 				ui.PlatformDiff(result)
 			}
@@ -107,7 +107,7 @@ func newPlatformList(ui *view.Console) *cobra.Command {
 			if args[0] == "" {
 				return usagef("the root's path is empty; name the directory that holds the accounts")
 			}
-			list, err := ops.ListReleases(cmd.Context(), args[0])
+			list, err := release.List(cmd.Context(), args[0])
 			ui.ReleaseList(list)
 			return err
 		},

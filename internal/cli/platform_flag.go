@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sitedesk/sitedesk-account/internal/cli/view"
-	"github.com/sitedesk/sitedesk-account/internal/ops"
+	"github.com/sitedesk/sitedesk-account/internal/release"
 	"github.com/sitedesk/sitedesk-account/reconcile"
 	"github.com/sitedesk/sitedesk-account/templates"
 )
@@ -46,25 +46,25 @@ func (f *platformFlag) load(cmd *cobra.Command, ui *view.Console) (*templates.Pl
 	}
 	p, err := templates.Load(dir)
 	if err == nil {
-		ui.Warn(ops.PlatformWarnings(p)...)
+		ui.Warn(p.Warnings()...)
 	}
 	return p, err
 }
 
 // loadRelease looks in the root that the command's first argument is, or is in.
 func (f *platformFlag) loadRelease(cmd *cobra.Command) (*templates.Platform, error) {
-	if f.release != ops.CurrentRelease && !ops.IsReleaseID(f.release) {
+	if f.release != release.Current && !release.IsID(f.release) {
 		return nil, usagef(
 			"--release: %q is not a release; give twelve hex digits, as platform list shows them, or %s",
 			f.release,
-			ops.CurrentRelease,
+			release.Current,
 		)
 	}
 	root := cmd.Flags().Arg(0)
 	if all, _ := cmd.Flags().GetBool("all"); !all && cmd.Annotations[rootKey] == "" {
 		root = filepath.Join(root, "..")
 	}
-	return ops.LoadRelease(root, f.release)
+	return release.LoadRelease(root, f.release)
 }
 
 // loadIfSound is load for a command that can do without: a platform that is

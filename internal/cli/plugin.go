@@ -4,8 +4,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sitedesk/sitedesk-account/internal/cli/view"
-	"github.com/sitedesk/sitedesk-account/internal/ops"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
+	"github.com/sitedesk/sitedesk-account/reconcile"
 )
 
 func newPlugin(ui *view.Console) *cobra.Command {
@@ -63,7 +63,7 @@ func pluginCommand(ui *view.Console, enabled bool, cmd *cobra.Command) *cobra.Co
 			return out.Close(plan.Summary{}, err)
 		}
 		walk.Progress = ui.Progress(command)
-		summary, err := ops.SetPlugin(cmd.Context(), walk.Walk, write.options(), p, args[1], enabled, out.Account)
+		summary, err := reconcile.SetPlugin(cmd.Context(), walk.Walk, write.options(), p, args[1], enabled, out.Account)
 		return out.CloseWithUndo(walk.Walk, summary, err)
 	}
 	platform.register(cmd)

@@ -10,7 +10,6 @@ import (
 
 	"github.com/sitedesk/sitedesk-account/internal/cli/view"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
-	"github.com/sitedesk/sitedesk-account/internal/ops"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 	"github.com/sitedesk/sitedesk-account/reconcile"
 )
@@ -98,7 +97,7 @@ func (c *reconcileCommand) run(cmd *cobra.Command, args []string) error {
 		succeeded := err == nil && summary.Failed == 0
 		err = errors.Join(
 			err,
-			ops.WriteMetrics(c.metricsFile, func(earlier string) string { return metrics.Text(summary, succeeded, earlier) }),
+			WriteMetrics(c.metricsFile, func(earlier string) string { return metrics.Text(summary, succeeded, earlier) }),
 		)
 	}
 	if err := rep.Close(summary, err); err != nil {

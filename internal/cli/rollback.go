@@ -5,7 +5,7 @@ import (
 
 	"github.com/sitedesk/sitedesk-account/internal/cli/view"
 	"github.com/sitedesk/sitedesk-account/internal/fleet"
-	"github.com/sitedesk/sitedesk-account/internal/ops"
+	"github.com/sitedesk/sitedesk-account/internal/release"
 	"github.com/sitedesk/sitedesk-account/provision"
 )
 
@@ -44,13 +44,13 @@ func (c *rollbackCommand) run(cmd *cobra.Command, args []string) error {
 	if err := c.walk.check(args, false); err != nil {
 		return err
 	}
-	if cmd.Flags().Changed("from") && !ops.IsReleaseID(c.from) {
+	if cmd.Flags().Changed("from") && !release.IsID(c.from) {
 		return usagef("--from: %q is not the id of a release; give twelve hex digits, as platform list shows them", c.from)
 	}
 	rep := c.write.newRun(c.ui, "rollback")
 	rep.Quiet = c.quiet
 	opts := provision.RollbackOptions{Options: runOptions(nil, &c.write, &c.walk), From: c.from}
 	opts.Progress, opts.Report = c.ui.Progress("rollback"), rep.Upgraded
-	done, err := ops.Rollback(cmd.Context(), args[0], opts)
+	done, err := provision.RollbackAndTally(cmd.Context(), args[0], opts)
 	return rep.CloseRollback(args[0], done, err)
 }

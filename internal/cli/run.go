@@ -12,7 +12,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sitedesk/sitedesk-account/internal/cli/view"
-	"github.com/sitedesk/sitedesk-account/internal/ops"
+	"github.com/sitedesk/sitedesk-account/internal/harness"
+	"github.com/sitedesk/sitedesk-account/internal/launch"
 )
 
 func newRun(ui *view.Console) *cobra.Command {
@@ -31,7 +32,7 @@ Where the sandbox is on, Codex must be started this way, which gives it the
 sandbox's rules as its permission profile.`,
 		Example: "  MOSAIC_AGENT_NAME=ada sitedesk-account run --home -- claude\n  cd /srv/accounts/acme && sitedesk-account run -- codex",
 		RunE: func(cmd *cobra.Command, argv []string) error {
-			if len(argv) == 0 || !home && !slices.Contains(ops.Harnesses(), ops.Harness(filepath.Base(argv[0]))) {
+			if len(argv) == 0 || !home && !slices.Contains(harness.All(), harness.Harness(filepath.Base(argv[0]))) {
 				return usagef("write it as: run --home -- CMD, or for an account: run -- HARNESS")
 			}
 			if err := checkStart(cmd.Context(), ui, argv, home); err != nil {
@@ -47,12 +48,12 @@ sandbox's rules as its permission profile.`,
 
 func checkStart(ctx context.Context, ui *view.Console, argv []string, home bool) error {
 	if !home {
-		if err := ops.CheckHooks(ctx, argv); err != nil {
+		if err := launch.CheckHooks(ctx, argv); err != nil {
 			return usagef("the guard would not run %w", err)
 		}
 		return nil
 	}
-	start, err := ops.CheckHome(ctx, argv)
+	start, err := launch.CheckHome(ctx, argv)
 	if err != nil {
 		return usagef("%w", err)
 	}
@@ -67,7 +68,7 @@ func runAgent(ui *view.Console, argv []string) error {
 	if err != nil {
 		return err
 	}
-	rules, err := ops.ConfinedCodex(argv)
+	rules, err := launch.ConfinedCodex(argv)
 	if err != nil {
 		return exitByCode(err)
 	}

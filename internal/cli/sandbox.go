@@ -10,7 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sitedesk/sitedesk-account/internal/cli/view"
-	"github.com/sitedesk/sitedesk-account/internal/ops"
+	"github.com/sitedesk/sitedesk-account/internal/guard/sandbox"
+	"github.com/sitedesk/sitedesk-account/internal/launch"
 )
 
 func startsConfined(args []string) bool {
@@ -64,7 +65,7 @@ Nothing is run if the schema cannot be read or the kernel cannot enforce it
 			if len(argv) == 0 {
 				return usagef("write it as: sandbox run [--account DIR] -- COMMAND")
 			}
-			return commandExit(ops.RunInSandbox(account, argv, serveSettings))
+			return commandExit(launch.RunInSandbox(account, argv, serveSettings))
 		},
 	}
 	accountFlag(cmd, &account)
@@ -82,7 +83,7 @@ what this kernel can enforce. It writes nothing.`,
 		Example: "  sitedesk-account sandbox show --account /srv/accounts/acme",
 		Args:    cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			report, err := ops.ShowSandbox(account)
+			report, err := launch.ShowSandbox(account)
 			if err == nil {
 				ui.Sandbox(report)
 			}
@@ -96,7 +97,7 @@ what this kernel can enforce. It writes nothing.`,
 
 // newSandboxShell is what the script that harnesses take for bash runs.
 func newSandboxShell(*view.Console) *cobra.Command {
-	var shell ops.SandboxShell
+	var shell sandbox.Shell
 	cmd := &cobra.Command{
 		Use:     "shell --account DIR | --harness H -- [ARG]...",
 		Short:   "Start bash for a harness, confined where the sandbox is on",
@@ -116,7 +117,7 @@ func newSandboxShell(*view.Console) *cobra.Command {
 // commandExit ends this process as the command that it ran did.
 func commandExit(code int, err error) error {
 	const cannotStart, notFound = 126, 127 // as in a shell
-	switch failed := errors.As(err, new(*ops.StartError)); {
+	switch failed := errors.As(err, new(*sandbox.StartError)); {
 	case failed && (errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist)):
 		return &exitError{notFound, err}
 	case failed:

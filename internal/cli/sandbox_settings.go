@@ -14,7 +14,9 @@ import (
 
 	"github.com/sitedesk/sitedesk-account/internal/cli/view"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
-	"github.com/sitedesk/sitedesk-account/internal/ops"
+	"github.com/sitedesk/sitedesk-account/internal/guard/sandbox"
+	"github.com/sitedesk/sitedesk-account/internal/launch"
+	"github.com/sitedesk/sitedesk-account/internal/settings"
 )
 
 // A confined process cannot write the settings file, so the sandbox's parent
@@ -28,7 +30,7 @@ func served(command string) bool { return command == "set" || command == "unset"
 // closedInSandbox reports a command that writes, runs confined, and is not served.
 func closedInSandbox(cmd *cobra.Command) bool {
 	dryRun := cmd.Flag("dry-run")
-	return ops.Confined() && dryRun != nil && !dryRun.Changed && !served(cmd.Name())
+	return sandbox.Confined() && dryRun != nil && !dryRun.Changed && !served(cmd.Name())
 }
 
 // forwardFromSandbox has the parent run the served commands when this process is confined.
@@ -44,17 +46,17 @@ func forwardFromSandbox(ui *view.Console, settings *cobra.Command) *cobra.Comman
 func forward(ui *view.Console, cmd *cobra.Command) {
 	local := cmd.RunE
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if !ops.Confined() || cmd.Context().Value(serving{}) != nil {
+		if !sandbox.Confined() || cmd.Context().Value(serving{}) != nil {
 			return local(cmd, args)
 		}
 		flag := func(name string) string { return cmd.Flag(name).Value.String() }
-		account, own := ops.AccountOfSettings(
-			ops.SettingsPaths{Account: flag("account"), Contract: flag("contract"), File: flag("file")},
+		account, own := launch.AccountOfSettings(
+			settings.Paths{Account: flag("account"), Contract: flag("contract"), File: flag("file")},
 		)
 		if !own {
 			return local(cmd, args) // a file of the agent's own, which the kernel's rules cover
 		}
-		req := ops.SettingsRequest{Command: cmd.Name(), Args: args, Flags: map[string]string{}}
+		req := sandbox.Request{Command: cmd.Name(), Args: args, Flags: map[string]string{}}
 		if account != "" {
 			req.Account, _ = filepath.Abs(account) // fails only where no account can be found either
 		}
@@ -63,7 +65,7 @@ func forward(ui *view.Console, cmd *cobra.Command) {
 				req.Flags[f.Name] = f.Value.String()
 			}
 		})
-		reply, err := ops.AskSandboxParent(req)
+		reply, err := sandbox.Ask(req)
 		if err != nil {
 			return err
 		}
@@ -80,19 +82,19 @@ func forward(ui *view.Console, cmd *cobra.Command) {
 type serving struct{}
 
 // serveSettings is the parent's side. It trusts nothing in the request but its account.
-func serveSettings(req ops.SettingsRequest) ops.SettingsReply {
+func serveSettings(req sandbox.Request) sandbox.Reply {
 	if !served(req.Command) {
-		return ops.SettingsReply{Refusal: "from the sandbox, only settings set and settings unset can write"}
+		return sandbox.Reply{Refusal: "from the sandbox, only settings set and settings unset can write"}
 	}
 	args := []string{"settings", req.Command, "--account=" + req.Account}
 	for name, value := range req.Flags {
 		if !slices.Contains(servedFlags, name) {
-			return ops.SettingsReply{Refusal: "--" + name + " cannot be used from the sandbox"}
+			return sandbox.Reply{Refusal: "--" + name + " cannot be used from the sandbox"}
 		}
 		args = append(args, "--"+name+"="+value)
 	}
 	var stdout, stderr bytes.Buffer
 	ui := view.NewConsole(strings.NewReader(""), view.Stream{Writer: &stdout}, view.Stream{Writer: &stderr})
 	code := Run(context.WithValue(context.Background(), serving{}, true), ui, "", slices.Concat(args, []string{"--"}, req.Args))
-	return ops.SettingsReply{Code: code, Stdout: stdout.String(), Stderr: stderr.String()}
+	return sandbox.Reply{Code: code, Stdout: stdout.String(), Stderr: stderr.String()}
 }

@@ -7,7 +7,7 @@ import (
 
 	"github.com/sitedesk/sitedesk-account/internal/cli/view"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
-	"github.com/sitedesk/sitedesk-account/internal/ops"
+	"github.com/sitedesk/sitedesk-account/internal/settings"
 )
 
 func newSettings(ui *view.Console) *cobra.Command {
@@ -45,7 +45,7 @@ A key that the contract does not class is guarded. Anyone may read any setting.`
 }
 
 // settingsFlags say which files a settings command works on.
-type settingsFlags struct{ ops.SettingsPaths }
+type settingsFlags struct{ settings.Paths }
 
 func (f *settingsFlags) register(cmd *cobra.Command) {
 	f.registerContract(cmd)
@@ -60,7 +60,7 @@ func (f *settingsFlags) registerContract(cmd *cobra.Command) {
 }
 
 func (f *settingsFlags) completeKey(_ *cobra.Command, args []string, _ string) (keys []string, _ cobra.ShellCompDirective) {
-	list, _ := ops.ListSettings(f.SettingsPaths)
+	list, _ := settings.List(f.Paths)
 	if len(args) == 0 {
 		for _, s := range list.Settings {
 			keys = append(keys, cobra.CompletionWithDesc(text.Printable(s.Key), s.Reason))
@@ -88,16 +88,16 @@ account's value and whether it is the default.`,
 			if err := walk.check([]string{root}, false); err != nil {
 				return err
 			}
-			if walk.All && where.SettingsPaths != (ops.SettingsPaths{}) {
+			if walk.All && where.Paths != (settings.Paths{}) {
 				return usagef("--all reads each account's own files; leave out --account, --contract, --defaults and --file")
 			} else if walk.All {
 				out := view.NewRootSetting(ui)
 				walk.Progress = ui.Progress("settings get")
-				summary, err := ops.GetSettingAll(cmd.Context(), walk.Walk, args[0], out.Account)
+				summary, err := settings.GetAll(cmd.Context(), walk.Walk, args[0], out.Account)
 				out.Close(summary, err)
 				return err
 			}
-			s, err := ops.GetSetting(where.SettingsPaths, args[0])
+			s, err := settings.Get(where.Paths, args[0])
 			ui.Warn(s.Warnings...)
 			if err == nil {
 				ui.Setting(s)
@@ -121,7 +121,7 @@ func newSettingsList(ui *view.Console) *cobra.Command {
 		Example: `  sitedesk-account settings list --account /srv/accounts/acme`,
 		Args:    cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			list, err := ops.ListSettings(where.SettingsPaths)
+			list, err := settings.List(where.Paths)
 			ui.Warn(list.Warnings...)
 			if err == nil {
 				ui.SettingsList(list)
@@ -146,7 +146,7 @@ standard input, and an OLD that does not exist counts as empty.`,
 		Example: `  sitedesk-account settings check /srv/accounts/acme/.claude/agent-settings.yml /tmp/edited.yml`,
 		Args:    exactArgs(2, "the old and the new settings file"),
 		RunE: func(_ *cobra.Command, args []string) error {
-			verdict, err := ops.CheckSettings(where.SettingsPaths, args[0], args[1], ui.In)
+			verdict, err := settings.CheckFiles(where.Paths, args[0], args[1], ui.In)
 			ui.Warn(verdict.Warnings...)
 			if err != nil {
 				return exitByCode(err)
@@ -175,7 +175,7 @@ by default, and a file that does not parse.`,
   sitedesk-account settings lint --contract platform/templates/settings/settings-classes.md`,
 		Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			lint, err := ops.LintSettings(where.SettingsPaths)
+			lint, err := settings.LintFiles(where.Paths)
 			ui.Warn(lint.Warnings...)
 			if err != nil {
 				return exitByCode(err)

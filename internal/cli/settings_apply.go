@@ -4,7 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sitedesk/sitedesk-account/internal/cli/view"
-	"github.com/sitedesk/sitedesk-account/internal/ops"
+	"github.com/sitedesk/sitedesk-account/internal/settings"
 )
 
 func newSettingsApply(ui *view.Console) *cobra.Command {
@@ -22,7 +22,7 @@ nothing is written, and the exit is 4. The guard blocks this command for agents.
 		Example: `  sitedesk-account settings apply /tmp/edited.yml --account /srv/accounts/acme --confirm spend.daily_cap`,
 		Args:    exactArgs(1, "the new settings file"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			applied, err := ops.ApplySettings(cmd.Context(), where.SettingsPaths, flags.options(), args[0], ui.In, confirmed)
+			applied, err := settings.Apply(cmd.Context(), where.Paths, flags.options(), args[0], ui.In, confirmed)
 			ui.SettingsApplied(applied, flags.Write)
 			return exitByCode(err)
 		},

@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sitedesk/sitedesk-account/internal/cli/view"
-	"github.com/sitedesk/sitedesk-account/internal/ops"
+	"github.com/sitedesk/sitedesk-account/internal/settings"
 )
 
 func newSettingsSet(ui *view.Console) *cobra.Command {
@@ -34,7 +34,7 @@ default it stays text. Put -- before a VALUE that starts with a dash.`,
 			if cmd.Flags().Changed("consent") && consent != "yes" && consent != "no" {
 				return usagef("--consent takes the user's answer, yes or no; got %q", answer)
 			}
-			change, err := ops.SetSetting(cmd.Context(), where.SettingsPaths, flags.options(), args[0], args[1], consent)
+			change, err := settings.Set(cmd.Context(), where.Paths, flags.options(), args[0], args[1], consent)
 			ui.SettingChange("set", change, flags.Write)
 			return exitByCode(err)
 		},
@@ -64,7 +64,7 @@ no consent. A guarded key exits 4.`,
 		Args:              exactArgs(1, "one key"),
 		ValidArgsFunction: where.completeKey,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			change, err := ops.UnsetSetting(cmd.Context(), where.SettingsPaths, flags.options(), args[0])
+			change, err := settings.Unset(cmd.Context(), where.Paths, flags.options(), args[0])
 			ui.SettingChange("unset", change, flags.Write)
 			return exitByCode(err)
 		},

@@ -4,8 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sitedesk/sitedesk-account/internal/cli/view"
-	"github.com/sitedesk/sitedesk-account/internal/ops"
-	"github.com/sitedesk/sitedesk-account/registry"
+	"github.com/sitedesk/sitedesk-account/internal/status"
 )
 
 type statusCommand struct {
@@ -46,19 +45,19 @@ func (c *statusCommand) run(cmd *cobra.Command, args []string) (err error) {
 	if err := c.walk.check(args, false); err != nil {
 		return err
 	}
-	opts := registry.StatusOptions{Selector: c.walk.Selector, Jobs: c.walk.Jobs}
-	if opts.ChromeDown, err = ops.ChromeDown(cmd.Context(), c.chrome); err != nil {
+	opts := status.Options{Selector: c.walk.Selector, Jobs: c.walk.Jobs}
+	if opts.ChromeDown, err = status.ChromeDown(cmd.Context(), c.chrome); err != nil {
 		return usagef("--chrome: %w", err)
 	}
 	if opts.Platform, err = c.platform.loadIfSound(cmd, c.ui); err != nil {
 		return err
 	}
 	if !c.walk.All {
-		report, err := registry.Status(cmd.Context(), args[0], opts)
+		report, err := status.One(cmd.Context(), args[0], opts)
 		c.ui.Status(report, c.wide)
 		return err
 	}
 	out := view.NewRootStatus(c.ui, c.verbose, c.wide)
 	opts.Progress = c.ui.Progress("status")
-	return out.Close(ops.StatusAll(cmd.Context(), args[0], opts, out.Account))
+	return out.Close(status.All(cmd.Context(), args[0], opts, out.Account))
 }

@@ -4,7 +4,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sitedesk/sitedesk-account/internal/cli/view"
-	"github.com/sitedesk/sitedesk-account/internal/ops"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 	"github.com/sitedesk/sitedesk-account/registry"
 )
@@ -42,14 +41,14 @@ With --all it is one run, as for disable.`,
 
 type switchCommand struct {
 	ui       *view.Console
-	request  ops.Switch
+	request  registry.Request
 	platform platformFlag
 	write    writeFlags
 	walk     walkFlags
 }
 
 func newSwitch(ui *view.Console, disable bool, cmd *cobra.Command) *cobra.Command {
-	c := &switchCommand{ui: ui, request: ops.Switch{Disable: disable}}
+	c := &switchCommand{ui: ui, request: registry.Request{Disable: disable}}
 	cmd.GroupID, cmd.RunE, cmd.ValidArgsFunction = groupSpecialists, c.run, completeDirs
 	cmd.Args = exactArgs(2, "the account's directory and the specialist")
 	c.platform.register(cmd)
@@ -90,6 +89,6 @@ func (c *switchCommand) runAll(cmd *cobra.Command) error {
 		return out.Close(plan.Summary{}, err)
 	}
 	c.walk.Progress = c.ui.Progress(cmd.Name())
-	summary, err := ops.SwitchAll(cmd.Context(), c.walk.Walk, c.write.options(), p, c.request, out.Account)
+	summary, err := registry.SwitchAll(cmd.Context(), c.walk.Walk, c.write.options(), p, c.request, out.Account)
 	return out.CloseWithUndo(c.walk.Walk, summary, err)
 }

@@ -4,7 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sitedesk/sitedesk-account/internal/cli/view"
-	"github.com/sitedesk/sitedesk-account/provision"
+	"github.com/sitedesk/sitedesk-account/internal/history"
 )
 
 type undoCommand struct {
@@ -46,11 +46,11 @@ func (c *undoCommand) run(cmd *cobra.Command, args []string) error {
 		return usagef("name the run with --run ID; history lists them")
 	}
 	rep := c.write.newRun(c.ui, "undo")
-	opts := provision.UndoOptions{Options: runOptions(nil, &c.write, &c.walk), Run: c.id, Force: c.force}
+	opts := history.UndoOptions{Options: runOptions(nil, &c.write, &c.walk), Run: c.id, Force: c.force}
 	opts.Report, opts.Progress = rep.Account, c.ui.Progress("undo")
-	undo := provision.Undo
+	undo := history.Undo
 	if c.walk.All {
-		undo = provision.UndoAll
+		undo = history.UndoAll
 	}
 	done, err := undo(cmd.Context(), args[0], opts)
 	return rep.CloseUndo(done, len(c.walk.Flags()) > 0, err)

@@ -7,8 +7,8 @@ import (
 
 	"github.com/sitedesk/sitedesk-account/internal/cli/view"
 	"github.com/sitedesk/sitedesk-account/internal/fleet"
-	"github.com/sitedesk/sitedesk-account/internal/ops"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
+	"github.com/sitedesk/sitedesk-account/internal/release"
 	"github.com/sitedesk/sitedesk-account/provision"
 )
 
@@ -50,7 +50,7 @@ func (f *templateFlags) options(
 	if opts.Sandbox, err = f.sandbox.value(); err != nil {
 		return opts, err
 	}
-	if cmd.Flags().Changed("expect") && !ops.IsReleaseID(opts.Expect) {
+	if cmd.Flags().Changed("expect") && !release.IsID(opts.Expect) {
 		return opts, usagef(
 			"--expect: %q is not the id of a release; give the twelve hex digits that the preview showed",
 			opts.Expect,
@@ -120,7 +120,7 @@ func (c *upgradeCommand) run(cmd *cobra.Command, args []string) error {
 		return rep.Close(plan.Summary{}, err)
 	}
 	opts.Progress = c.ui.Progress("upgrade")
-	done, err := ops.Upgrade(cmd.Context(), args[0], opts)
+	done, err := provision.UpgradeAndTally(cmd.Context(), args[0], opts)
 	if err = rep.CloseUpgrade(args[0], done, err); err == nil && c.check && done.Changed > 0 {
 		return &exitError{code: exitFound}
 	}
@@ -130,7 +130,7 @@ func (c *upgradeCommand) run(cmd *cobra.Command, args []string) error {
 // checkRollout vets the flags that stage an upgrade, and puts them in its options.
 func (c *upgradeCommand) checkRollout(cmd *cobra.Command) error {
 	opts, given := &c.templates.opts, cmd.Flags().Changed
-	if err := ops.CheckBatches(opts.Batches); given("batch") && err != nil {
+	if err := provision.CheckBatches(opts.Batches); given("batch") && err != nil {
 		return usagef("--batch: %w", err)
 	}
 	if given("max-failures") {
@@ -141,7 +141,7 @@ func (c *upgradeCommand) checkRollout(cmd *cobra.Command) error {
 	}
 	if given("verify") {
 		// Most likely an unset shell variable, which must not pass for a check that succeeds.
-		opts.Verify = ops.VerifyCommand(c.verify, c.ui.LogWriter())
+		opts.Verify = provision.VerifyCommand(c.verify, c.ui.LogWriter())
 		if strings.TrimSpace(c.verify) == "" {
 			return usagef("--verify is empty; give a command, or leave the flag out")
 		}

@@ -9,12 +9,12 @@ import (
 	"time"
 
 	"github.com/sitedesk/sitedesk-account/internal/format/jsonedit"
-	"github.com/sitedesk/sitedesk-account/internal/ops"
+	"github.com/sitedesk/sitedesk-account/internal/history"
 )
 
 // AuditEvents prints a row for each event. A root may have very many, so only a
 // terminal's table is built whole.
-func (ui *Console) AuditEvents(a ops.AuditEvents, root bool) {
+func (ui *Console) AuditEvents(a history.AuditEvents, root bool) {
 	ui.startAudit(a.AuditGaps, len(a.Events))
 	switch {
 	case ui.JSON:
@@ -38,9 +38,9 @@ func (ui *Console) AuditEvents(a ops.AuditEvents, root bool) {
 }
 
 // eventsDocument is PrintJSON, an event at a time.
-func (ui *Console) eventsDocument(a ops.AuditEvents) {
+func (ui *Console) eventsDocument(a history.AuditEvents) {
 	events := a.Events
-	a.Events = []ops.AuditEvent{}
+	a.Events = []history.AuditEvent{}
 	head, tail, _ := strings.Cut(jsonedit.Marshal(a), "[")
 	ui.wroteJSON = true
 	ui.Printf("%s[", head)
@@ -54,7 +54,7 @@ func (ui *Console) eventsDocument(a ops.AuditEvents) {
 }
 
 // eventsTable has fewer columns than a pipe gets, so that it fits.
-func (ui *Console) eventsTable(events []ops.AuditEvent, root bool) {
+func (ui *Console) eventsTable(events []history.AuditEvent, root bool) {
 	columns := func(cells ...string) []string {
 		if !root {
 			cells = slices.Delete(cells, 1, 2)
@@ -64,7 +64,7 @@ func (ui *Console) eventsTable(events []ops.AuditEvent, root bool) {
 	var rows [][]string
 	for _, e := range events {
 		who, what, why := describeEvent(e)
-		if e.Kind != ops.AuditChange {
+		if e.Kind != history.AuditChange {
 			what = string(e.Kind) + " " + what
 		}
 		rows = append(rows, columns(ui.auditTime(e.Time), e.Account, orDash(who), orDash(what), orDash(why)))
@@ -72,8 +72,8 @@ func (ui *Console) eventsTable(events []ops.AuditEvent, root bool) {
 	ui.Table(columns(ui.timeHeading("TIME"), "ACCOUNT", "WHO", "WHAT", "WHY"), rows)
 }
 
-func describeEvent(e ops.AuditEvent) (who, what, why string) {
-	if e.Kind == ops.AuditChange {
+func describeEvent(e history.AuditEvent) (who, what, why string) {
+	if e.Kind == history.AuditChange {
 		return e.Actor, e.Command + " " + e.Subject, e.Why
 	}
 	why = e.Reason
@@ -86,7 +86,7 @@ func describeEvent(e ops.AuditEvent) (who, what, why string) {
 func orDash(cell string) string { return cmp.Or(strings.Trim(cell, " "), "-") }
 
 // AuditSummary prints a row for each reason and path.
-func (ui *Console) AuditSummary(s ops.AuditSummary) {
+func (ui *Console) AuditSummary(s history.AuditSummary) {
 	ui.startAudit(s.AuditGaps, len(s.Counts))
 	ui.Show(s, func() {
 		if len(s.Counts) == 0 {
@@ -104,7 +104,7 @@ func (ui *Console) AuditSummary(s ops.AuditSummary) {
 }
 
 // startAudit logs what could not be read, or that there is nothing to show.
-func (ui *Console) startAudit(gaps ops.AuditGaps, rows int) {
+func (ui *Console) startAudit(gaps history.AuditGaps, rows int) {
 	ui.StopProgress()
 	for _, w := range gaps.Warnings {
 		ui.Hint("warning: %s", w)

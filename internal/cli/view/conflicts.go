@@ -6,11 +6,11 @@ import (
 
 	"github.com/sitedesk/sitedesk-account/internal/fleet"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
-	"github.com/sitedesk/sitedesk-account/internal/ops"
+	"github.com/sitedesk/sitedesk-account/provision"
 )
 
 // Conflicts prints each open conflict with its three texts, and how to settle them.
-func (ui *Console) Conflicts(w fleet.Walk, open ops.OpenConflicts) {
+func (ui *Console) Conflicts(w fleet.Walk, open provision.OpenConflicts) {
 	ui.StopProgress()
 	for _, failed := range open.Failures {
 		ui.LogResult("conflicts", failed, false, true)
@@ -39,7 +39,7 @@ func (ui *Console) Conflicts(w fleet.Walk, open ops.OpenConflicts) {
 	})
 }
 
-func (ui *Console) conflict(c ops.Conflict) {
+func (ui *Console) conflict(c provision.Conflict) {
 	const shownOnTerminal = 5
 	var places []string
 	for i, at := range c.Places {
@@ -64,7 +64,7 @@ func (ui *Console) conflict(c ops.Conflict) {
 	ui.Printf("\n")
 }
 
-func describePlace(c ops.Conflict, at ops.ConflictPlace) string {
+func describePlace(c provision.Conflict, at provision.ConflictPlace) string {
 	var parts []string
 	if at.Path != c.Path {
 		parts = append(parts, text.Printable(at.Path))

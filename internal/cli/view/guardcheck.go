@@ -2,11 +2,11 @@ package view
 
 import (
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
-	"github.com/sitedesk/sitedesk-account/internal/ops"
+	"github.com/sitedesk/sitedesk-account/internal/guard"
 )
 
 // GuardCheck prints each path's verdict, with its rule and cure.
-func (ui *Console) GuardCheck(result ops.GuardCheckResult) {
+func (ui *Console) GuardCheck(result guard.CheckResult) {
 	ui.Show(result, func() {
 		for _, c := range result.Paths {
 			verdict := ui.Out.Paint(Good, "allowed")

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sitedesk/sitedesk-account/internal/ops"
+	"github.com/sitedesk/sitedesk-account/internal/history"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 )
 
@@ -40,7 +40,7 @@ func NewHistory(ui *Console, root, oneRun, diff bool) *History {
 }
 
 // Account adds one account's runs.
-func (h *History) Account(a ops.AccountHistory) {
+func (h *History) Account(a history.AccountRuns) {
 	h.ui.LogResult("history", a.Result, false, true)
 	h.ui.FlushLog()
 	h.list.Add(a, func() {
@@ -94,7 +94,7 @@ func (h *History) some(names []string) string {
 }
 
 // Close prints the table or ends the document.
-func (h *History) Close(dir string, summary ops.HistorySummary, err error) {
+func (h *History) Close(dir string, summary history.Summary, err error) {
 	h.list.Close(summary, err, func() {
 		heading := h.columns(slices.Concat([]string{"ACCOUNT"}, h.runCells("RUN", "TIME", "COMMAND"), []string{"FILES"})...)
 		if h.byRun != nil {

@@ -6,20 +6,20 @@ import (
 	"time"
 
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
-	"github.com/sitedesk/sitedesk-account/internal/ops"
+	"github.com/sitedesk/sitedesk-account/internal/harness"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 )
 
 // HookStatus shows a row for each harness and capability. The column of accounts is for a root.
 // The sandbox has rows where it is on, or with wide.
-func (ui *Console) HookStatus(report ops.HookReport, withAccounts, wide bool) {
+func (ui *Console) HookStatus(report harness.Report, withAccounts, wide bool) {
 	ui.Show(report, func() {
 		first := 1
 		if withAccounts {
 			first = 0
 		}
 		var cells [][]string
-		add := func(account string, harness ops.Harness, capability, state, detail string, good bool) {
+		add := func(account string, harness harness.Harness, capability, state, detail string, good bool) {
 			tone := Warning
 			if good {
 				tone = Good
@@ -48,7 +48,7 @@ func (ui *Console) HookStatus(report ops.HookReport, withAccounts, wide bool) {
 }
 
 // hookDetail adds when the guard last ran, which shares the column so that piped rows keep their fields.
-func hookDetail(r ops.HookRow) string {
+func hookDetail(r harness.HookRow) string {
 	if r.LastRan.IsZero() {
 		return r.Detail
 	}
@@ -57,7 +57,7 @@ func hookDetail(r ops.HookRow) string {
 
 // CloseHooksInstall ends the report of an install. The user's own hooks get a
 // sentence for each harness, and in JSON an entry for each file.
-func (r *Run) CloseHooksInstall(done ops.HooksInstalled, err error) error {
+func (r *Run) CloseHooksInstall(done harness.Installed, err error) error {
 	r.ui.StopProgress()
 	if done.Copy != "" {
 		line := []any{"op", "copy", "path", done.Copy}

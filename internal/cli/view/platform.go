@@ -8,8 +8,8 @@ import (
 
 	"github.com/sitedesk/sitedesk-account/internal/fleet"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
-	"github.com/sitedesk/sitedesk-account/internal/ops"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
+	"github.com/sitedesk/sitedesk-account/internal/release"
 	"github.com/sitedesk/sitedesk-account/templates"
 )
 
@@ -47,7 +47,7 @@ func (ui *Console) PlatformLint(r templates.LintReport) {
 }
 
 // PlatformDiff shows what changes for agents, and then the text.
-func (ui *Console) PlatformDiff(d ops.PlatformDiff) {
+func (ui *Console) PlatformDiff(d release.PlatformDiff) {
 	ui.Show(d, func() {
 		if d.Old.Release == d.New.Release {
 			ui.Printf("Both are release %s.\n", platformName(d.Old))
@@ -75,7 +75,7 @@ func (ui *Console) PlatformDiff(d ops.PlatformDiff) {
 }
 
 // ReleaseList shows a row for each stored release.
-func (ui *Console) ReleaseList(list ops.ReleaseList) {
+func (ui *Console) ReleaseList(list release.Listing) {
 	ui.Show(list, func() {
 		var rows [][]string
 		for _, r := range list.Releases {
@@ -104,7 +104,7 @@ func (ui *Console) ReleaseList(list ops.ReleaseList) {
 	})
 }
 
-func platformName(n ops.PlatformName) string {
+func platformName(n release.PlatformName) string {
 	if n.Version == "" {
 		return n.Release
 	}

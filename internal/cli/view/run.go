@@ -7,7 +7,6 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/fleet"
 	"github.com/sitedesk/sitedesk-account/internal/format/jsonedit"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
-	"github.com/sitedesk/sitedesk-account/internal/ops"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 )
 
@@ -22,7 +21,7 @@ type Run struct {
 	command string
 	write   fleet.Write
 	list    *List
-	fold    ops.Fold
+	fold    Fold
 }
 
 // NewRun starts the report of a command, named as it is typed.
@@ -64,7 +63,7 @@ func (r *Run) name(id string) {
 // the command's error.
 func (r *Run) Close(s plan.Summary, err error) error {
 	r.name(s.Run)
-	var folded []ops.FoldedChange
+	var folded []FoldedChange
 	if r.Fold {
 		folded = r.fold.Changes()
 		r.list.Also("folded", folded)

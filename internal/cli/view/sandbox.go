@@ -7,12 +7,12 @@ import (
 	"strconv"
 
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
-	"github.com/sitedesk/sitedesk-account/internal/ops"
-	"github.com/sitedesk/sitedesk-account/registry"
+	"github.com/sitedesk/sitedesk-account/internal/launch"
+	"github.com/sitedesk/sitedesk-account/internal/status"
 )
 
 // Sandbox shows each grant with its reason, and then what holds for everything else.
-func (ui *Console) Sandbox(report ops.SandboxReport) {
+func (ui *Console) Sandbox(report launch.SandboxReport) {
 	ui.Show(report, func() {
 		var rows [][]string
 		around := map[string]bool{}
@@ -56,7 +56,7 @@ func (ui *Console) Sandbox(report ops.SandboxReport) {
 }
 
 // sandboxCell is an account's sandbox in a table.
-func (ui *Console) sandboxCell(s registry.Sandbox) string {
+func (ui *Console) sandboxCell(s status.Sandbox) string {
 	switch {
 	case !s.On():
 		return cmp.Or(string(s.State), "-")

@@ -7,11 +7,11 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/fleet"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/format/yamledit"
-	"github.com/sitedesk/sitedesk-account/internal/ops"
+	"github.com/sitedesk/sitedesk-account/internal/settings"
 )
 
 // Setting prints text as it is, and any other value as one line of YAML.
-func (ui *Console) Setting(s ops.Setting) {
+func (ui *Console) Setting(s settings.Reading) {
 	ui.Show(s, func() {
 		if s.Value == nil || s.Value.Kind != yamledit.String {
 			ui.Printf("%s\n", text.Printable(s.Value.String()))
@@ -27,7 +27,7 @@ func (ui *Console) Setting(s ops.Setting) {
 }
 
 // SettingsList prints a row for each setting.
-func (ui *Console) SettingsList(list ops.SettingsList) {
+func (ui *Console) SettingsList(list settings.Listing) {
 	ui.Show(list, func() {
 		var rows [][]string
 		for _, s := range list.Settings {
@@ -44,12 +44,12 @@ func (ui *Console) SettingsList(list ops.SettingsList) {
 }
 
 // SettingsVerdict prints the guarded keys, one a line.
-func (ui *Console) SettingsVerdict(v ops.SettingsVerdict) {
+func (ui *Console) SettingsVerdict(v settings.CheckReport) {
 	ui.Show(v, func() { ui.printLines(v.Guarded) })
 }
 
 // SettingsLint prints the defects, one a line.
-func (ui *Console) SettingsLint(lint ops.SettingsLint) {
+func (ui *Console) SettingsLint(lint settings.LintReport) {
 	ui.Show(lint, func() {
 		for _, d := range lint.Defects {
 			ui.Printf("%v\n", d)
@@ -58,14 +58,14 @@ func (ui *Console) SettingsLint(lint ops.SettingsLint) {
 }
 
 // SettingChange logs the files that changed and says what the value is now.
-func (ui *Console) SettingChange(command string, c ops.SettingChange, write fleet.Write) {
+func (ui *Console) SettingChange(command string, c settings.Change, write fleet.Write) {
 	ui.Warn(c.Warnings...)
 	ui.LogChanges("  [settings-"+command+"]", c.Result, write.Preview())
 	ui.LogFindings(c.Result.Account, c.Result.Findings)
 	for _, other := range c.Also {
 		ui.Hint("%s shares the value through an anchor, and changes too", other)
 	}
-	if c.Outcome == ops.SettingDeclined && c.ValueChanged && !write.Preview() {
+	if c.Outcome == settings.SettingDeclined && c.ValueChanged && !write.Preview() {
 		ui.Hint("%s is back at its default", c.Key)
 	}
 	ui.FlushLog()
@@ -85,7 +85,7 @@ func (ui *Console) SettingChange(command string, c ops.SettingChange, write flee
 }
 
 // SettingsApplied prints the keys that still need confirming, or else what was saved.
-func (ui *Console) SettingsApplied(a ops.SettingsApplied, write fleet.Write) {
+func (ui *Console) SettingsApplied(a settings.Applied, write fleet.Write) {
 	ui.Warn(a.Warnings...)
 	ui.LogChanges("  [settings-apply]", a.Result, write.Preview())
 	ui.LogFindings(a.Result.Account, a.Result.Findings)
@@ -100,7 +100,7 @@ func (ui *Console) SettingsApplied(a ops.SettingsApplied, write fleet.Write) {
 			ui.printLines(a.Guarded)
 		case write.Diff:
 			ui.PrintDiff(a.Diff)
-		case a.Outcome == ops.SettingUnchanged:
+		case a.Outcome == settings.SettingUnchanged:
 			ui.Printf("the settings file is the same already\n")
 		case len(a.Keys) == 0:
 			ui.Printf("%s the file; no value differs\n", verb)
@@ -129,7 +129,7 @@ func NewRootSetting(ui *Console) *RootSetting {
 }
 
 // Account adds one account's value.
-func (v *RootSetting) Account(a ops.AccountSetting) {
+func (v *RootSetting) Account(a settings.AccountSetting) {
 	v.ui.Warn(a.Warnings...)
 	if a.Error != "" {
 		v.ui.Log("  [settings-get]", "outcome", "failed", "account", a.Account, "reason", a.Error)
@@ -150,7 +150,7 @@ func (v *RootSetting) Account(a ops.AccountSetting) {
 }
 
 // Close prints the table.
-func (v *RootSetting) Close(s ops.SettingSummary, err error) {
+func (v *RootSetting) Close(s settings.Summary, err error) {
 	v.list.Close(s, err, func() {
 		if s.Absent < s.Accounts {
 			v.ui.Table([]string{"ACCOUNT", "STATE", "VALUE"}, v.rows)

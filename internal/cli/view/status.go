@@ -9,9 +9,8 @@ import (
 	"time"
 
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
-	"github.com/sitedesk/sitedesk-account/internal/ops"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
-	"github.com/sitedesk/sitedesk-account/registry"
+	"github.com/sitedesk/sitedesk-account/internal/status"
 )
 
 // screenful is how many accounts a terminal shows before the list is cut down.
@@ -20,18 +19,18 @@ const screenful = 40
 // statusRow is an account's line, and how badly it needs a person.
 type statusRow struct {
 	cells   []string
-	urgency ops.Urgency
+	urgency status.Urgency
 }
 
 // Status prints one account's specialists, and logs its findings.
-func (ui *Console) Status(r registry.Report, wide bool) {
+func (ui *Console) Status(r status.Report, wide bool) {
 	ui.Show(r, func() {
 		if r.Error == "" || r.Registered > 0 {
-			tones := map[registry.State]Tone{
-				registry.OK:       Good,
-				registry.Disabled: Warning,
-				registry.Degraded: Warning,
-				registry.Missing:  Bad,
+			tones := map[status.State]Tone{
+				status.OK:            Good,
+				status.Disabled:      Warning,
+				status.StateDegraded: Warning,
+				status.Missing:       Bad,
 			}
 			ui.Printf("%d registered, missing=%d disabled=%d\n", r.Registered, r.Missing, r.Disabled)
 			for _, s := range r.Specialists {
@@ -54,14 +53,14 @@ func (ui *Console) Status(r registry.Report, wide bool) {
 // driftColumns are what --wide adds.
 var driftColumns = []string{"RELEASE", "VERSION", "STATE", "ROLE", "TIER", "PLUGINS", "EDITED"}
 
-func (ui *Console) driftCells(r registry.Report) []string {
+func (ui *Console) driftCells(r status.Report) []string {
 	value := func(s string, known bool) string {
 		if !known {
 			return unknown
 		}
 		return cmp.Or(text.Printable(s), "-")
 	}
-	tones := map[registry.ReleaseState]Tone{registry.ReleaseCurrent: Good}
+	tones := map[status.ReleaseState]Tone{status.ReleaseCurrent: Good}
 	hasProfile := !slices.Contains(r.Unknown, "role")
 	return []string{
 		value(r.Release, r.Release != ""),
@@ -92,15 +91,15 @@ func NewRootStatus(ui *Console, verbose, wide bool) *RootStatus {
 }
 
 // Account adds one account.
-func (c *RootStatus) Account(r registry.Report) {
+func (c *RootStatus) Account(r status.Report) {
 	c.ui.LogResult("status", plan.Result{Account: r.Account, Outcome: plan.Failed, Error: r.Error}, false, true)
 	c.ui.FlushLog()
 	c.sandbox = c.sandbox || r.Sandbox.On()
-	c.list.Add(r, func() { c.rows = append(c.rows, statusRow{c.cells(r), ops.UrgencyOf(r)}) })
+	c.list.Add(r, func() { c.rows = append(c.rows, statusRow{c.cells(r), status.UrgencyOf(r)}) })
 }
 
 // Close prints the table or ends the document. It returns the command's error.
-func (c *RootStatus) Close(t ops.StatusSummary, err error) error {
+func (c *RootStatus) Close(t status.Summary, err error) error {
 	c.list.Close(t, err, func() {
 		if t.Accounts > 0 {
 			c.print(t, c.rows)
@@ -116,15 +115,15 @@ func (c *RootStatus) Close(t ops.StatusSummary, err error) error {
 	return err
 }
 
-func (c *RootStatus) cells(r registry.Report) []string {
+func (c *RootStatus) cells(r status.Report) []string {
 	paint := c.ui.Out.Paint
 	fence, guard, missing := paint(Good, "yes"), paint(Good, r.Guard), strconv.Itoa(r.Missing)
-	if !ops.FenceKnown(r) {
+	if !status.FenceKnown(r) {
 		fence = paint(Bad, unknown)
 	} else if !r.Fenced {
 		fence = paint(Bad, "no")
 	}
-	if !ops.Guarded(r) {
+	if !status.Guarded(r) {
 		guard = paint(Bad, r.Guard)
 	}
 	if r.Missing > 0 {
@@ -138,7 +137,7 @@ func (c *RootStatus) cells(r registry.Report) []string {
 	if r.Error != "" {
 		notes = append(notes, paint(Bad, "unreadable"))
 	}
-	if ops.Degraded(r) {
+	if status.IsDegraded(r) {
 		notes = append(notes, paint(Warning, "degraded"))
 	}
 	if len(kinds) > 0 {
@@ -157,7 +156,7 @@ func (c *RootStatus) cells(r registry.Report) []string {
 	return cells
 }
 
-func (c *RootStatus) print(t ops.StatusSummary, rows []statusRow) {
+func (c *RootStatus) print(t status.Summary, rows []statusRow) {
 	c.ui.Printf("%s: %d in need of attention, %d without the deny fence, %d not guarded, %d unreadable\n",
 		text.Count(t.Accounts, "account"), t.Attention, t.Unfenced, t.Unguarded, t.Failed)
 	if len(t.Findings) > 0 {

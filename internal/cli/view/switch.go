@@ -10,7 +10,7 @@ import (
 )
 
 // Switch shows the result of the command "disable" or "enable".
-func (ui *Console) Switch(command string, s registry.Switch, write fleet.Write) {
+func (ui *Console) Switch(command string, s registry.Switched, write fleet.Write) {
 	s.Result.Error = "" // it is printed as the command's own error
 	ui.LogResult(command, s.Result, write.Preview(), false)
 	if s.RoutingError != "" {
@@ -50,7 +50,7 @@ func (ui *Console) Switch(command string, s registry.Switch, write fleet.Write) 
 // SwitchNotStarted gives a JSON caller the usual keys when the platform did not load.
 func (ui *Console) SwitchNotStarted(dir, name string, err error) {
 	ui.Show(
-		registry.Switch{
+		registry.Switched{
 			Account:  filepath.Base(dir),
 			Slug:     name,
 			Changes:  []plan.Change{},

@@ -4,11 +4,11 @@ import (
 	"strings"
 
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
-	"github.com/sitedesk/sitedesk-account/provision"
+	"github.com/sitedesk/sitedesk-account/internal/history"
 )
 
 // CloseUndo ends the report of an undo. selected says that flags left accounts out.
-func (r *Run) CloseUndo(done provision.UndoSummary, selected bool, err error) error {
+func (r *Run) CloseUndo(done history.UndoSummary, selected bool, err error) error {
 	r.list.Also("undoes", done.Undoes)
 	r.list.Also("notUndone", append([]string{}, done.NotUndone...))
 	err = r.Close(done.Summary, err)

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
-	"github.com/sitedesk/sitedesk-account/internal/ops"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
+	"github.com/sitedesk/sitedesk-account/provision"
 )
 
 // Upgraded is Account for provision and upgrade, with a line that the platform's log readers match.
@@ -19,7 +19,7 @@ func (r *Run) Upgraded(result plan.Result) {
 }
 
 // CloseUpgrade is Close, and then says what changed, where the rollout stands, and what needs a decision.
-func (r *Run) CloseUpgrade(root string, done ops.Upgraded, err error) error {
+func (r *Run) CloseUpgrade(root string, done provision.Upgraded, err error) error {
 	err = r.Close(done.Summary, err)
 	r.sayChanges(done)
 	r.sayOf(
@@ -68,7 +68,7 @@ func (r *Run) CloseUpgrade(root string, done ops.Upgraded, err error) error {
 }
 
 // CloseRollback is CloseUpgrade for a rollback.
-func (r *Run) CloseRollback(root string, done ops.Upgraded, err error) error {
+func (r *Run) CloseRollback(root string, done provision.Upgraded, err error) error {
 	err = r.Close(done.Summary, err)
 	r.sayChanges(done)
 	r.sayOf(done.Conflicts, "Conflicts", "The operator's text stayed. conflicts shows them, and resolve settles one file.")
@@ -93,7 +93,7 @@ func (r *Run) sayGroups(o *plan.Rollout) {
 			"%s %s: %s.",
 			on,
 			releaseName(g.Release, g.Version),
-			sample(ops.Sample{Count: len(g.Accounts), First: g.Accounts[:min(shown, len(g.Accounts))]}),
+			sample(plan.Sample{Count: len(g.Accounts), First: g.Accounts[:min(shown, len(g.Accounts))]}),
 		)
 	}
 }
@@ -112,9 +112,9 @@ func releaseName(id, version string) string {
 // LogWriter passes another program's output to the log.
 func (ui *Console) LogWriter() io.Writer { return belowBar{ui, ui.Err} }
 
-func (r *Run) sayChanges(done ops.Upgraded) {
+func (r *Run) sayChanges(done provision.Upgraded) {
 	var changed []string
-	for _, part := range ops.UpgradeParts {
+	for _, part := range provision.UpgradeParts {
 		if n := done.Parts[part]; n > 0 {
 			changed = append(changed, fmt.Sprintf("%s in %d", part, n))
 		}
@@ -124,20 +124,20 @@ func (r *Run) sayChanges(done ops.Upgraded) {
 	}
 }
 
-func (r *Run) sayUndo(root string, done ops.Upgraded) {
+func (r *Run) sayUndo(root string, done provision.Upgraded) {
 	if done.Wrote {
 		r.Say("To take this run back: %s undo --all %s --run %s", shellWord(done.Program), shellWord(root), done.Run)
 	}
 }
 
-func (r *Run) sayOf(accounts ops.Sample, what, cure string) {
+func (r *Run) sayOf(accounts plan.Sample, what, cure string) {
 	if accounts.Count > 0 {
 		r.Say("%s in %s. %s", what, sample(accounts), cure)
 	}
 }
 
 // sample is such as "5 accounts (a, b, c, ...)".
-func sample(s ops.Sample) string {
+func sample(s plan.Sample) string {
 	names := text.Printable(strings.Join(s.First, ", "))
 	if s.Count > len(s.First) {
 		names += ", ..."

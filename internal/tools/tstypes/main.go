@@ -9,12 +9,13 @@ import (
 
 	"github.com/sitedesk/sitedesk-account/internal/cli/view"
 	"github.com/sitedesk/sitedesk-account/internal/guard"
-	"github.com/sitedesk/sitedesk-account/internal/ops"
+	"github.com/sitedesk/sitedesk-account/internal/harness"
+	"github.com/sitedesk/sitedesk-account/internal/history"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
-	"github.com/sitedesk/sitedesk-account/internal/planner/hooks"
-	"github.com/sitedesk/sitedesk-account/internal/planner/settings"
-	"github.com/sitedesk/sitedesk-account/internal/planner/undo"
+	"github.com/sitedesk/sitedesk-account/internal/settings"
+	"github.com/sitedesk/sitedesk-account/internal/status"
 	"github.com/sitedesk/sitedesk-account/internal/trail"
+	"github.com/sitedesk/sitedesk-account/provision"
 	"github.com/sitedesk/sitedesk-account/registry"
 )
 
@@ -22,39 +23,40 @@ import (
 // whose Go name is taken or unclear without its package. Callers import these names.
 var results = config{
 	names: map[string]reflect.Type{
-		"AccountHistory":   reflect.TypeFor[ops.AccountHistory](),
+		"AccountHistory":   reflect.TypeFor[history.AccountRuns](),
 		"AccountResult":    reflect.TypeFor[plan.Result](),
-		"AccountSample":    reflect.TypeFor[ops.Sample](),
-		"AccountSetting":   reflect.TypeFor[ops.AccountSetting](),
+		"AccountSample":    reflect.TypeFor[plan.Sample](),
+		"AccountSetting":   reflect.TypeFor[settings.AccountSetting](),
 		"AuditEvent":       reflect.TypeFor[trail.Event](),
-		"AuditEvents":      reflect.TypeFor[ops.AuditEvents](),
-		"AuditSummary":     reflect.TypeFor[ops.AuditSummary](),
+		"AuditEvents":      reflect.TypeFor[history.AuditEvents](),
+		"AuditSummary":     reflect.TypeFor[history.AuditSummary](),
 		"ChangeOp":         reflect.TypeFor[plan.Op](),
 		"ConsentAnswer":    reflect.TypeFor[settings.Answer](),
 		"EventKind":        reflect.TypeFor[trail.Kind](),
 		"Failure":          reflect.TypeFor[view.Failure](),
 		"FindingKind":      reflect.TypeFor[plan.Kind](),
-		"FoldedChange":     reflect.TypeFor[ops.FoldedChange](),
-		"GuardCheckResult": reflect.TypeFor[ops.GuardCheckResult](),
+		"FoldedChange":     reflect.TypeFor[view.FoldedChange](),
+		"GuardCheckResult": reflect.TypeFor[guard.CheckResult](),
 		"GuardReason":      reflect.TypeFor[guard.Reason](),
-		"GuardState":       reflect.TypeFor[hooks.State](),
-		"HistorySummary":   reflect.TypeFor[ops.HistorySummary](),
-		"OpenConflicts":    reflect.TypeFor[ops.OpenConflicts](),
-		"RecordedRun":      reflect.TypeFor[undo.Run](),
+		"GuardState":       reflect.TypeFor[harness.State](),
+		"HistorySummary":   reflect.TypeFor[history.Summary](),
+		"OpenConflicts":    reflect.TypeFor[provision.OpenConflicts](),
+		"RecordedRun":      reflect.TypeFor[history.Run](),
 		"Setting":          reflect.TypeFor[settings.Setting](),
-		"SettingChange":    reflect.TypeFor[ops.SettingChange](),
+		"SettingChange":    reflect.TypeFor[settings.Change](),
 		"SettingClass":     reflect.TypeFor[settings.Class](),
 		"SettingSource":    reflect.TypeFor[settings.Source](),
-		"SettingSummary":   reflect.TypeFor[ops.SettingSummary](),
-		"SettingsApplied":  reflect.TypeFor[ops.SettingsApplied](),
-		"SettingsLint":     reflect.TypeFor[ops.SettingsLint](),
-		"SettingsList":     reflect.TypeFor[ops.SettingsList](),
-		"SettingsVerdict":  reflect.TypeFor[ops.SettingsVerdict](),
-		"SpecialistState":  reflect.TypeFor[registry.State](),
-		"Status":           reflect.TypeFor[registry.Report](),
-		"StatusSummary":    reflect.TypeFor[ops.StatusSummary](),
+		"SettingSummary":   reflect.TypeFor[settings.Summary](),
+		"SettingOutcome":   reflect.TypeFor[settings.Outcome](),
+		"SettingsApplied":  reflect.TypeFor[settings.Applied](),
+		"SettingsLint":     reflect.TypeFor[settings.LintReport](),
+		"SettingsList":     reflect.TypeFor[settings.Listing](),
+		"SettingsVerdict":  reflect.TypeFor[settings.CheckReport](),
+		"SpecialistState":  reflect.TypeFor[status.State](),
+		"Status":           reflect.TypeFor[status.Report](),
+		"StatusSummary":    reflect.TypeFor[status.Summary](),
 		"Summary":          reflect.TypeFor[plan.Summary](),
-		"Switched":         reflect.TypeFor[registry.Switch](),
+		"Switched":         reflect.TypeFor[registry.Switched](),
 	},
 	fields: map[string]string{
 		"Status.guard":   `Exclude<GuardState, "off">`,

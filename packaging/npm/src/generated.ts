@@ -136,7 +136,8 @@ export type ChangeOp =
   | "remove"
   | "move"
   | "mkdir"
-  | "rmdir";
+  | "rmdir"
+  | "chmod";
 
 /** CheckedPath is the decision that a file tool would get for one path. */
 export interface CheckedPath {

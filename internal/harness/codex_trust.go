@@ -1,0 +1,160 @@
+package harness
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"reflect"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"github.com/sitedesk/sitedesk-account/internal/format/jsonedit"
+	"github.com/sitedesk/sitedesk-account/internal/format/text"
+	"github.com/sitedesk/sitedesk-account/internal/plan"
+)
+
+// Codex runs a hook only if config.toml holds a digest of it, under a key made
+// of the hooks file's path and the hook's position there.
+
+// trustStep is what an operator does so that Codex runs the hooks.
+const trustStep = "review the hooks with /hooks in Codex, or run hooks install with --trust"
+
+func codexConfigBeside(hooks string) string { return filepath.Join(filepath.Dir(hooks), "config.toml") }
+
+var codexEvents = map[string]string{beforeEvent: "pre_tool_use", afterEvent: "post_tool_use"}
+
+func trustKey(hooksPath string, e entry) string {
+	return fmt.Sprintf("%s:%s:%d:%d", hooksPath, codexEvents[e.event], e.groupAt, e.handlerAt)
+}
+
+// trustDigest hashes an entry as Codex does: compact JSON with sorted keys and
+// the defaults filled in.
+func trustDigest(e entry) string {
+	optional := func(name string, v jsonedit.Value) string {
+		if !v.Exists() {
+			return ""
+		}
+		return `,"` + name + `":` + jsonedit.Marshal(v.Str)
+	}
+	timeout := cmp.Or(jsonedit.Member(e.handler, "timeout").Int(), 600)
+	identity := fmt.Sprintf(
+		`{"event_name":%q,"hooks":[{"async":false,"command":%s%s,"timeout":%d,"type":"command"}]%s}`,
+		codexEvents[e.event],
+		jsonedit.Marshal(e.command),
+		optional("statusMessage", jsonedit.Member(e.handler, "statusMessage")),
+		timeout,
+		optional("matcher", e.matcher),
+	)
+	return fmt.Sprintf("sha256:%x", sha256.Sum256([]byte(identity)))
+}
+
+// table is a TOML table. Codex's configuration is read whole, whatever its
+// shape, to prove that an edit changed nothing else.
+type table map[string]any
+
+func parseTOML(s string) (table, error) {
+	t := table{}
+	err := toml.Unmarshal([]byte(s), (*map[string]any)(&t))
+	if err == nil {
+		return t, nil
+	}
+	fault := &text.Error{Cause: "it is not valid TOML: " + strings.TrimPrefix(err.Error(), "toml: "), Cure: "correct it"}
+	if at := new(toml.DecodeError); errors.As(err, &at) {
+		fault.Line, _ = at.Position()
+	}
+	return nil, fault
+}
+
+// get returns the value at a path of keys, or nil.
+func (t table) get(keys ...string) (value any) {
+	for _, key := range keys {
+		value = t[key]
+		t, _ = value.(map[string]any)
+	}
+	return value
+}
+
+// at returns a table below this one, which it creates if need be.
+func (t table) at(keys ...string) table {
+	for _, key := range keys {
+		next, ok := t[key].(map[string]any)
+		if !ok {
+			next = map[string]any{}
+			t[key] = next
+		}
+		t = next
+	}
+	return t
+}
+
+const digestKey = "trusted_hash"
+
+func writeTrust(d *plan.Draft, name, hooksPath string, entries []entry) error {
+	raw, exists, err := d.Read(name)
+	if err != nil {
+		return err
+	}
+	s, encoding, err := text.Decode(raw)
+	for _, e := range entries {
+		if e.own && err == nil {
+			s, err = withTrust(s, trustKey(hooksPath, e), trustDigest(e))
+		}
+	}
+	if err != nil {
+		return text.InFile(name, err)
+	}
+	put := plan.Put{Path: name, Data: encoding.Encode(s), Why: "trust"}
+	if !exists {
+		put.Mode = plan.PrivateMode // tokens end up in it
+	}
+	return d.Write(put)
+}
+
+// withTrust splices one record in. It tries each place where the record could
+// go, and takes the one after which the file means what it did, and that record.
+func withTrust(s, key, digest string) (string, error) {
+	want, err := parseTOML(s)
+	if err != nil {
+		return "", err
+	}
+	record := want.at("hooks", "state", key)
+	old, _ := record[digestKey].(string)
+	if old == digest {
+		return s, nil
+	}
+	record[digestKey] = digest
+
+	eol := text.EOL(s, 0)
+	line := digestKey + ` = "` + digest + `"` + eol
+	gap := eol
+	if s == "" {
+		gap = ""
+	} else if !strings.HasSuffix(s, "\n") {
+		gap += eol
+	}
+	tries := []text.Edit{{Start: len(s), End: len(s), Text: gap + "[hooks.state." + jsonedit.Marshal(key) + "]" + eol + line}}
+	offset, position := 0, key[strings.LastIndexByte(key, '/')+1:]
+	for l := range strings.Lines(s) {
+		if i := strings.Index(l, old); old != "" && i >= 0 {
+			tries = append(tries, text.Edit{Start: offset + i, End: offset + i + len(old), Text: digest})
+		}
+		offset += len(l)
+		if strings.Contains(l, position) {
+			tries = append(tries, text.Edit{Start: offset, End: offset, Text: line})
+		}
+	}
+	const mostTries = 64
+	for _, try := range tries[:min(len(tries), mostTries)] {
+		edited := text.Splice(s, try)
+		if got, err := parseTOML(edited); err == nil && reflect.DeepEqual(got, want) {
+			return edited, nil
+		}
+	}
+	return "", &text.Error{
+		Cause: "hooks.state is written in a form that cannot be added to",
+		Cure:  "review the hooks with /hooks in Codex instead",
+	}
+}

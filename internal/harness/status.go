@@ -1,0 +1,127 @@
+package harness
+
+import (
+	"slices"
+
+	"github.com/sitedesk/sitedesk-account/internal/format/jsonedit"
+	"github.com/sitedesk/sitedesk-account/internal/format/text"
+)
+
+// State says whether a hook would run.
+type State string
+
+// The states.
+const (
+	Enforced      State = "enforced"
+	Legacy        State = "legacy" // only the older scripts are registered
+	NotInstalled  State = "not installed"
+	AwaitingTrust State = "awaiting trust"
+	Absent        State = "absent" // the harness, as it is set up, runs no such hook
+)
+
+// Row is the state of one capability under one harness.
+type Row struct {
+	Harness    Harness    `json:"harness"`
+	Capability Capability `json:"capability"`
+	State      State      `json:"state"`
+	Detail     string     `json:"detail,omitempty"` // what is wrong, and the cure
+
+	off *text.Error // what switchOff was given
+}
+
+// Enforced reports whether the hook would run.
+func (r Row) Enforced() bool { return r.State == Enforced }
+
+// Overall is the first row that is not enforced, or else the first row.
+func Overall(rows []Row) Row {
+	return rows[max(slices.IndexFunc(rows, func(r Row) bool { return !r.Enforced() }), 0)]
+}
+
+// allRows gives every capability the same state.
+func allRows(h Harness, state State, detail string) []Row {
+	row := func(c Capability) Row { return Row{Harness: h, Capability: c, State: state, Detail: detail} }
+	return []Row{row(FileTools), row(ShellBefore), row(ShellAfter)}
+}
+
+// switchOff overrides the rows whose hooks are registered, unless why is nil.
+func switchOff(rows []Row, why *text.Error) []Row {
+	for i, r := range rows {
+		if why != nil && r.State != NotInstalled {
+			rows[i].State, rows[i].Detail, rows[i].off = Absent, why.Error(), why
+		}
+	}
+	return rows
+}
+
+// programRows are the rows of hooks that are in order but for their program.
+func (host *Host) programRows(h Harness, program, cure string) []Row {
+	if fault := host.ProgramFault(program); fault != "" {
+		return allRows(h, NotInstalled, fault+", so every write is blocked; "+cure)
+	}
+	return allRows(h, Enforced, "")
+}
+
+// judge gives the state of each capability from the entries in a file.
+type judge struct {
+	host    *Host
+	harness Harness
+	cure    string
+	want    func(entry) hookCall        // the call that an entry should make
+	trust   func(entry) (State, string) // nil if the harness asks for none
+}
+
+func (j judge) rows(f hooksFile) []Row {
+	rows := allRows(j.harness, Enforced, "")
+	for i := range rows {
+		r := &rows[i]
+		for _, need := range j.harness.needs(r.Capability) {
+			r.State, r.Detail = j.state(f, need)
+			if r.State != Enforced {
+				break
+			}
+		}
+		if r.State == NotInstalled && legacyServes(f, r.Capability) {
+			r.State, r.Detail = Legacy, "only the older script is registered; "+j.cure
+		}
+	}
+	return rows
+}
+
+func (j judge) state(f hooksFile, need slot) (State, string) {
+	state, detail := NotInstalled, j.cure
+	if _, some := firstOwn(f.entries); some {
+		detail = "no " + need.event + " entry matches " + need.matcher + "; " + j.cure
+	}
+	for _, e := range f.entries {
+		if e.own && e.event == need.event && e.covers(need.matcher) {
+			state, detail = j.entryState(e)
+			if state == Enforced {
+				break
+			}
+		}
+	}
+	return state, detail
+}
+
+func (j judge) entryState(e entry) (State, string) {
+	call := j.want(e)
+	switch {
+	case e.call.account != "" && e.call.account != call.account:
+		return NotInstalled, "the hook names another directory, " + e.call.account + "; " + j.cure
+	case jsonedit.Member(e.handler, "timeout").Exists() && jsonedit.Member(e.handler, "timeout").Num < minTimeout:
+		return NotInstalled, "the " + e.event + " entry has a short timeout, and a hook that times out counts as consent; " + j.cure
+	case !j.harness.runs(e, call):
+		return NotInstalled, "the " + e.event + " entry was changed; " + j.cure
+	}
+	if row := j.host.programRows(j.harness, call.program, j.cure)[0]; row.State != Enforced || j.trust == nil {
+		return row.State, row.Detail
+	}
+	return j.trust(e)
+}
+
+// legacyServes knows that the older scripts never judged a command before it ran.
+func legacyServes(f hooksFile, c Capability) bool {
+	return slices.ContainsFunc(f.entries, func(e entry) bool {
+		return !e.own && (c == FileTools && e.event == beforeEvent && e.covers("Write") || c == ShellAfter && e.event == afterEvent)
+	})
+}

@@ -1,0 +1,43 @@
+package harness
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/sitedesk/sitedesk-account/internal/format/text"
+	"github.com/sitedesk/sitedesk-account/internal/layout"
+	"github.com/sitedesk/sitedesk-account/internal/plan"
+)
+
+// "claude -w" starts in a new worktree and reads the settings there. It copies
+// into it the files that git ignores and that layout.WorktreeFile lists.
+
+const includeLine = "/" + settingsFile
+
+// IncludeInWorktrees has worktrees of the account's repository get its settings, and so its hooks.
+func IncludeInWorktrees(d *plan.Draft) error {
+	old, _, err := d.Read(layout.WorktreeFile)
+	if err != nil || hasLine(old, includeLine, settingsFile) {
+		return err
+	}
+	return d.Write(
+		plan.Put{Path: layout.WorktreeFile, Data: text.Splice(old, text.InsertLines(old, len(old), includeLine+"\n")), Why: why},
+	)
+}
+
+// worktreesHaveHooks is false for settings that are committed, since a worktree
+// then has those of the commit, which may be older than the hooks.
+func worktreesHaveHooks(d *plan.Draft) bool {
+	included, _, _ := d.Read(layout.WorktreeFile)
+	ignored, _, _ := d.Read(layout.GitDir + "/info/exclude")
+	index, _, err := d.Read(layout.GitDir + "/index")
+	return hasLine(included, includeLine, settingsFile) && hasLine(ignored, "/"+layout.ClaudeDir) && err == nil &&
+		!strings.Contains(index, settingsFile+"\x00")
+}
+
+func hasLine(file string, spellings ...string) bool {
+	return slices.ContainsFunc(
+		strings.Split(file, "\n"),
+		func(line string) bool { return slices.Contains(spellings, strings.TrimSpace(line)) },
+	)
+}

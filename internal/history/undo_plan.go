@@ -1,0 +1,190 @@
+package history
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/sitedesk/sitedesk-account/internal/format/text"
+	"github.com/sitedesk/sitedesk-account/internal/layout"
+	"github.com/sitedesk/sitedesk-account/internal/plan"
+	"github.com/sitedesk/sitedesk-account/internal/specialist"
+	"github.com/sitedesk/sitedesk-account/internal/state"
+	"github.com/sitedesk/sitedesk-account/registry"
+)
+
+const why = "undo"
+
+// planner takes one run back.
+type planner struct {
+	Run   string // "" is the latest
+	Force bool   // also over files that changed since
+}
+
+// Plan returns the run, without its changes; its ID is "" if the account has no
+// such run. An account is taken back whole or not at all.
+func (u planner) Plan(d *plan.Draft) Run {
+	record, err := u.findRecord(d)
+	d.Fail(err)
+	if err == nil && record.Steps != nil {
+		d.Undoes, d.Subject, d.Releases = record.Run, record.Run, record.Releases
+		u.plan(d, record)
+	}
+	if len(d.Errors) > 0 {
+		d.Steps = nil
+	}
+	return runOf(record)
+}
+
+func (u planner) plan(d *plan.Draft, record state.Record) {
+	if record.Created {
+		d.Fail(
+			&text.Error{
+				File:  d.Dir(),
+				Cause: "run " + record.Run + " created this account, and undo never removes one",
+				Cure:  "remove the directory yourself if it is not wanted",
+				Code:  text.CodeUnsupported,
+			},
+		)
+		return
+	}
+	steps := withoutUsedGit(d, record.Steps)
+	var disabled specialist.Names
+	if u.Force {
+		var err error
+		disabled, steps, err = registry.StayDisabled(d, steps)
+		d.Fail(err)
+	}
+	changed := map[string]bool{}
+	for _, t := range timelines(steps) {
+		if !t.reached(d, 0) {
+			changed[t.path] = true
+			if !u.Force {
+				d.Fail(
+					&text.Error{
+						File:  t.path,
+						Code:  text.CodeChangedSince,
+						Cause: "it has changed since run " + record.Run,
+						Cure:  "undo the later runs first, or give --force to replace it",
+					},
+				)
+			}
+		}
+	}
+	for _, step := range slices.Backward(steps) {
+		if len(d.Errors) == 0 {
+			d.Fail(reverse(d, step, changed))
+		}
+	}
+	if len(d.Errors) == 0 && len(disabled) > 0 {
+		d.Fail(registry.KeepDisabled(d, disabled, record.Steps, why))
+	}
+	// Files that the run kept only while it wrote do not come and go by themselves.
+	if !slices.ContainsFunc(
+		timelines(d.Steps),
+		func(t timeline) bool { return t.versions[0].exists || t.versions[len(t.versions)-1].exists },
+	) &&
+		!slices.ContainsFunc(d.Steps, func(s plan.Step) bool { return !layout.IsState(s.Path) }) {
+		d.Steps = nil
+	}
+}
+
+// withoutUsedGit drops the steps in a repository that has objects, which would break without its skeleton.
+func withoutUsedGit(d *plan.Draft, steps []plan.Step) []plan.Step {
+	if objects, _ := d.List(".git/objects"); len(objects) == 0 {
+		return steps
+	}
+	return slices.DeleteFunc(
+		slices.Clone(steps),
+		func(s plan.Step) bool { return s.Path == ".git" || strings.HasPrefix(s.Path, ".git/") },
+	)
+}
+
+// findRecord finds the record. If the latest run is an undo that was cut short, the
+// default is to finish it, not to take it back.
+func (u planner) findRecord(d *plan.Draft) (state.Record, error) {
+	names, err := state.History(d)
+	if err != nil {
+		return state.Record{}, err
+	}
+	if u.Run != "" {
+		record, err := readRun(d, names, u.Run)
+		if errors.Is(err, state.ErrDropped) {
+			err = checkNotDropped(d, names, u.Run)
+		}
+		return record, err
+	}
+	if len(names) == 0 {
+		return state.Record{}, nil
+	}
+	latest, err := state.ReadRecord(d, names[len(names)-1])
+	if err != nil || latest.Undoes == "" {
+		return latest, err
+	}
+	undone, err := readRun(d, names, latest.Undoes)
+	notBack := func(t timeline) bool { return t.reached(d, 1) && !t.at(d, t.versions[0]) }
+	notDone := func(t timeline) bool { return t.reached(d, 0) && !t.reached(d, len(t.versions)-1) }
+	if err == nil &&
+		(slices.ContainsFunc(timelines(withoutUsedGit(d, undone.Steps)), notBack) || slices.ContainsFunc(timelines(latest.Steps), notDone)) {
+		return undone, nil
+	}
+	return latest, nil
+}
+
+// readRun gives state.ErrDropped if no record has the id.
+func readRun(d *plan.Draft, names []state.RecordName, id string) (state.Record, error) {
+	i := slices.IndexFunc(names, func(n state.RecordName) bool { return n.Run == id })
+	if i < 0 {
+		return state.Record{}, state.ErrDropped
+	}
+	return state.ReadRecord(d, names[i])
+}
+
+// reverse plans the opposite of a step, unless the step never happened or has
+// been taken back already.
+func reverse(d *plan.Draft, s plan.Step, changed map[string]bool) error {
+	switch s.Op {
+	case plan.Mkdir:
+		return d.Rmdir(s.Path, s.After.Mode, why)
+	case plan.Rmdir:
+		return d.Mkdir(s.Path, s.Before.Mode, why)
+	case plan.Move:
+		return moveBack(d, s, changed)
+	}
+	if !changed[s.Path] && !(timeline{path: s.Path}).at(d, versionOf(s.After)) {
+		return nil
+	}
+	// A record comes back before what it describes, and goes after it.
+	put, remove := plan.Main, plan.Main
+	if layout.IsState(s.Path) {
+		put, remove = plan.Early, plan.Late
+	}
+	if s.Before == nil {
+		return d.Remove(s.Path, why, remove)
+	}
+	return d.Write(plan.Put{Path: s.Path, Data: s.Before.Data, Mode: s.Before.Mode, Why: why, Phase: put})
+}
+
+func moveBack(d *plan.Draft, s plan.Step, changed map[string]bool) error {
+	_, there, err := d.Entry(s.Path)
+	if err != nil {
+		return err
+	}
+	_, taken, err := d.Entry(s.From)
+	switch {
+	case err != nil || (taken && !changed[s.From]):
+		return err
+	case there && !taken:
+		if err := d.Move(s.Path, s.From, why); err != nil || !changed[s.Path] {
+			return err
+		}
+	case there:
+		if err := d.Remove(s.Path, why, plan.Main); err != nil {
+			return err
+		}
+	}
+	if s.After == nil {
+		return nil
+	}
+	return d.Write(plan.Put{Path: s.From, Data: s.After.Data, Mode: s.After.Mode, Why: why})
+}

@@ -1,0 +1,152 @@
+package release
+
+import (
+	"cmp"
+	"context"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"github.com/sitedesk/sitedesk-account/internal/format/text"
+	"github.com/sitedesk/sitedesk-account/internal/plan"
+	"github.com/sitedesk/sitedesk-account/internal/state"
+	"github.com/sitedesk/sitedesk-account/templates"
+)
+
+// Resolver finds the platform that each account of one run is held to. It is
+// safe for concurrent use.
+type Resolver struct {
+	Named *templates.Platform // nil if none is, or only the built-in one
+	Cache Cache
+
+	roots  sync.Map // *root.Root by directory
+	needed sync.Map // the roots in which an account is on Named, or would go back to it
+}
+
+// Need notes that an account of a root is on the named platform, or would go back to it.
+func (r *Resolver) Need(dir string) { r.needed.LoadOrStore(dir, true) }
+
+// NewResolver starts a run that names this platform, or none.
+func NewResolver(named *templates.Platform) *Resolver {
+	r := &Resolver{Named: named, Cache: NewCache()}
+	if named != nil && r.Named.IsBuiltIn() {
+		r.Named = nil
+	}
+	return r
+}
+
+// Root is the same value for every call with one directory.
+func (r *Resolver) Root(dir string) *Root {
+	found, known := r.roots.Load(dir)
+	if !known {
+		found, _ = r.roots.LoadOrStore(dir, Open(dir))
+	}
+	return found.(*Root)
+}
+
+// Load needs no store for a release that the run has in hand.
+func (r *Resolver) Load(at *Root, id string) (*templates.Platform, error) {
+	switch {
+	case r.Named != nil && id == r.Named.ID():
+		return r.Named, nil
+	case id == templates.Defaults().ID():
+		return templates.Defaults(), nil
+	}
+	return at.Load(id)
+}
+
+// Own returns the release that an account is held to. It is nil if the account
+// has recorded none, and after a release-missing finding.
+func (r *Resolver) Own(d *plan.Draft) *templates.Platform {
+	s, ok := r.ReadStanding(d)
+	if !ok {
+		return nil
+	}
+	return r.LoadOrReport(d, s.Own)
+}
+
+// Templates returns the platform that gives an account a file that it lacks: the
+// release that its text is on, or else the named one, or else the built-in one.
+func (r *Resolver) Templates(d *plan.Draft) *templates.Platform {
+	if s, _ := r.Cache.Standing(d); s.Release != "" {
+		if own, err := r.Load(r.Root(d.Root()), s.Release); err == nil {
+			return own
+		}
+	}
+	return cmp.Or(r.Named, templates.Defaults())
+}
+
+// ReadStanding reads the account's record, and reports one that is damaged.
+func (r *Resolver) ReadStanding(d *plan.Draft) (Standing, bool) {
+	s, err := r.Cache.Standing(d)
+	d.Release = s.Release
+	if err != nil {
+		ReportMissing(d, text.InDir(d.Dir(), err))
+	}
+	return s, err == nil
+}
+
+// LoadOrReport returns a release, or nil after a finding.
+func (r *Resolver) LoadOrReport(d *plan.Draft, id string) *templates.Platform {
+	if id == "" {
+		return nil
+	}
+	p, err := r.Load(r.Root(d.Root()), id)
+	if err != nil {
+		ReportMissing(d, err)
+		return nil
+	}
+	return p
+}
+
+// ReportMissing reports why an account cannot have its release from the root, unless err is nil.
+func ReportMissing(d *plan.Draft, err error) {
+	if err != nil {
+		d.Report(
+			plan.ReleaseMissing,
+			state.ReleaseFile,
+			0,
+			"its release is not at hand, so it keeps the rows that it has: "+err.Error(),
+		)
+	}
+}
+
+func DescribeStale(index Index, id string) string {
+	why := "which it has been upgraded from"
+	if index.IsWithdrawn(id) {
+		why = "which was withdrawn"
+	}
+	return "the platform is release " + id + ", " + why
+}
+
+// ReportStaleProvision warns that provision is giving an account a platform that
+// was withdrawn or upgraded from, as a caller with an outdated setting would.
+func (r *Resolver) ReportStaleProvision(d *plan.Draft, before Standing) {
+	if r.Named == nil || r.Named.ID() == before.Release {
+		return
+	}
+	index, _ := r.Root(d.Root()).Index()
+	if id := r.Named.ID(); index.IsStale(id) || slices.Contains(before.Left(), id) {
+		d.Report(
+			plan.StalePlatform,
+			state.ReleaseFile,
+			0,
+			DescribeStale(
+				index,
+				id,
+			)+", and the account takes its templates; if that is not meant, run provision again with the present platform",
+		)
+	}
+}
+
+// StoreNamed is for fleet.Options.BeforeWrite: it stores the named platform in
+// the root of an account that may take rows from it. A failure is a finding of Planner.
+func (r *Resolver) StoreNamed(ctx context.Context) func(dir string) error {
+	return func(dir string) error {
+		at := r.Root(filepath.Dir(dir))
+		if index, err := at.Index(); r.Named != nil && err == nil && index.Rollout == nil && !index.IsStale(r.Named.ID()) {
+			_ = at.Store(ctx, r.Named)
+		}
+		return nil
+	}
+}

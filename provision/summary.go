@@ -1,0 +1,93 @@
+package provision
+
+import (
+	"context"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/sitedesk/sitedesk-account/internal/harness"
+	"github.com/sitedesk/sitedesk-account/internal/layout"
+	"github.com/sitedesk/sitedesk-account/internal/plan"
+	"github.com/sitedesk/sitedesk-account/internal/settings"
+	"github.com/sitedesk/sitedesk-account/internal/specialist"
+	"github.com/sitedesk/sitedesk-account/reconcile"
+)
+
+// Upgraded is what an upgrade or a rollback of a root came to.
+type Upgraded struct {
+	plan.Summary
+	Parts                               map[string]int // accounts in which each of UpgradeParts changed
+	Conflicts, Dropped, Stale, Stranded plan.Sample
+	Program                             string // how to call this program later
+	Wrote                               bool   // there is something to take back
+}
+
+// UpgradeParts are the parts of an account, in the order of a summary.
+var UpgradeParts = []string{layout.SchemaFile, "specialists", "routing lines", "settings", "hooks"}
+
+// UpgradeAndTally is provision.Upgrade with a tally of what changed and what needs a decision.
+func UpgradeAndTally(ctx context.Context, root string, opts Options) (Upgraded, error) {
+	return tally(root, &opts.Options, func() (plan.Summary, error) { return Upgrade(ctx, root, opts) })
+}
+
+// RollbackAndTally is provision.Rollback with the same tally.
+func RollbackAndTally(ctx context.Context, root string, opts RollbackOptions) (Upgraded, error) {
+	return tally(root, &opts.Options, func() (plan.Summary, error) { return Rollback(ctx, root, opts) })
+}
+
+func tally(root string, opts *reconcile.Options, run func() (plan.Summary, error)) (done Upgraded, err error) {
+	done.Parts = map[string]int{}
+	report := opts.Report
+	opts.Report = func(r plan.Result) {
+		done.add(r)
+		done.Wrote = done.Wrote ||
+			!opts.DryRun && !opts.Diff && slices.ContainsFunc(r.Changes, func(c plan.Change) bool { return filepath.IsLocal(c.Path) })
+		report(r)
+	}
+	done.Summary, err = run()
+	done.Program = lastingName(root, opts.Program)
+	return done, err
+}
+
+func (u *Upgraded) add(r plan.Result) {
+	for _, part := range UpgradeParts {
+		if slices.ContainsFunc(r.Changes, func(c plan.Change) bool { return partOf(c.Path) == part }) {
+			u.Parts[part]++
+		}
+	}
+	has := func(kind plan.Kind) bool {
+		return slices.ContainsFunc(r.Findings, func(f plan.Finding) bool { return f.Kind == kind })
+	}
+	u.Conflicts.AddIf(has(plan.Conflict), r.Account)
+	u.Dropped.AddIf(has(plan.Dropped), r.Account)
+	u.Stale.AddIf(r.NotRefreshed, r.Account)
+	u.Stranded.AddIf(r.Stranded, r.Account)
+}
+
+func partOf(name string) string {
+	switch base := path.Base(name); {
+	case name == layout.SchemaFile:
+		return name
+	case strings.HasPrefix(name, "specialists/"):
+		return "specialists"
+	case name == specialist.RoutingFile:
+		return "routing lines"
+	case base == settings.ContractFile || base == settings.DefaultsFile:
+		return "settings"
+	case base == "settings.json":
+		return "hooks"
+	}
+	return ""
+}
+
+// lastingName is how to call the program later. Under npx it is on PATH only
+// for this run, but its copy in the root stays.
+func lastingName(root, program string) string {
+	if _, err := os.Stat(harness.CopyIn(root)); err == nil && strings.Contains(program, "/node_modules/") {
+		return harness.CopyIn(root)
+	}
+	return "sitedesk-account"
+}

@@ -1,0 +1,85 @@
+package reconcile
+
+import (
+	"github.com/sitedesk/sitedesk-account/internal/layout"
+	"github.com/sitedesk/sitedesk-account/internal/plan"
+	"github.com/sitedesk/sitedesk-account/internal/release"
+	"github.com/sitedesk/sitedesk-account/registry"
+	"github.com/sitedesk/sitedesk-account/templates"
+)
+
+// Mode says how much an account takes from a platform.
+type Mode int
+
+// The modes.
+const (
+	Own       Mode = iota // it is the account's own release, or the built-in one for an account that has none
+	Adopt                 // it is another, which becomes the source of the account's rows if it changes them
+	FenceOnly             // it gives no more than a deny fence that the account lacks
+)
+
+// Planner reconciles accounts with one platform. It is safe for concurrent use.
+type Planner struct {
+	platform *templates.Platform
+	mode     Mode
+	cache    schemaCache
+}
+
+// New returns a planner for one run.
+func New(from *templates.Platform, mode Mode) *Planner { return &Planner{platform: from, mode: mode} }
+
+// Platform is the one that the planner reconciles with.
+func (p *Planner) Platform() *templates.Platform { return p.platform }
+
+// Plan reconciles an account. hooks plans its hook entries, and upgraded is
+// what an upgrade did just before, if any.
+func (p *Planner) Plan(d *plan.Draft, upgraded release.Result, hooks func(*plan.Draft)) {
+	if !upgraded.Schema {
+		from := p.platform
+		if p.mode == FenceOnly {
+			from = nil
+		}
+		upgraded.Schema = release.RestoreSchema(d, from)
+	}
+	top := p.planSchema(d, upgraded)
+	for _, err := range (registry.Routing{Template: p.platform.Admin(), Pruned: upgraded.Pruned}).Plan(d) {
+		d.Fail(err)
+	}
+	if !upgraded.Merged() {
+		release.RecordCreated(d, p.platform)
+	}
+	if d.Routing != nil && d.Routing.Kept > d.Routing.Specialists {
+		registry.ReportMissing(d)
+	}
+	hooks(d)
+	upgraded.Finish(d)
+	top.reportStrays(d)
+}
+
+// Inspect reports the findings about SCHEMA.md, the plugins and the templates,
+// for an account as it is. own is its release, or nil. It plans nothing, and
+// reports whether the schema could be read.
+func (p *Planner) Inspect(d *plan.Draft, own *templates.Platform) (known bool) {
+	p.reportProfile(d, readProfile(d))
+	release.ReportConflicts(d)
+	registry.ReportMissing(d)
+	doc := readSchema(d)
+	if doc == nil {
+		_, exists, _ := d.Read(layout.SchemaFile)
+		if !exists {
+			d.Report(
+				plan.NoAllowedFence,
+				layout.SchemaFile,
+				0,
+				"it is missing, so the guard allows every write; run reconcile with --platform",
+			)
+		}
+		return !exists
+	}
+	d.Fail(checkSchema(doc))
+	reportFences(d, doc).reportStrays(d)
+	if own != nil {
+		reportMissingRows(d, doc, own)
+	}
+	return true
+}

@@ -1,0 +1,24 @@
+package registry
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/sitedesk/sitedesk-account/internal/plan"
+	"github.com/sitedesk/sitedesk-account/internal/specialist"
+)
+
+// Known lists the specialists that an account has in any state: with a file in
+// some folder, a name in the store, or a routing line.
+func Known(d *plan.Draft) ([]string, error) {
+	r, err := Read(d)
+	if err != nil {
+		return nil, err
+	}
+	disabledFiles, err := specialist.DisabledFiles(d)
+	names := slices.Concat([]string(r.Live), r.Store.Names, slices.Collect(maps.Keys(disabledFiles)))
+	if file, _, err := readRouting(d, ""); err == nil {
+		names = append(names, routedNames(file)...)
+	}
+	return names, err
+}

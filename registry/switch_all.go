@@ -1,0 +1,64 @@
+package registry
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/sitedesk/sitedesk-account/internal/fleet"
+	"github.com/sitedesk/sitedesk-account/internal/format/text"
+	"github.com/sitedesk/sitedesk-account/internal/plan"
+	"github.com/sitedesk/sitedesk-account/internal/specialist"
+	"github.com/sitedesk/sitedesk-account/templates"
+)
+
+// SwitchAll disables or enables a specialist in each account of a root that has
+// it, and skips the others. If none has it, the name is an error.
+func SwitchAll(
+	ctx context.Context,
+	w fleet.Walk,
+	write fleet.Write,
+	from *templates.Platform,
+	s Request,
+	report func(plan.Result),
+) (plan.Summary, error) {
+	s.Name = strings.TrimSuffix(s.Name, ".md")
+	if err := specialist.CheckName(s.Name); err != nil {
+		return plan.Summary{}, text.WithCode(text.CodeUnknownSpecialist, err)
+	}
+	run, planSwitch := s.Planner(write, from)
+	planAccount := func(d *plan.Draft) (nearest string) {
+		names, err := Known(d)
+		switch {
+		case err != nil:
+			d.Fail(err)
+		case slices.Contains(names, s.Name):
+			// Among many accounts, an exit of 0 would hide a routing line that stays.
+			d.Fail(planSwitch(d))
+		default:
+			d.Skip("it has no specialist " + s.Name)
+			return text.Nearest(s.Name, names)
+		}
+		return ""
+	}
+	nearest := ""
+	summary, err := fleet.Each(ctx, w, run, planAccount, func(r plan.Result, near string) {
+		if nearest == "" || near != "" && text.Nearest(s.Name, []string{nearest, near}) == near {
+			nearest = near
+		}
+		report(r)
+	})
+	if err == nil && summary.Skipped == summary.Accounts {
+		unknown := &text.Error{
+			File:  w.Paths[0],
+			Cause: fmt.Sprintf("none of these accounts has a specialist %q", s.Name),
+			Code:  text.CodeUnknownSpecialist,
+		}
+		err = unknown
+		if nearest != "" {
+			unknown.Cure = fmt.Sprintf("the nearest name is %q", nearest)
+		}
+	}
+	return summary, err
+}

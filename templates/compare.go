@@ -1,0 +1,181 @@
+package templates
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/sitedesk/sitedesk-account/internal/format/diff"
+	"github.com/sitedesk/sitedesk-account/internal/format/markdown"
+	"github.com/sitedesk/sitedesk-account/internal/format/schema"
+	"github.com/sitedesk/sitedesk-account/internal/format/text"
+	"github.com/sitedesk/sitedesk-account/internal/settings"
+)
+
+// Difference is one thing that changes for agents from one platform to another.
+type Difference struct {
+	// Subject is a fence's name, or owned-dir, declared-file, plugin, specialist, tools or class.
+	Subject string `json:"subject"`
+	Name    string `json:"name"`
+	Change  Change `json:"change"`
+	From    string `json:"from,omitempty"`
+	To      string `json:"to,omitempty"`
+	Loosens bool   `json:"loosens"` // agents may then do what they could not
+}
+
+// Change is what became of a Difference's subject.
+type Change string
+
+// The changes.
+const (
+	Added   Change = "added"
+	Removed Change = "removed"
+	Changed Change = "changed"
+	Renamed Change = "renamed"
+)
+
+// Compare lists what changes for agents, with whatever is loosened first.
+func Compare(older, newer *Platform) []Difference {
+	all := []Difference{}
+	compare := func(subject string, values func(*Platform) map[string]string, loosens func(Difference) bool) {
+		for _, d := range differences(values(older), values(newer)) {
+			d.Subject, d.Loosens = subject, loosens(d)
+			all = append(all, d)
+		}
+	}
+	added := func(d Difference) bool { return d.Change == Added }
+	removed := func(d Difference) bool { return d.Change == Removed }
+	compare(schema.Denied.String(), rows(schema.Denied), removed)
+	compare(schema.Allowed.String(), rows(schema.Allowed), added)
+	compare(schema.Declared.String(), rows(schema.Declared), removed)
+	compare(schema.MaxDepth.String(), rows(schema.MaxDepth), func(d Difference) bool {
+		from, to := schema.Row{Value: d.From}.Depth(), schema.Row{Value: d.To}.Depth()
+		return from > 0 && (to == 0 || to > from)
+	})
+	compare("owned-dir", claims(func(p Plugin) []schema.Entry { return p.Dirs }), added)
+	compare("declared-file", claims(func(p Plugin) []schema.Entry { return p.Files }), removed)
+	compare("plugin", (*Platform).pluginModes, func(d Difference) bool { return d.Change == Changed && d.To == "always" })
+	for _, c := range settings.ClassChanges(older.texts.Settings.Contract, newer.texts.Settings.Contract) {
+		all = append(all, Difference{"class", c.Key, Changed, string(c.From), string(c.To), c.To < c.From})
+	}
+	all = append(all, compareSpecialists(older, newer)...)
+	rank := map[bool]int{false: 1}
+	slices.SortStableFunc(all, func(a, b Difference) int { return rank[a.Loosens] - rank[b.Loosens] })
+	return all
+}
+
+func differences(before, after map[string]string) (found []Difference) {
+	for _, name := range keysOf(before, after) {
+		from, had := before[name]
+		to, has := after[name]
+		d := Difference{Name: name, Change: Changed, From: from, To: to}
+		switch {
+		case !had:
+			d.Change = Added
+		case !has:
+			d.Change = Removed
+		case from == to:
+			continue
+		}
+		found = append(found, d)
+	}
+	return found
+}
+
+func keysOf(a, b map[string]string) []string {
+	keys := slices.AppendSeq(slices.Collect(maps.Keys(a)), maps.Keys(b))
+	slices.Sort(keys)
+	return slices.Compact(keys)
+}
+
+func rows(kind schema.FenceKind) func(*Platform) map[string]string {
+	return func(p *Platform) map[string]string {
+		values := map[string]string{}
+		for _, row := range slices.Backward(p.schema.Rows(kind)) { // the first of a name counts
+			values[row.Name] = row.Value
+		}
+		return values
+	}
+}
+
+// claims maps the names that plugins claim to their plugin.
+func claims(of func(Plugin) []schema.Entry) func(*Platform) map[string]string {
+	return func(p *Platform) map[string]string {
+		owners := map[string]string{}
+		for _, plugin := range p.plugins {
+			for _, e := range of(plugin) {
+				owners[e.Name] = plugin.Name
+			}
+		}
+		return owners
+	}
+}
+
+func (p *Platform) pluginModes() map[string]string {
+	modes := map[string]string{}
+	for _, plugin := range p.plugins {
+		modes[plugin.Name] = map[bool]string{true: "always", false: "optional"}[plugin.Always]
+	}
+	return modes
+}
+
+func compareSpecialists(older, newer *Platform) (found []Difference) {
+	before := maps.Clone(older.texts.Specialists)
+	for _, from := range slices.Sorted(maps.Keys(newer.renamed)) {
+		if to := newer.renamed[from]; before[from] != "" && before[to] == "" {
+			found = append(found, Difference{Subject: "specialist", Name: from, Change: Renamed, To: to})
+			before[to] = before[from]
+			delete(before, from)
+		}
+	}
+	for _, d := range differences(before, newer.texts.Specialists) {
+		found = append(found, Difference{Subject: "specialist", Name: d.Name, Change: d.Change})
+		if from, to := toolsOf(d.From), toolsOf(d.To); d.Change == Changed && !slices.Equal(from, to) {
+			gains := from != nil &&
+				(to == nil || slices.ContainsFunc(to, func(tool string) bool { return !slices.Contains(from, tool) }))
+			found = append(
+				found,
+				Difference{
+					"tools",
+					d.Name,
+					Changed,
+					cmp.Or(strings.Join(from, ", "), "all"),
+					cmp.Or(strings.Join(to, ", "), "all"),
+					gains,
+				},
+			)
+		}
+	}
+	return found
+}
+
+// toolsOf lists a specialist's tools, written as a list or with commas. Nil means all.
+func toolsOf(specialist string) (tools []string) {
+	s, _, _ := text.Decode(specialist)
+	for tool := range strings.FieldsFuncSeq(markdown.ReadFrontmatter(s).Value("tools"), func(r rune) bool { return strings.ContainsRune(`, []"'`, r) }) {
+		if tool != "-" {
+			tools = append(tools, tool)
+		}
+	}
+	slices.Sort(tools)
+	return tools
+}
+
+// Diff is the unified diff of two platforms' files.
+func Diff(older, newer *Platform) string {
+	side := func(files Files, name string) diff.File {
+		if files[name] == "" {
+			return diff.File{}
+		}
+		return diff.File{Path: name, Data: files[name], Mode: 0o644}
+	}
+	var out strings.Builder
+	before, after := older.files.Plain(), newer.files.Plain()
+	for _, name := range keysOf(before, after) {
+		if before[name] != after[name] {
+			out.WriteString(diff.Git(side(before, name), side(after, name)))
+		}
+	}
+	return out.String()
+}

@@ -1,0 +1,52 @@
+package templates
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/sitedesk/sitedesk-account/internal/format/text"
+)
+
+// Defect is one finding of the lint.
+type Defect struct {
+	File    string `json:"file"`
+	Line    int    `json:"line,omitempty"`
+	Message string `json:"message"`
+	Refused bool   `json:"refused"` // loading refuses the platform for it; otherwise it only warns
+}
+
+// lint returns the id of a platform's release, and every defect by file and line.
+func lint(dir string, defaults *Platform) (id string, defects []Defect, err error) {
+	l, p, err := load(dir, defaults)
+	if err != nil {
+		return "", nil, err
+	}
+	defects = []Defect{}
+	for i, err := range slices.Concat(l.faults, l.warnings) {
+		d := defectOf(err)
+		d.Refused = i < len(l.faults)
+		defects = append(defects, d)
+	}
+	slices.SortStableFunc(defects, func(a, b Defect) int { return cmp.Or(strings.Compare(a.File, b.File), a.Line-b.Line) })
+	if len(l.faults) > 0 {
+		return "", defects, nil
+	}
+	return p.id, defects, nil
+}
+
+func defectOf(err error) Defect {
+	fault, ok := errors.AsType[*text.Error](err)
+	if !ok {
+		return Defect{Message: err.Error()}
+	}
+	return Defect{File: fault.File, Line: fault.Line, Message: (&text.Error{Cause: fault.Cause, Cure: fault.Cure}).Error()}
+}
+
+func causeOf(err error) string {
+	if fault, ok := errors.AsType[*text.Error](err); ok {
+		return fault.Cause
+	}
+	return err.Error()
+}

@@ -1,0 +1,57 @@
+package templates
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/sitedesk/sitedesk-account/internal/settings"
+)
+
+// Paths in a platform directory.
+const (
+	templatesDir   = "templates"
+	agentsDir      = templatesDir + "/agents"
+	specialistsDir = templatesDir + "/specialists/agents"
+	pluginsDir     = "plugins"
+
+	SchemaFile   = templatesDir + "/account-schema/SCHEMA.md"
+	AdminFile    = agentsDir + "/admin/AGENTS.md"
+	ContractFile = templatesDir + "/settings/" + settings.ContractFile
+	DefaultsFile = templatesDir + "/settings/" + settings.DefaultsFile
+	releaseFile  = templatesDir + "/release.json"
+	ownedFile    = "owned.json"
+)
+
+// parts are the files for which the built-in platform stands in.
+var parts = []string{SchemaFile, AdminFile, ContractFile, DefaultsFile}
+
+// builtIn starts the path of a file that came from the built-in platform.
+const builtIn = "built-in/"
+
+// Files is all that the tool takes from a platform, as bytes by path. It holds
+// the built-in files that fill gaps too, so that a stored release means the
+// same to every version of the program. A plugin without an owned.json is its
+// folder's path with a slash.
+type Files map[string]string
+
+// ID is twelve hex digits of a SHA-256 over the paths and their bytes.
+func (f Files) ID() string {
+	sum := sha256.New()
+	for _, name := range slices.Sorted(maps.Keys(f)) {
+		fmt.Fprintf(sum, "%s\x00%d\x00%s", name, len(f[name]), f[name])
+	}
+	return hex.EncodeToString(sum.Sum(nil)[:6])
+}
+
+// Plain gives each file the path that it would have in a platform directory.
+func (f Files) Plain() Files {
+	plain := make(Files, len(f))
+	for name, data := range f {
+		plain[strings.TrimPrefix(name, builtIn)] = data
+	}
+	return plain
+}

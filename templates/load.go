@@ -1,0 +1,175 @@
+package templates
+
+import (
+	"io/fs"
+	"maps"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/sitedesk/sitedesk-account/internal/format/schema"
+	"github.com/sitedesk/sitedesk-account/internal/format/text"
+	"github.com/sitedesk/sitedesk-account/internal/settings"
+	"github.com/sitedesk/sitedesk-account/internal/specialist"
+)
+
+const cureCopy = "copy the platform directory again, whole"
+
+// loader reads one platform and gathers all that is wrong with it.
+type loader struct {
+	dir      string // absolute, for messages; "" if the files come from elsewhere
+	faults   []error
+	warnings []error         // only the lint objects to these
+	refused  map[string]bool // the paths of the faults
+}
+
+// loadDir reads a platform directory and returns every fault in it, one a line.
+// A part that it lacks comes from defaults, except specialists and plugins.
+func loadDir(dir string, defaults *Platform) (*Platform, error) {
+	l, p, err := load(dir, defaults)
+	if err == nil {
+		err = l.err()
+	}
+	if err != nil {
+		return nil, err
+	}
+	return p, nil
+}
+
+func load(dir string, defaults *Platform) (*loader, *Platform, error) {
+	l, files, resolved, err := scanDir(dir)
+	if err != nil {
+		return nil, nil, err
+	}
+	if len(files) == 0 && len(l.faults) == 0 {
+		l.refuse(".", "it holds no template and no plugin", "name the directory that holds templates/ and plugins/")
+	}
+	for _, name := range parts {
+		if _, has := files[name]; !has {
+			files[builtIn+name] = defaults.files[builtIn+name]
+		}
+	}
+	p := l.parse(files)
+	l.validate(p)
+	p.dir, p.warnings = resolved, l.warnings
+	return l, p, nil
+}
+
+// LoadBase reads the templates of an older platform. They are only compared
+// with, so they need not meet today's rules, and no default fills a gap.
+func LoadBase(dir string) (Texts, error) {
+	l, files, _, err := scanDir(dir)
+	if err != nil {
+		return Texts{}, err
+	}
+	l.faults = slices.DeleteFunc(l.faults, func(err error) bool {
+		file := strings.TrimPrefix(defectOf(err).File, l.dir+"/")
+		return strings.HasPrefix(file, pluginsDir) || file == AdminFile || file == releaseFile
+	})
+	texts := textsOf(files)
+	if texts.Schema == "" && len(texts.Specialists) == 0 && texts.Settings == (settings.Pair{}) {
+		l.refuse(".", "it holds no template to compare with", "name the directory that holds the older platform's templates/")
+	}
+	_, err = schema.Parse(texts.Schema)
+	l.fail(SchemaFile, err)
+	return texts, l.err()
+}
+
+// BuiltIn reads the built-in platform. A test holds it to the rules of Load,
+// which spares every run the check.
+func BuiltIn(tree fs.FS) (*Platform, error) {
+	var l loader
+	files := Files{}
+	for name, data := range l.scan(tree) {
+		files[builtIn+name] = data
+	}
+	return l.parse(files), l.err()
+}
+
+// FromFiles is the platform whose Files these are. They were validated when
+// they were first loaded, and a later rule must not lock a stored release out.
+func FromFiles(files Files) (*Platform, error) {
+	var l loader
+	p := l.parse(files)
+	if p.texts.Schema == "" {
+		l.refuse(SchemaFile, "it is missing", "")
+	}
+	return p, l.err()
+}
+
+func scanDir(dir string) (l *loader, files Files, resolved string, err error) {
+	abs, err := filepath.Abs(dir)
+	if err != nil {
+		return nil, nil, "", err
+	}
+	tree, err := openDir(abs)
+	if dir == "" || err != nil {
+		return nil, nil, "", &text.Error{
+			File:  abs,
+			Cause: "there is no platform directory that can be read here",
+			Cure:  "name the directory that holds templates/ and plugins/",
+			Code:  text.CodeInvalidPlatform,
+			Err:   err,
+		}
+	}
+	defer tree.Close()
+	l = &loader{dir: abs}
+	return l, l.scan(tree), tree.Name(), nil
+}
+
+func (l *loader) parse(files Files) *Platform {
+	plain := files.Plain()
+	p := &Platform{files: files, id: files.ID(), texts: textsOf(plain), plugins: l.plugins(plain)}
+	p.builtIn = !slices.ContainsFunc(
+		slices.Collect(maps.Keys(files)),
+		func(name string) bool { return !strings.HasPrefix(name, builtIn) },
+	)
+	var err error
+	p.schema, err = schema.Parse(p.texts.Schema)
+	l.fail(SchemaFile, err)
+	if raw, has := plain[releaseFile]; has {
+		l.parseRelease(p, raw)
+	}
+	return p
+}
+
+func textsOf(files Files) Texts {
+	t := Texts{
+		Schema: files[SchemaFile], Settings: settings.Pair{Contract: files[ContractFile], Defaults: files[DefaultsFile]},
+		Specialists: map[string]string{}, Agents: map[string]string{},
+	}
+	for name, data := range files {
+		if specialist, ok := specialist.NameOf(path.Base(name)); ok && path.Dir(name) == specialistsDir {
+			t.Specialists[specialist] = data
+		} else if strings.HasPrefix(name, agentsDir+"/") {
+			t.Agents[strings.TrimPrefix(name, templatesDir+"/")] = data
+		}
+	}
+	return t
+}
+
+func (l *loader) err() error { return text.WithCode(text.CodeInvalidPlatform, text.Join(l.faults)) }
+
+// locate names an error's file as the operator named the platform.
+func (l *loader) locate(name string, err error) error {
+	return text.InDir(l.dir, text.InFile(name, err))
+}
+
+func (l *loader) fail(name string, err error) {
+	if err == nil {
+		return
+	}
+	if l.refused == nil {
+		l.refused = map[string]bool{}
+	}
+	l.faults, l.refused[name] = append(l.faults, l.locate(name, err)), true
+}
+
+func (l *loader) refuse(name, cause, cure string) {
+	l.fail(name, &text.Error{Cause: cause, Cure: cure})
+}
+
+func (l *loader) warn(name string, err error) {
+	l.warnings = append(l.warnings, l.locate(name, err))
+}

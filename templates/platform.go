@@ -1,0 +1,102 @@
+package templates
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/sitedesk/sitedesk-account/internal/format/schema"
+	"github.com/sitedesk/sitedesk-account/internal/settings"
+	"github.com/sitedesk/sitedesk-account/internal/specialist"
+)
+
+// Platform is read-only once loaded. Its fields are hidden so that the public
+// type that shares them promises nothing.
+type Platform struct {
+	dir      string
+	builtIn  bool
+	files    Files
+	id       string
+	version  string
+	renamed  map[string]string
+	texts    Texts
+	schema   *schema.Doc
+	plugins  []Plugin // by name
+	warnings []error
+}
+
+// Texts are the templates that an upgrade merges, as they were saved.
+type Texts struct {
+	Schema      string
+	Specialists map[string]string // by name
+	Agents      map[string]string // by path in an account, the admin agent's file among them
+	Settings    settings.Pair
+}
+
+// Plugin is a folder under plugins/.
+type Plugin struct {
+	Name     string
+	Declares bool // it has an owned.json
+	Doubtful bool // that has a key which may be mistyped, so no row may go on its word
+	Always   bool
+	Dirs     []schema.Entry
+	Files    []schema.Entry
+
+	lines map[string]int // where owned.json gives each name
+}
+
+// Dir is the directory that the platform was read from, with links resolved.
+// It is "" for the built-in platform and for a stored release.
+func (p *Platform) Dir() string { return p.dir }
+
+// IsBuiltIn reports whether this is the built-in platform, of this or another version of the program.
+func (p *Platform) IsBuiltIn() bool { return p.builtIn }
+
+// Lacks reports whether the built-in platform stands in for a file, such as SchemaFile.
+func (p *Platform) Lacks(file string) bool {
+	_, standsIn := p.files[builtIn+file]
+	return standsIn
+}
+
+// Files returns what FromFiles needs to make the platform again.
+func (p *Platform) Files() Files { return p.files }
+
+// ID is the id of the platform's release.
+func (p *Platform) ID() string { return p.id }
+
+// Version is the one that release.json gives, or "".
+func (p *Platform) Version() string { return p.version }
+
+// Renamed maps specialists' former names to those that the platform has now.
+func (p *Platform) Renamed() map[string]string { return p.renamed }
+
+// Warnings are the defects that only the lint objects to.
+func (p *Platform) Warnings() []error { return p.warnings }
+
+// Texts returns the templates.
+func (p *Platform) Texts() Texts { return p.texts }
+
+// Admin is the template of the admin agent's AGENTS.md.
+func (p *Platform) Admin() string { return p.texts.Agents[specialist.RoutingFile] }
+
+// Schema is the parsed template of SCHEMA.md.
+func (p *Platform) Schema() *schema.Doc { return p.schema }
+
+// Plugins lists the plugins by name.
+func (p *Platform) Plugins() []Plugin { return p.plugins }
+
+// Plugin returns the plugin of this name, or nil.
+func (p *Platform) Plugin(name string) *Plugin {
+	if i, ok := slices.BinarySearchFunc(
+		p.plugins,
+		name,
+		func(p Plugin, name string) int { return strings.Compare(p.Name, name) },
+	); ok {
+		return &p.plugins[i]
+	}
+	return nil
+}
+
+// DeclaresPlugins reports whether the platform is not the built-in one, and has an owned.json.
+func (p *Platform) DeclaresPlugins() bool {
+	return !p.IsBuiltIn() && slices.ContainsFunc(p.plugins, func(p Plugin) bool { return p.Declares })
+}

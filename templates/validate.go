@@ -1,0 +1,93 @@
+package templates
+
+import (
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/sitedesk/sitedesk-account/agentsmd"
+	"github.com/sitedesk/sitedesk-account/internal/format/markdown"
+	"github.com/sitedesk/sitedesk-account/internal/format/schema"
+	"github.com/sitedesk/sitedesk-account/internal/format/text"
+	"github.com/sitedesk/sitedesk-account/internal/guard"
+	"github.com/sitedesk/sitedesk-account/internal/settings"
+	"github.com/sitedesk/sitedesk-account/internal/specialist"
+)
+
+// validate looks above all for the signs of a copy that stopped half-way.
+func (l *loader) validate(p *Platform) {
+	if p.schema != nil {
+		l.fail(SchemaFile, p.schema.Check())
+		for _, kind := range [...]schema.FenceKind{schema.Allowed, schema.Denied} {
+			if len(p.schema.Rows(kind)) == 0 {
+				l.refuse(SchemaFile, "it has no "+kind.String()+" fence with rows", "add one, or "+cureCopy)
+			}
+		}
+		for _, grant := range guard.NewPolicy(p.schema).Grants() {
+			if grant.Refused != "" {
+				l.warn(
+					SchemaFile,
+					&text.Error{
+						Line:  grant.Line,
+						Cause: "this agent-writable row opens nothing: " + grant.Refused,
+						Cure:  "name a narrower path, or delete it",
+					},
+				)
+			}
+		}
+	}
+	l.checkClaims(p)
+	_, err := agentsmd.Parse(p.Admin())
+	l.fail(AdminFile, err)
+	for _, name := range slices.Sorted(maps.Keys(p.texts.Specialists)) {
+		l.checkSpecialist(name, p.texts.Specialists[name])
+	}
+	pair := p.texts.Settings
+	if !p.Lacks(ContractFile) && !p.Lacks(DefaultsFile) {
+		for _, defect := range settings.Lint(pair.Contract, pair.Defaults) {
+			l.fail(path.Dir(ContractFile)+"/"+defect.File, &text.Error{Line: defect.Line, Cause: defect.Message})
+		}
+	}
+}
+
+func (l *loader) checkSpecialist(name, raw string) {
+	file := specialist.PathIn(specialistsDir, name)
+	l.fail(file, agentsmd.CheckName(name))
+	s, _, _ := text.Decode(raw)
+	if front := markdown.ReadFrontmatter(s); front.Line > 0 && !front.Closed {
+		l.fail(
+			file,
+			&text.Error{Line: 1, Cause: "its frontmatter is never closed", Cure: "add a line of --- below it, or " + cureCopy},
+		)
+		return
+	}
+	for _, m := range specialist.Misreadings(name, raw) {
+		l.warn(file, &text.Error{Line: m.Line, Cause: m.Cause, Cure: m.Cure})
+	}
+}
+
+// checkClaims refuses two owners of one name, and a claim on a denied one.
+func (l *loader) checkClaims(p *Platform) {
+	owners := map[string]string{}
+	if p.schema != nil && !l.refused[SchemaFile] {
+		for _, row := range p.schema.Rows(schema.Denied) {
+			owners[strings.ToLower(row.Name)] = "the schema's " + schema.Denied.String() + " fence"
+		}
+	}
+	for _, plugin := range p.plugins {
+		file := ownedPath(plugin.Name)
+		for _, e := range slices.Concat(plugin.Dirs, plugin.Files) {
+			key, side := strings.ToLower(e.Name), fmt.Sprintf("the plugin %q", plugin.Name)
+			if other, taken := owners[key]; taken {
+				l.fail(file, &text.Error{
+					Line:  plugin.lines[e.Name],
+					Cause: fmt.Sprintf("%q is claimed by both %s and %s", e.Name, side, other),
+					Cure:  "give it another name in one of them",
+				})
+			}
+			owners[key] = side
+		}
+	}
+}
