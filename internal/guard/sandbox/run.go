@@ -5,14 +5,12 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"os/signal"
 	"runtime"
 	"slices"
 	"strings"
 	"syscall"
-	"time"
 
-	"golang.org/x/sys/unix"
+	"github.com/sitedesk/sitedesk-account/internal/relay"
 )
 
 // StartError is a command that could not be started.
@@ -36,7 +34,7 @@ func (r *Rules) Run(argv []string, serve Handler) (int, error) {
 
 func (r *Rules) supervise(argv, env []string, serve Handler, prepare func() error) (int, error) {
 	status, err := r.wait(argv, env, serve, prepare)
-	return exitCode(status), err
+	return relay.ExitCode(status), err
 }
 
 // wait starts a command from a thread of its own, after prepare. Landlock binds
@@ -55,64 +53,29 @@ func (r *Rules) wait(argv, env []string, serve Handler, prepare func() error) (s
 		defer server.finish()
 		env = append(slices.Clone(env), server.variable())
 	}
-	signals := make(chan os.Signal, 8)
-	for _, sig := range [...]os.Signal{unix.SIGHUP, unix.SIGINT, unix.SIGQUIT, unix.SIGTERM, unix.SIGUSR1, unix.SIGUSR2, unix.SIGALRM} {
-		if !signal.Ignored(sig) { // as under nohup; the command inherits that
-			signal.Notify(signals, sig)
-		}
-	}
-
-	var status syscall.WaitStatus
-	started, ended := make(chan int, 1), make(chan error)
+	signals := relay.Catch()
+	var pid int
+	started, ended := make(chan error), make(chan struct{})
+	defer close(ended)
 	go func() {
-		runtime.LockOSThread() // and never unlocked, so that no other goroutine gets this thread
+		runtime.LockOSThread() // It is never unlocked, so that no other goroutine gets this thread.
 		if err := prepare(); err != nil {
-			ended <- fmt.Errorf("the sandbox cannot be set up: %w", err)
+			started <- fmt.Errorf("the sandbox cannot be set up: %w", err)
 			return
 		}
-		pid, err := syscall.ForkExec(
-			program,
-			argv,
-			&syscall.ProcAttr{Env: environment(env), Files: []uintptr{0, 1, 2}, Sys: childAttr()},
-		)
-		if err != nil {
-			ended <- &StartError{argv[0], err}
+		var err error
+		attr := &syscall.ProcAttr{Env: environment(env), Files: []uintptr{0, 1, 2}, Sys: childAttr()}
+		if pid, err = syscall.ForkExec(program, argv, attr); err != nil {
+			started <- &StartError{argv[0], err}
 			return
 		}
-		started <- pid
-		for err = syscall.EINTR; errors.Is(err, syscall.EINTR); {
-			_, err = syscall.Wait4(pid, &status, 0, nil)
-		}
-		ended <- err
+		started <- nil
+		<-ended // The command is killed when the thread that started it ends.
 	}()
-	select {
-	case err := <-ended:
-		return status, err
-	case pid := <-started:
-		for {
-			select {
-			case err := <-ended:
-				return status, err
-			case sig := <-signals:
-				if !fromKeyboard(sig) {
-					_ = syscall.Kill(pid, sig.(syscall.Signal)) // it may just have ended
-				}
-			}
-		}
+	if err := <-started; err != nil {
+		return 0, err
 	}
-}
-
-// fromKeyboard reports a signal that a terminal has sent to the command as well.
-func fromKeyboard(sig os.Signal) bool {
-	if sig != unix.SIGINT && sig != unix.SIGQUIT {
-		return false
-	}
-	for fd := range 3 {
-		if group, err := unix.IoctlGetInt(fd, unix.TIOCGPGRP); err == nil {
-			return group == syscall.Getpgrp()
-		}
-	}
-	return false
+	return signals.Wait(pid)
 }
 
 // environment is this process's, with some variables set. npm reads its own in any case.
@@ -124,18 +87,4 @@ func environment(set []string) []string {
 		}
 		return slices.ContainsFunc(set, func(s string) bool { return strings.HasPrefix(s, name+"=") })
 	}), set...)
-}
-
-// exitCode returns the code with which this process should end to look like the
-// command. If a signal that commonly ends a process did so, it ends this one too.
-func exitCode(status syscall.WaitStatus) int {
-	if !status.Signaled() {
-		return status.ExitStatus()
-	}
-	if sig := status.Signal(); sig == unix.SIGHUP || sig == unix.SIGINT || sig == unix.SIGTERM || sig == unix.SIGKILL {
-		signal.Reset(sig)
-		_ = syscall.Kill(os.Getpid(), sig)
-		time.Sleep(time.Second) // another thread may be the one that gets it
-	}
-	return 128 + int(status.Signal())
 }
