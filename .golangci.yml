@@ -80,7 +80,7 @@ linters:
             - {pkg: github.com/sitedesk/sitedesk-account/internal/cli}
         fleet:
           list-mode: lax
-          files: ["**/internal/fleet/**", "!$test"]
+          files: ["**/internal/fleet/**", "**/internal/privacy/**", "!$test"]
           deny:
             - {pkg: github.com/sitedesk/sitedesk-account/internal/settings}
             - {pkg: github.com/sitedesk/sitedesk-account/templates}

@@ -2,9 +2,8 @@ package provision
 
 import (
 	"io/fs"
-	"slices"
-	"strings"
 
+	"github.com/sitedesk/sitedesk-account/internal/format/gitignore"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/harness"
 	"github.com/sitedesk/sitedesk-account/internal/layout"
@@ -64,28 +63,21 @@ func doWithout(d *plan.Draft, err error, consequence string) {
 }
 
 // addIgnores keeps an agent's "git add -A" from committing credentials, and its
-// "git clean" or "git stash -u" from erasing the account. git reads the file as
-// bytes, so the lines that it lacks are appended as such. A worktree lacks
-// what is ignored, so Claude Code is told to copy the hooks there.
+// "git clean" or "git stash -u" from erasing the account. The reconcile that follows
+// adds the names that the schema closes. A worktree lacks what is ignored, so Claude
+// Code is told to copy the hooks there.
 func addIgnores(d *plan.Draft) error {
-	const file = layout.GitDir + "/info/exclude"
 	doWithout(d, harness.IncludeInWorktrees(d), `"claude -w" would run without the guard`)
-	old, _, err := d.Read(file)
+	old, _, err := d.Read(layout.GitExcludeFile)
 	if err != nil {
 		return err
 	}
-	have := strings.FieldsFunc(strings.TrimPrefix(old, "\ufeff"), func(r rune) bool { return r == '\n' || r == '\r' })
-	var lines string
+	var patterns []string
 	for _, path := range [...]string{
 		layout.SecretsDir + "/", layout.ClaudeDir, layout.SchemaFile, layout.AccountFile, layout.WorktreeFile,
 		specialist.StoreFile, specialist.RoutingFile, specialist.LiveDir, specialist.ParkedDir,
 	} {
-		if !slices.Contains(have, "/"+path) {
-			lines += "/" + path + "\n"
-		}
+		patterns = append(patterns, gitignore.Pattern(path))
 	}
-	if lines == "" {
-		return nil
-	}
-	return d.Write(plan.Put{Path: file, Data: text.Splice(old, text.InsertLines(old, len(old), lines)), Why: whyGit})
+	return d.Write(plan.Put{Path: layout.GitExcludeFile, Data: gitignore.Add(old, patterns), Why: whyGit})
 }

@@ -26,7 +26,7 @@ func mend(d *plan.Draft) error {
 			continue
 		}
 		for _, s := range record.Steps {
-			if s.Op != plan.Mkdir && s.Op != plan.Rmdir && !layout.IsState(s.Path) {
+			if s.Op != plan.Mkdir && s.Op != plan.Rmdir && s.Op != plan.Chmod && !layout.IsState(s.Path) {
 				last[s.From], last[s.Path] = nil, s.After
 			}
 		}

@@ -34,8 +34,11 @@ type Options struct {
 	GuardBin string
 	// Sandbox switches the sandbox for the agents' shells; nil leaves it as it is.
 	Sandbox *bool
+	// Isolation set to false lets a client's agents start although they can open
+	// other accounts; nil leaves it as it is.
+	Isolation *bool
 	// Owner is "USER" or "USER:GROUP": whom root makes a new account for. By
-	// default that is the owner of the directory above it.
+	// default that is the owner of the directory above it. A GROUP may read the account.
 	Owner string
 	// Expect, if set, is the id of the only release that the platform may be.
 	Expect string

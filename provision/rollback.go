@@ -50,6 +50,9 @@ func Rollback(ctx context.Context, dir string, opts RollbackOptions) (reconcile.
 		defer unlock()
 	}
 	index, from, err := chooseWithdrawal(at, opts.From)
+	if opts.From == "" && broughtOnlyDefaults(at, from) {
+		return rollBackDefaults(ctx, at, index, targets, opts)
+	}
 	if err != nil {
 		return reconcile.Summary{}, err
 	}
@@ -68,7 +71,9 @@ func Rollback(ctx context.Context, dir string, opts RollbackOptions) (reconcile.
 	placed := harness.GuardCopy{Source: opts.Program, Needs: (*harness.Host).Repair}.Place(ctx, targets, run)
 	summary, err := placed.Run(ctx, targets, run, func(d *plan.Draft) {
 		if result, ok := back.Plan(d); ok {
-			releases.PlannerOf(d, result.Own).Plan(d, result, func(d *plan.Draft) { placed.Host.Repair(d) })
+			releases.PlannerOf(d, result.Own).Plan(d, result, func(d *plan.Draft) { rollBackHooks(placed.Host, d, from) })
+		} else if len(d.Errors) == 0 && madePrivateBy(d, from) {
+			placed.Host.TakeBackDefaults(d)
 		}
 	}, opts.Report)
 	summary.Rollout = &plan.Rollout{Release: from}

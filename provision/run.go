@@ -76,7 +76,7 @@ type planned struct {
 }
 
 func (r *run) plan(host *harness.Host, d *plan.Draft) (p planned) {
-	held := release.IsHeld(d)
+	held, hooks := release.IsHeld(d), r.hookOptions(d)
 	switch {
 	case r.profile != nil:
 		if err := refuseRoot(d); err != nil {
@@ -114,7 +114,8 @@ func (r *run) plan(host *harness.Host, d *plan.Draft) (p planned) {
 	} else {
 		planner = r.releases.OwnPlanner(d)
 	}
-	planner.Plan(d, upgraded, func(d *plan.Draft) { p.usesCopy = host.Install(d, r.hooks) })
+	hooks.Privacy.Upgrade = r.makesPrivate(before.Release, p.merged)
+	planner.Plan(d, upgraded, func(d *plan.Draft) { p.usesCopy = host.Install(d, hooks) })
 	return p
 }
 

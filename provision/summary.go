@@ -21,8 +21,9 @@ type Upgraded struct {
 	plan.Summary
 	Parts                               map[string]int // accounts in which each of UpgradeParts changed
 	Conflicts, Dropped, Stale, Stranded plan.Sample
-	Program                             string // how to call this program later
-	Wrote                               bool   // there is something to take back
+	MadePrivate, NeedRun, TakenBack     plan.Sample // of the defaults
+	Program                             string      // how to call this program later
+	Wrote                               bool        // there is something to take back
 }
 
 // UpgradeParts are the parts of an account, in the order of a summary.
@@ -63,6 +64,9 @@ func (u *Upgraded) add(r plan.Result) {
 	}
 	u.Conflicts.AddIf(has(plan.Conflict), r.Account)
 	u.Dropped.AddIf(has(plan.Dropped), r.Account)
+	u.MadePrivate.AddIf(r.Defaults == plan.DefaultsOn || r.Defaults == plan.DefaultsNeedRun, r.Account)
+	u.NeedRun.AddIf(r.Defaults == plan.DefaultsNeedRun, r.Account)
+	u.TakenBack.AddIf(r.Defaults == plan.DefaultsTakenBack, r.Account)
 	u.Stale.AddIf(r.NotRefreshed, r.Account)
 	u.Stranded.AddIf(r.Stranded, r.Account)
 }

@@ -51,6 +51,7 @@ func (p *Planner) Plan(d *plan.Draft, upgraded release.Result, hooks func(*plan.
 	if d.Routing != nil && d.Routing.Kept > d.Routing.Specialists {
 		registry.ReportMissing(d)
 	}
+	top.keepIgnored(d)
 	hooks(d)
 	upgraded.Finish(d)
 	top.reportStrays(d)

@@ -82,11 +82,13 @@ func reportMissingRows(d *plan.Draft, doc *schema.Doc, release *templates.Platfo
 // topLevel is what a schema says of the account's top level.
 type topLevel struct {
 	fenced bool
+	closed []string        // git's patterns for the names that agents may not write
 	known  map[string]bool // the names that are no strays; nil if none is one
 }
 
 func topLevelOf(doc *schema.Doc) topLevel {
 	top := topLevel{fenced: len(doc.Rows(schema.Denied)) > 0}
+	top.closed = ignorePatterns(slices.Concat(doc.Rows(schema.Denied), doc.Rows(schema.Declared)))
 	if allowed := doc.Rows(schema.Allowed); len(allowed) > 0 {
 		names := append([]string{specialist.StoreFile, layout.WorktreeFile}, guard.NewPolicy(doc).GrantedNames()...)
 		for _, row := range append(allowed, doc.Rows(schema.Declared)...) {

@@ -37,10 +37,16 @@ type Entry struct {
 
 // Upgrade is what a rollback must know of the upgrade that made an account private.
 type Upgrade struct {
-	Release string `json:"release,omitempty"` // that it brought, if the account has one
-	// Stayed says that the account was on that release already, so that the upgrade brought only the defaults.
-	Stayed bool `json:"stayed,omitempty"`
+	Done bool `json:"done,omitempty"`
+	// From and To are the account's releases before and after it.
+	From string `json:"from,omitempty"`
+	To   string `json:"to,omitempty"`
+	// KeepSandbox says that the operator had asked for the sandbox anyway.
+	KeepSandbox bool `json:"keepSandbox,omitempty"`
 }
+
+// OnlyDefaults reports whether the upgrade left the account on its release.
+func (u Upgrade) OnlyDefaults() bool { return u.Done && u.From == u.To }
 
 // Within returns what holds for an account that claims e, given the record's entry for it.
 func (e Entry) Within(recorded Entry) Entry {
@@ -77,11 +83,11 @@ func ParseEntry(file, raw string) (Entry, error) {
 	case stored.Format > format:
 		return Entry{}, &text.Error{
 			File: file, Cause: fmt.Sprintf("it has format %d, and this program knows format %d", stored.Format, format),
-			Cure: "use a newer sitedesk-account", Code: text.CodeUnsupported,
+			Cure: "use the release that wrote it, or a later one", Code: text.CodeNewerFormat,
 		}
 	case err != nil || stored.Format != format:
 		return Entry{}, &text.Error{
-			File: file, Cause: "it is damaged", Cure: "remove it and run reconcile", Code: text.CodeInvalidFile,
+			File: file, Cause: "it is damaged", Cure: "remove it and run reconcile", Code: text.CodeDamagedState,
 		}
 	}
 	return stored.Entry, nil

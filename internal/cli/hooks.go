@@ -77,7 +77,7 @@ func newHooksInstall(ui *view.Console) *cobra.Command {
 	var f hookFlags
 	var write writeFlags
 	var how harness.Options
-	var sandbox sandboxFlags
+	var privacy privacyFlags
 	cmd := &cobra.Command{
 		Use:   "install DIR | --all ROOT | --home",
 		Short: "Register the guard with a harness",
@@ -90,9 +90,11 @@ under ~/.local/share/. Other entries stay as they are, and a second install
 changes nothing.
 
 --sandbox switches the kernel's sandbox on for the accounts named, and with
---home for every account and agent home in which this user starts the harness.`,
+--home for every account and agent home in which this user starts the harness.
+--no-sandbox and --no-isolation are recorded in the root, and last until
+--sandbox or --isolation is given.`,
 		Example: `  sitedesk-account hooks install --all /srv/accounts --replace-legacy
-  sitedesk-account hooks install /srv/accounts/acme --sandbox
+  sitedesk-account hooks install /srv/accounts/acme --no-sandbox
   sitedesk-account hooks install --home --harness codex --trust`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			scope, err := f.scope(args, harness.Claude)
@@ -105,8 +107,11 @@ changes nothing.
 			if how.GuardBin, err = checkGuardBin(how.GuardBin); err != nil {
 				return err
 			}
-			if how.Sandbox, err = sandbox.value(); err != nil {
+			if how.Sandbox, how.Isolation, err = privacy.values(); err != nil {
 				return err
+			}
+			if scope.Home && how.Isolation != nil {
+				return usagef("isolation is set for accounts; name one, or a root with --all, in place of --home")
 			}
 			report := write.newRun(ui, "hooks install")
 			scope.Progress = ui.Progress("hooks install")
@@ -115,7 +120,7 @@ changes nothing.
 	}
 	f.register(cmd, "claude")
 	write.register(cmd)
-	sandbox.register(cmd)
+	privacy.register(cmd)
 	cmd.Flags().StringVar(&how.GuardBin, "guard-bin", "", "have the hooks run the program at `PATH` instead of a copy")
 	cmd.Flags().BoolVar(&how.ReplaceLegacy, "replace-legacy", false, "remove the entries of the older fs-schema-guard scripts")
 	cmd.Flags().BoolVar(&how.Trust, "trust", false, "record Codex's trust in this tool's own entries")

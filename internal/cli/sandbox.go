@@ -130,22 +130,3 @@ func commandExit(code int, err error) error {
 	}
 	return nil
 }
-
-// sandboxFlags switch the sandbox for the agents' shells.
-type sandboxFlags struct{ on, off bool }
-
-func (f *sandboxFlags) register(cmd *cobra.Command) {
-	cmd.Flags().BoolVar(&f.on, "sandbox", false, "run the agents' shell commands in the kernel's sandbox from now on")
-	cmd.Flags().BoolVar(&f.off, "no-sandbox", false, "switch the sandbox off (default: it stays as it is)")
-}
-
-// value is nil if the sandbox is to stay as it is.
-func (f *sandboxFlags) value() (*bool, error) {
-	switch {
-	case f.on && f.off:
-		return nil, usagef("give --sandbox or --no-sandbox, not both")
-	case f.on || f.off:
-		return &f.on, nil
-	}
-	return nil, nil
-}

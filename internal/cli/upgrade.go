@@ -17,14 +17,14 @@ type templateFlags struct {
 	platform platformFlag
 	write    writeFlags
 	quiet    bool
-	sandbox  sandboxFlags
+	privacy  privacyFlags
 	opts     provision.Options
 }
 
 func (f *templateFlags) register(cmd *cobra.Command) {
 	f.platform.register(cmd)
 	f.write.register(cmd)
-	f.sandbox.register(cmd)
+	f.privacy.register(cmd)
 	quietFlag(cmd, &f.quiet)
 	cmd.Flags().StringVar(&f.opts.Base, "base", "", "the platform `DIR` that the older scripts made the accounts from")
 	cmd.Flags().BoolVar(&f.opts.Overwrite, "overwrite", false, "settle every conflict with the template's text")
@@ -47,7 +47,7 @@ func (f *templateFlags) options(
 		return opts, err
 	}
 	var err error
-	if opts.Sandbox, err = f.sandbox.value(); err != nil {
+	if opts.Sandbox, opts.Isolation, err = f.privacy.values(); err != nil {
 		return opts, err
 	}
 	if cmd.Flags().Changed("expect") && !release.IsID(opts.Expect) {

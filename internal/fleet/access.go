@@ -19,7 +19,8 @@ func (v *visit[T]) recordAccess(done *plan.Plan) {
 	}
 	ctx, at := context.Background(), access.Locate(v.path) // An account in hand is finished, even after an interrupt.
 	if done.Access != nil {
-		if err := at.Update(ctx, done.Access.Apply); err != nil {
+		// Until the root has a record, the account's own claim decides, and that has been written.
+		if err := at.Update(ctx, done.Access.Apply); err != nil && access.HasRecord(at.Root) {
 			done.Errors, done.Access = append(done.Errors, err), nil
 		}
 		return
@@ -41,4 +42,12 @@ func accessChange(dir string) plan.Change {
 func isFile(name string) bool {
 	info, err := os.Stat(name)
 	return err == nil && info.Mode().IsRegular()
+}
+
+// roleOf is the role that holds for an account, whatever its account.json claims.
+func roleOf(dir string) string {
+	if holds, _ := access.Read(dir); holds.House {
+		return layout.RoleHouse
+	}
+	return layout.RoleClient
 }

@@ -164,7 +164,7 @@ func valuesOf(d *plan.Draft, key string) (values []string, all bool, err error) 
 	case key == keyPlugin:
 		return profile.PluginNames()
 	case key == keyRole:
-		return []string{profile.Role}, false, nil
+		return []string{roleOf(d.Dir())}, false, nil
 	}
 	return []string{profile.Tier}, false, nil
 }

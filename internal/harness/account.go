@@ -19,6 +19,10 @@ const (
 // Install registers the hooks in an account. Without a program for them to run
 // it only repairs. It reports whether they run the root's copy.
 func (host *Host) Install(d *plan.Draft, o Options) (usesCopy bool) {
+	return host.withPrivacy(d, o, func(o Options) bool { return host.install(d, o) })
+}
+
+func (host *Host) install(d *plan.Draft, o Options) (usesCopy bool) {
 	f, err := readHooks(d, settingsFile)
 	if err != nil {
 		d.Fail(err)
@@ -36,7 +40,9 @@ func (host *Host) Install(d *plan.Draft, o Options) (usesCopy bool) {
 
 // Repair puts this tool's own entries right, and registers nothing in an
 // account that has none. It reports whether they run the root's copy.
-func (host *Host) Repair(d *plan.Draft) (usesCopy bool) { return host.repair(d, nil) }
+func (host *Host) Repair(d *plan.Draft) (usesCopy bool) {
+	return host.withPrivacy(d, Options{}, func(o Options) bool { return host.repair(d, o.Sandbox) })
+}
 
 func (host *Host) repair(d *plan.Draft, sandbox *bool) (usesCopy bool) {
 	f, err := readHooks(d, settingsFile)
@@ -47,6 +53,8 @@ func (host *Host) repair(d *plan.Draft, sandbox *bool) (usesCopy bool) {
 	e, ok := firstOwn(f.entries)
 	if !ok {
 		e.call, ok = lostRegistration(d)
+		// The sandbox holds only with the hooks, so an account that must have it gets them back.
+		ok = ok || sandbox != nil && *sandbox && host.ProgramFault(e.call.program) == ""
 	}
 	if !ok {
 		if sandbox != nil {

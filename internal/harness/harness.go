@@ -4,6 +4,7 @@ package harness
 
 import (
 	"github.com/sitedesk/sitedesk-account/internal/guard/hook"
+	"github.com/sitedesk/sitedesk-account/internal/privacy"
 )
 
 // Harness is a program that runs agents.
@@ -44,6 +45,10 @@ type Options struct {
 	Trust bool
 	// Sandbox switches the sandbox for the agents' shells; nil leaves it as it is.
 	Sandbox *bool
+	// Isolation says whether a client's agents must be kept from other accounts; nil leaves it as it is.
+	Isolation *bool
+	// Privacy is the rest of what provision or upgrade asks for one account.
+	Privacy privacy.Request
 }
 
 // why is the word that a report gives for these changes.

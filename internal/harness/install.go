@@ -48,9 +48,9 @@ func Install(
 		AllowOlder: true,
 		Needs:      func(host *Host, d *plan.Draft) bool { return host.Install(d, o) },
 	}
-	if !inAccounts && !s.Home && o.Sandbox != nil {
-		// The switch is the account's, whichever harness it is given for.
-		inAccounts, guard.Needs = true, func(host *Host, d *plan.Draft) bool { return host.SwitchSandbox(d, *o.Sandbox) }
+	if !inAccounts && !s.Home && (o.Sandbox != nil || o.Isolation != nil) {
+		// The switches are the account's, whichever harness they are given for.
+		inAccounts, guard.Needs = true, func(host *Host, d *plan.Draft) bool { return host.Switch(d, o) }
 	}
 	copyPath, sandbox, err := userCopy(ctx, s, o)
 	if inAccounts {

@@ -28,15 +28,20 @@ const (
 // SandboxOn reports whether an account has the sandbox switched on.
 func SandboxOn(d *plan.Draft) bool { return d.Has(sandbox.SwitchFile) }
 
-// SwitchSandbox switches the sandbox in an account without registering hooks
+// Switch sets an account's sandbox and isolation without registering hooks
 // there. If Claude Code has some, it gets the shell too.
-func (host *Host) SwitchSandbox(d *plan.Draft, on bool) (usesCopy bool) {
+func (host *Host) Switch(d *plan.Draft, o Options) (usesCopy bool) {
+	o = Options{Sandbox: o.Sandbox, Isolation: o.Isolation}
 	f, err := readHooks(d, settingsFile)
 	if _, registered := firstOwn(f.entries); err == nil && registered {
-		return host.Install(d, Options{Sandbox: &on})
+		return host.Install(d, o)
 	}
-	d.Fail(writeSwitch(d, sandbox.SwitchFile, on))
-	return false
+	return host.withPrivacy(d, o, func(o Options) bool {
+		if o.Sandbox != nil {
+			d.Fail(writeSwitch(d, sandbox.SwitchFile, *o.Sandbox))
+		}
+		return false
+	})
 }
 
 func writeSwitch(d *plan.Draft, name string, on bool) error {
@@ -254,7 +259,7 @@ func CheckSandbox(want *bool) error {
 // are gone. Without them Claude Code would run commands unconfined.
 func lostRegistration(d *plan.Draft) (call hookCall, lost bool) {
 	if !SandboxOn(d) {
-		return call, false
+		return call.movedTo(d.Dir()), false
 	}
 	script, lost, _ := d.Read(sandbox.ShellFile)
 	if shell, intact := sandbox.ParseShell(script); intact {

@@ -6,11 +6,6 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/fleet"
 )
 
-type ()
-
-// Harness names that flags refer to.
-const ()
-
 // Scope says whose hooks an operation is about.
 type Scope struct {
 	fleet.Walk

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sitedesk/sitedesk-account/internal/format/gitindex"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/layout"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
@@ -29,10 +30,22 @@ func IncludeInWorktrees(d *plan.Draft) error {
 // then has those of the commit, which may be older than the hooks.
 func worktreesHaveHooks(d *plan.Draft) bool {
 	included, _, _ := d.Read(layout.WorktreeFile)
-	ignored, _, _ := d.Read(layout.GitDir + "/info/exclude")
-	index, _, err := d.Read(layout.GitDir + "/index")
-	return hasLine(included, includeLine, settingsFile) && hasLine(ignored, "/"+layout.ClaudeDir) && err == nil &&
-		!strings.Contains(index, settingsFile+"\x00")
+	ignored, _, _ := d.Read(layout.GitExcludeFile)
+	return hasLine(included, includeLine, settingsFile) && hasLine(ignored, "/"+layout.ClaudeDir) && !mayTrackSettings(d)
+}
+
+// mayTrackSettings also holds for an index that cannot be read.
+func mayTrackSettings(d *plan.Draft) bool {
+	data, exists, _ := d.ReadOnce(layout.GitDir + "/index")
+	if !exists {
+		return false
+	}
+	index, err := gitindex.Search(data, settingsFile)
+	if err == nil && !index.Tracks && index.Shared != "" {
+		data, _, _ = d.ReadOnce(layout.GitDir + "/sharedindex." + index.Shared)
+		index, err = gitindex.Search(data, settingsFile)
+	}
+	return err != nil || index.Tracks
 }
 
 func hasLine(file string, spellings ...string) bool {

@@ -36,7 +36,7 @@ func timelines(steps []plan.Step) []timeline {
 	}
 	for _, s := range steps {
 		switch s.Op {
-		case plan.Mkdir, plan.Rmdir:
+		case plan.Mkdir, plan.Rmdir, plan.Chmod:
 		case plan.Move:
 			add(s.From, version{true, s.After}, version{})
 			add(s.Path, version{}, version{true, s.After})

@@ -8,6 +8,7 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/layout"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
+	"github.com/sitedesk/sitedesk-account/internal/privacy"
 	"github.com/sitedesk/sitedesk-account/internal/specialist"
 	"github.com/sitedesk/sitedesk-account/internal/state"
 	"github.com/sitedesk/sitedesk-account/registry"
@@ -29,6 +30,7 @@ func (u planner) Plan(d *plan.Draft) Run {
 	if err == nil && record.Steps != nil {
 		d.Undoes, d.Subject, d.Releases = record.Run, record.Run, record.Releases
 		u.plan(d, record)
+		privacy.FollowUndo(d)
 	}
 	if len(d.Errors) > 0 {
 		d.Steps = nil
@@ -148,6 +150,10 @@ func reverse(d *plan.Draft, s plan.Step, changed map[string]bool) error {
 		return d.Rmdir(s.Path, s.After.Mode, why)
 	case plan.Rmdir:
 		return d.Mkdir(s.Path, s.Before.Mode, why)
+	case plan.Chmod:
+		now, _ := d.Perm(s.Path) // Bits that the run did not change stay as they are now.
+		changed := s.Before.Mode ^ s.After.Mode
+		return d.Chmod(s.Path, now&^changed|s.Before.Mode&changed, why)
 	case plan.Move:
 		return moveBack(d, s, changed)
 	}

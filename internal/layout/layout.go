@@ -9,15 +9,16 @@ import (
 
 // Paths from an account's directory.
 const (
-	SchemaFile   = "SCHEMA.md"
-	AccountFile  = "account.json"
-	StoreFile    = "agents-disabled.json" // the specialists that the operator has disabled
-	WorktreeFile = ".worktreeinclude"     // what "claude -w" copies into a worktree
-	SecretsDir   = "secrets"
-	ClaudeDir    = ".claude"
-	GitDir       = ".git"
-	StateDir     = ClaudeDir + "/sitedesk" // this tool's records
-	HistoryDir   = StateDir + "/history"
+	SchemaFile     = "SCHEMA.md"
+	AccountFile    = "account.json"
+	StoreFile      = "agents-disabled.json" // the specialists that the operator has disabled
+	WorktreeFile   = ".worktreeinclude"     // what "claude -w" copies into a worktree
+	SecretsDir     = "secrets"
+	ClaudeDir      = ".claude"
+	GitDir         = ".git"
+	GitExcludeFile = GitDir + "/info/exclude"
+	StateDir       = ClaudeDir + "/sitedesk" // this tool's records
+	HistoryDir     = StateDir + "/history"
 )
 
 // SharedDir is the directory in a root for what its accounts share.

@@ -55,7 +55,7 @@ func ParseProfile(raw string) (p Profile, err error) {
 				if jsonedit.Given(value) && value.Raw != `""` {
 					p.doubt(
 						value,
-						`the role %s is unknown, so the agents are not kept out of other accounts; write "client" or "house"`,
+						`the role %s is unknown, so the account is a client; write "client" or "house"`,
 						text.OneLine(value.Raw),
 					)
 				}

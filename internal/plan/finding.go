@@ -27,6 +27,11 @@ const (
 	SettingsInvalid   Kind = "settings-invalid"
 	TrailFailed       Kind = "trail-failed"
 	TrailDamaged      Kind = "trail-damaged"
+	NotPrivate        Kind = "not-private"
+	UnrecordedClaim   Kind = "unrecorded-claim"
+	OpenToOthers      Kind = "open-to-others"
+	SandboxMissing    Kind = "sandbox-missing"
+	IsolationMissing  Kind = "isolation-missing"
 	SandboxBlocked    Kind = "sandbox-blocked"
 	ProfileMisread    Kind = "profile-misread"
 )
@@ -35,6 +40,7 @@ const (
 func Kinds() []Kind {
 	return []Kind{
 		Stray, AgentParity, StoreUnreadable, NoAllowedFence, GuardUnregistered, NameMismatch,
+		NotPrivate, UnrecordedClaim, OpenToOthers, SandboxMissing, IsolationMissing,
 		PluginMissing, LegacyRegions, LegacyUnreadable, Conflict, Dropped, Renamed, Restored, Misread,
 		MissingFile, DenyRowMissing, StalePlatform, ReleaseMissing, UpgradeUnfinished, SettingsInvalid,
 		TrailFailed, TrailDamaged, SandboxBlocked, ProfileMisread,

@@ -25,10 +25,11 @@ type Routing struct {
 
 // Facts is what a run learned about an account besides changes and findings.
 type Facts struct {
-	Routing *Routing `json:"routing,omitempty"` // nil if the lines were not reconciled
-	Fenced  bool     `json:"fenced,omitempty"`  // its deny fence has rows
-	Guarded bool     `json:"guarded,omitempty"` // this tool's hooks are registered
-	Release string   `json:"release,omitempty"` // the one that its text is on, if that is recorded
+	Routing  *Routing `json:"routing,omitempty"`  // nil if the lines were not reconciled
+	Fenced   bool     `json:"fenced,omitempty"`   // its deny fence has rows
+	Guarded  bool     `json:"guarded,omitempty"`  // this tool's hooks are registered
+	Defaults Defaults `json:"defaults,omitempty"` // if the run made the account private, or took that back
+	Release  string   `json:"release,omitempty"`  // the one that its text is on, if that is recorded
 
 	NotRefreshed bool `json:"-"` // an upgrade had no platform for it
 	Stranded     bool `json:"-"` // a rollback had nothing to take it back to

@@ -178,7 +178,7 @@ func (d *Draft) add(step Step, why string) {
 func (d *Draft) Finish() Plan {
 	d.Abandon(d.src.TransientErr())
 	if d.abandoned {
-		d.Steps, d.Routing, d.Notes, d.Access = nil, nil, nil, nil
+		d.Steps, d.Routing, d.Notes, d.Access, d.Defaults = nil, nil, nil, nil, ""
 	}
 	d.Steps = slices.DeleteFunc(d.Steps, func(s Step) bool { return s.Op == Update && *s.Before == *s.After })
 	slices.SortStableFunc(d.Steps, func(a, b Step) int { return int(a.Phase - b.Phase) })

@@ -63,7 +63,7 @@ func (r *Report) readProfile(d *plan.Draft, own *templates.Platform) {
 		r.Unknown = append(r.Unknown, "role", "tier", "plugins")
 		return
 	}
-	r.Role, r.Tier = profile.Role, profile.Tier
+	r.Tier = profile.Tier
 	names, all, err := profile.PluginNames()
 	if err != nil || all && own == nil {
 		r.Unknown = append(r.Unknown, "plugins")

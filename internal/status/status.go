@@ -54,6 +54,7 @@ type Report struct {
 	Guard       string  `json:"guard"`
 	GuardDetail string  `json:"guardDetail,omitempty"`
 	Sandbox     Sandbox `json:"sandbox"`
+	Private     bool    `json:"private"` // it is new, or an upgrade has given it the defaults
 
 	Release      string       `json:"release"` // empty if it is not known
 	Version      string       `json:"version"` // of that release, if it has one
@@ -113,6 +114,7 @@ func each(ctx context.Context, root string, opts Options, report func(Report)) e
 func (o Options) prepare() (fleet.Options, fleet.Planner[Report]) {
 	from, releases, host := templates.OrDefaults(o.Platform), reconcile.NewPlanners(o.Platform), harness.NewHost()
 	run := fleet.Options{Write: fleet.ReadOnly, Jobs: o.Jobs, Progress: o.Progress, Account: account.Options{Platform: from.Dir()}}
+	machine := newMachine()
 	return run, func(d *plan.Draft) Report {
 		if err := d.CheckDamage(); err != nil {
 			d.Fail(err)
@@ -136,6 +138,7 @@ func (o Options) prepare() (fleet.Options, fleet.Planner[Report]) {
 		}
 		r.readRelease(d, releases)
 		r.readProfile(d, cmp.Or(own, releases.Named))
+		r.readPrivacy(d, machine)
 		settings.Inspect(d)
 		guard := harness.Overall(host.Status(d))
 		r.Guard, r.GuardDetail = string(guard.State), guard.Detail

@@ -22,6 +22,7 @@ func (r *Run) Upgraded(result plan.Result) {
 func (r *Run) CloseUpgrade(root string, done provision.Upgraded, err error) error {
 	err = r.Close(done.Summary, err)
 	r.sayChanges(done)
+	r.sayPrivate(done)
 	r.sayOf(
 		done.Conflicts,
 		"Conflicts",
@@ -71,6 +72,7 @@ func (r *Run) CloseUpgrade(root string, done provision.Upgraded, err error) erro
 func (r *Run) CloseRollback(root string, done provision.Upgraded, err error) error {
 	err = r.Close(done.Summary, err)
 	r.sayChanges(done)
+	r.sayTakenBack(done, err)
 	r.sayOf(done.Conflicts, "Conflicts", "The operator's text stayed. conflicts shows them, and resolve settles one file.")
 	r.sayOf(done.Dropped, "Specialists that the earlier release lacks", "They stay; the log says why.")
 	r.sayOf(done.Stranded, "Nothing to go back to", "They stay on the release; the log gives the way for each, such as undo.")

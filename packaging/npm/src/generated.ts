@@ -31,6 +31,8 @@ export interface AccountResult {
   fenced?: boolean;
   /** this tool's hooks are registered */
   guarded?: boolean;
+  /** if the run made the account private, or took that back */
+  defaults?: Defaults;
   /** the one that its text is on, if that is recorded */
   release?: string;
 }
@@ -198,6 +200,12 @@ export type ConsentAnswer =
   | "yes"
   | "no";
 
+/** Defaults says what a run did to the defaults that make an existing account private. */
+export type Defaults =
+  | "on"
+  | "on, needs run"
+  | "taken back";
+
 /** Defect is one finding of the lint. It is an error that reads "file:line: message". */
 export interface Defect {
   kind: string;
@@ -284,6 +292,11 @@ export type FindingKind =
   | "settings-invalid"
   | "trail-failed"
   | "trail-damaged"
+  | "not-private"
+  | "unrecorded-claim"
+  | "open-to-others"
+  | "sandbox-missing"
+  | "isolation-missing"
   | "sandbox-blocked"
   | "profile-misread";
 
@@ -562,6 +575,8 @@ export interface Status {
   guard: Exclude<GuardState, "off">;
   guardDetail?: string;
   sandbox: SandboxSummary;
+  /** it is new, or an upgrade has given it the defaults */
+  private: boolean;
   /** empty if it is not known */
   release: string;
   /** of that release, if it has one */
