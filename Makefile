@@ -3,7 +3,7 @@ GOLANGCI_LINT ?= golangci-lint
 BIN := bin/sitedesk-account
 TAGS := harnesses,dist
 
-.PHONY: build demo test lint bench clean
+.PHONY: build demo test test-long lint bench clean
 
 build:
 	CGO_ENABLED=0 $(GO) build -trimpath -ldflags='-s -w' -o $(BIN) ./cmd/sitedesk-account
@@ -19,7 +19,14 @@ demo:
 
 # The e2e tests build the binary themselves, which Go's test cache cannot see.
 test:
-	$(GO) test -count=1 ./...
+	$(GO) test -count=1 -short -timeout 20m ./...
+
+# The tests that `make test` skips: those that call testenv.Long.
+LONG_TESTS = $(shell find . -name '*_test.go' -not -path '*/node_modules/*' \
+	-exec awk -F '[^A-Za-z0-9_]' '/^func /{name = $$2} /testenv\.Long/{print name}' {} + | sort -u | paste -s -d '|' -)
+
+test-long:
+	$(GO) test -count=1 -timeout 40m -run '^($(LONG_TESTS))$$' ./...
 
 lint:
 	@unformatted=$$(gofmt -l .); if [ -n "$$unformatted" ]; then echo "gofmt: $$unformatted"; exit 1; fi

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+
+	"github.com/sitedesk/sitedesk-account/internal/testenv"
 )
 
 // deviation makes an account differ from a plain one in one way.
@@ -89,6 +91,7 @@ func deviations() (all []deviation) {
 // A run gives an account the plan of an earlier one that is like it. An account
 // that is nearly alike must still get what it would get in a run of its own.
 func TestAccountsThatAreNearlyAlikeAreTreatedAsIfAlone(t *testing.T) {
+	testenv.Long(t)
 	t.Parallel()
 	s := memorySandbox(t)
 	// Plain accounts between the others keep the run looking for ones that are alike.

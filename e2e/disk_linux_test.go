@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/sitedesk/sitedesk-account/internal/testenv"
 )
 
 // ownMounts gives the test's thread, and the commands that it starts, a mount
@@ -53,6 +55,7 @@ func (r *rehearsal) runShort(free uint64, inodes bool) bool {
 }
 
 func TestFullFileSystem(t *testing.T) {
+	testenv.Long(t)
 	t.Parallel()
 	test := func(t *testing.T, r *rehearsal) {
 		ownMounts(t)

@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/sitedesk/sitedesk-account/internal/testenv"
 )
 
 var everyCall = flag.Bool("every-call", false, "disturb each call that only reads, too, and not a sample of them")
@@ -90,6 +92,7 @@ func (r *rehearsal) judgeRecovery(got disturbed) string {
 func changesDisk(c *sysCall) bool { return c.changes }
 
 func TestFailureAtEveryCall(t *testing.T) {
+	testenv.Long(t)
 	t.Parallel()
 	eachScene(t, func(_ *testing.T, r *rehearsal) {
 		// Closing can only fail for a file that was written.
@@ -107,6 +110,7 @@ func TestFailureAtEveryCall(t *testing.T) {
 }
 
 func TestDiskFillsAtEveryCall(t *testing.T) {
+	testenv.Long(t)
 	t.Parallel()
 	eachScene(t, func(_ *testing.T, r *rehearsal) {
 		needsSpace := func(c *sysCall) bool { return c.name == "write" || c.name == "mkdir" || c.name == "rename" }
@@ -122,6 +126,7 @@ func TestDiskFillsAtEveryCall(t *testing.T) {
 
 // A kill before a call that changes nothing leaves what one before the next change does.
 func TestKillAtEveryCall(t *testing.T) {
+	testenv.Long(t)
 	t.Parallel()
 	eachScene(t, func(_ *testing.T, r *rehearsal) {
 		r.atEachCall(changesDisk, killNow, r.judgeRecovery)
@@ -161,6 +166,7 @@ func TestUndoTakesBackAnUpgradeKilledAtEveryCall(t *testing.T) {
 
 // The other scenes name a program for the hooks, which spares each run the copy.
 func TestGuardsCopyKilledAtEveryCall(t *testing.T) {
+	testenv.Long(t)
 	t.Parallel()
 	s := namedScene(t, "reconcile").sandbox
 	r := s.rehearse([]string{"upgrade", "accounts", "--platform", "platform"})

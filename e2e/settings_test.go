@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"go.yaml.in/yaml/v4"
+
+	"github.com/sitedesk/sitedesk-account/internal/testenv"
 )
 
 const (
@@ -65,6 +67,7 @@ func (s *sandbox) largeContract() (keys []classedKey) {
 }
 
 func TestEveryKeyOfALargeContractObeysItsClass(t *testing.T) {
+	testenv.Long(t)
 	t.Parallel()
 	s := newSandbox(t)
 	keys := s.largeContract()

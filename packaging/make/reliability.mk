@@ -2,7 +2,7 @@ FUZZTIME ?= 1m
 
 .PHONY: test-faults fuzz
 
-# make test fails every call that writes, and a sample of those that read. This fails them all.
+# make test-long fails every call that writes, and a sample of those that read. This fails them all.
 test-faults:
 	$(GO) test -count=1 -timeout 30m ./e2e -run 'AtEveryCall' -every-call
 
