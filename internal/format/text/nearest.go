@@ -25,3 +25,14 @@ func Nearest(name string, names []string) string {
 	}
 	return best
 }
+
+// Near is Nearest for a suggestion: it returns "" unless the two names differ as a slip of the
+// keyboard would, in at most two characters and at most half of them.
+func Near(name string, names []string) string {
+	nearest := Nearest(name, names)
+	distance := levenshtein.ComputeDistance(strings.ToLower(name), strings.ToLower(nearest))
+	if distance > 2 || 2*distance > max(len(name), len(nearest)) {
+		return ""
+	}
+	return nearest
+}
