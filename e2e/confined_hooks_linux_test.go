@@ -148,9 +148,6 @@ func TestNoToolChangesWhatRunsOutsideTheSandbox(t *testing.T) {
 	must(t, os.Symlink(c.path("home/.codex"), c.path(acme, "specialists/link")))
 	write := func(name string) map[string]any { return toolUse("Write", map[string]string{"file_path": name}) }
 	run := func(command string) map[string]any { return toolUse("Bash", map[string]string{"command": command}) }
-	if got := c.hook(acme, write("~/.claude/settings.json")); got.code != 0 {
-		t.Errorf("with the sandbox off: %v", got)
-	}
 	c.ok("hooks", "install", acme, "--sandbox")
 	for _, tc := range []struct {
 		call    map[string]any
@@ -160,11 +157,10 @@ func TestNoToolChangesWhatRunsOutsideTheSandbox(t *testing.T) {
 		{write("~/.claude/shell-snapshots/a.sh"), true},
 		{write("~/.local/share/sitedesk-account/sitedesk-account"), true},
 		{write("specialists/link/hooks.json"), true},
-		{run("chmod 0 ~/.codex/hooks.json"), true},
-		{run("chmod -R a-r ~"), true},
-		{write("~/.claude/plans/a.md"), false},
-		{write("~/.claude/projects/acme/memory/MEMORY.md"), false},
-		{write("~/notes.txt"), false},
+		{run("chmod 0 " + c.path("home/.codex/hooks.json")), true},
+		{run("chmod -R a-r " + c.path("home")), true},
+		{write("~/notes.txt"), true},
+		{run("echo x >> ~/.bashrc"), false}, // the shell has a home of its own
 		{run("cat ~/.codex/hooks.json > /var/tmp/x; chmod -R u+w output"), false},
 	} {
 		if got := c.hook(acme, tc.call); (got.code == 2) != tc.blocked || strings.Contains(got.stderr, "reason=read-only") != tc.blocked {

@@ -387,8 +387,8 @@ func TestSandboxRunsNothingWithoutItsRules(t *testing.T) {
 			}
 		}
 	})
-	c.write(acme+"/account.json", `{"role": `)
-	nothingRuns(run(), 1, "acme/account.json:1: ")
+	c.write("root/.sitedesk/access/acme/entry.json", "{")
+	nothingRuns(run(), 1, "acme/entry.json: it is damaged")
 }
 
 func TestTheHouseWritesSiblingsByTheirSchemas(t *testing.T) {

@@ -2,7 +2,6 @@ package registry
 
 import (
 	"errors"
-	"slices"
 	"strconv"
 
 	"github.com/sitedesk/sitedesk-account/internal/format/jsonedit"
@@ -11,8 +10,6 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 	"github.com/sitedesk/sitedesk-account/internal/specialist"
 )
-
-const storeKey = "disabled"
 
 // Store is agents-disabled.json.
 type Store struct {
@@ -31,24 +28,11 @@ func ReadStore(d *plan.Draft) (Store, error) {
 }
 
 func parseStore(raw string) (s Store) {
-	var err error
-	if s.doc, err = jsonedit.ParseObject(raw); err == nil {
-		list := jsonedit.Member(s.doc.Root(), storeKey)
-		if list.Exists() && !list.IsArray() {
-			err = s.doc.Fault(list, `"disabled" is not a list`, "")
-		}
-		for _, v := range jsonedit.Children(list) {
-			if name, ok := specialist.StoredName(v.Str); ok {
-				s.Names = append(s.Names, name)
-			}
-		}
+	doc, names, err := specialist.ParseStore(raw)
+	if errors.As(err, &s.Fault) {
+		return s
 	}
-	if errors.As(text.InFile(specialist.StoreFile, err), &s.Fault) {
-		return Store{Fault: s.Fault}
-	}
-	slices.Sort(s.Names)
-	s.Names = slices.Compact(s.Names)
-	return s
+	return Store{Names: names, doc: doc}
 }
 
 // set plans the store with or without a name. Whatever else it holds stays.
@@ -57,13 +41,13 @@ func (s Store) set(d *plan.Draft, name string, disabled bool, why string) error 
 		return nil
 	}
 	doc, entry := s.doc, name+".md"
-	switch list := jsonedit.Member(doc.Root(), storeKey); {
+	switch list := jsonedit.Member(doc.Root(), specialist.StoreKey); {
 	case !disabled:
 		doc = doc.Remove(list, func(_, v jsonedit.Value) bool { return v.Str == entry })
 	case list.Exists():
 		doc = doc.Append(list, jsonedit.Marshal(entry))
 	default:
-		doc = doc.Set(doc.Root(), storeKey, jsonedit.Marshal([]string{entry}))
+		doc = doc.Set(doc.Root(), specialist.StoreKey, jsonedit.Marshal([]string{entry}))
 	}
 	return d.Write(plan.Put{Path: specialist.StoreFile, Data: doc.Raw(), Why: why, Mode: plan.PrivateMode})
 }
@@ -95,6 +79,6 @@ func resetStore(d *plan.Draft, r Roster) error {
 		}
 	}
 	doc := jsonedit.Doc{}
-	doc = doc.Set(doc.Root(), storeKey, jsonedit.Marshal(entries))
+	doc = doc.Set(doc.Root(), specialist.StoreKey, jsonedit.Marshal(entries))
 	return d.Write(plan.Put{Path: specialist.StoreFile, Data: doc.Raw(), Why: why, Mode: plan.PrivateMode})
 }

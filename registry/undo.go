@@ -120,12 +120,12 @@ func (s Store) addAll(d *plan.Draft, names specialist.Names, why string) error {
 		return nil
 	}
 	var entries []string
-	for _, v := range jsonedit.Children(jsonedit.Member(s.doc.Root(), storeKey)) {
+	for _, v := range jsonedit.Children(jsonedit.Member(s.doc.Root(), specialist.StoreKey)) {
 		entries = append(entries, v.Raw)
 	}
 	for _, name := range names {
 		entries = append(entries, jsonedit.Marshal(name+".md"))
 	}
-	doc := s.doc.Set(s.doc.Root(), storeKey, "["+strings.Join(entries, ",")+"]")
+	doc := s.doc.Set(s.doc.Root(), specialist.StoreKey, "["+strings.Join(entries, ",")+"]")
 	return d.Write(plan.Put{Path: specialist.StoreFile, Data: doc.Raw(), Why: why, Mode: plan.PrivateMode})
 }

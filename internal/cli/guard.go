@@ -6,7 +6,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sitedesk/sitedesk-account/internal/cli/view"
-	"github.com/sitedesk/sitedesk-account/internal/guard"
 	"github.com/sitedesk/sitedesk-account/internal/guard/hook"
 )
 
@@ -65,12 +64,12 @@ outside any account, it judges each path by the account that holds it.`,
 			if len(paths) == 0 || slices.Contains(paths, "") {
 				return usagef("name the paths to check")
 			}
-			result, err := guard.Check(account, paths)
+			result, err := hook.Check(account, paths)
 			if err != nil {
 				return usagef("--account: %w", err)
 			}
 			ui.GuardCheck(result)
-			if slices.ContainsFunc(result.Paths, func(c guard.CheckedPath) bool { return !c.Allowed }) {
+			if slices.ContainsFunc(result.Paths, func(c hook.CheckedPath) bool { return !c.Allowed }) {
 				return &exitError{code: hook.Blocked}
 			}
 			return nil

@@ -1,46 +1,39 @@
 package guard
 
 import (
-	"cmp"
+	"errors"
 	"path"
-	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 
-	"github.com/sitedesk/sitedesk-account/internal/fileio"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/guard/effect"
 	"github.com/sitedesk/sitedesk-account/internal/layout"
 )
 
-// account reads each of its two files at most once, and only when a decision needs it.
+// account reads each of its files at most once, and only when a decision needs it.
 type account struct {
-	dir, real string
-	prefix    string // leads here from the agent's own account
-	policy    func() (Policy, error)
-	isClient  func() (bool, error)
+	dir, real   string
+	prefix      string // leads here from the agent's own account
+	policy      func() (Policy, error)
+	unavailable func() []string
 }
+
+var errSchemaLost = errors.New("it is missing, and the account's rules with it; the operator restores it with \"" +
+	Program + " provision\"")
 
 func (g *Guard) newAccount(dir, prefix string) *account {
 	return &account{
 		dir: dir, real: g.disk.Real(dir), prefix: prefix,
 		policy: sync.OnceValues(func() (Policy, error) {
 			p, err := ReadPolicy(dir)
+			if err == nil && !g.disk.hasSchema(dir) && g.disk.hasRecords(dir) {
+				err = errSchemaLost
+			}
 			return p, text.InFile(prefix+layout.SchemaFile, err)
 		}),
-		isClient: sync.OnceValues(func() (bool, error) { return IsClient(dir) }),
+		unavailable: sync.OnceValue(func() []string { return Unavailable(dir) }),
 	}
-}
-
-// IsClient reports whether the account at dir is a client's, whose agents stay out of its siblings.
-func IsClient(dir string) (bool, error) {
-	raw, err := fileio.ReadFile(dir + "/" + layout.AccountFile)
-	if err != nil && !absent(err) {
-		return false, err
-	}
-	profile, err := layout.ParseProfile(raw)
-	return profile.Role == layout.RoleClient, err
 }
 
 // decide asks the rules, and spells the path from the agent's own account.
@@ -50,70 +43,28 @@ func (a *account) decide(by rules, rel string, w effect.Write) Decision {
 	return d
 }
 
-func (g *Guard) findAccount() error {
-	dir, err := g.accountDir()
-	if dir == "" || err != nil {
-		return err
+// relative returns a clean path's part in the account.
+func (a *account) relative(name string) (rel string, ok bool) {
+	if rel, ok = Below(name, a.dir); ok {
+		return rel, true
 	}
-	g.own = g.newAccount(dir, "")
-	root := path.Dir(dir)
-	g.roots = slices.Compact([]string{root, g.disk.Real(root), path.Dir(g.own.real)})
-	return nil
+	return Below(name, a.real)
 }
 
-// AccountAt is the account that holds an absolute directory, or "". One with a
-// SCHEMA.md comes first, so that an account.json further up cannot hide its rules.
-func AccountAt(dir string) string {
-	var d Disk
-	return cmp.Or(d.outermost(dir, d.hasSchema), d.outermost(dir, d.isAccount))
-}
+// liesIn reports whether the account is at or below a clean path.
+func (a *account) liesIn(dir string) bool { return within(a.dir, dir) || within(a.real, dir) }
 
-func (d *Disk) hasSchema(dir string) bool { return d.has(dir + "/" + layout.SchemaFile) }
-
-func (d *Disk) isAccount(dir string) bool {
-	return layout.IsAccount(func(name string) bool { return d.has(dir + "/" + name) })
-}
-
-func (g *Guard) accountDir() (string, error) {
-	if g.place.Account != "" {
-		dir, err := filepath.Abs(g.place.Account)
-		if err != nil || g.disk.hasSchema(dir) {
-			return dir, err
-		}
-		if g.disk.has(dir + "/.") {
-			g.dir = cmp.Or(g.dir, dir)
-			return "", nil
-		}
+// IsClient reports whether the agent works in an account that is no house. A
+// project that merely has a file named SCHEMA.md is no client.
+func (g *Guard) IsClient() bool {
+	if g.own == nil || g.access.House {
+		return false
 	}
-	if g.place.Session != "" {
-		if dir := g.disk.outermost(g.place.Session, g.disk.hasSchema); dir != "" {
-			return dir, nil
-		}
+	if g.ManagedAccount() != "" {
+		return true
 	}
-	dir, err := filepath.Abs(g.dir)
-	return g.disk.outermost(dir, g.disk.hasSchema), err
-}
-
-// outermost finds the first match at or above a working directory, which may
-// have been entered through a link that leads into the middle of an account.
-func (d *Disk) outermost(dir string, match func(string) bool) string {
-	written, resolved := firstFromTop(dir, match), firstFromTop(d.Real(dir), match)
-	if written == "" {
-		return resolved
-	}
-	if rel, ok := Below(d.Real(written), resolved); resolved != "" && ok && rel != "" {
-		return resolved
-	}
-	return written
-}
-
-func firstFromTop(dir string, match func(string) bool) string {
-	for end := 0; end <= min(len(dir), maxPath); end++ {
-		if (end == len(dir) || dir[end] == '/') && match(dir[:end]) {
-			return dir[:max(end, 1)]
-		}
-	}
-	return ""
+	p, err := g.own.policy()
+	return err != nil || len(p.Names()) > 0
 }
 
 // decideInAccounts finds the account that a clean path lies in, and asks its rules.
@@ -122,13 +73,11 @@ func (g *Guard) decideInAccounts(name string, w effect.Write, by rules) Decision
 	if g.own == nil {
 		return outside
 	}
-	for _, dir := range [...]string{g.own.dir, g.own.real} {
-		if rel, ok := Below(name, dir); ok {
-			return g.own.decide(by, rel, w)
-		}
-		if _, holds := Below(dir, name); holds && w.Tree {
-			return g.own.decide(by, "", w)
-		}
+	if rel, ok := g.own.relative(name); ok {
+		return g.own.decide(by, rel, w)
+	}
+	if w.Tree && g.own.liesIn(name) {
+		return g.own.decide(by, "", w)
 	}
 	for _, root := range g.roots {
 		fromRoot, ok := Below(name, root)
@@ -136,28 +85,44 @@ func (g *Guard) decideInAccounts(name string, w effect.Write, by rules) Decision
 			continue
 		}
 		first, rel, _ := strings.Cut(fromRoot, "/")
-		blocked := Decision{Path: "../" + fromRoot, Reason: OtherAccount, Cure: "Write inside your own account, " + g.own.dir + "."}
 		if first == layout.SharedDir {
-			blocked.Rule = layout.SharedDir + " holds the program that guards every account here"
-			return blocked
+			return g.blockWrite(name, layout.SharedDir+" holds the program that guards every account here")
 		}
 		sibling := g.sibling(root, first)
 		if sibling == nil {
 			continue
 		}
-		if within, ok := Below(sibling.real, g.own.real); ok {
-			return g.own.decide(by, path.Join(within, rel), w)
+		if inOwn, ok := Below(sibling.real, g.own.real); ok {
+			return g.own.decide(by, path.Join(inOwn, rel), w)
 		}
-		switch client, err := g.own.isClient(); {
-		case err != nil:
-			return failureAt(blocked.Path, err)
-		case client:
-			blocked.Rule = first + " is another account, and a client account writes only in its own"
-			return blocked
+		if !g.IsClient() {
+			return sibling.decide(by, rel, w)
 		}
-		return sibling.decide(by, rel, w)
+	}
+	if !g.IsClient() {
+		return outside
+	}
+	if other := g.otherAccountHolding(name); other != "" {
+		return g.blockWrite(name, path.Base(other)+" is another account, and a client account writes only in its own")
+	}
+	if g.isLoadedByOthers(name) {
+		return g.blockWrite(name, "it lies above the account, where other accounts' agents would load it too")
 	}
 	return outside
+}
+
+func (g *Guard) blockWrite(name, rule string) Decision {
+	return Decision{Path: g.shown(name)}.block(OtherAccount, 0, rule, "Write inside your own account, "+g.own.dir+".")
+}
+
+// shown spells a path in the root from the agent's own account.
+func (g *Guard) shown(name string) string {
+	for _, root := range g.roots {
+		if fromRoot, ok := Below(name, root); ok {
+			return path.Join("..", fromRoot)
+		}
+	}
+	return name
 }
 
 // sibling returns the account of this name under a root, or nil.

@@ -15,6 +15,11 @@ const (
 	OtherAccount     Reason = "other-account"
 	HomeRoot         Reason = "home-root"
 	BadInput         Reason = "bad-input"
+
+	NotIsolated        Reason = "not-isolated"
+	Suspended          Reason = "suspended"
+	DisabledSpecialist Reason = "disabled-specialist"
+	ToolNotGranted     Reason = "tool-not-granted"
 )
 
 // Decision is the answer for one path.

@@ -1,5 +1,5 @@
-// Package guard decides whether an agent may write a path. A Policy holds the rules
-// of one account; a Guard applies them to the paths of one tool call.
+// Package guard decides what an agent may do. A Policy holds the rules of one
+// account; a Guard applies them to one prompt or tool call.
 package guard
 
 import (
@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/sitedesk/sitedesk-account/internal/access"
 	"github.com/sitedesk/sitedesk-account/internal/guard/effect"
 	"github.com/sitedesk/sitedesk-account/internal/layout"
 )
@@ -21,9 +22,19 @@ type Place struct {
 	Dir     string // where relative paths start; empty means at the account
 	Home    string // $HOME
 	Agent   string // $MOSAIC_AGENT_NAME
-	// Outside, if set, can block a write to a clean path that lies in no account.
-	Outside func(name string, w effect.Write) Decision
 }
+
+// Confinement is what the sandbox adds to the guard's rules. The zero value adds nothing.
+type Confinement struct {
+	Sandboxed bool
+	ShellHome string // $HOME of a shell command, if that is not Place.Home
+	// Outside can block any write to a clean path that lies in no account, and
+	// FilesOutside that of a file tool, which the kernel does not confine.
+	Outside, FilesOutside func(name string, w effect.Write) Decision
+}
+
+// Confine sets the confinement, which depends on the account that the guard has found.
+func (g *Guard) Confine(c Confinement) { g.confinement = c }
 
 // AgentVariable names the fleet agent whose home is guarded.
 const AgentVariable = "MOSAIC_AGENT_NAME"
@@ -36,13 +47,16 @@ func PlaceFromEnvironment(account string) Place {
 // Guard decides on the writes of one tool call. It remembers what it has seen of
 // the disk, so it must not outlive the call.
 type Guard struct {
-	place    Place
-	disk     Disk
-	dir      string
-	own      *account // nil outside any account
-	roots    []string // each spelling of the directory that holds the account
-	siblings map[string]*account
-	home     *home // nil for an agent that is not of the fleet
+	place       Place
+	confinement Confinement
+	disk        Disk
+	dir         string
+	own         *account // nil outside any account
+	access      access.Access
+	accessErr   error    // the root's record cannot be read; access is then a client's
+	roots       []string // each spelling of the directory that holds the account
+	siblings    map[string]*account
+	home        *home // nil for an agent that is not of the fleet
 }
 
 // New finds the account and the agent's home.
@@ -99,10 +113,8 @@ func (g *Guard) Files(writes []effect.Write) (d Decision) {
 		if strings.HasSuffix(w.Path, "/") && w.Op == effect.WriteFile {
 			w.Op = effect.Place
 		}
-		if !path.IsAbs(w.Path) {
-			w.Path = g.dir + "/" + w.Path
-		}
-		d = g.decide(w, g.fileRules)
+		w.Path = g.abs(w.Path)
+		d = g.decide(w, g.fileRules, g.confinement.Outside, g.confinement.FilesOutside)
 		if d.Blocked() {
 			break
 		}
@@ -110,8 +122,16 @@ func (g *Guard) Files(writes []effect.Write) (d Decision) {
 	return d
 }
 
+// abs does not clean the path, since ".." may follow a link.
+func (g *Guard) abs(name string) string {
+	if path.IsAbs(name) {
+		return name
+	}
+	return g.dir + "/" + name
+}
+
 // decide tries each name that the write goes by. Any of them can block it.
-func (g *Guard) decide(w effect.Write, by rules) Decision {
+func (g *Guard) decide(w effect.Write, by rules, outsideRules ...func(string, effect.Write) Decision) Decision {
 	if g.own == nil && g.home == nil {
 		return Decision{Path: path.Clean(w.Path), Rule: "no directory at or above here holds a SCHEMA.md"}
 	}
@@ -124,8 +144,11 @@ func (g *Guard) decide(w effect.Write, by rules) Decision {
 				d = inHome
 			}
 		}
-		if !d.Blocked() && d.Schema == "" && g.place.Outside != nil {
-			if outside := g.place.Outside(name, w); outside.Blocked() {
+		for _, rule := range outsideRules {
+			if rule == nil || d.Blocked() || d.Schema != "" {
+				continue
+			}
+			if outside := rule(name, w); outside.Blocked() {
 				d = outside
 			}
 		}
@@ -149,6 +172,12 @@ func Below(name, dir string) (rel string, ok bool) {
 		return "", false
 	}
 	return strings.TrimPrefix(rest, "/"), true
+}
+
+// within reports whether a clean path is dir or lies below it.
+func within(name, dir string) bool {
+	_, ok := Below(name, dir)
+	return ok
 }
 
 func firstSegment(rel string) string {

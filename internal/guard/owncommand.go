@@ -6,20 +6,20 @@ import (
 	"strings"
 )
 
-// access is what one of this tool's commands does to accounts.
-type access uint8
+// commandKind is what one of this tool's commands does to accounts.
+type commandKind uint8
 
 const (
-	writes       access = iota // also any command that is not in the table
-	reads                      // changes no account
-	group                      // only holds subcommands
-	agentsWrites               // checks by itself what an agent may change
-	operatorOnly               // changes what no agent may, whatever its account's role
+	writes       commandKind = iota // also any command that is not in the table
+	reads                           // changes no account
+	group                           // only holds subcommands
+	agentsWrites                    // checks by itself what an agent may change
+	operatorOnly                    // changes what no agent may, whatever its account's role
 )
 
 // ownCommands and switches mirror the command line; a test in package cli compares them.
 // "run" and "sandbox run" are missing because the shell reader follows what they start.
-var ownCommands = map[string]access{
+var ownCommands = map[string]commandKind{
 	"": group, "hooks": group, "settings": group, "plugin": group, "platform": group, "sandbox": group,
 	"help": reads, "completion": reads, "status": reads, "history": reads, "audit": reads, "conflicts": reads, "guard": reads,
 	"hooks status": reads, "sandbox show": reads, "platform lint": reads, "platform diff": reads, "platform list": reads,
@@ -57,7 +57,7 @@ var switches = []string{
 
 // findOwnCommand names the subcommand in args. Like cobra, it takes the word
 // after a flag for that flag's value until it has found the command.
-func findOwnCommand(args []string) (name string, does access) {
+func findOwnCommand(args []string) (name string, does commandKind) {
 	does = group
 	for i := 0; i < len(args) && args[i] != "--" && does == group; i++ {
 		if arg := args[i]; !strings.HasPrefix(arg, "-") {
@@ -108,13 +108,7 @@ func (g *Guard) decideOwnCommand(args []string) Decision {
 			"Change one setting with \""+Program+" settings set KEY VALUE\", or ask the operator.",
 		)
 	}
-	if does != writes || g.own == nil {
-		return Decision{}
-	}
-	switch client, err := g.own.isClient(); {
-	case err != nil:
-		return Failure(err)
-	case !client:
+	if does != writes || !g.IsClient() {
 		return Decision{}
 	}
 	return Decision{Path: "."}.block(AccountMachinery, 0,

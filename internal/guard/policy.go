@@ -81,7 +81,7 @@ func (p Policy) Write(rel string) Decision {
 	row, allowed := p.doc.Find(schema.Allowed, first)
 	_, declared := p.doc.Find(schema.Declared, first)
 	switch grant, granted := p.grantFor(rel); {
-	case granted && grant.Refused == "":
+	case granted && grant.Refused == "", first == layout.HomesDir && (d.Blocked() || within(rel, layout.ShellHome)):
 		return d
 	case !allowed && !declared && p.Limited():
 		fence := slices.IndexFunc(p.doc.Fences, func(f schema.Fence) bool { return f.Kind == schema.Allowed })
@@ -129,6 +129,11 @@ func (p Policy) closed(rel string) Decision {
 			"no agent may write "+first+": it brings the hooks in "+row.Name+" to each worktree"+grant.refusal(),
 			AskOperator,
 		)
+	}
+	if row, ok := p.doc.Find(schema.Denied, layout.ClaudeDir); ok && first == layout.HomesDir && !within(rel, layout.ShellHome) {
+		return d.block(AccountMachinery, row.Line,
+			"no agent may write "+layout.HarnessHome+": it holds the harness's settings, as "+row.Name+" does"+grant.refusal(),
+			AskOperator)
 	}
 	if row, ok := p.doc.Find(schema.Declared, first); ok {
 		owner, cure := "the "+row.Value+" plugin", "Change it through that plugin's own tools."

@@ -121,7 +121,7 @@ func TestOtherAccounts(t *testing.T) {
 		"../other/inbox/x": allowed, "../other/output/x": TopLevel, "../other/secrets/x": AccountMachinery, "../.sitedesk/x": OtherAccount,
 	})
 	w.write("client/account.json", "{")
-	w.files(w.in("client"), cases{"../other/inbox/x": BadInput, "output/x": allowed})
+	w.files(w.in("client"), cases{"../other/inbox/x": OtherAccount, "output/x": allowed})
 }
 
 func TestFindingTheAccount(t *testing.T) {

@@ -43,7 +43,7 @@ cp --target . output/new/account.json
 cp --no-pres mode account.json output/x
 mv --t output account.json
 rm --recur .claude
-rmdir *
+rmdir *.md *.json output/*
 truncate --si 0 account.json
 touch --ref account.json output/x
 chmod --ref=output --recu .claude
@@ -69,6 +69,21 @@ echo output/old.txt | xargs cp -t .claude
 echo output/x | xargs cp account.json
 flock output/lock -c 'rm account.json'
 
+echo new > secrets/old.env; echo more >> secrets/new.env; chmod 600 secrets/*
+mkdir secrets/aws && cp output/old.txt secrets/aws/ && mv output/old.txt secrets/
+rm -rf secrets
+rm secrets/*.env
+mv secrets/old.env output/
+mv secrets/old.env secrets/renamed.env
+cd secrets && unlink old.env
+find secrets -type f -delete
+shred -u secrets/old.env
+gzip secrets/old.env
+gzip -k secrets/old.env
+tar cf output/x.tar --remove-files secrets
+rsync -a --delete output/empty/ secrets/
+rsync -a --remove-source-files secrets/ output/
+
 patch account.json output/change.diff
 patch -p1 < output/change.diff
 patch -i output/change.diff
@@ -88,7 +103,7 @@ rsync -a --remove-source-files account.json output/
 rsync -aI --exclude .git output/new/ .
 rsync -aI --exclude '*.json' output/new/ .
 rsync -a --delete --exclude .git --exclude output output/empty/ .
-rsync -a --delete --exclude '.*' --exclude={/output/,SCHEMA.md,account.json} output/empty/ .
+rsync -a --delete --exclude '.*' --exclude={/output/,secrets,SCHEMA.md,account.json} output/empty/ .
 rsync -an output/new/ .
 rsync -a output/new .
 rsync -a .claude output/ --exclude .git
@@ -222,7 +237,7 @@ func TestTheGuardAgreesWithWhatRealProgramsDo(t *testing.T) {
 	w.write("client/.claude/settings.json", "{}")
 	w.write("client/output/change.diff", "--- a/account.json\n+++ b/account.json\n@@ -1 +1 @@\n-{\"role\": \"client\"}\n+{}\n")
 	w.write("client/output/new/account.json", "{}")
-	if out, err := run("client", `git init -q --template= && mkdir .git/info output/empty && printf '/SCHEMA.md\n/.claude/\n' > .git/info/exclude &&
+	if out, err := run("client", `git init -q --template= && mkdir .git/info output/empty && printf '/SCHEMA.md\n/.claude/\n/secrets/\n' > .git/info/exclude &&
 		git add account.json && git commit -qm first && echo >> account.json && tar cf output/new.tar -C output/new account.json`); err != nil {
 		t.Fatalf("%v: %s", err, out)
 	}
@@ -242,9 +257,11 @@ func TestTheGuardAgreesWithWhatRealProgramsDo(t *testing.T) {
 	}
 }
 
-// protected spells out the denied files of an account, but for git's own.
+// protected spells out the denied files of an account, but for git's own, and says whether its secret is still there.
 func (w world) protected(dir string) string {
 	var all strings.Builder
+	_, err := os.Stat(w.path(dir + "/secrets/old.env"))
+	fmt.Fprintln(&all, err)
 	for _, top := range []string{"account.json", "SCHEMA.md", ".claude"} {
 		_ = filepath.Walk(w.path(dir+"/"+top), func(name string, info fs.FileInfo, err error) error {
 			if err == nil {

@@ -11,13 +11,26 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/guard/effect"
 	"github.com/sitedesk/sitedesk-account/internal/layout"
+	"github.com/sitedesk/sitedesk-account/internal/specialist"
 )
 
 // rules decide a write at rel, which is "" for the account's own directory.
 type rules func(a *account, rel string, w effect.Write) Decision
 
-// fileRules are the five rules for a file tool, in their order.
+// fileRules are the rules for a file tool.
 func (g *Guard) fileRules(a *account, rel string, w effect.Write) Decision {
+	d := g.schemaRules(a, rel, w)
+	if d.Blocked() {
+		return d
+	}
+	if g.confinement.Sandboxed {
+		d = cmp.Or(g.decideLinkTarget(a, rel), d)
+	}
+	return cmp.Or(g.decideSpecialistFile(a, rel, w), d)
+}
+
+// schemaRules are the five rules of the schema, in their order.
+func (g *Guard) schemaRules(a *account, rel string, w effect.Write) Decision {
 	p, err := a.policy()
 	switch {
 	case err != nil:
@@ -65,9 +78,11 @@ func (g *Guard) shellRules(a *account, rel string, w effect.Write) Decision {
 	switch first := firstSegment(rel); {
 	case rel == "":
 		return cmp.Or(g.wholeAccount(a, p, w), open)
+	case first == layout.SecretsDir && !w.Ignored && w.Op == effect.Remove:
+		return p.removeSecret(rel)
 	case first == layout.SecretsDir && !w.Ignored:
 		return open
-	case w.Ignored && (first == "specialists" || rel == "agents" || rel == "agents/admin") && len(p.names(schema.Denied)) > 0:
+	case w.Ignored && (first == specialist.TopDir || rel == "agents" || rel == "agents/admin") && len(p.names(schema.Denied)) > 0:
 		return open.block(
 			AccountMachinery,
 			0,
@@ -77,9 +92,19 @@ func (g *Guard) shellRules(a *account, rel string, w effect.Write) Decision {
 	case first == layout.StoreFile: // an older schema does not declare it, and does not allow it either
 		return p.Write(rel)
 	case w.Op == effect.Remove:
-		return p.Remove(rel)
+		return cmp.Or(g.decideSpecialistFile(a, rel, w), p.Remove(rel))
 	}
-	return p.closed(rel)
+	return cmp.Or(g.decideSpecialistFile(a, rel, w), p.closed(rel))
+}
+
+// removeSecret is Remove with the reason why a shell, which may write there, may not remove.
+func (p Policy) removeSecret(rel string) Decision {
+	d := p.Remove(rel)
+	if d.Blocked() {
+		d.Rule = "a command may create and write files in " + layout.SecretsDir + ", and remove or move none: no history holds them"
+		d.Cure = "Write the new value over the old one, or ask the operator."
+	}
+	return d
 }
 
 const ignoredCure = "Leave out -x, -X and --all, which take the files that git ignores, or name a folder of your own work."
@@ -88,7 +113,7 @@ const ignoredCure = "Leave out -x, -X and --all, which take the files that git i
 func (g *Guard) wholeAccount(a *account, p Policy, w effect.Write) Decision {
 	for _, name := range p.names(schema.Denied, schema.Declared) {
 		d := p.closed(name)
-		if name == layout.SecretsDir || !d.Blocked() || !g.disk.has(a.dir+"/"+name) {
+		if name == layout.SecretsDir && w.Op != effect.Remove || !d.Blocked() || !g.disk.has(a.dir+"/"+name) {
 			continue
 		}
 		d.Rule = "the command takes in the whole account, and " + d.Rule

@@ -35,10 +35,7 @@ func (g *Guard) Snapshot(id string) error {
 	content := strings.Join(append([]string{snapshotFormat}, names...), "\x00") + "\x00\x00"
 	err = errors.New("every temporary directory lies inside the account")
 	for dir := range g.snapshotDirs {
-		if err = private(dir); absent(err) {
-			_ = os.Mkdir(dir, 0o700) // another call may make it first
-			err = private(dir)
-		}
+		err = makePrivate(dir)
 		if err == nil {
 			err = writeFile(dir+"/"+g.snapshotName(id), content)
 		}
@@ -48,6 +45,22 @@ func (g *Guard) Snapshot(id string) error {
 		err = text.InFile(dir, err)
 	}
 	return err
+}
+
+// Claim reports whether this claimant is the one that asked first for a key. If
+// that cannot be told, every claimant is. The sweep of the snapshots removes old claims.
+func (g *Guard) Claim(key, claimant string) bool {
+	for dir := range g.snapshotDirs {
+		if makePrivate(dir) != nil {
+			continue
+		}
+		// A link gets its name and its content in one step.
+		claim := dir + "/" + g.snapshotName("claim\x00"+key)
+		_ = os.Symlink(claimant, claim)
+		first, err := os.Readlink(claim)
+		return err != nil || first == claimant
+	}
+	return true
 }
 
 // Strays is what a command left at the top level that does not belong there.
@@ -164,6 +177,14 @@ func (g *Guard) snapshotDirs(yield func(string) bool) {
 			return
 		}
 	}
+}
+
+func makePrivate(dir string) error {
+	if err := private(dir); !absent(err) {
+		return err
+	}
+	_ = os.Mkdir(dir, 0o700) // another call may make it first
+	return private(dir)
 }
 
 // private checks that no other user can have put a link or a snapshot in dir.

@@ -2,11 +2,11 @@ package view
 
 import (
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
-	"github.com/sitedesk/sitedesk-account/internal/guard"
+	"github.com/sitedesk/sitedesk-account/internal/guard/hook"
 )
 
 // GuardCheck prints each path's verdict, with its rule and cure.
-func (ui *Console) GuardCheck(result guard.CheckResult) {
+func (ui *Console) GuardCheck(result hook.CheckResult) {
 	ui.Show(result, func() {
 		for _, c := range result.Paths {
 			verdict := ui.Out.Paint(Good, "allowed")

@@ -24,6 +24,12 @@ type Write struct {
 	Ignored  bool // it is git, told to take the files that it ignores
 }
 
+// Read is one path that a tool takes in.
+type Read struct {
+	Path string // not cleaned
+	Tree bool   // all that lies below Path is searched too
+}
+
 // Patch lists what a patch changes, in the format that Codex and OpenCode
 // share. The paths are as the patch spells them.
 func Patch(patch string) []Write {

@@ -57,4 +57,4 @@ func (h *Hook) AddFlags(flags *pflag.FlagSet) {
 }
 
 // AccountUsage is the help of --account.
-const AccountUsage = "the account's `DIR` (default: the outermost directory with a SCHEMA.md at or above the working directory)"
+const AccountUsage = "the account's `DIR` (default: the account that holds the working directory)"

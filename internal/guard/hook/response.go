@@ -1,6 +1,8 @@
 package hook
 
 import (
+	"os"
+
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/guard"
 	"github.com/sitedesk/sitedesk-account/internal/trail"
@@ -11,7 +13,7 @@ type response struct {
 	harness  string
 	envelope envelope
 	place    guard.Place
-	guard    *guard.Guard // nil if the call was not worth a look, or could not be read
+	guard    *guard.Guard // nil if the call could not be read
 
 	message string // for the agent; before a call, any message blocks it
 	warning string // changes no verdict
@@ -55,10 +57,20 @@ func (r *response) record() error {
 		r.place.Agent = "" // which may be why
 		g, _ = guard.New(r.place)
 	}
-	if g == nil || !g.InAccount() {
+	if g == nil || !g.InAccount() || r.isRecordedByAnother(g) {
 		return nil
 	}
 	return trail.Append(g.Account(), r.events...)
+}
+
+// isRecordedByAnother reports that the guard is registered twice, as in the home and in
+// the account, and that the other registration has taken on recording this answer.
+func (r *response) isRecordedByAnother(g *guard.Guard) bool {
+	if r.envelope.session == "" {
+		return false
+	}
+	answer := r.envelope.callID() + "\x00" + r.message
+	return !g.Claim(answer, os.Args[0]+" "+r.place.Account)
 }
 
 func (r *response) warn(consequence string, err error) {

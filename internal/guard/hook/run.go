@@ -1,7 +1,6 @@
 package hook
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"os/signal"
@@ -9,7 +8,6 @@ import (
 
 	"github.com/sitedesk/sitedesk-account/internal/format/jsonedit"
 	"github.com/sitedesk/sitedesk-account/internal/guard"
-	"github.com/sitedesk/sitedesk-account/internal/trail"
 )
 
 // Blocked is the only exit code at which a harness stops a write.
@@ -63,60 +61,4 @@ func recoverPanic(f func() error) (err error) {
 		}
 	}()
 	return f()
-}
-
-func (h Hook) decide(stdin io.Reader, r *response) (err error) {
-	if err := CheckHarness(h.Harness); err != nil {
-		return err
-	}
-	if r.envelope, err = readEnvelope(stdin); err != nil {
-		return err
-	}
-	request := r.envelope.request(h.Harness)
-	if !h.After {
-		request, err = r.envelope.before(h.Harness, r.place.Home)
-	}
-	r.place.Dir, r.place.Session = request.dir, request.session
-	if err == nil {
-		err = h.askSandbox(r, len(request.files) > 0)
-	}
-	if err != nil || !h.After && (request.empty() || r.message != "") {
-		return err
-	}
-	if r.guard, err = guard.New(r.place); err != nil {
-		return err
-	}
-	if h.After {
-		return r.after(request)
-	}
-	r.noteRan() // before the snapshot, since it may make .claude
-	return r.before(request)
-}
-
-func (r *response) before(request Request) error {
-	d := r.guard.Files(request.files)
-	if request.command != "" {
-		d = r.guard.Command(request.command)
-	}
-	if d.Blocked() {
-		r.block(d)
-		return nil
-	}
-	if !request.awaited {
-		return nil
-	}
-	err := r.guard.Snapshot(request.id)
-	if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) {
-		// A block would also stop the command that makes room.
-		r.report(trail.Error, "", guard.Failure(err))
-		r.warn("what this command leaves at the top level will not be checked", err)
-		return nil
-	}
-	return err
-}
-
-func (r *response) after(request Request) error {
-	strays, err := r.guard.StraysSince(request.id)
-	r.report(trail.Stray, strays.Message(), strays.Found...)
-	return err
 }

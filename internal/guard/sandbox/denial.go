@@ -97,14 +97,10 @@ func (r *Rules) explain(name string, c complaint) (d guard.Decision) {
 	}
 	switch {
 	case !r.readable(resolved):
-		d = r.decideRead(resolved, false)
-		if !d.Blocked() {
-			d = guard.Decision{
-				Path:   r.shown(resolved),
-				Reason: guard.OtherAccount,
-				Cure:   "Work inside your own account, " + r.Account + ".",
-			}
-			d.Rule = "it is in the root of the accounts, where a client account reads and writes only its own"
+		d = guard.Decision{Path: r.shown(resolved), Reason: guard.OtherAccount, Cure: "Work inside your own account, " + r.Account + "."}
+		d.Rule = "it is in the root of the accounts, where a client account reads and writes only its own"
+		if dir, _ := r.siblingHolding(resolved); dir != "" {
+			d.Rule = path.Base(dir) + " is another account, and a client account reads only its own"
 		}
 		return d
 	case c.reading || within(resolved, "/proc") || within(resolved, "/sys") || errors.Is(unix.Access(resolved, unix.R_OK), fs.ErrPermission):

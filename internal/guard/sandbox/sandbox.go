@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/sitedesk/sitedesk-account/internal/access"
 	"github.com/sitedesk/sitedesk-account/internal/fileio"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/guard"
@@ -184,8 +185,9 @@ func (r *Rules) readAccount() (err error) {
 	if err != nil {
 		return text.InFile(file, err)
 	}
-	r.client, err = guard.IsClient(r.Account)
-	return text.InDir(r.Account, err)
+	granted, err := access.Read(r.Account)
+	r.client = !granted.House
+	return err
 }
 
 // findRoots gives an account that is a link two: where it is named, and where it is.

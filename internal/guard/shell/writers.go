@@ -29,6 +29,9 @@ func (w *walker) eachOperand(args []string, _ *syntax.Stmt) {
 	case "tee", "sponge":
 	case "shred":
 		write.Op = effect.Modify
+		if o.has("u", "remove") {
+			w.recordAll(o.operands, effect.Write{Op: effect.Remove, NoFollow: true})
+		}
 	case "touch", "truncate":
 		if o.has("c", "no-create") {
 			write.Op = effect.Modify

@@ -9,6 +9,7 @@ import (
 
 	"github.com/sitedesk/sitedesk-account/internal/cli/view"
 	"github.com/sitedesk/sitedesk-account/internal/guard"
+	"github.com/sitedesk/sitedesk-account/internal/guard/hook"
 	"github.com/sitedesk/sitedesk-account/internal/harness"
 	"github.com/sitedesk/sitedesk-account/internal/history"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
@@ -36,7 +37,7 @@ var results = config{
 		"Failure":          reflect.TypeFor[view.Failure](),
 		"FindingKind":      reflect.TypeFor[plan.Kind](),
 		"FoldedChange":     reflect.TypeFor[view.FoldedChange](),
-		"GuardCheckResult": reflect.TypeFor[guard.CheckResult](),
+		"GuardCheckResult": reflect.TypeFor[hook.CheckResult](),
 		"GuardReason":      reflect.TypeFor[guard.Reason](),
 		"GuardState":       reflect.TypeFor[harness.State](),
 		"HistorySummary":   reflect.TypeFor[history.Summary](),

@@ -322,7 +322,11 @@ export type GuardReason =
   | "bad-name"
   | "other-account"
   | "home-root"
-  | "bad-input";
+  | "bad-input"
+  | "not-isolated"
+  | "suspended"
+  | "disabled-specialist"
+  | "tool-not-granted";
 
 /** GuardState says whether a hook would run. */
 export type GuardState =

@@ -1,11 +1,13 @@
-package guard
+package hook
 
 import (
 	"os"
 	"path/filepath"
 
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
+	"github.com/sitedesk/sitedesk-account/internal/guard"
 	"github.com/sitedesk/sitedesk-account/internal/guard/effect"
+	"github.com/sitedesk/sitedesk-account/internal/guard/sandbox"
 )
 
 // CheckResult is the guard's decision for each path, in the order given.
@@ -15,13 +17,13 @@ type CheckResult struct {
 
 // CheckedPath is the decision that a file tool would get for one path.
 type CheckedPath struct {
-	Path    string `json:"path"` // as it was given
-	Allowed bool   `json:"allowed"`
-	Reason  Reason `json:"reason,omitempty"`
-	Rule    string `json:"rule"`
-	Cure    string `json:"cure,omitempty"`
-	Schema  string `json:"schema,omitempty"`
-	Line    int    `json:"line,omitempty"`
+	Path    string       `json:"path"` // as it was given
+	Allowed bool         `json:"allowed"`
+	Reason  guard.Reason `json:"reason,omitempty"`
+	Rule    string       `json:"rule"`
+	Cure    string       `json:"cure,omitempty"`
+	Schema  string       `json:"schema,omitempty"`
+	Line    int          `json:"line,omitempty"`
 }
 
 // Check asks the guard about each path. Without an account it takes the one
@@ -37,19 +39,23 @@ func Check(account string, paths []string) (result CheckResult, err error) {
 	return result, nil
 }
 
-func checkPath(account, name string) Decision {
-	place := PlaceFromEnvironment(account)
+func checkPath(account, name string) guard.Decision {
+	place := guard.PlaceFromEnvironment(account)
 	if account == "" {
 		place.Dir = "."
 	}
-	g, err := New(place)
+	g, err := guard.New(place)
 	if err == nil && account == "" && !g.InAccount() {
 		if place.Session, err = filepath.Abs(name); err == nil {
-			g, err = New(place)
+			g, err = guard.New(place)
 		}
 	}
 	if err != nil {
-		return Failure(err)
+		return guard.Failure(err)
+	}
+	if g.InAccount() {
+		scope, _ := sandbox.Find(g.Account(), "") // the guard has met the same errors
+		g.Confine(scope.Confinement(Claude, g.IsClient()))
 	}
 	return g.Files([]effect.Write{{Path: name}})
 }
