@@ -65,13 +65,13 @@ func Rollback(ctx context.Context, dir string, opts RollbackOptions) (reconcile.
 	}
 
 	back := rollbackPlanner{
-		From: from, Withdrawn: append(index.WithdrawnIDs(), from), Fallback: index.Before(from), Cache: releases.Cache,
+		Withdrawn: append(index.WithdrawnIDs(), from), Index: index, Cache: releases.Cache,
 		Load: func(id string) (*templates.Platform, error) { return releases.Load(at, id) },
 	}
 	placed := harness.GuardCopy{Source: opts.Program, Needs: (*harness.Host).Repair}.Place(ctx, targets, run)
 	summary, err := placed.Run(ctx, targets, run, func(d *plan.Draft) {
 		if result, ok := back.Plan(d); ok {
-			releases.PlannerOf(d, result.Own).Plan(d, result, func(d *plan.Draft) { rollBackHooks(placed.Host, d, from) })
+			releases.PlannerOf(d, result.Own).Plan(d, result, func(d *plan.Draft) { rollBackHooks(placed.Host, d, d.Subject) })
 		} else if len(d.Errors) == 0 && madePrivateBy(d, from) {
 			placed.Host.TakeBackDefaults(d)
 		}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/sitedesk/sitedesk-account/internal/format/schema"
+	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/layout"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 	"github.com/sitedesk/sitedesk-account/internal/release"
@@ -13,28 +14,44 @@ import (
 	"github.com/sitedesk/sitedesk-account/templates"
 )
 
-// rollbackPlanner takes accounts off a release, by merging the one that each had before.
+// rollbackPlanner takes accounts off withdrawn releases, by merging the one that each had before.
 type rollbackPlanner struct {
-	From      string
-	Withdrawn []string // no account goes back to one of these, From among them
-	Fallback  string   // where an account that was created on From goes, or ""
+	Withdrawn []string // no account stays on one of these, or goes back to one
+	Index     release.Index
 	Load      func(id string) (*templates.Platform, error)
 	Cache     release.Cache
+
+	From string // the one that the account in hand leaves; Plan sets it
 }
 
-// Plan reports false for an account that it leaves alone: one that has nothing
-// of the release, or that it skips or fails.
+// releaseToLeave returns the first withdrawn release that an account has anything of, or "".
+func (r rollbackPlanner) releaseToLeave(b *release.Bases) string {
+	ids := slices.Concat(b.Releases(), b.Unfinished)
+	if b.CutShort {
+		ids = append(ids, b.Left...)
+	}
+	for _, id := range ids {
+		if slices.Contains(r.Withdrawn, id) {
+			return id
+		}
+	}
+	return ""
+}
+
+// Plan makes the release that the account leaves the draft's Subject. It reports false for an
+// account that it leaves alone: one that has nothing withdrawn, or that it skips or fails.
 func (r rollbackPlanner) Plan(d *plan.Draft) (release.Result, bool) {
 	b, err := release.ReadBases(d, r.Cache)
 	if err != nil {
 		d.Fail(err)
 		return release.Result{}, false
 	}
-	d.Release = b.Release
-	unfinished := slices.Contains(b.Unfinished, r.From)
-	if !slices.Contains(b.Releases(), r.From) && !unfinished && (!b.CutShort || !slices.Contains(b.Left, r.From)) {
+	d.Release, r.From = b.Release, r.releaseToLeave(b)
+	if r.From == "" {
 		return release.Result{}, false
 	}
+	d.Subject = r.From
+	unfinished := slices.Contains(b.Unfinished, r.From)
 	if release.IsHeld(d) {
 		release.SkipHeld(d)
 		return release.Result{}, false
@@ -43,6 +60,9 @@ func (r rollbackPlanner) Plan(d *plan.Draft) (release.Result, bool) {
 	if !ok || to.Release == "" && b.Format1 == nil && unfinished {
 		r.skipStranded(d, b)
 		return release.Result{}, false
+	}
+	if r.wasDropped(to.Release) {
+		to, previous = release.Position{Release: r.Index.Current()}, nil
 	}
 	to.Rows = release.Without(to.Rows, r.Withdrawn...)
 	result := release.Result{Own: to.HeldTo()}
@@ -86,7 +106,18 @@ func (r rollbackPlanner) target(b *release.Bases) (to release.Position, previous
 			return p, previous[:i], true
 		}
 	}
-	return release.Position{Release: r.Fallback}, nil, b.Created && r.Fallback != ""
+	before := r.Index.Before(r.From)
+	return release.Position{Release: before}, nil, b.Created && before != ""
+}
+
+// wasDropped reports whether the root has moved on and no longer stores a release. An account
+// from an old backup then goes to the current one.
+func (r rollbackPlanner) wasDropped(id string) bool {
+	if id == "" || r.From == r.Index.Named || r.Index.Current() == "" || slices.Contains(r.Withdrawn, r.Index.Current()) {
+		return false
+	}
+	_, err := r.Load(id)
+	return text.CodeOf(err) == text.CodeUnknownRelease
 }
 
 // skipStranded says what else can be done for an account that has no way back.

@@ -19,6 +19,7 @@ import (
 // other: it is reported and counted, and the error is only for the run as a
 // whole. Cancelling ctx lets the accounts in hand finish.
 func Root(ctx context.Context, root string, opts Options) (Summary, error) {
+	opts.AllowUnmatched = true // An account that has left must not stop the periodic job for all others.
 	targets, err := opts.Targets(root)
 	if err != nil {
 		return Summary{}, err

@@ -70,7 +70,10 @@ func (f *writeFlags) newRun(ui *view.Console, command string) *view.Run {
 }
 
 // walkFlags are those of every command that can walk a root.
-type walkFlags struct{ fleet.Walk }
+type walkFlags struct {
+	fleet.Walk
+	cmd *cobra.Command
+}
 
 func (f *walkFlags) register(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&f.All, "all", false, "the argument is a root: take every account in it")
@@ -79,6 +82,7 @@ func (f *walkFlags) register(cmd *cobra.Command) {
 
 // registerForRoot is register for a command that always takes a root.
 func (f *walkFlags) registerForRoot(cmd *cobra.Command) {
+	f.cmd = cmd
 	cmd.Flags().
 		StringArrayVar(&f.Exclude, "exclude", nil, "leave out accounts whose directory name matches `GLOB`; may be repeated")
 	cmd.Flags().StringArrayVar(&f.Only, "only", nil, "take only accounts whose directory name matches `GLOB`; may be repeated")
@@ -106,8 +110,24 @@ func (f *walkFlags) check(args []string, several bool) error {
 		return usagef("%w", err)
 	}
 	f.Paths, f.Selector = args, release.WithPlugins(f.Selector)
+	f.AllowUnmatched = f.cmd.Annotations[writesKey] != "true"
+	f.Unmatched = warnOnce(consoleOf(f.cmd))
 	return nil
 }
+
+// warnOnce gives each warning once, since a command may list its root several times.
+func warnOnce(ui *view.Console) func(error) {
+	given := map[string]bool{}
+	return func(warning error) {
+		if !given[warning.Error()] {
+			given[warning.Error()] = true
+			ui.Warn(warning)
+		}
+	}
+}
+
+// consoleOf returns the console that NewRoot has made the output of every command.
+func consoleOf(cmd *cobra.Command) *view.Console { return cmd.OutOrStdout().(*view.Console) }
 
 // accountFlag is --account for a command that otherwise takes the working directory's.
 // An empty variable in a script must not pick that one, so no path flag may be empty.

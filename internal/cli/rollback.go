@@ -4,7 +4,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sitedesk/sitedesk-account/internal/cli/view"
-	"github.com/sitedesk/sitedesk-account/internal/fleet"
 	"github.com/sitedesk/sitedesk-account/internal/release"
 	"github.com/sitedesk/sitedesk-account/provision"
 )
@@ -18,7 +17,7 @@ type rollbackCommand struct {
 }
 
 func newRollback(ui *view.Console) *cobra.Command {
-	c := &rollbackCommand{ui: ui, walk: walkFlags{fleet.Walk{All: true}}}
+	c := &rollbackCommand{ui: ui}
 	cmd := &cobra.Command{
 		Use:     "rollback ROOT",
 		GroupID: groupAccounts,

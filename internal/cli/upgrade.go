@@ -6,7 +6,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sitedesk/sitedesk-account/internal/cli/view"
-	"github.com/sitedesk/sitedesk-account/internal/fleet"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 	"github.com/sitedesk/sitedesk-account/internal/release"
 	"github.com/sitedesk/sitedesk-account/provision"
@@ -72,7 +71,7 @@ type upgradeCommand struct {
 }
 
 func newUpgrade(ui *view.Console) *cobra.Command {
-	c := &upgradeCommand{ui: ui, walk: walkFlags{fleet.Walk{All: true}}}
+	c := &upgradeCommand{ui: ui}
 	cmd := &cobra.Command{
 		Use:     "upgrade ROOT",
 		GroupID: groupAccounts,
@@ -152,6 +151,6 @@ func (c *upgradeCommand) checkRollout(cmd *cobra.Command) error {
 // registerAlwaysRoot is registerForRoot with an --all that changes nothing.
 func (f *walkFlags) registerAlwaysRoot(cmd *cobra.Command) {
 	cmd.Flags().Bool("all", false, "accepted as by the other commands; the argument is always a root")
-	cmd.Annotations[rootKey] = "true"
+	cmd.Annotations[rootKey], f.All = "true", true
 	f.registerForRoot(cmd)
 }

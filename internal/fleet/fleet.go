@@ -39,6 +39,8 @@ type Options struct {
 
 	// MaxFailures, if set, starts no further account once more than so many have failed.
 	MaxFailures *int
+	// BeforeAccount is called before each account is started, and may cancel the run's context.
+	BeforeAccount func()
 	// BeforeWrite is called before an account is planned under its lock, or
 	// created. It may be called for several at once. An error fails the account.
 	BeforeWrite func(dir string) error
@@ -104,11 +106,13 @@ func Run[T any](
 		progress: opts.Progress,
 		total:    targets.Len(),
 		summary:  plan.Summary{Run: opts.RunID},
+		failures: newFailureLimit(opts.MaxFailures),
 	}
 	if !opts.DryRun {
 		targets.removeStagingDirs(ctx)
 	}
-	readers := cmp.Or(opts.Jobs, 2*runtime.GOMAXPROCS(0)) // so that no core idles while one waits for the disk or the report
+	// With two readers for each core, none idles while one waits for the disk or the report.
+	readers := cmp.Or(opts.Jobs, 2*runtime.GOMAXPROCS(0))
 	if opts.MaxFailures != nil {
 		readers = 1 // so that an account whose plan fails is known before the next is started
 	}
@@ -118,34 +122,34 @@ func Run[T any](
 	p.work.Wait()
 	p.group.Close()
 
-	summary := p.order.summary
-	switch left := targets.Len() - p.order.next; {
+	return p.order.summary, p.runError(ctx)
+}
+
+// runError is the error of a finished pass as a whole.
+func (p *pass[T]) runError(ctx context.Context) error {
+	summary, left := p.order.summary, p.targets.Len()-p.order.next
+	notReached := fmt.Sprintf("%d of %d directories not reached", left, p.targets.Len())
+	switch {
 	case left > 0 && ctx.Err() == nil:
-		cause := fmt.Sprintf(
-			"stopped after %s, with %d of %d directories not reached",
-			text.Count(summary.Failed, "failure"),
-			left,
-			targets.Len(),
-		)
-		return summary, &text.Error{
-			Cause: cause,
+		return &text.Error{
+			Cause: "stopped after " + text.Count(summary.Failed, "failure") + ", with " + notReached,
 			Cure:  "mend what failed and run again",
 			Code:  text.CodeRolloutStopped,
 			Err:   ErrStopped,
 		}
 	case left > 0:
-		cause := fmt.Sprintf("interrupted with %d of %d directories not reached", left, targets.Len())
-		return summary, &text.Error{Cause: cause, Cure: "run again to finish", Code: text.CodeInterrupted, Err: ctx.Err()}
-	case ctx.Err() != nil && targets.Len() > 1:
-		return summary, &text.Error{
-			Cause: "interrupted, though every account was reached",
+		return &text.Error{
+			Cause: "interrupted with " + notReached,
+			Cure:  "run again to finish",
 			Code:  text.CodeInterrupted,
 			Err:   ctx.Err(),
 		}
-	case summary.Accounts == 0 && targets.root != "":
-		return summary, targets.noAccounts()
+	case ctx.Err() != nil && p.targets.Len() > 1:
+		return &text.Error{Cause: "interrupted, though every account was reached", Code: text.CodeInterrupted, Err: ctx.Err()}
+	case summary.Accounts == 0 && p.targets.root != "":
+		return p.targets.noAccounts()
 	}
-	return summary, nil
+	return nil
 }
 
 func (o Options) newRun() account.Run {
@@ -196,7 +200,7 @@ type pass[T any] struct {
 // read plans one account after another.
 func (p *pass[T]) read(ctx context.Context) {
 	draft := plan.NewDraft("", nil)
-	for ctx.Err() == nil && !p.stopped() {
+	for p.mayStart(ctx) {
 		i := int(p.taken.Add(1)) - 1
 		if i >= p.targets.Len() {
 			return
@@ -205,13 +209,18 @@ func (p *pass[T]) read(ctx context.Context) {
 	}
 }
 
-// stopped reports whether too many accounts have failed to start another.
-func (p *pass[T]) stopped() bool {
-	if p.MaxFailures == nil {
+// mayStart waits until the next account is due, and reports false if the pass is to end instead.
+func (p *pass[T]) mayStart(ctx context.Context) bool {
+	if p.MaxFailures != nil || p.BeforeAccount != nil {
+		// The account could not be written before a writer is free, and by then the run may have to stop.
+		p.writers <- struct{}{}
+		<-p.writers
+	}
+	if !p.order.failures.admit(func() int { return int(p.failed.Load()) }) {
 		return false
 	}
-	// The next account could not be written before then, and by then more may have failed.
-	p.writers <- struct{}{}
-	<-p.writers
-	return int(p.failed.Load()) > *p.MaxFailures
+	if p.BeforeAccount != nil {
+		p.BeforeAccount()
+	}
+	return ctx.Err() == nil
 }

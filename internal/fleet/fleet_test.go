@@ -90,7 +90,7 @@ func TestReportKeepsNameOrderWhenTheFirstIsLast(t *testing.T) {
 func TestAccountWithTwoNames(t *testing.T) {
 	root := newRoot(t, "a", "b", "current->a", ".away/x", "one->.away/x", "two->.away/x", "dangling->nothing")
 	for exclude, want := range map[string]string{
-		"none":    "a=changed b=changed current=skipped one=changed two=skipped",
+		"none*":   "a=changed b=changed current=skipped one=changed two=skipped",
 		"a":       "b=changed one=changed two=skipped",
 		"current": "b=changed one=changed two=skipped",
 		"t*/":     "a=changed b=changed current=skipped",
@@ -160,6 +160,24 @@ func TestMaxFailuresStartsNoFurtherAccount(t *testing.T) {
 		})
 		if got != want || !errors.Is(err, ErrStopped) {
 			t.Errorf("limit %d: %q, %v", limit, got, err)
+		}
+	}
+}
+
+func TestFailingWritesTouchFewAccounts(t *testing.T) {
+	var names []string
+	for i := range 60 {
+		names = append(names, fmt.Sprint("account", i))
+	}
+	targets := rootTargets(t, newRoot(t, names...))
+	for _, limit := range []int{0, 3} {
+		// The plan holds, and its write fails only after a while: the file has changed each time.
+		summary, err := Run(t.Context(), targets, Options{Command: "test", MaxFailures: &limit}, Plain(func(d *plan.Draft) {
+			writeFile(d)
+			check(t, os.WriteFile(filepath.Join(d.Dir(), "file"), []byte(NewRunID()), 0o644))
+		}), nil)
+		if !errors.Is(err, ErrStopped) || summary.Failed != limit+1 || summary.Accounts != limit+1 {
+			t.Errorf("limit %d: %+v, %v", limit, summary, err)
 		}
 	}
 }

@@ -61,9 +61,11 @@ type order[T any] struct {
 	summary  plan.Summary
 	report   func(plan.Result, T)
 	progress func(done, total int)
+	failures *failureLimit
 }
 
 func (o *order[T]) put(i int, done outcome[T]) {
+	defer o.failures.finish(done.Outcome)
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	due := i == o.next

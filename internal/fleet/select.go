@@ -24,6 +24,11 @@ type Selector struct {
 	// Plugins, if set, turns an account's list of plugins into those that are on
 	// in it. all stands for every plugin, whatever its name.
 	Plugins func(d *plan.Draft, listed []string, all bool) ([]string, bool)
+
+	// A name in Exclude or Only that matches no account is an error, unless AllowUnmatched
+	// is set. Unmatched is then told of it, and always of a wildcard that matches none.
+	AllowUnmatched bool
+	Unmatched      func(warning error)
 }
 
 // The keys of Selector.Where.
@@ -42,10 +47,14 @@ func (s Selector) Narrows() bool { return len(s.Only)+len(s.Where) > 0 }
 
 // Flags names the flags that make this selector, for a message.
 func (s Selector) Flags() (flags []string) {
-	for i, values := range [...][]string{s.Exclude, s.Only, s.Where} {
-		if len(values) > 0 {
-			flags = append(flags, [...]string{"--exclude", "--only", "--where"}[i])
-		}
+	if len(s.Exclude) > 0 {
+		flags = append(flags, "--exclude")
+	}
+	if len(s.Only) > 0 {
+		flags = append(flags, "--only")
+	}
+	if len(s.Where) > 0 {
+		flags = append(flags, "--where")
 	}
 	return flags
 }
@@ -105,19 +114,6 @@ func (t *Targets) choose(s Selector) {
 		})
 		return !chosen && t.undecided[name] == nil
 	})
-}
-
-// matching returns the main names of the directories that have a name matching a glob.
-func (t Targets) matching(globs []string) map[string]bool {
-	found := map[string]bool{}
-	for _, glob := range globs {
-		for _, name := range t.names {
-			if ok, _ := filepath.Match(strings.TrimSuffix(glob, "/"), name); ok { // Check passed
-				found[t.mainName(name)] = true
-			}
-		}
-	}
-	return found
 }
 
 // inspect lets read look at a target, unless it cannot be opened: its turn in a run will say why.

@@ -37,6 +37,10 @@ func TestSelectors(t *testing.T) {
 		{where: "plugin=billing tier=gold", want: gold},
 		{where: "tier=bronze", want: string(text.CodeNoAccounts)},
 		{only: "nobody", want: string(text.CodeNoAccounts)},
+		{only: "all nobody", want: string(text.CodeNoAccounts)},
+		{only: "all nobody*", want: "all=unchanged"},
+		{only: "all/", want: "all=unchanged"},
+		{exclude: "all gold house silvr", want: string(text.CodeNoAccounts)},
 		{only: "[", want: string(text.CodeUsage)},
 		{where: "colour=red", want: string(text.CodeUsage)},
 		{where: "tier", want: string(text.CodeUsage)},
@@ -49,6 +53,38 @@ func TestSelectors(t *testing.T) {
 		}
 		if got += string(text.CodeOf(err)); got != c.want {
 			t.Errorf("%+v: %s, %v", c, got, err)
+		}
+	}
+}
+
+func TestNameThatMatchesNoAccount(t *testing.T) {
+	root := newRoot(t, "acme", "bolt", "cork[1]")
+	check(t, os.Mkdir(filepath.Join(root, "acmes"), 0o755))
+	for _, c := range []struct {
+		pattern          string
+		allow            bool
+		refusal, warning string
+	}{
+		{pattern: "acme"},
+		{pattern: "cork[1]"},
+		{pattern: "acmess", refusal: `--exclude "acmess" matches no account; the nearest name is "acme"`},
+		{pattern: "acmes", refusal: `the nearest name is "acme"`},
+		{pattern: "root/bolt", refusal: `the nearest name is "bolt"`},
+		{pattern: `b\*`, refusal: `the nearest name is "bolt"`},
+		{pattern: "trial-*", warning: `--exclude "trial-*" matches no account`},
+		{pattern: "Bolt", allow: true, warning: `the nearest name is "bolt"`},
+	} {
+		var warned error
+		selector := Selector{Exclude: []string{c.pattern}, AllowUnmatched: c.allow, Unmatched: func(err error) { warned = err }}
+		targets, err := Root(root, selector)
+		says := func(err error, want string) bool {
+			return err == nil && want == "" || err != nil && want != "" && strings.HasSuffix(err.Error(), want)
+		}
+		if !says(err, c.refusal) || !says(warned, c.warning) {
+			t.Errorf("%s: refused with %v, warned of %v", c.pattern, err, warned)
+		}
+		if matched := c.refusal+c.warning == ""; matched && targets.Len() != 3 {
+			t.Errorf("%s leaves %v", c.pattern, targets.names)
 		}
 	}
 }

@@ -34,7 +34,7 @@ func Dirs(dirs ...string) (Targets, error) {
 	var t Targets
 	for _, dir := range dirs {
 		if dir == "" {
-			return t, text.WithCode(text.CodeUsage, errors.New("the account's path is empty; name its directory"))
+			return t, usage("the account's path is empty; name its directory")
 		}
 		abs, err := filepath.Abs(dir)
 		if err != nil {
@@ -54,20 +54,42 @@ func Dirs(dirs ...string) (Targets, error) {
 // read then anyway.
 func Root(root string, selector Selector) (Targets, error) {
 	if root == "" {
-		return Targets{}, text.WithCode(
-			text.CodeUsage,
-			errors.New("the root's path is empty; name the directory that holds the accounts"),
-		)
+		return Targets{}, usage("the root's path is empty; name the directory that holds the accounts")
 	}
 	abs, err := filepath.Abs(root)
 	if err = cmp.Or(err, selector.Check()); err != nil {
 		return Targets{}, err
 	}
-	entries, err := listRoot(abs)
+	t, err := everyDirectory(abs)
 	if err != nil {
 		return Targets{}, err
 	}
-	t := Targets{root: abs, names: make([]string, 0, len(entries))}
+	if err := t.checkPatterns(selector); err != nil {
+		return Targets{}, err
+	}
+	t.choose(selector)
+	return t, nil
+}
+
+// Newcomers lists the root again, and returns what the selector chooses now beside these directories.
+func (t Targets) Newcomers(known []string) (Targets, error) {
+	now, err := everyDirectory(t.root)
+	if err != nil {
+		return Targets{}, err
+	}
+	isKnown := setOf(known)
+	now.names = slices.DeleteFunc(now.names, func(name string) bool { return isKnown[t.pathOf(now.mainName(name))] })
+	now.choose(t.selector)
+	return now, nil
+}
+
+// everyDirectory lists a root, which is given by its absolute path.
+func everyDirectory(root string) (Targets, error) {
+	entries, err := listRoot(root)
+	if err != nil {
+		return Targets{}, err
+	}
+	t := Targets{root: root, names: make([]string, 0, len(entries))}
 	var links []string
 	for _, e := range entries {
 		switch {
@@ -82,7 +104,6 @@ func Root(root string, selector Selector) (Targets, error) {
 	}
 	slices.Sort(t.names)
 	t.addLinks(links)
-	t.choose(selector)
 	return t, nil
 }
 
@@ -155,9 +176,7 @@ func (t Targets) Root() string { return t.root }
 // second names. It is an error if there is none.
 func (t Targets) Dirs() (dirs []string, err error) {
 	for _, name := range t.names {
-		isAccount := name != lostAndFound
-		t.inspect(name, func(d *plan.Draft) { isAccount = t.root == "" || d.IsAccount() })
-		if isAccount && t.aliases[name] == "" {
+		if t.isAccount(name, name != lostAndFound) && t.aliases[name] == "" {
 			dirs = append(dirs, t.pathOf(name))
 		}
 	}
@@ -167,14 +186,28 @@ func (t Targets) Dirs() (dirs []string, err error) {
 	return dirs, nil
 }
 
+// isAccount returns ifClosed for a directory that cannot be opened.
+func (t Targets) isAccount(name string, ifClosed bool) bool {
+	is := ifClosed
+	t.inspect(name, func(d *plan.Draft) { is = t.root == "" || d.IsAccount() })
+	return is
+}
+
+func (t Targets) mayBeAccount(name string) bool { return t.isAccount(name, true) }
+
 // Subset returns the targets among these directories, with their second names.
 func (t Targets) Subset(dirs []string) Targets {
-	wanted := make(map[string]bool, len(dirs))
-	for _, dir := range dirs {
-		wanted[dir] = true
-	}
+	wanted := setOf(dirs)
 	t.names = slices.DeleteFunc(slices.Clone(t.names), func(name string) bool { return !wanted[t.pathOf(t.mainName(name))] })
 	return t
+}
+
+func setOf(dirs []string) map[string]bool {
+	set := make(map[string]bool, len(dirs))
+	for _, dir := range dirs {
+		set[dir] = true
+	}
+	return set
 }
 
 // removeStagingDirs removes what killed provisions left. One that is still being
@@ -191,7 +224,8 @@ func (t Targets) noAccounts() error {
 		Cure: "name the directory that holds the accounts, or create one with provision",
 	}
 	if t.selector.Narrows() {
-		fault.Cause, fault.Cure = "it holds no account that is chosen by "+strings.Join(t.selector.Flags(), " and "), "status --all --wide lists the accounts"
+		fault.Cause = "it holds no account that is chosen by " + strings.Join(t.selector.Flags(), " and ")
+		fault.Cure = "status --all --wide lists the accounts"
 	} else if len(t.selector.Exclude) > 0 {
 		fault.Cause, fault.Cure = "it holds no account that --exclude leaves in", "narrow the pattern"
 	}
