@@ -149,7 +149,7 @@ func TestConfinedWritersChangeNothingThatIsClosed(t *testing.T) {
 		c.refused(acme, "git -c user.name=a -c user.email=a@b commit --allow-empty -m x")
 		c.refused(acme, "mv output renamed")
 		c.refused(acme, "cat ../other/secrets/key")
-		c.refused(acme, "touch ~/x")
+		c.refused(acme, `touch "$SITEDESK_USER_HOME/x"`)
 		if changed := before.differences(closed()); changed != "" {
 			t.Error(changed)
 		}
@@ -206,7 +206,7 @@ func TestOrdinaryWorkInTheSandbox(t *testing.T) {
 			cd ../app; echo {} > package.json; npm install --silent --offline --no-audit --ignore-scripts=false ../lib/lib-1.0.0.tgz
 			test -d ../../cache/npm/_cacache; cat node_modules/lib/built`,
 		"venv": `python3 -m venv --without-pip projects/env; echo 'print("ok")' > "$(echo projects/env/lib/*/site-packages)/ours.py"
-			projects/env/bin/python -c 'import ours, multiprocessing, tempfile; multiprocessing.Lock(); tempfile.TemporaryFile()'`,
+			projects/env/bin/python -c 'import ours, tempfile; tempfile.TemporaryFile()'`,
 		"compiler":             `echo 'int puts(const char *); int main() { puts("ok"); }' > generated/a.c; cc -o generated/a generated/a.c; generated/a`,
 		"here-documents":       "wc -c > /dev/null <<EOF\n$(seq 100000)\nEOF\ncat <<< ok",
 		"process substitution": `diff <(echo a) <(echo a); echo ok > >(cat > tmp/p); wait $!; cat tmp/p`,
@@ -216,7 +216,7 @@ func TestOrdinaryWorkInTheSandbox(t *testing.T) {
 			ln documents/d/e/f output/f; t=$(mktemp); mv output/f "$t"; mv "$t" secrets/f; rm -r documents/d; cat secrets/f`,
 		"files in place": `echo more >> AGENTS.md; echo ok > AGENTS.md; cat AGENTS.md`,
 		"streams":        `(echo ok > /dev/stdout; : > /dev/stderr) 2>&1 | cat; head -c1 /dev/urandom > /dev/null`,
-		"reading":        `cat SCHEMA.md .claude/settings.json /etc/passwd ~/.keep /proc/self/status > /dev/null; ../.sitedesk/sitedesk-account settings list > /dev/null; echo ok`,
+		"reading":        `cat SCHEMA.md .claude/settings.json /etc/passwd /proc/self/status > /dev/null; ../.sitedesk/sitedesk-account settings list > /dev/null; echo ok`,
 	}
 	// Under /tmp, the root has to be granted around.
 	for parent, user := range map[string]uint32{"/var/tmp": 0, "/tmp": tenantID} {
@@ -228,7 +228,7 @@ func TestOrdinaryWorkInTheSandbox(t *testing.T) {
 					t.Errorf("%s printed %q", name, got)
 				}
 			}
-			if tmp := c.works(acme, `echo "${TMPDIR-}"`); (tmp == c.path(acme, "tmp")+"\n") != (parent == "/tmp") {
+			if tmp := c.works(acme, `echo "${TMPDIR-}"`); tmp != c.path(acme, "tmp")+"\n" {
 				t.Errorf("TMPDIR is %q", tmp)
 			}
 			if got := c.ok("status", acme, "--json"); strings.Contains(got.stdout, `"stray"`) {
@@ -427,18 +427,18 @@ func TestAgentWritableOpensOnlyWhatIsSafe(t *testing.T) {
 	}
 	must(t, os.Link(c.path(acme, "account.json"), c.path("home/hard.json")))
 	rows := []string{
-		".claude/agent-memory", "~/go/", c.path("home/data"),
+		".claude/agent-memory", "~/go/", c.path("home/data") + "/",
 		"~", "/", c.dir, "..", ".claude", ".git/hooks", "~/.claude", "~/.pi/agent/extensions", "~/.bashrc", "~/.local", c.path("root/.sitedesk"),
 		c.path(other), c.path(acme, "SCHEMA.md"), "~/to-sibling", "~/to-hooks", "~/hard.json", "projects/chosen", "~/.npm", c.path("far/output"),
 	}
 	c.write(acme+"/SCHEMA.md", c.read(acme, "SCHEMA.md")+"\n```agent-writable\n"+strings.Join(rows, "\tneeded\n")+"\tneeded\n```\n")
 
-	c.works(acme, "touch .claude/agent-memory/x ~/go/x ~/data/x sites/x")
+	c.works(acme, "touch .claude/agent-memory/x ~/go/x $SITEDESK_USER_HOME/data/x sites/x")
 	for _, name := range []string{
 		"~/x", "~/.claude/settings.json", "~/.pi/agent/extensions/x.js", "~/.bashrc", "~/elsewhere/x", "../x", "../.sitedesk/x", "../other/output/x",
 		".claude/settings.json", ".git/config", "SCHEMA.md", "account.json",
 	} {
-		c.refused(acme, "echo x >> "+name)
+		c.refused(acme, "HOME=$SITEDESK_USER_HOME; echo x >> "+name)
 	}
 	shown := capture(t, c.tool(acme, "sandbox", "show")).stdout
 	if withheld := strings.Count(shown, "\nnone\t"); withheld != len(rows)-3+1 || !strings.Contains(shown, "go\tagent-writable: needed (SCHEMA.md:") {

@@ -49,6 +49,8 @@ func Compare(older, newer *Platform) []Difference {
 	compare(schema.Denied.String(), rows(schema.Denied), removed)
 	compare(schema.Allowed.String(), rows(schema.Allowed), added)
 	compare(schema.Declared.String(), rows(schema.Declared), removed)
+	compare(schema.Writable.String(), rows(schema.Writable), added)
+	compare(schema.Readable.String(), rows(schema.Readable), added)
 	compare(schema.MaxDepth.String(), rows(schema.MaxDepth), func(d Difference) bool {
 		from, to := schema.Row{Value: d.From}.Depth(), schema.Row{Value: d.To}.Depth()
 		return from > 0 && (to == 0 || to > from)

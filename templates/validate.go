@@ -31,8 +31,8 @@ func (l *loader) validate(p *Platform) {
 					SchemaFile,
 					&text.Error{
 						Line:  grant.Line,
-						Cause: "this agent-writable row opens nothing: " + grant.Refused,
-						Cure:  "name a narrower path, or delete it",
+						Cause: "this " + grant.Fence.String() + " row opens nothing: " + grant.Refused,
+						Cure:  "name a narrower, plain path, or delete the row",
 					},
 				)
 			}

@@ -10,33 +10,53 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/layout"
 )
 
-// Grant is a row of the agent-writable fence.
+// Grant is a row of the agent-writable or the agent-readable fence.
 type Grant struct {
-	Path    string // cleaned
+	Fence   schema.FenceKind
+	Path    string // cleaned, if it is in the account
 	Why     string
 	Line    int
 	Folder  bool   // it was written with a slash at its end
 	Outside bool   // Path is absolute or starts with ~: it is for the sandbox alone, which vets it
-	Refused string // why a path in the account is not opened after all, as a clause
+	Refused string // why the row opens nothing on any machine, as a clause
 }
 
-// Grants lists the agent-writable rows. Write, Shell and Remove honour those
+// Grants lists the rows of both fences. Write, Shell and Remove honour those
 // that are neither Outside nor Refused.
 func (p Policy) Grants() (grants []Grant) {
-	for _, row := range p.doc.Rows(schema.Writable) {
-		g := Grant{Path: row.Name, Why: row.Value, Line: row.Line, Folder: row.Folder}
-		g.Outside = path.IsAbs(g.Path) || firstSegment(g.Path) == "~"
-		if !g.Outside {
-			g.Path = path.Clean(g.Path)
-			g.Refused = NeverWritable(g.Path)
+	for _, fence := range [...]schema.FenceKind{schema.Writable, schema.Readable} {
+		for _, row := range p.doc.Rows(fence) {
+			grants = append(grants, newGrant(fence, row))
 		}
-		grants = append(grants, g)
 	}
 	return grants
 }
 
-// GrantedNames lists the top-level names that grants lie in. They are no strays.
-func (p Policy) GrantedNames() (names []string) {
+func newGrant(fence schema.FenceKind, row schema.Row) Grant {
+	g := Grant{Fence: fence, Path: row.Name, Why: row.Value, Line: row.Line, Folder: row.Folder}
+	g.Outside = path.IsAbs(g.Path) || firstSegment(g.Path) == "~"
+	if !g.Outside {
+		g.Path = path.Clean(g.Path)
+	}
+	switch {
+	case strings.ContainsAny(row.Name, "*?[{") && !strings.Contains(row.Name, "$"):
+		g.Refused = "a wildcard is not expanded; a folder's row covers all below it"
+	case strings.ContainsAny(row.Name, "$`"):
+		g.Refused = "a variable is not expanded; write the path out, from / or ~"
+	case g.Outside:
+	case strings.HasPrefix(row.Name, "~"):
+		g.Refused = "only a ~ that stands alone is expanded; write another user's home from /"
+	case fence == schema.Readable:
+		g.Refused = "this fence is for paths outside the account; write one from / or ~"
+	default:
+		g.Refused = NeverWritable(g.Path)
+	}
+	return g
+}
+
+// GrantedNames lists the top-level names that grants and the private homes lie in. They are no strays.
+func (p Policy) GrantedNames() []string {
+	names := []string{layout.HomesDir}
 	for _, g := range p.Grants() {
 		if !g.Outside && g.Refused == "" {
 			names = append(names, firstSegment(g.Path))
@@ -45,9 +65,10 @@ func (p Policy) GrantedNames() (names []string) {
 	return names
 }
 
-// grantFor finds a grant at or above a path, and prefers one that counts.
+// grantFor finds an agent-writable row at or above a path, and prefers one that counts.
 func (p Policy) grantFor(rel string) (found Grant, ok bool) {
-	for _, g := range p.Grants() {
+	for _, row := range p.doc.Rows(schema.Writable) {
+		g := newGrant(schema.Writable, row)
 		if _, covers := Below(rel, g.Path); !g.Outside && (covers || g.Path == ".") && (!ok || found.Refused != "") {
 			found, ok = g, true
 		}
@@ -77,6 +98,10 @@ func NeverWritable(rel string) string {
 		return "it leads out of the account; write such a path from / or ~"
 	case strings.ToLower(layout.SchemaFile), layout.AccountFile, layout.StoreFile:
 		return "that file holds the operator's decisions"
+	case layout.HomesDir:
+		if first+"/"+second != layout.ShellHome {
+			return "the harness keeps its settings and logins there"
+		}
 	case layout.GitDir:
 		return "git runs what the repository's settings and hooks say"
 	case ".mcp.json", ".codex", ".agents", ".opencode", "opencode.json", "opencode.jsonc", ".pi", layout.WorktreeFile:

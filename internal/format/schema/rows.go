@@ -72,7 +72,7 @@ func splitAtSpaces(kind FenceKind, line string, allowed func(string) bool) (name
 		return name, value
 	}
 	at := strings.LastIndexFunc(line, unicode.IsSpace)
-	if kind == Denied || kind == Writable {
+	if kind == Denied || kind.HoldsPaths() {
 		at = strings.IndexFunc(line, unicode.IsSpace)
 	}
 	return line[:at], line[at:]

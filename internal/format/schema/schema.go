@@ -18,6 +18,7 @@ const (
 	Declared
 	MaxDepth
 	Writable
+	Readable
 	fenceKinds
 )
 
@@ -27,10 +28,16 @@ var fenceNames = [fenceKinds]string{
 	"declared-files",
 	"max-depth",
 	"agent-writable",
+	"agent-readable",
 }
 
 // FenceKinds lists every kind of fence, in order.
-func FenceKinds() []FenceKind { return []FenceKind{Allowed, Denied, Declared, MaxDepth, Writable} }
+func FenceKinds() []FenceKind {
+	return []FenceKind{Allowed, Denied, Declared, MaxDepth, Writable, Readable}
+}
+
+// HoldsPaths reports whether the fence's rows are paths, and not top-level names.
+func (k FenceKind) HoldsPaths() bool { return k == Writable || k == Readable }
 
 // String is the name on the fence's opening line.
 func (k FenceKind) String() string { return fenceNames[k] }
@@ -151,7 +158,7 @@ func (d *Doc) Lookup(kind FenceKind) func(name string) bool {
 // with LF and TAB, would miss or misread, or 0.
 func (d *Doc) Inexact() (FenceKind, int) {
 	for i := range d.Fences {
-		if f := &d.Fences[i]; f.inexact > 0 && f.Kind != Writable { // which they do not read
+		if f := &d.Fences[i]; f.inexact > 0 && !f.Kind.HoldsPaths() { // which they do not read
 			return f.Kind, f.inexact
 		}
 	}

@@ -4,8 +4,6 @@ import (
 	"os"
 	"path"
 	"slices"
-
-	"github.com/sitedesk/sitedesk-account/internal/layout"
 )
 
 // Landlock only adds rights, and a folder's rights hold for all below it. So a
@@ -41,7 +39,14 @@ func temporaryDir() string {
 	return "/tmp"
 }
 
+// temporaryDirs are the system's temporary folders, and then the one that TMPDIR names.
+func temporaryDirs() [4]string { return [...]string{"/tmp", "/var/tmp", "/dev/shm", temporaryDir()} }
+
+// grantTemporary opens the temporary folders, unless a client would share them with other customers.
 func (r *Rules) grantTemporary() {
+	if r.client && !r.alone {
+		return
+	}
 	holes := slices.Clone(r.roots)
 	for _, c := range r.closed {
 		holes = append(holes, c.path)
@@ -50,7 +55,7 @@ func (r *Rules) grantTemporary() {
 		holes = append(holes, path.Dir(r.home))
 	}
 	userHome := r.userHome()
-	for _, name := range [...]string{"/tmp", "/var/tmp", "/dev/shm", temporaryDir()} {
+	for _, name := range temporaryDirs() {
 		// A link in a temporary folder can be replaced by any command.
 		dir, before := r.disk.Follow(path.Clean(name))
 		if r.granted(dir, Write) || slices.ContainsFunc(before, r.writable) || !isDir(dir) {
@@ -77,58 +82,4 @@ func (r *Rules) grantTemporary() {
 			visit(dir, true)
 		}
 	}
-}
-
-func (r *Rules) userHome() string {
-	if home := os.Getenv("HOME"); path.IsAbs(home) {
-		return r.disk.Real(home)
-	}
-	return ""
-}
-
-// grantReads hides the root from a client, and opens all else for reading. It
-// does not list the root, so its cost does not grow with the accounts.
-func (r *Rules) grantReads() {
-	if !r.client {
-		return
-	}
-	userHome := r.userHome()
-	for _, root := range r.roots {
-		if root != "/" && (!within(userHome, root) || within(userHome, r.own.dir)) {
-			r.Hidden = append(r.Hidden, root)
-			continue
-		}
-		// Such a root also holds the programs and settings that commands need.
-		r.Hidden = append(r.Hidden, r.siblingsIn(root)...)
-	}
-	read := func(name, reason string) {
-		r.Grants = append(r.Grants, Grant{Path: name, Access: Read, Reason: reason, kind: readGrant})
-	}
-	read(r.own.dir, "the account")
-	for _, root := range r.roots {
-		read(r.disk.Real(root+"/"+layout.SharedDir), "the guard's copy")
-	}
-	for _, dir := range [...]string{userHome, r.home} {
-		// The folder above may be one that cannot be listed.
-		if dir != "" &&
-			!slices.ContainsFunc(r.Hidden, func(hidden string) bool { return within(hidden, dir) || within(dir, hidden) }) {
-			read(dir, "a home")
-		}
-	}
-	granted := make(map[string]bool, len(r.Grants))
-	for _, g := range r.Grants {
-		granted[g.Path] = true
-	}
-	around("/", true, r.Hidden, func(name string, _ bool) {
-		if !granted[name] {
-			r.Grants = append(r.Grants, Grant{Path: name, Access: Read, Reason: "outside the root", Around: "/", kind: readGrant})
-		}
-	})
-}
-
-// siblingsIn lists the other accounts that really lie in a root.
-func (r *Rules) siblingsIn(root string) []string {
-	names := slices.DeleteFunc(namesIn(root, 0), func(dir string) bool { return !r.isSibling(dir) || r.disk.Real(dir) != dir })
-	slices.Sort(names)
-	return names
 }

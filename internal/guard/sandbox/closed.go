@@ -13,16 +13,26 @@ import (
 )
 
 // closedPath is a real path that no grant may cover, in whole or in part.
-type closedPath struct{ path, why string }
+type closedPath struct {
+	path, why string
+	private   bool // no row opens it for reading either
+}
 
-func (r *Rules) close(name, why string) {
+func (r *Rules) close(name, why string) { r.addClosed(name, closedPath{why: why}) }
+
+func (r *Rules) closePrivate(name, why string) {
+	r.addClosed(name, closedPath{why: why, private: true})
+}
+
+func (r *Rules) addClosed(name string, c closedPath) {
 	if !path.IsAbs(name) {
 		return
 	}
 	// A link must stay too, or it could be pointed elsewhere.
 	resolved, before := r.disk.Follow(path.Clean(name))
 	for _, name := range append(before, resolved) {
-		r.closed = append(r.closed, closedPath{name, why})
+		c.path = name
+		r.closed = append(r.closed, c)
 	}
 }
 
@@ -36,18 +46,14 @@ func (r *Rules) findClosed(programs []string) {
 	for _, root := range r.roots {
 		r.close(root+"/"+layout.SharedDir, "it holds the program that guards every account here")
 	}
-	for _, dir := range [...]string{"/etc/claude-code", "/etc/codex", "/etc/opencode", os.Getenv("OPENCODE_CONFIG"), os.Getenv("OPENCODE_CONFIG_DIR")} {
+	for _, dir := range [...]string{"/etc/claude-code", "/etc/codex", "/etc/opencode"} {
 		r.close(dir, harness)
 	}
-	for _, h := range [...]string{Claude, Codex, OpenCode, Pi} {
-		if dir, err := HarnessDir(h); err == nil {
-			r.close(dir, harness)
-		}
+	for _, dir := range harnessPlaces() {
+		r.closePrivate(dir, "it is a harness's, with its logins and what it runs outside the sandbox")
 	}
-	if home := os.Getenv("HOME"); home != "" {
-		for _, name := range [...]string{".claude.json", ".opencode", ".cache/opencode", ".pi"} {
-			r.close(home+"/"+name, harness)
-		}
+	for _, home := range outerHomes() {
+		r.close(home+"/.agents", harness)
 		r.close(home+"/.local/share/"+guard.Program, "it holds the guard's program")
 		for _, name := range [...]string{".bashrc", ".bash_profile", ".profile", ".zshrc", ".zshenv", ".gitconfig", ".config/git"} {
 			r.close(home+"/"+name, startup)
@@ -56,6 +62,28 @@ func (r *Rules) findClosed(programs []string) {
 	if r.Account != "" {
 		r.closeLinks(r.own)
 	}
+}
+
+// harnessPlaces lists where the harnesses keep their settings, logins and transcripts.
+func harnessPlaces() []string {
+	places := []string{os.Getenv("OPENCODE_CONFIG"), os.Getenv("OPENCODE_CONFIG_DIR")}
+	if data := os.Getenv("XDG_DATA_HOME"); data != "" {
+		places = append(places, data+"/opencode")
+	}
+	for _, h := range [...]string{Claude, Codex, OpenCode, Pi} {
+		if dir, err := HarnessDir(h); err == nil && !inShellHome(dir) {
+			places = append(places, dir)
+		}
+	}
+	for _, home := range outerHomes() {
+		for _, name := range [...]string{
+			".claude", ".claude.json", ".codex", ".pi", ".opencode",
+			".config/opencode", ".cache/opencode", ".local/share/opencode", ".local/state/opencode",
+		} {
+			places = append(places, home+"/"+name)
+		}
+	}
+	return places
 }
 
 // closeLinks closes what an account's closed names lead to, where they are links.
@@ -83,19 +111,15 @@ func (r *Rules) closeLinks(account place) {
 
 // whyClosed says why no grant may cover a real path, or "".
 func (r *Rules) whyClosed(name string) string {
-	for _, root := range r.roots {
-		if within(root, name) {
-			return "it holds the root of the accounts"
-		}
+	if why := r.whyPartOfARoot(name); why != "" {
+		return why
 	}
 	if r.home != "" && within(r.home, name) {
 		return "the root of the agent's home is read-only"
 	}
 	for _, c := range r.closed {
-		if within(name, c.path) {
-			return c.why
-		} else if within(c.path, name) {
-			return "it holds " + c.path + ": " + c.why
+		if why := c.overlap(name); why != "" {
+			return why
 		}
 	}
 	if rel, ok := guard.Below(name, r.home); ok && rel[0] == '.' {
@@ -104,14 +128,9 @@ func (r *Rules) whyClosed(name string) string {
 	if rel, ok := guard.Below(name, r.own.dir); ok {
 		return r.own.whyClosed(rel)
 	}
-	dir, rel := r.siblingHolding(name)
+	dir, rel := r.otherAccountHolding(name)
 	if dir == "" {
-		// An account of another root, or a sibling that is a link, is as closed as a sibling.
-		dir = guard.AccountAt(name)
-		if dir == "" || within(r.own.dir, dir) || within(r.home, dir) {
-			return ""
-		}
-		rel, _ = guard.Below(name, dir)
+		return ""
 	}
 	if r.client {
 		return path.Base(dir) + " is another account, and a client account writes only in its own"
@@ -121,6 +140,49 @@ func (r *Rules) whyClosed(name string) string {
 		return err.Error()
 	}
 	return sibling.whyClosed(rel)
+}
+
+// overlap says why a real path is closed, if it lies in c or holds it.
+func (c closedPath) overlap(name string) string {
+	switch {
+	case within(name, c.path):
+		return c.why
+	case within(c.path, name):
+		return "it holds " + c.path + ": " + c.why
+	}
+	return ""
+}
+
+// whyPartOfARoot refuses a real path that holds a root, or lies where a root keeps more than one customer's files.
+func (r *Rules) whyPartOfARoot(name string) string {
+	for _, root := range r.roots {
+		switch {
+		case within(root, name):
+			return "it holds the root of the accounts"
+		case within(name, path.Join(root, archiveDir)) && r.client:
+			return "it holds archived accounts"
+		}
+	}
+	if !withinAny(name, r.roots) && exists(name+"/"+layout.SharedDir) {
+		return "it is a root of accounts"
+	}
+	return ""
+}
+
+// archiveDir is where the manual has an operator put the accounts of former customers.
+const archiveDir = ".archive"
+
+// otherAccountHolding is siblingHolding, but also finds an account of another root and a sibling that is a link.
+func (r *Rules) otherAccountHolding(name string) (dir, rel string) {
+	if dir, rel = r.siblingHolding(name); dir != "" {
+		return dir, rel
+	}
+	dir = guard.AccountAt(name)
+	if dir == "" || within(r.own.dir, dir) || within(r.home, dir) {
+		return "", ""
+	}
+	rel, _ = guard.Below(name, dir)
+	return dir, rel
 }
 
 // whyClosed is Rules.whyClosed for a path from the account.

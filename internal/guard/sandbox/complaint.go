@@ -1,7 +1,6 @@
 package sandbox
 
 import (
-	"os"
 	"path"
 	"slices"
 	"strings"
@@ -29,22 +28,44 @@ var refusals = [...]string{
 
 func findComplaints(output, command string) (found []complaint) {
 	const most, longest = 200, 8 << 10
+	var outer string // the error that the next line may be the cause of
+	inCauses := false
 	for line := range strings.Lines(output) {
-		for _, refusal := range refusals {
-			before, after, ok := strings.Cut(line, refusal)
-			if !ok || len(line) > longest {
-				continue
+		trimmed := strings.TrimSpace(line)
+		if trimmed == "" || len(line) > longest {
+			continue
+		}
+		if trimmed == "Caused by:" {
+			inCauses = true
+			continue
+		}
+		inCauses = inCauses && (line[0] == ' ' || line[0] == '\t')
+		if before, after, ok := cutRefusal(line); ok {
+			c := parseComplaint(before, after, command)
+			if len(c.paths) == 0 && inCauses {
+				// Cargo and other Rust programs give each cause a line, and the path stands in the one above.
+				c = parseComplaint(outer+": ", after, command)
 			}
-			if c := parseComplaint(before, strings.TrimSpace(after), command); len(c.paths) > 0 {
+			if len(c.paths) > 0 {
 				found = append(found, c)
 			}
-			break
 		}
 		if len(found) == most {
 			break
 		}
+		outer = trimmed
 	}
 	return found
+}
+
+// cutRefusal splits a line at its error.
+func cutRefusal(line string) (before, after string, found bool) {
+	for _, refusal := range refusals {
+		if before, after, found = strings.Cut(line, refusal); found {
+			return before, strings.TrimSpace(after), true
+		}
+	}
+	return "", "", false
 }
 
 // parseComplaint reads a line from what stands before and after its error.
@@ -71,7 +92,7 @@ func parseComplaint(before, after, command string) complaint {
 	if len(c.paths) > 1 && has("copy", "symbolic link", "symlink") {
 		c.paths = c.paths[:1] // the source was only read
 	}
-	if c.paths != nil || after != "" {
+	if c.paths != nil || after != "" && !strings.HasPrefix(after, "(os error") {
 		return c
 	}
 	// "PROGRAM: [line N: ][VERB ]PATH: [Cannot VERB: ]ERROR"
@@ -103,7 +124,7 @@ func quoted(s string) (found []string) {
 		if i > 0 && !strings.ContainsAny(s[i-1:i], " (=") {
 			continue
 		}
-		for _, pair := range [...][2]string{{"'", "'"}, {`"`, `"`}, {"‘", "’"}} {
+		for _, pair := range [...][2]string{{"'", "'"}, {`"`, `"`}, {"‘", "’"}, {"`", "`"}} {
 			rest, ok := strings.CutPrefix(s[i:], pair[0])
 			if !ok {
 				continue
@@ -125,13 +146,13 @@ func quoted(s string) (found []string) {
 
 // workingDirs lists the directories that a command works in, in order. It gives
 // none if one of them cannot be known.
-func workingDirs(command, start string) []string {
+func workingDirs(command, start, home string) []string {
 	file, err := syntax.NewParser().Parse(strings.NewReader(command), "")
 	if err != nil || !path.IsAbs(start) {
 		return nil
 	}
 	dirs := []string{start}
-	config := &expand.Config{Env: expand.ListEnviron("HOME=" + os.Getenv("HOME")), NoUnset: true}
+	config := &expand.Config{Env: expand.ListEnviron("HOME=" + home), NoUnset: true}
 	for node := range syntax.Preorder(file) {
 		call, ok := node.(*syntax.CallExpr)
 		if !ok || len(call.Args) == 0 {

@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
@@ -10,10 +11,14 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/sitedesk/sitedesk-account/internal/format/schema"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/guard"
 	"github.com/sitedesk/sitedesk-account/internal/layout"
 )
+
+// Hidden is the reason for a place that a client's commands cannot read, and that is no other account.
+const Hidden guard.Reason = "hidden"
 
 // Denials are the closed paths on which a command failed.
 type Denials []guard.Decision
@@ -50,7 +55,7 @@ func (s Scope) Explain(ran Ran) (denials Denials) {
 	if ran.Harness == Codex {
 		r.forCodex()
 	}
-	dirs := workingDirs(ran.Command, ran.Dir)
+	dirs := workingDirs(ran.Command, ran.Dir, cmp.Or(r.ShellHome(), os.Getenv("HOME")))
 	for _, c := range complaints {
 		for _, name := range c.paths {
 			d := r.explain(locate(name, dirs), c)
@@ -96,29 +101,70 @@ func (r *Rules) explain(name string, c complaint) (d guard.Decision) {
 		resolved = path.Join(r.disk.Real(path.Dir(name)), path.Base(name))
 	}
 	switch {
-	case !r.readable(resolved):
-		d = guard.Decision{Path: r.shown(resolved), Reason: guard.OtherAccount, Cure: "Work inside your own account, " + r.Account + "."}
-		d.Rule = "it is in the root of the accounts, where a client account reads and writes only its own"
-		if dir, _ := r.siblingHolding(resolved); dir != "" {
-			d.Rule = path.Base(dir) + " is another account, and a client account reads only its own"
-		}
-		return d
+	case !r.MayRead(resolved):
+		return r.decideHidden(resolved, c)
 	case c.reading || within(resolved, "/proc") || within(resolved, "/sys") || errors.Is(unix.Access(resolved, unix.R_OK), fs.ErrPermission):
 		return d
-	case r.writable(resolved) && (!c.removal || r.writable(path.Dir(resolved))):
+	case r.writable(resolved) && (!c.removal || r.granted(path.Dir(resolved), Write)):
 		return d
 	}
-	d = r.decideWrite(resolved)
-	d.Path = r.shown(resolved)
+	d = r.explainWrite(resolved)
 	if path.Join(r.disk.Real(path.Dir(name)), path.Base(name)) != resolved {
 		d.Via = r.shown(path.Clean(name))
 	}
 	return d
 }
 
+// decideHidden gives the rule for a real path that cannot be read.
+func (r *Rules) decideHidden(name string, c complaint) guard.Decision {
+	d := guard.Decision{
+		Path: r.shown(name), Reason: guard.OtherAccount, Cure: "Work inside your own account, " + r.Account + ".",
+	}
+	if dir, _ := r.otherAccountHolding(name); dir != "" {
+		d.Rule = path.Base(dir) + " is another account, and a client account reads only its own"
+		return d
+	}
+	if within(name, r.own.dir) && !within(name, r.own.dir+"/"+layout.HarnessHome) {
+		return r.explainWrite(name) // It was not there when the rules were made.
+	}
+	var nearest closedPath
+	for _, h := range r.hidden {
+		if within(name, h.path) && len(h.path) >= len(nearest.path) {
+			nearest = h
+		}
+	}
+	d.Rule = nearest.why
+	switch {
+	case slices.Contains(r.roots, nearest.path):
+	case nearest.why == whySharedTemporary:
+		d.Reason, d.Cure = Hidden, "Use $TMPDIR instead, as mktemp does."
+	case nearest.private:
+		d.Reason, d.Cure = Hidden, "Your own home is $HOME."
+	default:
+		fence := schema.Writable
+		if c.reading {
+			fence = schema.Readable
+		}
+		d.Reason = Hidden
+		d.Cure = "Your own home is $HOME. If this very place is needed, ask the operator for an " + fence.String() + " row."
+	}
+	return d
+}
+
+func (r *Rules) explainWrite(name string) guard.Decision {
+	d := r.decideWrite(name)
+	d.Path = r.shown(name)
+	return d
+}
+
 // decideWrite gives the rule for a real path that cannot be written.
 func (r *Rules) decideWrite(name string) guard.Decision {
 	d := guard.Decision{Reason: ReadOnly, Cure: "Write under " + r.workFolders() + " instead."}
+	if r.granted(name, Add) {
+		d.Reason, d.Rule = guard.AccountMachinery, "nothing in "+layout.SecretsDir+" may be removed, moved or replaced"
+		d.Cure = "Write the file in place, as > does, or ask the operator to remove it."
+		return d
+	}
 	if rel, ok := guard.Below(name, r.own.dir); ok && rel != "" {
 		if byPolicy := r.own.policy.Shell(rel); byPolicy.Blocked() {
 			return withAdvice(byPolicy, rel, name, d.Cure)

@@ -10,6 +10,7 @@ import (
 	"syscall"
 
 	"github.com/sitedesk/sitedesk-account/internal/format/schema"
+	"github.com/sitedesk/sitedesk-account/internal/guard"
 	"github.com/sitedesk/sitedesk-account/internal/layout"
 )
 
@@ -20,13 +21,16 @@ const MaxSiblings = 200
 // A request is a path that a rule would open, before it is vetted.
 type request struct {
 	Grant
-	folder bool     // it is to be made if it is missing
-	before []string // what the path was before each of its links
+	folder bool         // it is to be made if it is missing
+	before []string     // what the path was before each of its links
+	row    *guard.Grant // the row that asks for it, if one does
 }
 
 func (r *Rules) request(kind grantKind, name, reason string, line int, folder bool) {
 	resolved, before := r.disk.Follow(name)
-	r.pending = append(r.pending, request{Grant{Path: resolved, Reason: reason, Line: line, kind: kind}, folder, before})
+	r.pending = append(r.pending, request{
+		Grant: Grant{Path: resolved, Reason: reason, Line: line, kind: kind}, folder: folder, before: before,
+	})
 }
 
 // looksLikeFolder judges a name that is not on disk.
@@ -40,32 +44,6 @@ func (r *Rules) requestOwn() {
 		return
 	}
 	r.requestIn(r.own, ownGrant)
-	for _, row := range r.own.policy.Grants() {
-		name, reason := row.Path, "agent-writable"
-		if row.Why != "" {
-			reason += ": " + row.Why
-		}
-		if rest, ok := strings.CutPrefix(name, "~"); ok {
-			name = os.Getenv("HOME") + rest
-			if !path.IsAbs(os.Getenv("HOME")) {
-				row.Refused = "HOME is not an absolute path"
-			}
-		}
-		name = path.Clean(name)
-		if !row.Outside {
-			name = r.own.dir + "/" + name
-		}
-		switch folder := row.Folder || looksLikeFolder(name); {
-		case row.Refused != "":
-			r.withhold(Grant{Path: row.Path, Line: row.Line}, row.Refused)
-		case !folder && !exists(name):
-			r.withhold(Grant{Path: name, Line: row.Line}, "it does not exist; if it is a folder, end it with / to have it made")
-		case !r.client && r.isSibling(name):
-			r.requestSibling(name, namedSiblingGrant)
-		default:
-			r.request(ownGrant, name, reason, row.Line, folder)
-		}
-	}
 }
 
 // requestIn asks for the top-level names that a shell command may write in an account.
@@ -77,7 +55,8 @@ func (r *Rules) requestIn(account place, kind grantKind) {
 	hasSecrets := false
 	for _, row := range rows {
 		d := account.policy.Shell(row.Name)
-		if d.Blocked() || !layout.ValidPath(row.Name) || row.Name == "." || strings.Contains(row.Name, "/") {
+		if d.Blocked() || !layout.ValidPath(row.Name) || row.Name == "." || row.Name == layout.HomesDir ||
+			strings.Contains(row.Name, "/") {
 			continue
 		}
 		hasSecrets = hasSecrets || row.Name == layout.SecretsDir
@@ -156,11 +135,11 @@ func (r *Rules) grantRequests() {
 		case err != nil && !req.folder:
 			continue
 		case err != nil || info.IsDir():
-			req.Access, req.Missing = Write, err != nil
+			req.Access, req.Missing = r.folderAccess(req), err != nil
 		default:
 			req.Access = WriteInPlace
 		}
-		if why := r.whyClosed(req.Path); why != "" {
+		if why := cmp.Or(r.whyClosed(req.Path), r.whyRowIsUnsafe(req)); why != "" {
 			r.withhold(req.Grant, why)
 		} else if req.Access == WriteInPlace && hardLinked(info) {
 			r.withhold(req.Grant, "it has another name, a hard link, which would open with it")
@@ -175,14 +154,40 @@ func (r *Rules) grantRequests() {
 	seen := make(map[string]bool, len(sound))
 	for _, req := range sound {
 		if i := slices.IndexFunc(req.before, changeable); i >= 0 {
-			r.withhold(req.Grant, req.before[i]+" leads there through a link that an agent can change")
-		} else if !seen[req.Path] {
+			r.withhold(req.Grant, changeableLink(req.before[i]))
+			continue
+		}
+		if req.row != nil && req.row.Outside {
+			r.open(Opening{Path: req.Path, Writable: true, InHome: inHome(req.row.Path)})
+		}
+		if !seen[req.Path] {
 			seen[req.Path] = true
 			r.Grants = append(r.Grants, req.Grant)
 		}
 	}
 	// The schema's grants lead the list.
 	slices.SortStableFunc(r.Grants, func(a, b Grant) int { return int(a.kind) - int(b.kind) })
+}
+
+func changeableLink(name string) string {
+	return name + " leads there through a link that an agent can change"
+}
+
+// folderAccess is Write, but for an account's secrets: no history holds them, so none may be lost.
+func (r *Rules) folderAccess(req request) Access {
+	asked := slices.Concat(req.before, []string{req.Path})[0]
+	if req.Path == r.secrets() || path.Base(asked) == layout.SecretsDir && isAccount(path.Dir(asked)) {
+		return Add
+	}
+	return Write
+}
+
+// secrets is the real path of the account's secrets, or "" without an account.
+func (r *Rules) secrets() string {
+	if r.Account == "" {
+		return ""
+	}
+	return r.disk.Real(r.own.dir + "/" + layout.SecretsDir)
 }
 
 func (r *Rules) withhold(g Grant, why string) {
@@ -194,37 +199,6 @@ func (r *Rules) grantDevices() {
 	for _, name := range [...]string{"/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/tty", "/dev/ptmx", "/dev/pts"} {
 		r.Grants = append(r.Grants, Grant{Path: name, Access: WriteInPlace, Reason: "a device", kind: deviceGrant})
 	}
-}
-
-// setEnv points caches, and temporary files if need be, at folders that can be written.
-func (r *Rules) setEnv() {
-	tmp := r.disk.Real(temporaryDir())
-	underTmp := slices.ContainsFunc(r.roots, func(root string) bool { return within(root, r.disk.Real("/tmp")) })
-	if underTmp || !r.granted(tmp, Write) {
-		if dir := cmp.Or(
-			r.folder(r.own.dir, "tmp"),
-			r.folder(r.own.dir, "cache"),
-			r.folder(r.home, "scratch"),
-			r.folder("/var", "tmp"),
-		); dir != "" {
-			tmp = dir
-			r.Env = append(r.Env, "TMPDIR="+tmp)
-		}
-	}
-	cache := cmp.Or(
-		r.folder(r.own.dir, "cache"),
-		r.folder(r.home, "scratch/cache"),
-		tmp+"/sitedesk-cache-"+strconv.Itoa(os.Geteuid()),
-	)
-	r.Env = append(r.Env, "XDG_CACHE_HOME="+cache, "npm_config_cache="+cache+"/npm")
-}
-
-// folder is the path of a name in dir if it can be written, or else "".
-func (r *Rules) folder(dir, name string) string {
-	if dir == "" || !r.granted(r.disk.Real(dir+"/"+name), Write) {
-		return ""
-	}
-	return dir + "/" + name
 }
 
 // openRows stands in for an allowed fence that is absent or empty: the names

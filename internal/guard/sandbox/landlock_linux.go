@@ -10,8 +10,6 @@ import (
 
 	landlock "github.com/landlock-lsm/go-landlock/landlock/syscall"
 	"golang.org/x/sys/unix"
-
-	"github.com/sitedesk/sitedesk-account/internal/layout"
 )
 
 const (
@@ -19,6 +17,7 @@ const (
 	inPlaceRights = landlock.AccessFSWriteFile | landlock.AccessFSTruncate
 	folderRights  = inPlaceRights | landlock.AccessFSRemoveDir | landlock.AccessFSRemoveFile | landlock.AccessFSRefer |
 		landlock.AccessFSMakeDir | landlock.AccessFSMakeReg | landlock.AccessFSMakeSym | landlock.AccessFSMakeSock | landlock.AccessFSMakeFifo
+	addRights = inPlaceRights | landlock.AccessFSMakeDir | landlock.AccessFSMakeReg
 	// Nothing grants these: a device node would be a way to the disk.
 	deviceRights = landlock.AccessFSMakeChar | landlock.AccessFSMakeBlock
 )
@@ -77,7 +76,7 @@ func (r *Rules) confineThread() error {
 		}
 	}
 	allowStreams(allow)
-	if err := errors.Join(shutOutTracers(), unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)); err != nil {
+	if err := errors.Join(r.shutOutTracers(), unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)); err != nil {
 		return err
 	}
 	if err := landlock.LandlockRestrictSelf(ruleset, 0); err != nil {
@@ -91,6 +90,8 @@ func (g Grant) rights(fd int) uint64 {
 	switch {
 	case g.Access == Write:
 		return folderRights | readRights
+	case g.Access == Add:
+		return addRights | readRights
 	case g.Access == Read:
 		return readRights
 	case g.kind != deviceGrant && (unix.Fstat(fd, &st) != nil || st.Nlink > 1):
@@ -119,18 +120,35 @@ func allowStreams(allow func(fd int, rights uint64) error) {
 	}
 }
 
+// clientCapabilities are those that a client's command keeps under root: enough to work on files, processes
+// and ports. Several others can read another process's environment, the disk or the network's traffic.
+const clientCapabilities = 1<<unix.CAP_CHOWN | 1<<unix.CAP_DAC_OVERRIDE | 1<<unix.CAP_FOWNER | 1<<unix.CAP_FSETID |
+	1<<unix.CAP_KILL | 1<<unix.CAP_SETGID | 1<<unix.CAP_SETUID | 1<<unix.CAP_NET_BIND_SERVICE
+
 // shutOutTracers keeps the command from tracing this thread, which is in its
-// Landlock domain but shares its memory with threads that are not.
-func shutOutTracers() error {
+// Landlock domain but shares its memory and environment with threads that are not.
+func (r *Rules) shutOutTracers() error {
 	if err := unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0); err != nil {
 		return fmt.Errorf("prctl: %w", err)
 	}
-	header, caps := unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}, [2]unix.CapUserData{}
-	const ptrace = 1 << unix.CAP_SYS_PTRACE
-	if err := unix.Capget(&header, &caps[0]); err != nil || caps[0].Permitted&ptrace == 0 {
-		return err
+	header, had := unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}, [2]unix.CapUserData{}
+	if err := unix.Capget(&header, &had[0]); err != nil {
+		return fmt.Errorf("capget: %w", err)
 	}
-	caps[0].Effective, caps[0].Permitted, caps[0].Inheritable = caps[0].Effective&^ptrace, caps[0].Permitted&^ptrace, caps[0].Inheritable&^ptrace
+	keep := ^uint64(1 << unix.CAP_SYS_PTRACE)
+	if r.client {
+		keep = clientCapabilities
+	}
+	caps := had
+	for i := range caps {
+		mask := uint32(keep >> (32 * i))
+		caps[i].Effective &= mask
+		caps[i].Permitted &= mask
+		caps[i].Inheritable &= mask
+	}
+	if caps == had {
+		return nil
+	}
 	return unix.Capset(&header, &caps[0])
 }
 
@@ -144,7 +162,7 @@ func (r *Rules) makeFolders() {
 			return false
 		}
 		mode := uint32(0o755)
-		if path.Base(g.Path) == layout.SecretsDir {
+		if g.Access == Add || g.Path == r.ShellHome() {
 			mode = 0o700
 		}
 		err := makeFolder(g.Path, mode)

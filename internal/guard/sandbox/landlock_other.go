@@ -17,6 +17,8 @@ func (*Rules) confineThread() error { return errors.ErrUnsupported }
 
 func (*Rules) makeFolders() {}
 
+func makeFolder(string, uint32) error { return errors.ErrUnsupported }
+
 func childAttr() *syscall.SysProcAttr { return nil }
 
 func processStart(int) (at time.Time, id string, ok bool) { return at, "", false }

@@ -3,11 +3,8 @@ package sandbox
 import (
 	"errors"
 	"fmt"
-	"os"
 	"os/exec"
 	"runtime"
-	"slices"
-	"strings"
 	"syscall"
 
 	"github.com/sitedesk/sitedesk-account/internal/relay"
@@ -28,10 +25,11 @@ func (r *Rules) Run(argv []string, serve Handler) (int, error) {
 	if err := ProbeKernel().Err(); err != nil {
 		return 0, err
 	}
-	r.makeFolders()
-	return r.supervise(argv, r.Env, serve, r.confineThread)
+	r.prepareDisk()
+	return r.supervise(argv, environment(r.Env, r.Unset), serve, r.confineThread)
 }
 
+// supervise runs a command with env as its whole environment.
 func (r *Rules) supervise(argv, env []string, serve Handler, prepare func() error) (int, error) {
 	status, err := r.wait(argv, env, serve, prepare)
 	return relay.ExitCode(status), err
@@ -44,14 +42,13 @@ func (r *Rules) wait(argv, env []string, serve Handler, prepare func() error) (s
 	if lookup := new(exec.Error); errors.As(err, &lookup) && !errors.Is(err, exec.ErrDot) {
 		return 0, &StartError{argv[0], lookup.Err}
 	}
-	// Inside another sandbox this process could not write either, so the outer parent goes on serving.
-	if r.Account != "" && !Confined() {
-		server, err := listen(r.Account, serve)
-		if err != nil {
-			return 0, err
-		}
-		defer server.finish()
-		env = append(slices.Clone(env), server.variable())
+	variable, finish, err := serveAccount(r.Account, serve)
+	if err != nil {
+		return 0, err
+	}
+	defer finish()
+	if variable != "" {
+		env = append(env, variable)
 	}
 	signals := relay.Catch()
 	var pid int
@@ -64,7 +61,7 @@ func (r *Rules) wait(argv, env []string, serve Handler, prepare func() error) (s
 			return
 		}
 		var err error
-		attr := &syscall.ProcAttr{Env: environment(env), Files: []uintptr{0, 1, 2}, Sys: childAttr()}
+		attr := &syscall.ProcAttr{Env: env, Files: []uintptr{0, 1, 2}, Sys: childAttr()}
 		if pid, err = syscall.ForkExec(program, argv, attr); err != nil {
 			started <- &StartError{argv[0], err}
 			return
@@ -76,15 +73,4 @@ func (r *Rules) wait(argv, env []string, serve Handler, prepare func() error) (s
 		return 0, err
 	}
 	return signals.Wait(pid)
-}
-
-// environment is this process's, with some variables set. npm reads its own in any case.
-func environment(set []string) []string {
-	return append(slices.DeleteFunc(os.Environ(), func(old string) bool {
-		name, _, _ := strings.Cut(old, "=")
-		if strings.EqualFold(name, "npm_config_cache") {
-			name = "npm_config_cache"
-		}
-		return slices.ContainsFunc(set, func(s string) bool { return strings.HasPrefix(s, name+"=") })
-	}), set...)
 }

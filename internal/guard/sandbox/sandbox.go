@@ -29,7 +29,7 @@ func (s Scope) Empty() bool { return s == Scope{} }
 // is named wins over the one that holds dir.
 func Find(account, dir string) (s Scope, err error) {
 	if agent := os.Getenv(guard.AgentVariable); agent != "" {
-		if s.Home, err = guard.AgentHome(os.Getenv("HOME"), agent); err != nil {
+		if s.Home, err = guard.AgentHome(realHome(), agent); err != nil {
 			return s, err
 		}
 	}
@@ -77,6 +77,7 @@ type Access string
 // The kinds of access.
 const (
 	Write        Access = "write"          // anything at or below a folder
+	Add          Access = "add and write"  // at or below a folder, but nothing is removed, renamed or linked
 	WriteInPlace Access = "write in place" // files that exist; none is made, removed or renamed
 	Read         Access = "read"
 	NoAccess     Access = "none" // a grant that was asked for and is withheld
@@ -114,7 +115,8 @@ type Rules struct {
 	Siblings string   `json:"siblings,omitempty"` // what holds for them, as a clause
 	Grants   []Grant  `json:"grants"`
 	Withheld []Grant  `json:"withheld"`
-	Env      []string `json:"env"` // NAME=VALUE, set for the command
+	Env      []string `json:"env"`   // NAME=VALUE, set for the command
+	Unset    []string `json:"unset"` // the names of the variables that the command does not get
 
 	disk     guard.Disk
 	own      place // the account
@@ -122,6 +124,9 @@ type Rules struct {
 	roots    []string
 	client   bool
 	closed   []closedPath
+	hidden   []closedPath // Hidden, with the reasons
+	alone    bool         // of a client: no other account is in sight
+	openings []Opening
 	pending  []request
 	siblings map[string]place // by real path
 }
@@ -147,6 +152,7 @@ func Load(s Scope, programs ...string) (*Rules, error) {
 		Grants:   make([]Grant, 0, 64),
 		Withheld: []Grant{},
 		Env:      []string{},
+		Unset:    []string{},
 		siblings: map[string]place{},
 	}
 	if s.Account != "" {
@@ -158,13 +164,19 @@ func Load(s Scope, programs ...string) (*Rules, error) {
 		r.home = r.disk.Real(s.Home)
 	}
 	r.findClosed(programs)
+	r.findHidden()
 	r.requestOwn()
+	r.requestRows()
 	r.requestHome()
 	r.requestSiblings()
 	r.grantTemporary()
 	r.grantRequests()
+	r.grantShellHome()
 	r.grantDevices()
-	r.grantReads()
+	r.openAgentHome()
+	r.openReadableRows()
+	r.openToolchains()
+	r.grantReads(programs)
 	r.setEnv()
 	return r, nil
 }
@@ -197,17 +209,17 @@ func (r *Rules) findRoots() {
 }
 
 // writable reports whether a confined command may write at a real path.
-func (r *Rules) writable(name string) bool { return r.granted(name, WriteInPlace) }
+func (r *Rules) writable(name string) bool { return r.granted(name, Write, Add, WriteInPlace) }
 
-// readable reports whether a confined command may read the file at a real path.
-func (r *Rules) readable(name string) bool {
-	return !withinAny(name, r.Hidden) || r.granted(name, Read)
+// MayRead reports whether a confined command may read the file at a real path.
+func (r *Rules) MayRead(name string) bool {
+	return !withinAny(name, r.Hidden) || r.granted(name, Write, Add, WriteInPlace, Read)
 }
 
-// granted reports whether a grant gives a real path this access, or Write, which includes the others.
-func (r *Rules) granted(name string, access Access) bool {
+// granted reports whether a grant with one of these kinds of access covers a real path.
+func (r *Rules) granted(name string, kinds ...Access) bool {
 	for _, g := range r.Grants {
-		if (g.Access == access || g.Access == Write) && within(name, g.Path) {
+		if slices.Contains(kinds, g.Access) && within(name, g.Path) {
 			return true
 		}
 	}

@@ -31,19 +31,22 @@ func TestShellScriptKeepsAnyPath(t *testing.T) {
 
 func TestComplaints(t *testing.T) {
 	for line, want := range map[string][]string{
-		`rsync: [receiver] mkstemp "/a/.x.Ab12" failed: Permission denied (13)`:      {"/a/.x.Ab12"},
-		`fatal: Unable to create '/a/Ann's shop/.git/index.lock': Permission denied`: {"/a/Ann's shop/.git/index.lock"},
-		`go: could not create module cache: mkdir /home/a/go: permission denied`:     {"/home/a/go"},
-		`npm error Error: EACCES: permission denied, mkdir '/a/node_modules'`:        {"/a/node_modules"},
-		`mv: cannot move 'tmp/a' to 'b': Read-only file system`:                      {"b", "tmp/a"},
-		`./build.sh: line 3: build log: Permission denied`:                           {"build log"},
-		`sed: couldn't open temporary file ./sedAb12: Permission denied`:             {"."},
-		`Permission denied, please try again.`:                                       nil,
-		`Permission denied`:                                                          nil,
-		`ping: socket: Permission denied`:                                            nil,
-		`error: GET https://example.com/a: permission denied`:                        nil,
-		`ERROR:  permission denied for table "users"`:                                nil,
-		`remote: Permission denied to user 'ann'`:                                    nil,
+		`rsync: [receiver] mkstemp "/a/.x.Ab12" failed: Permission denied (13)`:                       {"/a/.x.Ab12"},
+		`fatal: Unable to create '/a/Ann's shop/.git/index.lock': Permission denied`:                  {"/a/Ann's shop/.git/index.lock"},
+		`go: could not create module cache: mkdir /home/a/go: permission denied`:                      {"/home/a/go"},
+		`npm error Error: EACCES: permission denied, mkdir '/a/node_modules'`:                         {"/a/node_modules"},
+		`mv: cannot move 'tmp/a' to 'b': Read-only file system`:                                       {"b", "tmp/a"},
+		`./build.sh: line 3: build log: Permission denied`:                                            {"build log"},
+		`sed: couldn't open temporary file ./sedAb12: Permission denied`:                              {"."},
+		"failed to create directory `/a/db`\n\nCaused by:\n  Permission denied (os error 13)":         {"/a/db"},
+		"Error: no\n\nCaused by:\n    0: failed to open /a/b\n    1: Permission denied (os error 13)": {"/a/b"},
+		"wrote `/a/db`\nPermission denied (os error 13)":                                              nil,
+		`Permission denied, please try again.`:                                                        nil,
+		`Permission denied`:                                                                           nil,
+		`ping: socket: Permission denied`:                                                             nil,
+		`error: GET https://example.com/a: permission denied`:                                         nil,
+		`ERROR:  permission denied for table "users"`:                                                 nil,
+		`remote: Permission denied to user 'ann'`:                                                     nil,
 	} {
 		var got []string
 		for _, c := range findComplaints(line+"\n", "make") {
@@ -63,7 +66,7 @@ func FuzzComplaints(f *testing.F) {
 				t.Fatalf("the output does not name %q", c.paths[i])
 			}
 		}
-		workingDirs(command, "/nonexistent")
+		workingDirs(command, "/nonexistent", "/home")
 	})
 }
 

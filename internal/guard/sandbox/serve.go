@@ -56,6 +56,20 @@ type server struct {
 	busy                      sync.Mutex
 }
 
+// serveAccount answers requests until finish is called. A command finds the server by the
+// variable, which is "" if nothing is served.
+func serveAccount(account string, handle Handler) (variable string, finish func(), err error) {
+	// Inside another sandbox this process could not write either, so the outer parent goes on serving.
+	if account == "" || Confined() {
+		return "", func() {}, nil
+	}
+	s, err := listen(account, handle)
+	if err != nil {
+		return "", nil, err
+	}
+	return s.variable(), s.finish, nil
+}
+
 func listen(account string, handle Handler) (*server, error) {
 	// The socket is abstract, so it leaves no file behind.
 	s := &server{account: account, socket: "@sitedesk-" + rand.Text(), password: rand.Text(), handle: handle}

@@ -174,7 +174,7 @@ func (s Shell) Run(args []string, serve Handler) (int, error) {
 		env = []string{"SHELL=" + bash}
 	}
 	if s.Account == "" && !scope.On(s.Harness) {
-		return 0, &StartError{bash, syscall.Exec(bash, argv, environment(env))}
+		return 0, &StartError{bash, syscall.Exec(bash, argv, environment(env, nil))}
 	}
 	r, err := Load(scope, s.Program)
 	if err != nil {
@@ -198,6 +198,10 @@ func (r *Rules) grantClaudeFiles(args []string) {
 		strings.HasPrefix(script, "SNAPSHOT_FILE=") {
 		if dir, err := HarnessDir(Claude); err == nil {
 			r.Grants = append(r.Grants, Grant{Path: r.disk.Real(dir + "/shell-snapshots"), Access: Write})
+		}
+		if r.ShellHome() != "" {
+			// Other sessions run the snapshots, so no start-up file that the agent has written may run now.
+			r.setVariable("HOME", r.own.dir+"/"+layout.HomesDir)
 		}
 		return
 	}
