@@ -166,17 +166,22 @@ func toolsOf(specialist string) (tools []string) {
 
 // Diff is the unified diff of two platforms' files.
 func Diff(older, newer *Platform) string {
-	side := func(files Files, name string) diff.File {
-		if files[name] == "" {
+	side := func(p *Platform, files Files, name string) diff.File {
+		data, has := files[name]
+		switch {
+		case !has || strings.HasSuffix(name, "/"):
 			return diff.File{}
+		case p.files.Executable(name):
+			return diff.File{Path: name, Data: data, Mode: 0o755}
 		}
-		return diff.File{Path: name, Data: files[name], Mode: 0o644}
+		return diff.File{Path: name, Data: data, Mode: 0o644}
 	}
 	var out strings.Builder
 	before, after := older.files.Plain(), newer.files.Plain()
 	for _, name := range keysOf(before, after) {
-		if before[name] != after[name] {
-			out.WriteString(diff.Git(side(before, name), side(after, name)))
+		from, to := side(older, before, name), side(newer, after, name)
+		if from != to {
+			out.WriteString(diff.Git(from, to))
 		}
 	}
 	return out.String()

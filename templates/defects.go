@@ -17,23 +17,24 @@ type Defect struct {
 	Refused bool   `json:"refused"` // loading refuses the platform for it; otherwise it only warns
 }
 
-// lint returns the id of a platform's release, and every defect by file and line.
-func lint(dir string, defaults *Platform) (id string, defects []Defect, err error) {
+func lint(dir string, defaults *Platform) (LintReport, error) {
 	l, p, err := load(dir, defaults)
 	if err != nil {
-		return "", nil, err
+		return LintReport{}, err
 	}
-	defects = []Defect{}
+	report := LintReport{Defects: []Defect{}, Leftovers: l.leftovers}
 	for i, err := range slices.Concat(l.faults, l.warnings) {
 		d := defectOf(err)
 		d.Refused = i < len(l.faults)
-		defects = append(defects, d)
+		report.Defects = append(report.Defects, d)
 	}
-	slices.SortStableFunc(defects, func(a, b Defect) int { return cmp.Or(strings.Compare(a.File, b.File), a.Line-b.Line) })
-	if len(l.faults) > 0 {
-		return "", defects, nil
+	slices.SortStableFunc(report.Defects, func(a, b Defect) int {
+		return cmp.Or(strings.Compare(a.File, b.File), a.Line-b.Line)
+	})
+	if len(l.faults) == 0 {
+		report.Release = p.id
 	}
-	return p.id, defects, nil
+	return report, nil
 }
 
 func defectOf(err error) Defect {

@@ -26,11 +26,21 @@ const (
 	ownedFile    = "owned.json"
 )
 
-// parts are the files for which the built-in platform stands in.
-var parts = []string{SchemaFile, AdminFile, ContractFile, DefaultsFile}
+// requiredSources lists the templates for which the built-in platform stands in.
+func requiredSources() (sources []string) {
+	for _, file := range RequiredFiles() {
+		sources = append(sources, SourceOf(file))
+	}
+	return sources
+}
 
 // builtIn starts the path of a file that came from the built-in platform.
 const builtIn = "built-in/"
+
+// executableMark starts the path of an empty member of Files, which says that
+// the file at the rest of the path is executable. A platform that has no such
+// file has no mark, so modes do not enter its id.
+const executableMark = "executable/"
 
 // Files is all that the tool takes from a platform, as bytes by path. It holds
 // the built-in files that fill gaps too, so that a stored release means the
@@ -47,11 +57,21 @@ func (f Files) ID() string {
 	return hex.EncodeToString(sum.Sum(nil)[:6])
 }
 
+// Executable reports whether the file at a path in the platform is executable.
+func (f Files) Executable(name string) bool {
+	_, marked := f[executableMark+name]
+	return marked
+}
+
+func (f Files) markExecutable(name string) { f[executableMark+name] = "" }
+
 // Plain gives each file the path that it would have in a platform directory.
 func (f Files) Plain() Files {
 	plain := make(Files, len(f))
 	for name, data := range f {
-		plain[strings.TrimPrefix(name, builtIn)] = data
+		if !strings.HasPrefix(name, executableMark) {
+			plain[strings.TrimPrefix(name, builtIn)] = data
+		}
 	}
 	return plain
 }

@@ -4,12 +4,13 @@ package templates
 type LintReport struct {
 	Release string   `json:"release,omitempty"` // its id, unless Load would refuse it
 	Defects []Defect `json:"defects"`           // by file and line
+	// Leftovers are the files of editors and systems, which no account gets. They are no defects.
+	Leftovers []string `json:"leftovers,omitempty"`
 }
 
 // Lint finds all that Load refuses, and also unknown keys, files that nothing
 // reads, and specialists that a harness would misread. The error is for a
 // directory that cannot be read at all.
 func Lint(dir string) (LintReport, error) {
-	id, defects, err := lint(dir, Defaults())
-	return LintReport{id, defects}, err
+	return lint(dir, Defaults())
 }

@@ -2,7 +2,6 @@ package templates
 
 import (
 	"io/fs"
-	"maps"
 	"path"
 	"path/filepath"
 	"slices"
@@ -18,10 +17,11 @@ const cureCopy = "copy the platform directory again, whole"
 
 // loader reads one platform and gathers all that is wrong with it.
 type loader struct {
-	dir      string // absolute, for messages; "" if the files come from elsewhere
-	faults   []error
-	warnings []error         // only the lint objects to these
-	refused  map[string]bool // the paths of the faults
+	dir       string // absolute, for messages; "" if the files come from elsewhere
+	faults    []error
+	warnings  []error         // only the lint objects to these
+	refused   map[string]bool // the paths of the faults
+	leftovers []string        // the paths that were passed over
 }
 
 // loadDir reads a platform directory and returns every fault in it, one a line.
@@ -45,7 +45,7 @@ func load(dir string, defaults *Platform) (*loader, *Platform, error) {
 	if len(files) == 0 && len(l.faults) == 0 {
 		l.refuse(".", "it holds no template and no plugin", "name the directory that holds templates/ and plugins/")
 	}
-	for _, name := range parts {
+	for _, name := range requiredSources() {
 		if _, has := files[name]; !has {
 			files[builtIn+name] = defaults.files[builtIn+name]
 		}
@@ -121,10 +121,11 @@ func scanDir(dir string) (l *loader, files Files, resolved string, err error) {
 func (l *loader) parse(files Files) *Platform {
 	plain := files.Plain()
 	p := &Platform{files: files, id: files.ID(), texts: textsOf(plain), plugins: l.plugins(plain)}
-	p.builtIn = !slices.ContainsFunc(
-		slices.Collect(maps.Keys(files)),
-		func(name string) bool { return !strings.HasPrefix(name, builtIn) },
-	)
+	p.entries = entriesOf(files)
+	p.builtIn = true
+	for name := range files {
+		p.builtIn = p.builtIn && strings.HasPrefix(name, builtIn)
+	}
 	var err error
 	p.schema, err = schema.Parse(p.texts.Schema)
 	l.fail(SchemaFile, err)
@@ -168,6 +169,10 @@ func (l *loader) fail(name string, err error) {
 
 func (l *loader) refuse(name, cause, cure string) {
 	l.fail(name, &text.Error{Cause: cause, Cure: cure})
+}
+
+func (l *loader) passOver(name string) {
+	l.leftovers = append(l.leftovers, filepath.Join(l.dir, name))
 }
 
 func (l *loader) warn(name string, err error) {

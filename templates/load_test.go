@@ -88,7 +88,8 @@ func TestReleaseFileDefects(t *testing.T) {
 		`{"renamed": {"a": "cc"}}`:          {Line: 1, Message: `the nearest name is "c"`},
 		`{"renamed": {"a": "b", "b": "a"}}`: {Line: 1, Message: "nothing is renamed to it"},
 	} {
-		_, got, err := lint(writeTree(t, Files{releaseFile: raw, specialistsDir + "/c.md": "---\nname: c\ndescription: C.\n---\n"}), builtInPlatform(t))
+		report, err := lint(writeTree(t, Files{releaseFile: raw, specialistsDir + "/c.md": "---\nname: c\ndescription: C.\n---\n"}), builtInPlatform(t))
+		got := report.Defects
 		if err != nil || len(got) == 0 || got[0].Line != want.Line || got[0].Refused != want.Refused || !strings.Contains(got[0].Message, want.Message) {
 			t.Errorf("%s: got %+v, %v", raw, got, err)
 		}

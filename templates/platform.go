@@ -19,6 +19,7 @@ type Platform struct {
 	version  string
 	renamed  map[string]string
 	texts    Texts
+	entries  map[string]Entry
 	schema   *schema.Doc
 	plugins  []Plugin // by name
 	warnings []error
@@ -86,11 +87,9 @@ func (p *Platform) Plugins() []Plugin { return p.plugins }
 
 // Plugin returns the plugin of this name, or nil.
 func (p *Platform) Plugin(name string) *Plugin {
-	if i, ok := slices.BinarySearchFunc(
-		p.plugins,
-		name,
-		func(p Plugin, name string) int { return strings.Compare(p.Name, name) },
-	); ok {
+	byName := func(p Plugin, name string) int { return strings.Compare(p.Name, name) }
+	i, found := slices.BinarySearchFunc(p.plugins, name, byName)
+	if found {
 		return &p.plugins[i]
 	}
 	return nil

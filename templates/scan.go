@@ -17,17 +17,13 @@ const maxDepth = 12
 // scan takes the files that the tool uses from a tree.
 func (l *loader) scan(tree fs.FS) Files {
 	s := scanner{l, tree, Files{}}
-	for _, name := range parts {
-		if _, err := fs.Stat(tree, path.Dir(name)); !s.read(name) && err == nil {
-			l.refuse(name, "it is missing from its folder", cureCopy)
+	for _, source := range requiredSources() {
+		exists := s.read(source)
+		if !exists && s.exists(path.Dir(source)) {
+			l.refuse(source, "it is missing from its folder", cureCopy)
 		}
 	}
 	s.read(releaseFile)
-	for _, e := range s.list(specialistsDir) {
-		if _, ok := specialist.NameOf(e.Name()); ok && !s.read(specialistsDir+"/"+e.Name()) { // a link that leads nowhere
-			l.refuse(specialistsDir+"/"+e.Name(), "it is missing from its folder", cureCopy)
-		}
-	}
 	for _, e := range s.list(pluginsDir) {
 		if info, err := fs.Stat(tree, pluginsDir+"/"+e.Name()); e.Name()[0] != '.' && (err != nil || info.IsDir()) {
 			s.plugin(e.Name())
@@ -57,57 +53,76 @@ func (s scanner) plugin(name string) {
 	}
 }
 
-// walk takes the agents' files, and warns of every other file that nothing has read.
+// walk takes the templates below a folder, and warns of every other file that nothing has read.
 func (s scanner) walk(dir string) {
-	entries, _ := fs.ReadDir(s.tree, dir)
-	for _, e := range entries {
+	for _, e := range s.list(dir) {
 		name := dir + "/" + e.Name()
-		if _, taken := s.files[name]; taken || s.refused[name] || isLeftover(e.Name()) {
+		_, taken := s.files[name]
+		if taken || s.refused[name] {
 			continue
 		}
-		switch info, err := fs.Stat(s.tree, name); {
-		case err == nil && info.IsDir() && strings.Count(name, "/") < maxDepth:
+		kind := kindOfSource(name)
+		info, err := fs.Stat(s.tree, name)
+		isDir := err == nil && info.IsDir()
+		switch {
+		case isLeftover(e.Name()), e.Name()[0] == '.' && kind == nil && !isDir:
+			s.passOver(name)
+		case kind != nil && !kind.Verbatim:
+			s.readListed(name)
+		case isDir && strings.Count(name, "/") < maxDepth, holdsKind(name) && err == nil:
 			s.walk(name)
-		case strings.HasPrefix(name, agentsDir+"/"):
-			s.agentFile(name)
+		case kind != nil:
+			s.readVerbatim(name, err == nil && info.Mode()&0o100 != 0)
 		default:
-			s.warn(
-				name,
-				&text.Error{Cause: "nothing reads it", Cure: "the nearest right name is " + text.Printable(nearestPath(name))},
-			)
+			s.warn(name, &text.Error{Cause: "nothing reads it", Cure: cureUnread(name)})
 		}
 	}
 }
 
-// agentFile passes over what is no text, which cannot be merged.
-func (s scanner) agentFile(name string) {
-	data, err := readText(s.tree, name)
+// holdsKind reports whether a path in a platform is the folder of a kind.
+func holdsKind(dir string) bool {
+	return slices.ContainsFunc(kinds, func(k *Kind) bool { return k.source == dir+"/" })
+}
+
+func (s scanner) exists(name string) bool {
+	_, err := fs.Stat(s.tree, name)
+	return err == nil
+}
+
+// readListed takes a text that its folder lists. It can still be missing, as a link that leads nowhere.
+func (s scanner) readListed(name string) {
+	if !s.read(name) {
+		s.refuse(name, "it is missing from its folder", cureCopy)
+	}
+}
+
+// readVerbatim takes a file whatever it holds.
+func (s scanner) readVerbatim(name string, executable bool) {
+	data, err := fs.ReadFile(s.tree, name)
 	if err != nil {
-		s.warn(
-			name,
-			&text.Error{Cause: "no account gets it (" + causeOf(err) + ")", Cure: "only text is merged; move it out of " +
-				agentsDir},
-		)
+		s.warn(name, &text.Error{Cause: "no account gets it (" + causeOf(err) + ")", Cure: "mend it, or remove it"})
 		return
 	}
-	s.files[name] = data
-	if _, err := fs.Stat(s.tree, path.Dir(AdminFile)); err != nil && strings.EqualFold(name, AdminFile) {
-		s.warn(
-			name,
-			&text.Error{Cause: "it is not taken for the admin agent's file", Cure: "the nearest right name is " + AdminFile},
-		)
+	s.files[name] = string(data)
+	if executable {
+		s.files.markExecutable(name)
+	}
+	if strings.EqualFold(name, AdminFile) && !s.exists(path.Dir(AdminFile)) {
+		s.warn(name, &text.Error{
+			Cause: "it is not taken for the admin agent's file",
+			Cure:  "the nearest right name is " + AdminFile,
+		})
 	}
 }
 
-// isLeftover reports the files that editors and systems leave about.
-func isLeftover(name string) bool {
-	return name[0] == '.' || strings.HasPrefix(name, "~$") || strings.HasSuffix(name, "~") || name == "Thumbs.db" ||
-		slices.Contains([]string{".bak", ".old", ".orig", ".rej"}, path.Ext(name))
-}
-
-func nearestPath(name string) string {
+// cureUnread suggests a right name for a file that nothing reads, if one is near.
+func cureUnread(name string) string {
 	stem, _, _ := strings.Cut(path.Base(name), ".")
-	return text.Nearest(name, append([]string{releaseFile, specialist.PathIn(specialistsDir, stem)}, parts...))
+	known := append(requiredSources(), releaseFile, specialist.PathIn(specialistsDir, stem))
+	if near := text.Near(name, known); near != "" {
+		return "the nearest right name is " + text.Printable(near)
+	}
+	return "move it below " + agentsDir + " for accounts to get it, or out of " + templatesDir
 }
 
 // read takes a file, and reports whether it exists.

@@ -39,10 +39,10 @@ func (l *loader) validate(p *Platform) {
 		}
 	}
 	l.checkClaims(p)
-	_, err := agentsmd.Parse(p.Admin())
-	l.fail(AdminFile, err)
-	for _, name := range slices.Sorted(maps.Keys(p.texts.Specialists)) {
-		l.checkSpecialist(name, p.texts.Specialists[name])
+	for _, file := range slices.Sorted(maps.Keys(p.entries)) {
+		if e := p.entries[file]; e.Kind.check != nil {
+			e.Kind.check(l, SourceOf(file), e.Data)
+		}
 	}
 	pair := p.texts.Settings
 	if !p.Lacks(ContractFile) && !p.Lacks(DefaultsFile) {
@@ -52,8 +52,8 @@ func (l *loader) validate(p *Platform) {
 	}
 }
 
-func (l *loader) checkSpecialist(name, raw string) {
-	file := specialist.PathIn(specialistsDir, name)
+func (l *loader) checkSpecialist(file, raw string) {
+	name, _ := specialist.NameOf(path.Base(file))
 	l.fail(file, agentsmd.CheckName(name))
 	s, _, _ := text.Decode(raw)
 	if front := markdown.ReadFrontmatter(s); front.Line > 0 && !front.Closed {

@@ -40,6 +40,9 @@ func (ui *Console) PlatformLint(r templates.LintReport) {
 			}
 			ui.Printf("%s:%d: %s: %s\n", text.Printable(d.File), max(d.Line, 1), severity, text.Printable(d.Message))
 		}
+		for _, file := range r.Leftovers {
+			ui.Printf("%s:1: note: it is passed over, as an editor's or a system's own\n", text.Printable(file))
+		}
 		if len(r.Defects) == 0 {
 			ui.Printf("No defects in release %s.\n", r.Release)
 		}

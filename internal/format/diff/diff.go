@@ -39,7 +39,12 @@ func Git(before, after File) string {
 	if from != to {
 		fmt.Fprintf(&out, "rename from %s\nrename to %s\n", quote(from), quote(to))
 	}
-	return out.String() + udiff.Unified(older, newer, readable(before.Data), readable(after.Data))
+	oldText, newText := readable(before.Data), readable(after.Data)
+	if oldText != newText && (strings.Contains(oldText, "\x00") || strings.Contains(newText, "\x00")) {
+		fmt.Fprintf(&out, "Binary files %s and %s differ\n", older, newer)
+		return out.String()
+	}
+	return out.String() + udiff.Unified(older, newer, oldText, newText)
 }
 
 // readable shows UTF-16 and bare-CR files as text; all others keep their bytes.

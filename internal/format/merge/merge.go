@@ -71,12 +71,12 @@ func Lines(base, ours, theirs string, side Side) (Result, error) {
 	})
 }
 
-// Any is Text for a file that need not be text. Such a file is taken whole or
-// not at all, and its conflict has no lines.
+// Any is Text for a file that need not be text. If a template is not, or holds
+// conflict markers, the file is taken whole or not at all, and its conflict has no lines.
 func Any(base, ours, theirs string, side Side) (Result, error) {
 	binary := func(raw string) bool {
-		s, _, err := text.Decode(raw)
-		return err != nil || strings.Contains(s, "\x00")
+		p, err := readProse(raw)
+		return err != nil || strings.Contains(p.text, "\x00")
 	}
 	if !binary(base) && !binary(theirs) {
 		return Text(base, ours, theirs, side)
