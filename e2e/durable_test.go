@@ -32,7 +32,7 @@ func (m *diskModel) leave(c *sysCall) {
 	began := m.began[c]
 	delete(m.began, c)
 	m.clock++
-	if c.result < 0 {
+	if c.result < 0 || isLockFile(c.path) {
 		return
 	}
 	switch c.name {

@@ -118,7 +118,10 @@ func inTrail(name string) bool {
 }
 
 // isLog is what differs between two runs that do the same.
-func isLog(name string) bool { return inHistory(name) || inTrail(name) }
+func isLog(name string) bool { return inHistory(name) || inTrail(name) || isLockFile(name) }
+
+// isLockFile is true of a file that holds nothing, and is made by whoever first needs it.
+func isLockFile(name string) bool { return strings.HasSuffix(name, ".sitedesk/lock") }
 
 // ownState is what the tool keeps for itself, and the folder that it makes for that.
 func ownState(name string) bool {

@@ -22,52 +22,6 @@ func namedScene(t *testing.T, name string) *rehearsal {
 	return nil
 }
 
-// An agent takes no lock. Whenever it writes, its line survives, except between
-// the last comparison and the rename.
-func TestWriterWithoutALockAtEveryCall(t *testing.T) {
-	t.Parallel()
-	const line = "A line by an agent.\n"
-	for how, write := range map[string]func(path, data string) error{
-		"in place": func(path, data string) error { return os.WriteFile(path, []byte(data), 0o644) },
-		"by rename": func(path, data string) error {
-			if err := os.WriteFile(path+".new", []byte(data), 0o644); err != nil {
-				return err
-			}
-			return os.Rename(path+".new", path)
-		},
-	} {
-		t.Run(how, func(t *testing.T) {
-			t.Parallel()
-			r := namedScene(t, "reconcile")
-			file := staleLine + "/" + routingPath
-			const window = 4 // the comparison's stat, read and close, and the rename
-			var calls, untilRename int
-			sampled := oneIn(17)
-			r.atEachCall(func(c *sysCall) bool { return c.path == r.path(file) || c.to == r.path(file) || sampled(c) },
-				func(first bool, c *sysCall) unix.Errno {
-					if first {
-						calls, untilRename = 0, 0
-						must(t, write(r.path(file), r.read(file)+line))
-					}
-					calls++
-					if c.to == r.path(file) {
-						untilRename = calls
-					}
-					return 0
-				}, func(got disturbed) string {
-					now := r.read(file)
-					if !strings.HasSuffix(now, line) && (untilRename == 0 || untilRename > window) {
-						return fmt.Sprintf("a line written %d calls before the rename was lost", untilRename)
-					}
-					if got.code != 0 || strings.Contains(now, "copywriter") {
-						return "the run did not finish its own work"
-					}
-					return ""
-				})
-		})
-	}
-}
-
 func TestFileThatNeverRestsFailsAlone(t *testing.T) {
 	t.Parallel()
 	r := namedScene(t, "reconcile")

@@ -115,9 +115,11 @@ func (s *sandbox) hold(account string) (release func()) {
 func TestHeldLockEndsInAnError(t *testing.T) {
 	t.Parallel()
 	s := memorySandbox(t)
+	s.ok(reconcileAll()...)
+	s.write(noFence+"/specialists/agents/welder.md", "Joins metal.\n")
 	s.hold(noFence)
 	s.untouched(noFence, func() {
-		for _, args := range [][]string{reconcileAll(), {"disable", noFence, "bookkeeper"}} {
+		for _, args := range [][]string{reconcileAll(), {"enable", noFence, "bookkeeper"}} {
 			if got := s.expect(1, append(args, "--lock-timeout", "50ms")...); !strings.Contains(got.stderr, noFence+": another process still holds its lock after 50ms") {
 				t.Error(got)
 			}

@@ -189,7 +189,7 @@ func (r *rehearsal) torn(now image, killed bool) string {
 	for name := range names {
 		e, exists := now[name]
 		switch {
-		case isTemporary(name), inTrail(name), e == r.before[name], e == r.after[name]:
+		case isTemporary(name), inTrail(name), isLockFile(name), e == r.before[name], e == r.after[name]:
 		case isRootIndex(name) && json.Valid([]byte(e.data)), strings.Contains(filepath.Base(name), "pending"): // these say that a run is under way
 		case !exists && now.holds(r.before[name]): // between two moves
 		case strings.Contains(name, "/specialists/") && (r.before.holds(e) || r.after.holds(e)): // moved and rewritten: one is done

@@ -21,12 +21,13 @@ import (
 
 // sysCall is one file-system call of the traced binary.
 type sysCall struct {
-	name     string
-	path, to string // absolute; to is where a rename leads
-	changes  bool   // the file system differs afterwards
-	ofDir    bool   // it renames a directory
-	pid      int
-	result   int64 // once it has returned; a negative errno on failure
+	name      string
+	path, to  string // absolute; to is where a rename leads
+	changes   bool   // the file system differs afterwards
+	ofDir     bool   // it renames a directory
+	exchanges bool   // it is a rename that swaps two names
+	pid       int
+	result    int64 // once it has returned; a negative errno on failure
 }
 
 func (c *sysCall) String() string { return strings.TrimSpace(c.name + " " + c.path + " " + c.to) }
@@ -43,7 +44,8 @@ var callShapes = map[uint64]struct {
 	unix.SYS_STAT: {"stat", 'p', false}, unix.SYS_LSTAT: {"stat", 'p', false}, unix.SYS_READLINKAT: {"readlink", 'a', false},
 	unix.SYS_READ: {"read", 'f', false}, unix.SYS_PREAD64: {"read", 'f', false}, unix.SYS_GETDENTS64: {"list", 'f', false},
 	unix.SYS_FLISTXATTR: {"getxattr", 'f', false}, unix.SYS_FGETXATTR: {"getxattr", 'f', false},
-	unix.SYS_FLOCK: {"flock", 'f', false}, unix.SYS_CLOSE: {"close", 'f', false},
+	unix.SYS_FSTATFS: {"statfs", 'f', false},
+	unix.SYS_FLOCK:   {"flock", 'f', false}, unix.SYS_CLOSE: {"close", 'f', false},
 	unix.SYS_FSYNC: {"fsync", 'f', false}, unix.SYS_FDATASYNC: {"fsync", 'f', false}, unix.SYS_SYNCFS: {"syncfs", 'f', false},
 	unix.SYS_WRITE: {"write", 'f', true}, unix.SYS_PWRITE64: {"write", 'f', true}, unix.SYS_FTRUNCATE: {"write", 'f', true},
 	unix.SYS_FCHMOD: {"chmod", 'f', true}, unix.SYS_FCHOWN: {"chown", 'f', true},
@@ -189,6 +191,7 @@ func (tr *tracer) describe(thread int, info *syscallInfo) *sysCall {
 	}
 	if call.name == "rename" {
 		moved, err := os.Lstat(call.path)
+		call.exchanges = info.nrOrRval == unix.SYS_RENAMEAT2 && args[4]&unix.RENAME_EXCHANGE != 0
 		call.ofDir = err == nil && moved.IsDir()
 	}
 	return call

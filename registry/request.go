@@ -26,7 +26,7 @@ func (s Request) Command() string {
 // the routing lines could not be written, which does not fail the account.
 func (s Request) Planner(write fleet.Write, named *templates.Platform) (fleet.Options, fleet.Planner[error]) {
 	run, releases := write.As(s.Command()), release.NewResolver(named)
-	run.Subject = s.Name
+	run.Subject, run.Urgent = s.Name, s.Disable
 	run.Account.Platform = templates.OrDefaults(named).Dir()
 	return run, func(d *plan.Draft) error {
 		// A specialist that the account's own release lacks may still come from the named platform.

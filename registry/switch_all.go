@@ -31,9 +31,7 @@ func SwitchAll(
 	planAccount := func(d *plan.Draft) (nearest string) {
 		names, err := Known(d)
 		switch {
-		case err != nil:
-			d.Fail(err)
-		case slices.Contains(names, s.Name):
+		case err != nil, slices.Contains(names, s.Name):
 			// Among many accounts, an exit of 0 would hide a routing line that stays.
 			d.Fail(planSwitch(d))
 		default:

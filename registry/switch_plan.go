@@ -1,6 +1,7 @@
 package registry
 
 import (
+	"cmp"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -24,16 +25,30 @@ type SwitchPlanner struct {
 
 // Plan does store, file and routing lines. Each half-way state is one that the
 // same call finishes. It returns the errors of the lines alone, which fail nothing.
+//
+// Agents write under specialists/, so nothing there keeps a name out of the store: a file
+// that cannot be parked fails by itself. Enabling changes store and file together or not at all.
 func (s SwitchPlanner) Plan(d *plan.Draft) []error {
-	r, err := Read(d)
+	r, unlisted := Read(d)
 	was := r.Store.Names.Has(s.Name)
-	if err == nil {
-		err = s.plan(d, r)
+	disabledFiles, err := specialist.DisabledFiles(d)
+	unlisted = cmp.Or(unlisted, err)
+	switch {
+	case unlisted == nil:
+		err = s.planStore(d, r, disabledFiles)
+	case s.Disable:
+		d.Fail(unlisted)
+		err = addToStore(d, s.Name)
+	default:
+		err = unlisted
 	}
 	if err != nil {
-		d.Steps, d.Notes = nil, nil // store and file change together or not at all
+		d.Steps, d.Notes = nil, nil
 		d.Fail(err)
 		return nil
+	}
+	if s.Disable && r.Live.Has(s.Name) {
+		d.Fail(Park(d, s.Name, "disable"))
 	}
 	if s.Disable && !was {
 		s.Routing.fresh = s.Name
@@ -47,38 +62,47 @@ func (s SwitchPlanner) Plan(d *plan.Draft) []error {
 	return errs
 }
 
-func (s SwitchPlanner) plan(d *plan.Draft, r Roster) error {
-	disabledFiles, err := specialist.DisabledFiles(d)
-	if err != nil {
-		return err
-	}
+// planStore plans the store's entry, and before an enable's, the file.
+func (s SwitchPlanner) planStore(d *plan.Draft, r Roster, disabledFiles map[string][]string) error {
 	if err := s.known(d, r, disabledFiles); err != nil {
 		return err
 	}
-	if r.Store.Fault != nil {
-		if !s.ResetStore {
-			refusal := *r.Store.Fault
-			refusal.Code = text.CodeStoreUnreadable
-			refusal.Cure = "repair it, or give --reset-store to rebuild it from the parked files"
-			return &refusal
-		}
+	if r.Store.Fault != nil && s.ResetStore {
 		if err := resetStore(d, r); err != nil {
-			return err
-		}
-		if r.Store, err = ReadStore(d); err != nil {
 			return err
 		}
 	}
 	if s.Disable {
-		if err := r.Store.set(d, s.Name, true, "disable"); err != nil || !r.Live.Has(s.Name) {
-			return err
-		}
-		return Park(d, s.Name, "disable")
+		return addToStore(d, s.Name)
+	}
+	store, err := soundStore(d)
+	if err != nil {
+		return err
 	}
 	if err := s.bringBack(d, r, disabledFiles[s.Name]); err != nil {
 		return err
 	}
-	return r.Store.set(d, s.Name, false, "enable")
+	return store.set(d, s.Name, false, "enable")
+}
+
+func addToStore(d *plan.Draft, name string) error {
+	store, err := soundStore(d)
+	if err != nil {
+		return err
+	}
+	return store.set(d, name, true, "disable")
+}
+
+// soundStore refuses a store that does not parse, since writing it would lose its names.
+func soundStore(d *plan.Draft) (Store, error) {
+	store, err := ReadStore(d)
+	if store.Fault == nil {
+		return store, err
+	}
+	refusal := *store.Fault
+	refusal.Code = text.CodeStoreUnreadable
+	refusal.Cure = "repair it, or give --reset-store to rebuild it from the parked files"
+	return store, &refusal
 }
 
 // known refuses a name that is nowhere. Only disable can do without a file.

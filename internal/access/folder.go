@@ -52,7 +52,7 @@ func (f folder) child(name string) (folder, error) {
 		return folder{}, err
 	}
 	if mkdirErr == nil {
-		if err := f.handOver(fd, f.mode); err != nil {
+		if err := errors.Join(f.handOver(fd, f.mode), unix.Fsync(fd), unix.Fsync(f.fd)); err != nil {
 			unix.Close(fd)
 			return folder{}, err
 		}
@@ -85,5 +85,13 @@ func (f folder) replace(name, data string) error {
 		_ = unix.Unlinkat(f.fd, temp, 0)
 		return err
 	}
-	return unix.Renameat(f.fd, temp, f.fd, name)
+	return f.rename(temp, name)
+}
+
+// rename returns once the new name is on disk.
+func (f folder) rename(from, to string) error {
+	if err := unix.Renameat(f.fd, from, f.fd, to); err != nil {
+		return err
+	}
+	return unix.Fsync(f.fd)
 }

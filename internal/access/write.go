@@ -54,9 +54,11 @@ func (l Location) update(ctx context.Context, change func(*Entry)) error {
 		return err
 	}
 	defer folder.close()
-	if err := fileio.Lock(ctx, folder.fd, lockTimeout); err != nil {
+	unlock, err := fileio.LockInRoot(ctx, l.Root, folder.fd, lockTimeout)
+	if err != nil {
 		return err
 	}
+	defer unlock()
 	before, _, err := l.ReadEntry()
 	if err != nil {
 		return err
@@ -101,8 +103,13 @@ func makeRecord(ctx context.Context, root string) error {
 		return err
 	}
 	defer shared.close()
-	if err := fileio.Lock(ctx, shared.fd, lockTimeout); err != nil || HasRecord(root) {
+	unlock, err := fileio.LockInRoot(ctx, root, shared.fd, lockTimeout)
+	if err != nil {
 		return err
+	}
+	defer unlock()
+	if HasRecord(root) {
+		return nil
 	}
 	// A killed run may have left a part.
 	if err := removeBelow(root, filepath.Join(layout.SharedDir, recordName+newSuffix)); err != nil {
@@ -116,7 +123,7 @@ func makeRecord(ctx context.Context, root string) error {
 	if err := adoptClaims(root, record); err != nil {
 		return err
 	}
-	return errors.Join(unix.Fsync(record.fd), unix.Renameat(shared.fd, recordName+newSuffix, shared.fd, recordName))
+	return shared.rename(recordName+newSuffix, recordName)
 }
 
 func adoptClaims(root string, record folder) error {

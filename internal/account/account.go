@@ -39,6 +39,7 @@ type Dir struct {
 	format    *storedFormat    // once checked
 	writeErrs map[string]error // paths that the writer failed on in this run
 	transient error            // see TransientErr
+	lockFile  *fileio.LockFile // while the writers' lock is held
 	seen      *seen            // nil until the lock is held
 }
 
@@ -101,8 +102,10 @@ func Open(path string, opts Options) (*Dir, error) {
 // Absent is an account that does not exist yet: it reads as empty.
 func Absent(path string) *Dir { return &Dir{path: path, fd: -1} }
 
-// Close releases the directory and its lock.
+// Close releases the directory and its locks.
 func (a *Dir) Close() {
+	a.lockFile.Close()
+	a.lockFile = nil
 	if a.fd >= 0 {
 		_ = unix.Close(a.fd) // opened for reading, so nothing can be lost
 		a.fd = -1

@@ -3,15 +3,17 @@ package account
 import (
 	"errors"
 	"fmt"
-	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
 
 	"golang.org/x/sys/unix"
 
+	"github.com/sitedesk/sitedesk-account/internal/layout"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 	"github.com/sitedesk/sitedesk-account/internal/state"
 )
@@ -137,14 +139,56 @@ func TestHistoryKeepsTwentyRunsAndTheLastUpgrade(t *testing.T) {
 	}
 }
 
-func TestRunTooLargeToRecordChangesNothing(t *testing.T) {
+func TestRunTooLargeToRecordLeavesItsLargestFilesForTheNext(t *testing.T) {
 	a := sample(t, nil)
-	a.opts.Limit = 1000
-	p := a.run(Run{ID: "r", Command: "test"}, func(d *plan.Draft) error {
-		return errors.Join(d.Write(plan.Put{Path: "f", Data: strings.Repeat("x", 999)}), d.Write(plan.Put{Path: "g", Data: strings.Repeat("y", 999)}))
-	})
-	if _, err := a.Read("f"); !errors.Is(err, fs.ErrNotExist) || len(p.Errors) != 1 || !strings.Contains(p.Errors[0].Error(), state.HistoryDir) {
-		t.Errorf("%v, %v", err, p.Errors)
+	a.opts.Limit = 10_000
+	sizes := map[string]int{layout.SchemaFile: 5000, layout.StoreFile: 4500, "large": 4000, "medium": 3000, "small": 10}
+	write := func(d *plan.Draft) error {
+		for _, name := range slices.Sorted(maps.Keys(sizes)) {
+			d.Fail(d.Write(plan.Put{Path: name, Data: strings.Repeat(name[:1], sizes[name])}))
+		}
+		return nil
+	}
+	p := a.run(Run{ID: "1", Command: "test"}, write)
+	if got := fmt.Sprint(plan.Changes(p.Steps)); len(p.Steps) != 3 || strings.Contains(got, "large") || strings.Contains(got, "medium") {
+		t.Errorf("written: %s", got)
+	}
+	if len(p.Errors) != 2 || !strings.HasPrefix(p.Errors[0].Error(), "large: ") || !strings.HasPrefix(p.Errors[1].Error(), "medium: ") {
+		t.Errorf("failed: %v", p.Errors)
+	}
+	if p := a.run(Run{ID: "2", Command: "test"}, write); len(p.Steps) != 2 || len(p.Errors) > 0 {
+		t.Errorf("the next run: %v, %v", plan.Changes(p.Steps), p.Errors)
+	}
+}
+
+func TestRunsOfOneStreamPushOutNoOthers(t *testing.T) {
+	a := sample(t, nil)
+	commands := slices.Concat([]string{"disable"}, slices.Repeat([]string{"settings set", "reconcile"}, keptRuns+5))
+	for i, command := range commands {
+		a.run(Run{ID: fmt.Sprint(i), Command: command}, func(d *plan.Draft) error { return d.Write(plan.Put{Path: "f", Data: fmt.Sprint(i)}) })
+	}
+	names, err := state.History(plan.NewDraft(a.path, a))
+	if len(names) != 1+2*keptRuns || names[0].Command != "disable" || names[1].Run != "11" {
+		t.Error(names, err)
+	}
+}
+
+func TestFileThatStaysOpenForWritingIsKept(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("only Linux tells that a file is open")
+	}
+	t.Parallel()
+	a := sample(t, map[string]string{"f": "old\n"})
+	held, err := os.OpenFile(a.path+"/f", os.O_WRONLY|os.O_APPEND, 0)
+	check(t, err)
+	defer held.Close()
+	p := a.run(Run{ID: "r", Command: "test"}, func(d *plan.Draft) error { return d.Write(plan.Put{Path: "f", Data: "new\n"}) })
+	_, err = held.WriteString("late\n")
+	check(t, err)
+	now, _ := a.Read("f")
+	kept, _ := a.Read("f.displaced-1")
+	if now.Data != "new\n" || kept.Data != "old\nlate\n" || len(p.Findings) != 1 || p.Findings[0].Path != "f.displaced-1" {
+		t.Errorf("%q, %q, %v", now.Data, kept.Data, p.Findings)
 	}
 }
 

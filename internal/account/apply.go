@@ -1,6 +1,7 @@
 package account
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
@@ -42,25 +43,25 @@ func (a *Dir) Apply(run Run, replan func() plan.Plan) plan.Plan {
 	w := a.newWriter(run)
 	defer w.release()
 	a.writeErrs = map[string]error{}
-	races := 0
+	races := map[string]int{} // by file, so that a restless one uses up no other's tries
 	for {
 		p := replan()
 		failed, err := w.attempt(p)
-		if err != nil && failed != "" && a.writeErrs[failed] == nil {
-			races++
-			if !raced(err) || races > maxRaces {
+		if err != nil && failed != "" && a.writeErrs[failed] == nil && w.unsettled == nil {
+			races[failed]++
+			if !raced(err) || races[failed] > maxRaces {
 				a.writeErrs[failed] = text.InFile(failed, fileio.Fault(failed, "write", err))
 			}
 			w.release()
 			a.resetSeen()
 			continue
 		}
-		for _, err := range [...]error{fileio.Fault(failed, "write", err), w.finish()} {
+		for _, err := range [...]error{cmp.Or(w.unsettled, fileio.Fault(failed, "write", err)), w.finish()} {
 			if err != nil {
 				p.Errors, p.Routing = append(p.Errors, err), nil
 			}
 		}
-		w.reportTrail(&p)
+		w.report(&p)
 		p.Steps = w.done
 		return p
 	}
@@ -70,7 +71,6 @@ func (a *Dir) Apply(run Run, replan func() plan.Plan) plan.Plan {
 type writer struct {
 	*Dir
 	name             string // of the account, also while it is built under another
-	trailErr         error
 	run              Run
 	owner            Owner
 	folders          map[string]*folder
@@ -80,7 +80,16 @@ type writer struct {
 	tempFilesRemoved bool
 	syncErr          error // why steps that are done may not be on disk
 	record           recorder
+	logged           bool // the run is in the audit trail, or that has been tried
+	findings         []plan.Finding
+
+	swapList  location      // while the current plan has one on disk
+	unsettled error         // why a displaced file is still under its temporary name; it ends the run
+	waited    time.Duration // for programs to close displaced files
 }
+
+// report adds what the writer has noticed to a plan.
+func (w *writer) report(p *plan.Plan) { p.Findings = append(p.Findings, w.findings...) }
 
 func (a *Dir) newWriter(run Run) *writer {
 	return &writer{Dir: a, name: path.Base(a.path), run: run, folders: map[string]*folder{}}
@@ -106,7 +115,11 @@ func (w *writer) attempt(p plan.Plan) (failed string, err error) {
 	}
 	var own []plan.Step
 	if len(p.Steps) > 0 {
-		if own, err = w.recordSteps(p); err != nil {
+		own, err = w.recordSteps(p)
+		if errors.Is(err, errRecordTooLarge) {
+			return w.refuseLargest(p.Steps, err)
+		}
+		if err != nil {
 			return "", err
 		}
 	}
@@ -142,6 +155,8 @@ func (w *writer) write(own, steps []plan.Step) (failed string, err error) {
 			return fail(i, err)
 		}
 	}
+	defer w.dropSwapList()
+	firstSwap := slices.IndexFunc(all, func(s staged) bool { return s.swap != nil })
 	for i := range all {
 		s := &all[i]
 		if i == 0 || s.Phase != all[i-1].Phase || (i == len(own) && !layout.IsState(s.Path) && s.Op != plan.Mkdir) {
@@ -150,14 +165,25 @@ func (w *writer) write(own, steps []plan.Step) (failed string, err error) {
 				return "", err
 			}
 		}
+		if i == firstSwap {
+			if err := w.listSwaps(all); err != nil {
+				return fail(i, err)
+			}
+		}
+		if i == len(own) {
+			w.logChange()
+		}
 		if err := w.commit(s); err != nil {
 			return fail(i, err)
 		}
 		s.committed = true
 		if i < len(own) {
 			w.recorded(s.Step)
-		} else if w.done = append(w.done, s.Step); len(w.done) == 1 {
-			w.logChange()
+		} else {
+			w.done = append(w.done, s.Step)
+		}
+		if w.unsettled != nil {
+			return fail(i, w.unsettled)
 		}
 	}
 	return "", w.sync()
@@ -261,7 +287,7 @@ func (w *writer) removeTempFiles(p plan.Plan) {
 		}
 		entries, _ := w.List(dir)
 		for _, e := range entries {
-			if !layout.IsTemp(e.Name) {
+			if !layout.IsTemp(e.Name) || e.Name == swapListName {
 				continue
 			}
 			if at, err := w.locate(path.Join(dir, e.Name), false, 0); err == nil {

@@ -72,7 +72,7 @@ func (a *Dir) fill(parent int, name string, run Run, owner *Owner, p *plan.Plan)
 	if failed, err := w.write(own, p.Steps); err != nil {
 		return fileio.Fault(failed, "write", err)
 	}
-	w.reportTrail(p)
+	w.report(p)
 	// Only now, so that nobody else can put anything in a directory that a
 	// later run may remove.
 	if err := newOwner.setOn(a.fd, uint32(cmp.Or(p.NewDirMode, plan.DirMode)), false); err != nil {
@@ -155,9 +155,10 @@ func lockStagingDir(ctx context.Context, path string, timeout time.Duration) (*D
 		return nil, fileio.Fault(path, "open", err)
 	}
 	a := &Dir{path: path, fd: fd}
-	if err := a.Lock(ctx, timeout); err != nil || a.Vanished() {
+	if err := a.flock(ctx, timeout); err != nil || a.Vanished() {
 		a.Close()
 		return nil, err
 	}
+	a.resetSeen()
 	return a, nil
 }

@@ -131,7 +131,7 @@ func (f *folder) close() {
 // that, it looks first.
 func renameToFree(fromDir int, from string, toDir int, to string) error {
 	err := fileio.Retry(func() error { return renameExclusive(fromDir, from, toDir, to) })
-	if !errors.Is(err, unix.EINVAL) && !errors.Is(err, errors.ErrUnsupported) {
+	if !isUnsupported(err) {
 		return err
 	}
 	var st unix.Stat_t
@@ -142,4 +142,9 @@ func renameToFree(fromDir int, from string, toDir int, to string) error {
 		return err
 	}
 	return unix.Renameat(fromDir, from, toDir, to)
+}
+
+// isUnsupported reports whether a rename failed because the system lacks its flag.
+func isUnsupported(err error) bool {
+	return errors.Is(err, unix.EINVAL) || errors.Is(err, errors.ErrUnsupported)
 }

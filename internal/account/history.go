@@ -12,14 +12,17 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/trail"
 )
 
-// keptRuns is how many of its latest records an account keeps.
+// keptRuns is how many of its latest records an account keeps of each trail.Stream.
+// So no number of runs by an agent or the job pushes out one by an operator.
 const keptRuns = 20
 
-// dropOldRecords spares two besides the latest: that of the last upgrade, and
-// that of the last run to change the account's templates. They differ after an
-// upgrade that only restored a file, and after a provision that upgraded.
+// dropOldRecords drops those of this run's stream. It spares two besides the latest: that
+// of the last upgrade, and that of the last run to change the account's templates. They
+// differ after an upgrade that only restored a file, and after a provision that upgraded.
 func (w *writer) dropOldRecords() {
-	earlier := w.record.earlier
+	earlier := slices.DeleteFunc(slices.Clone(w.record.earlier), func(n state.RecordName) bool {
+		return trail.StreamOf(n.Command) != trail.StreamOf(w.run.Command)
+	})
 	old := earlier[:max(len(earlier)+1-keptRuns, 0)]
 	needUpgrade := w.run.Command != "upgrade"
 	needTemplates := slices.ContainsFunc(old, func(n state.RecordName) bool { return bringsTemplates(n.Command) }) &&
@@ -56,12 +59,13 @@ func (w *writer) drop(name string) {
 	}
 }
 
-// logChange adds the run to the audit trail. It follows the first change at
-// once, so that a run that is killed later is in the trail too.
+// logChange adds the run to the audit trail, once. It comes just before the first
+// change, so that no kill leaves a change without its event. Its failure fails no run.
 func (w *writer) logChange() {
-	if w.opts.Plain {
+	if w.opts.Plain || w.logged {
 		return
 	}
+	w.logged = true
 	dir, err := w.destination(layout.StateDir)
 	var f *folder
 	if err == nil {
@@ -74,13 +78,8 @@ func (w *writer) logChange() {
 			Actor: h.Actor, UID: new(unix.Getuid()), Why: h.Why,
 		})
 	}
-	w.trailErr = err
-}
-
-// reportTrail warns of a trail that could not be written, which fails no run.
-func (w *writer) reportTrail(p *plan.Plan) {
-	if w.trailErr != nil {
-		message := "this change is missing from the audit trail: " + w.trailErr.Error()
-		p.Findings = append(p.Findings, plan.Finding{Kind: plan.TrailFailed, Path: layout.StateDir, Message: message})
+	if err != nil {
+		message := "this change is missing from the audit trail: " + err.Error()
+		w.findings = append(w.findings, plan.Finding{Kind: plan.TrailFailed, Path: layout.StateDir, Message: message})
 	}
 }

@@ -3,7 +3,9 @@ package account
 import (
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
+	"math"
 	"os"
 	"path"
 	"slices"
@@ -35,28 +37,41 @@ func (a *Dir) Read(name string) (plan.File, error) {
 	return plan.File{Data: data, Mode: mode}, a.noteTransient(err)
 }
 
-// ReadStart returns at most size bytes.
-func (a *Dir) ReadStart(name string, size int) (string, error) {
+// Open returns a regular file of any size, to be read in pieces.
+func (a *Dir) Open(name string) (io.ReadCloser, error) {
 	fd, err := a.open(name, 0, false)
 	if err != nil {
-		return "", a.readFault(name, err)
+		return nil, a.readFault(name, err)
 	}
-	defer unix.Close(fd)
-	start := make([]byte, size)
-	if size, err = readStart(fd, start); err != nil {
-		return "", a.readFault(name, err)
+	if _, _, err := fileio.StatRegular(fd, name, math.MaxInt); err != nil {
+		_ = unix.Close(fd) // opened for reading
+		return nil, a.noteTransient(err)
 	}
-	return string(start[:size]), nil
+	return &openFile{dir: a, name: name, fd: fd}, nil
 }
 
-// readStart takes one call, which fails on a FIFO or a directory.
-func readStart(fd int, buf []byte) (n int, err error) {
+// openFile words its errors as the directory's other reads do.
+type openFile struct {
+	dir  *Dir
+	name string
+	fd   int
+}
+
+func (f *openFile) Read(buf []byte) (n int, err error) {
 	err = fileio.Retry(func() (err error) {
-		n, err = unix.Pread(fd, buf, 0)
+		n, err = unix.Read(f.fd, buf)
 		return err
 	})
-	return n, err
+	switch {
+	case err != nil:
+		return 0, f.dir.readFault(f.name, err)
+	case n == 0 && len(buf) > 0:
+		return 0, io.EOF
+	}
+	return n, nil
 }
+
+func (f *openFile) Close() error { return unix.Close(f.fd) }
 
 // List returns a directory's entries, wherever links lead: unlike content,
 // names are never copied into the account.
@@ -153,20 +168,24 @@ func (a *Dir) readFault(name string, err error) error {
 	return a.noteTransient(fileio.Fault(name, "read", err))
 }
 
-// noteTransient keeps an error for TransientErr, unless it describes the file and so would
-// be the same next time.
+// noteTransient keeps a transient error for TransientErr.
 func (a *Dir) noteTransient(err error) error {
-	errno, ok := errors.AsType[unix.Errno](err)
-	if a.transient != nil || !ok {
-		return err
-	}
-	switch errno {
-	case unix.ENOENT, unix.ENOTDIR, unix.ELOOP, unix.EACCES, unix.EPERM, unix.ENAMETOOLONG, unix.EINVAL:
-	case unix.ENXIO, unix.ENODEV, unix.EOPNOTSUPP: // a socket or a device
-	default:
+	if a.transient == nil && isTransient(err) {
 		a.transient = err
 	}
 	return err
+}
+
+// isTransient is false for an error that describes its file, and so would be the same next time.
+func isTransient(err error) bool {
+	errno, ok := errors.AsType[unix.Errno](err)
+	switch errno {
+	case unix.ENOENT, unix.ENOTDIR, unix.EISDIR, unix.ELOOP, unix.EACCES, unix.EPERM, unix.ENAMETOOLONG, unix.EINVAL:
+		return false
+	case unix.ENXIO, unix.ENODEV, unix.EOPNOTSUPP: // a socket or a device
+		return false
+	}
+	return ok
 }
 
 // TransientErr returns and forgets the first read error that a retry might not give.

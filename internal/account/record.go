@@ -6,6 +6,8 @@ import (
 	"io/fs"
 	"slices"
 
+	"github.com/sitedesk/sitedesk-account/internal/fileio"
+	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/layout"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 	"github.com/sitedesk/sitedesk-account/internal/state"
@@ -61,7 +63,53 @@ func (w *writer) recordSteps(p plan.Plan) ([]plan.Step, error) {
 		own = append(own, stateStep(state.FormatFile, w.format.file, state.Marshal(state.Current())))
 	}
 	record, size := w.recordStep(slices.Concat(w.done, p.Steps))
-	return append(own, record), cmp.Or(w.TransientErr(), w.Fits(record.Path, max(size, len(record.After.Data))))
+	if w.Fits(record.Path, max(size, len(record.After.Data))) != nil {
+		return nil, errRecordTooLarge
+	}
+	return append(own, record), w.TransientErr()
+}
+
+var errRecordTooLarge = error(&text.Error{
+	Cause: "this run changes more than one history record can hold, so this file was left for the next",
+	Cure:  "run again",
+})
+
+// refuseLargest fails as many of the largest files as the record is too large by, and
+// returns the last of them. The store and the schema always stay in the plan.
+func (w *writer) refuseLargest(steps []plan.Step, tooLarge error) (failed string, err error) {
+	excess := -w.limit(w.record.path)
+	for _, s := range slices.Concat(w.done, steps) {
+		excess += recordedSize(s)
+	}
+	steps = slices.DeleteFunc(slices.Clone(steps), func(s plan.Step) bool {
+		return s.Path == layout.StoreFile || s.Path == layout.SchemaFile || w.writeErrs[s.Path] != nil
+	})
+	// The tool's records come last, since the other files depend on them.
+	rank := func(s plan.Step) int {
+		if layout.IsState(s.Path) {
+			return -1
+		}
+		return recordedSize(s)
+	}
+	slices.SortStableFunc(steps, func(a, b plan.Step) int { return rank(b) - rank(a) })
+	for i, s := range steps {
+		excess -= recordedSize(s)
+		if excess <= 0 || i == len(steps)-1 || layout.IsState(steps[i+1].Path) {
+			delete(w.writeErrs, s.Path) // it may have two steps; the caller refuses it
+			return s.Path, text.InFile(s.Path, tooLarge)
+		}
+		w.writeErrs[s.Path] = text.InFile(s.Path, tooLarge)
+	}
+	return "", text.InFile(w.record.path, tooLarge)
+}
+
+func recordedSize(s plan.Step) (size int) {
+	for _, side := range [...]*plan.File{s.Before, s.After} {
+		if side != nil {
+			size += len(side.Data)
+		}
+	}
+	return size
 }
 
 func (w *writer) lacks(name string) bool {
@@ -103,11 +151,16 @@ func (w *writer) recorded(s plan.Step) {
 func (w *writer) finish() error {
 	r := &w.record
 	switch {
+	case w.opts.Plain && w.lockFile == nil:
+		// If this run has made the directory a root, its lock file is there from the start.
+		file, _ := fileio.OpenLockFile(w.fd, ".")
+		file.Close()
 	case r.written == nil:
 	case len(w.done) == 0:
 		w.drop(r.path)
 	case r.writtenSteps != len(w.done):
 		record, _ := w.recordStep(w.done)
+		w.unsettled = nil // it has been reported, and its list stays
 		_, _ = w.write([]plan.Step{record}, nil)
 	default:
 		w.dropOldRecords()

@@ -1,10 +1,12 @@
 package account
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
 	"path"
+	"strings"
 
 	"github.com/google/renameio/v2"
 	"golang.org/x/sys/unix"
@@ -13,6 +15,7 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/layout"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
+	"github.com/sitedesk/sitedesk-account/internal/state"
 )
 
 // errChanged means that somebody wrote the file after it was planned from.
@@ -36,6 +39,7 @@ type staged struct {
 	location
 	from location
 	temp string
+	swap *swap // if it replaces or removes a file that others may write
 
 	committed bool
 }
@@ -82,12 +86,26 @@ func (w *writer) stage(s *staged) (err error) {
 			err = w.writeTemp(s)
 		}
 	}
+	if err == nil && (s.Op == plan.Update || s.Op == plan.Remove) && !w.isRecord(s.Path) {
+		s.swap = &swap{
+			Path:   state.Bytes(path.Join(s.dir.name, s.name)),
+			Temp:   cmp.Or(s.temp, tempName()),
+			Before: fingerprintOf(s.Before),
+			After:  fingerprintOf(s.After),
+		}
+	}
 	return err
 }
 
-// writeTemp leaves the rename to commit. renameio's own would sync once more
-// between the last comparison and the rename, and so widen the window in which
-// another program's write is lost.
+// isRecord reports whether a file is one that only this tool writes, in an account or in a root.
+func (w *writer) isRecord(name string) bool {
+	if w.opts.Plain {
+		return strings.Contains("/"+name, "/"+layout.SharedDir+"/")
+	}
+	return layout.IsState(name)
+}
+
+// writeTemp leaves the rename to commit, since renameio's own cannot keep the file that it replaces.
 func (w *writer) writeTemp(s *staged) error {
 	root, err := w.osRoot(s.dir)
 	if err != nil {
@@ -151,14 +169,14 @@ func (w *writer) commit(s *staged) (err error) {
 		return nil
 	case plan.Create:
 		err = renameToFree(s.dir.fd, s.temp, s.dir.fd, s.name)
-	case plan.Update:
-		if err = w.unchanged(s); err == nil {
-			err = fileio.Retry(func() error { return unix.Renameat(s.dir.fd, s.temp, s.dir.fd, s.name) })
+	case plan.Update, plan.Remove:
+		if err := w.checkUnchanged(s); err != nil {
+			return err
 		}
-	case plan.Remove:
-		if err = w.unchanged(s); err == nil {
-			err = fileio.Retry(func() error { return unix.Unlinkat(s.dir.fd, s.name, 0) })
+		if s.swap != nil {
+			return w.displace(s)
 		}
+		return w.replace(s)
 	case plan.Move:
 		s.from.dir.dirty = true
 		err = renameToFree(s.from.dir.fd, s.from.name, s.dir.fd, s.name)
@@ -173,12 +191,23 @@ func (w *writer) commit(s *staged) (err error) {
 	return err
 }
 
-// unchanged compares the file with what was planned from. Agents and the older
-// scripts take no lock, so this is all that protects their writes.
-func (w *writer) unchanged(s *staged) error {
-	if layout.IsState(s.Path) {
-		return nil // whoever writes there holds the lock
+// replace replaces or removes a file without keeping it.
+func (w *writer) replace(s *staged) error {
+	err := fileio.Retry(func() error {
+		if s.Op == plan.Remove {
+			return unix.Unlinkat(s.dir.fd, s.name, 0)
+		}
+		return unix.Renameat(s.dir.fd, s.temp, s.dir.fd, s.name)
+	})
+	if err == nil {
+		s.temp, s.dir.dirty = "", true
 	}
+	return err
+}
+
+// checkUnchanged compares the file with what was planned from. A swap compares
+// again, but by then a reader may have seen a file that is about to be taken back.
+func (w *writer) checkUnchanged(s *staged) error {
 	fd, err := fileio.OpenAt(s.dir.fd, s.name, unix.O_NOFOLLOW)
 	if err != nil {
 		return err

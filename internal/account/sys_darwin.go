@@ -10,6 +10,13 @@ func renameExclusive(fromDir int, from string, toDir int, to string) error {
 	return unix.RenameatxNp(fromDir, from, toDir, to, unix.RENAME_EXCL)
 }
 
+func renameExchange(dir int, a, b string) error {
+	return unix.RenameatxNp(dir, a, dir, b, unix.RENAME_SWAP)
+}
+
+// checkNoWriter cannot tell here whether a file is open for writing.
+func checkNoWriter(int) error { return nil }
+
 func fileSystemSync(int) func(int) error { return nil }
 
 func dropInheritedAccess(int) error { return nil }

@@ -11,6 +11,28 @@ func renameExclusive(fromDir int, from string, toDir int, to string) error {
 	return unix.Renameat2(fromDir, from, toDir, to, unix.RENAME_NOREPLACE)
 }
 
+func renameExchange(dir int, a, b string) error {
+	return unix.Renameat2(dir, a, dir, b, unix.RENAME_EXCHANGE)
+}
+
+// checkNoWriter returns unix.EWOULDBLOCK if a file is open for writing anywhere: the
+// kernel refuses a read lease for just that reason. A network file system has others.
+func checkNoWriter(fd int) error {
+	_, err := unix.FcntlInt(uintptr(fd), unix.F_SETLEASE, unix.F_RDLCK)
+	if err == nil {
+		_, _ = unix.FcntlInt(uintptr(fd), unix.F_SETLEASE, unix.F_UNLCK) // else closing it does
+	}
+	var fsys unix.Statfs_t
+	if !errors.Is(err, unix.EAGAIN) || unix.Fstatfs(fd, &fsys) != nil {
+		return nil
+	}
+	switch uint32(fsys.Type) {
+	case unix.NFS_SUPER_MAGIC, unix.CIFS_SUPER_MAGIC, unix.SMB2_SUPER_MAGIC:
+		return nil
+	}
+	return unix.EWOULDBLOCK
+}
+
 // dropInheritedAccess takes away the access list that a new file gets from its
 // directory, which would open a replacement to users that the old file kept out.
 func dropInheritedAccess(fd int) error {

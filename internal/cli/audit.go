@@ -67,8 +67,9 @@ func (c *auditCommand) run(cmd *cobra.Command, args []string) (err error) {
 		c.ui.AuditSummary(summary)
 		return err
 	}
-	events, err := history.Audit(cmd.Context(), c.walk.Walk, c.filter)
-	c.ui.AuditEvents(events, c.walk.All)
+	list := c.ui.AuditList(c.walk.All)
+	gaps, err := history.Audit(cmd.Context(), c.walk.Walk, c.filter, list.Add)
+	list.End(gaps)
 	return err
 }
 

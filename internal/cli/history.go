@@ -21,7 +21,8 @@ func newHistory(ui *view.Console) *cobra.Command {
 		GroupID: groupAccounts,
 		Short:   "List the runs that changed an account",
 		Long: `Lists each recorded run, oldest first, with its id, time, command and files. An
-account keeps its last 20 runs, and always its last upgrade.`,
+account keeps the last 20 runs each of its operators, its agents and the
+periodic job, and always its last upgrade.`,
 		Example: `  sitedesk-account history /srv/accounts/acme
   sitedesk-account history /srv/accounts/acme --run 20260105-093000-4be1c7 --diff`,
 		ValidArgsFunction: completeDirs,

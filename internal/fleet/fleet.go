@@ -37,6 +37,10 @@ type Options struct {
 	LockFirst bool            // plan under the lock even if nothing is to be written
 	Owner     *account.Owner  // of a directory that is created; nil chooses
 
+	// Urgent marks a change that makes an account safer. It goes on when a flock on the
+	// account outlasts LockTimeout. A plan that adds a deny row does so without this.
+	Urgent bool
+
 	// MaxFailures, if set, starts no further account once more than so many have failed.
 	MaxFailures *int
 	// BeforeAccount is called before each account is started, and may cancel the run's context.

@@ -6,10 +6,12 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/sitedesk/sitedesk-account/internal/account"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/guard"
+	"github.com/sitedesk/sitedesk-account/internal/layout"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 )
 
@@ -24,12 +26,15 @@ type visit[T any] struct {
 	share   share
 	value   T    // of the latest plan
 	counted bool // it is among pass.failed
+
+	urgent    bool           // its change goes on when a flock outlasts the timeout
+	recovered []plan.Finding // about the run before, which was killed
 }
 
 // visit takes no lock unless there is, or probably is, something to write. draft is for reuse.
 func (p *pass[T]) visit(ctx context.Context, i int, draft *plan.Draft) {
 	name := p.targets.names[i]
-	v := &visit[T]{pass: p, index: i, path: p.targets.pathOf(name), share: share{budget: p.budget}}
+	v := &visit[T]{pass: p, index: i, path: p.targets.pathOf(name), share: share{budget: p.budget}, urgent: p.Urgent}
 	if !v.open(ctx) {
 		return
 	}
@@ -63,11 +68,29 @@ func (p *pass[T]) visit(ctx context.Context, i int, draft *plan.Draft) {
 
 // finishOrWrite follows a plan that was made without the lock.
 func (v *visit[T]) finishOrWrite(ctx context.Context, planned plan.Plan) {
-	if v.DryRun || !needsWriting(planned) {
+	if v.DryRun || !needsWriting(planned) && !v.dir.WasInterrupted() {
 		v.finish(planned)
-	} else {
-		v.lockAndWrite(ctx)
+		return
 	}
+	v.urgent = v.urgent || addsDenyRow(planned)
+	v.lockAndWrite(ctx)
+}
+
+// addsDenyRow reports whether a plan closes a name that agents could write so far.
+func addsDenyRow(p plan.Plan) bool {
+	for _, s := range p.Steps {
+		if s.Path != layout.SchemaFile || s.After == nil {
+			continue
+		}
+		closed := map[string]bool{}
+		if s.Before != nil {
+			for _, name := range guard.ClosedNames(s.Before.Data) {
+				closed[name] = true
+			}
+		}
+		return slices.ContainsFunc(guard.ClosedNames(s.After.Data), func(name string) bool { return !closed[name] })
+	}
+	return false
 }
 
 func needsWriting(p plan.Plan) bool { return len(p.Steps) > 0 || p.HasTempFiles || p.Access != nil }
@@ -120,24 +143,36 @@ func (v *visit[T]) lockAndWrite(ctx context.Context) {
 	}
 	v.share.release()
 	if v.MaxFailures != nil {
-		write(v.dir.Lock(ctx, v.LockTimeout))
+		write(v.awaitLock(ctx))
 		return
 	}
 	v.waiting <- struct{}{}
 	v.work.Go(func() {
 		defer func() { <-v.waiting }()
-		write(v.dir.Lock(ctx, v.LockTimeout))
+		write(v.awaitLock(ctx))
 	})
+}
+
+// awaitLock lets an urgent change pass a script's flock, but never another of this tool's writers.
+func (v *visit[T]) awaitLock(ctx context.Context) error {
+	err := v.dir.Lock(ctx, v.LockTimeout)
+	if v.urgent && errors.Is(err, account.ErrLocked) {
+		return v.dir.LockOutWriters(ctx, v.LockTimeout)
+	}
+	return err
 }
 
 // write plans under the lock, and hands the plan to a goroutine, which will
 // mostly wait for the disk.
 func (v *visit[T]) write() {
-	if v.BeforeWrite != nil {
-		if err := v.BeforeWrite(v.path); err != nil {
-			v.fail(err)
-			return
-		}
+	var err error
+	v.recovered, err = v.dir.Recover()
+	if err == nil && v.BeforeWrite != nil {
+		err = v.BeforeWrite(v.path)
+	}
+	if err != nil {
+		v.fail(err)
+		return
 	}
 	next := new(v.planLocked(0))
 	v.writing.Store(needsWriting(*next))
@@ -260,6 +295,7 @@ func (v *visit[T]) finish(done plan.Plan) {
 	if len(done.Errors) > 0 {
 		v.countFailure()
 	}
+	done.Findings = append(done.Findings, v.recovered...)
 	v.report(newResult(v.path, v.RunID, done, v.Diff))
 }
 

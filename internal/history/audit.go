@@ -37,6 +37,14 @@ func (f AuditFilter) passes(e trail.Event) bool {
 		(len(f.Reasons) == 0 || slices.Contains(f.Reasons, e.Reason))
 }
 
+// streams lists those that can have an event which passes.
+func (f AuditFilter) streams() []trail.Stream {
+	if len(f.Reasons) > 0 || len(f.Kinds) > 0 && !slices.Contains(f.Kinds, string(trail.Change)) {
+		return []trail.Stream{trail.Agent}
+	}
+	return trail.Streams()
+}
+
 // AuditEvent is one event of the trail.
 type AuditEvent = trail.Event
 
@@ -49,19 +57,32 @@ type AuditEvents struct {
 	AuditGaps
 }
 
-// AuditGaps says what could not be read. The rest of the result holds.
+// AuditGaps says what was dropped, or could not be read. The rest of the result holds.
 type AuditGaps struct {
+	// CompleteSince has each stream that may have dropped events which were asked for, and the time from which it has all.
+	CompleteSince map[trail.Stream]time.Time `json:"completeSince,omitempty"`
+
 	Warnings []string       `json:"warnings,omitempty"` // such as a damaged file, or an account that could not be read
 	Error    string         `json:"error,omitempty"`
 	Code     text.ErrorCode `json:"code,omitempty"`
 }
 
-// Audit reads the accounts' audit trails.
-func Audit(ctx context.Context, w fleet.Walk, filter AuditFilter) (a AuditEvents, err error) {
-	a.Events = []trail.Event{}
-	a.AuditGaps, err = readTrails(ctx, w, filter, func(events []trail.Event) { a.Events = append(a.Events, events...) })
-	slices.SortStableFunc(a.Events, func(a, b trail.Event) int { return a.Time.Compare(b.Time) })
-	return a, err
+// Audit reads the accounts' audit trails, and then calls show with each chosen
+// event, oldest first. Its memory does not grow with their number.
+func Audit(ctx context.Context, w fleet.Walk, filter AuditFilter, show func(AuditEvent)) (AuditGaps, error) {
+	sorter := eventSorter{limit: batchBytes}
+	// A run that only reads plans each account once, so this planner may have an effect.
+	read := func(d *plan.Draft) accountTrail { return filter.scan(d, filter.streams(), sorter.add) }
+	gaps, err := readTrails(ctx, w, filter, read, func([]trail.Event) {})
+	err = cmp.Or(sorter.drain(show), err)
+	return gaps.with(err), err
+}
+
+func (g AuditGaps) with(err error) AuditGaps {
+	if err != nil {
+		g.Error, g.Code = err.Error(), text.CodeOf(err)
+	}
+	return g
 }
 
 // AuditSummary counts the guard's events by reason and path.
@@ -80,65 +101,105 @@ type AuditCount struct {
 }
 
 // SummarizeAudit counts the events that Audit would list, other than changes.
-func SummarizeAudit(ctx context.Context, w fleet.Walk, filter AuditFilter) (s AuditSummary, err error) {
-	counts := map[[2]string]AuditCount{}
-	s.AuditGaps, err = readTrails(ctx, w, filter, func(events []trail.Event) {
-		inAccount := map[[2]string]bool{}
+func SummarizeAudit(ctx context.Context, w fleet.Walk, filter AuditFilter) (AuditSummary, error) {
+	type key struct{ reason, path string }
+	counts := map[key]*AuditCount{}
+	// An account's events are bounded, so those of one can be held until it is counted.
+	collect := func(d *plan.Draft) (found accountTrail) {
+		var events []trail.Event
+		found = filter.scan(d, []trail.Stream{trail.Agent}, func(e trail.Event) { events = append(events, e) })
+		found.events = events
+		return found
+	}
+	gaps, err := readTrails(ctx, w, filter, collect, func(events []trail.Event) {
+		inAccount := map[key]bool{}
 		for _, e := range events {
 			if e.Kind == trail.Change {
 				continue
 			}
-			key := [2]string{cmp.Or(e.Reason, string(e.Kind)), e.Path}
-			c := counts[key]
-			c.Reason, c.Path = key[0], key[1]
+			k := key{cmp.Or(e.Reason, string(e.Kind)), e.Path}
+			if counts[k] == nil {
+				counts[k] = &AuditCount{Reason: k.reason, Path: k.path}
+			}
+			c := counts[k]
 			c.Count++
-			if !inAccount[key] {
+			if !inAccount[k] {
 				c.Accounts++
 			}
 			if e.Time.After(c.Last) {
 				c.Last = e.Time
 			}
-			counts[key], inAccount[key] = c, true
+			inAccount[k] = true
 		}
 	})
-	s.Counts = slices.AppendSeq([]AuditCount{}, maps.Values(counts))
-	slices.SortFunc(s.Counts, func(a, b AuditCount) int {
+	summary := AuditSummary{Counts: []AuditCount{}, AuditGaps: gaps.with(err)}
+	for _, c := range counts {
+		summary.Counts = append(summary.Counts, *c)
+	}
+	slices.SortFunc(summary.Counts, func(a, b AuditCount) int {
 		return cmp.Or(b.Count-a.Count, strings.Compare(a.Reason, b.Reason), strings.Compare(a.Path, b.Path))
 	})
-	return s, err
+	return summary, err
 }
 
-// readTrails calls add with each account's chosen events.
-func readTrails(ctx context.Context, w fleet.Walk, filter AuditFilter, add func([]trail.Event)) (gaps AuditGaps, err error) {
-	var failure error
-	reasons := map[string]bool{}
-	summary, err := fleet.Each(ctx, w, fleet.Options{Write: fleet.ReadOnly}, trail.Read, func(r plan.Result, events []trail.Event) {
-		for _, e := range events {
-			reasons[e.Reason] = true
+// accountTrail is what was learned from one account's trail.
+type accountTrail struct {
+	events        []trail.Event // if they were kept
+	reasons       map[string]bool
+	completeSince map[trail.Stream]time.Time
+}
+
+// scan calls see with each event of an account that passes.
+func (f AuditFilter) scan(d *plan.Draft, streams []trail.Stream, see func(trail.Event)) accountTrail {
+	found := accountTrail{reasons: map[string]bool{}, completeSince: map[trail.Stream]time.Time{}}
+	for _, stream := range streams {
+		span := trail.Scan(d, stream, func(e trail.Event) {
+			if e.Reason != "" {
+				found.reasons[e.Reason] = true
+			}
+			if f.passes(e) {
+				see(e)
+			}
+		})
+		if span.Cut && span.First.After(f.Since) {
+			found.completeSince[stream] = span.First
 		}
-		add(slices.DeleteFunc(events, func(e trail.Event) bool { return !filter.passes(e) }))
+	}
+	return found
+}
+
+// readTrails runs read on each account, and passes the events that it kept to use.
+func readTrails(
+	ctx context.Context,
+	w fleet.Walk,
+	filter AuditFilter,
+	read fleet.Planner[accountTrail],
+	use func([]trail.Event),
+) (AuditGaps, error) {
+	var failure error
+	gaps, reasons := AuditGaps{CompleteSince: map[trail.Stream]time.Time{}}, map[string]bool{}
+	summary, err := fleet.Each(ctx, w, fleet.Options{Write: fleet.ReadOnly}, read, func(r plan.Result, found accountTrail) {
+		use(found.events)
+		maps.Copy(reasons, found.reasons)
+		for stream, since := range found.completeSince {
+			if since.After(gaps.CompleteSince[stream]) {
+				gaps.CompleteSince[stream] = since
+			}
+		}
 		for _, f := range r.Findings {
-			gaps.Warnings = append(
-				gaps.Warnings,
-				text.InDir(r.Dir, &text.Error{File: f.Path, Line: f.Line, Cause: f.Message}).Error(),
-			)
+			damage := &text.Error{File: f.Path, Line: f.Line, Cause: f.Message}
+			gaps.Warnings = append(gaps.Warnings, text.InDir(r.Dir, damage).Error())
 		}
 		if r.Err != nil && w.All {
 			gaps.Warnings = append(gaps.Warnings, r.Error)
 		}
 		failure = cmp.Or(failure, r.Err)
 	})
-	delete(reasons, "")
 	for _, reason := range filter.Reasons {
 		if len(reasons) > 0 && !reasons[reason] {
-			gaps.Warnings = append(
-				gaps.Warnings,
-				fmt.Sprintf(
-					"no event has the reason %q; those recorded are %s",
-					reason,
-					strings.Join(slices.Sorted(maps.Keys(reasons)), ", "),
-				),
-			)
+			recorded := strings.Join(slices.Sorted(maps.Keys(reasons)), ", ")
+			warning := fmt.Sprintf("no event has the reason %q; those recorded are %s", reason, recorded)
+			gaps.Warnings = append(gaps.Warnings, warning)
 		}
 	}
 	if failure != nil && w.All {
@@ -148,8 +209,5 @@ func readTrails(ctx context.Context, w fleet.Walk, filter AuditFilter, add func(
 			Err:   failure,
 		}
 	}
-	if err = cmp.Or(err, failure); err != nil {
-		gaps.Error, gaps.Code = err.Error(), text.CodeOf(err)
-	}
-	return gaps, err
+	return gaps, cmp.Or(err, failure)
 }

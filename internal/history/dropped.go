@@ -17,25 +17,53 @@ func checkNotDropped(d *plan.Draft, names []state.RecordName, run string) error 
 	if start.IsZero() || !gapAt(names, start) {
 		return nil
 	}
-	events := trail.Read(d)
+	past := lookUp(d, run, start)
 	d.Findings = nil // the trail's damage is for audit to report
 	fault := &text.Error{
 		File: d.Dir(),
 		Code: text.CodeUnknownRun,
 		Cure: "use rollback for an upgrade, or make the opposite change",
 	}
-	changed := slices.IndexFunc(events, func(e trail.Event) bool { return e.Run == run })
 	switch {
-	case undone(events, run):
+	case undone(past.undos, run):
 		return nil
-	case changed >= 0:
+	case past.changed:
 		fault.Cause = "run " + run + " changed it, but the record of that is no longer kept"
-	case !trail.Covers(d, start):
+	case !past.complete:
 		fault.Cause = "its records from the time of run " + run + " are no longer kept, so that run may have changed it"
 	default:
 		return nil
 	}
 	return fault
+}
+
+// trailAnswer is what the audit trail knows about one run.
+type trailAnswer struct {
+	changed bool          // it changed the account
+	undos   []trail.Event // of it, of those undos, and so on
+	// complete says that the trail has every change since the run's start, but for those of
+	// agents. It has not if it was begun later, or has lost events that old.
+	complete bool
+}
+
+func lookUp(d *plan.Draft, run string, start time.Time) (past trailAnswer) {
+	related := map[string]bool{run: true}
+	see := func(e trail.Event) {
+		past.changed = past.changed || e.Run == run
+		if e.Command == "undo" && related[e.Subject] {
+			past.undos, related[e.Run] = append(past.undos, e), true
+		}
+	}
+	begun, cut := false, false
+	for _, stream := range trail.Streams() {
+		span := trail.Scan(d, stream, see)
+		if stream != trail.Agent {
+			early := !span.First.IsZero() && span.First.Before(start.Add(time.Second)) // a run's time has no fraction
+			begun, cut = begun || early, cut || span.Cut && !early
+		}
+	}
+	past.complete = begun && !cut
+	return past
 }
 
 // gapAt reports whether a record that is gone could be of a run that started then.

@@ -24,6 +24,10 @@ const (
 // SharedDir is the directory in a root for what its accounts share.
 const SharedDir = ".sitedesk"
 
+// LockFile is the path, from a root, of the file that holds the locks of this
+// tool's writers. No agent's command needs to open it, and none may.
+const LockFile = SharedDir + "/lock"
+
 // IsAccount reports whether a directory is an account. has says whether the
 // directory holds a path. With only StateDir left, it is a damaged one.
 func IsAccount(has func(name string) bool) bool {

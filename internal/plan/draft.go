@@ -2,6 +2,7 @@ package plan
 
 import (
 	"errors"
+	"io"
 	"io/fs"
 	"path"
 	"slices"
@@ -14,8 +15,8 @@ var ErrLink = errors.New("link refused")
 // slashes. What is absent gives fs.ErrNotExist; other errors name their path.
 type Source interface {
 	Read(path string) (File, error)
-	// ReadStart returns the start of a file, at most size bytes.
-	ReadStart(path string, size int) (string, error)
+	// Open is for a regular file of any size that is read in pieces.
+	Open(path string) (io.ReadCloser, error)
 	List(dir string) ([]Entry, error)
 	// Stat follows links, and gives the type and the permission bits.
 	Stat(path string) (fs.FileMode, error)

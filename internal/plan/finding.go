@@ -25,6 +25,7 @@ const (
 	ReleaseMissing    Kind = "release-missing"
 	UpgradeUnfinished Kind = "upgrade-unfinished"
 	SettingsInvalid   Kind = "settings-invalid"
+	Displaced         Kind = "displaced"
 	TrailFailed       Kind = "trail-failed"
 	TrailDamaged      Kind = "trail-damaged"
 	NotPrivate        Kind = "not-private"
@@ -43,7 +44,7 @@ func Kinds() []Kind {
 		NotPrivate, UnrecordedClaim, OpenToOthers, SandboxMissing, IsolationMissing,
 		PluginMissing, LegacyRegions, LegacyUnreadable, Conflict, Dropped, Renamed, Restored, Misread,
 		MissingFile, DenyRowMissing, StalePlatform, ReleaseMissing, UpgradeUnfinished, SettingsInvalid,
-		TrailFailed, TrailDamaged, SandboxBlocked, ProfileMisread,
+		Displaced, TrailFailed, TrailDamaged, SandboxBlocked, ProfileMisread,
 	}
 }
 

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"errors"
+	"io"
 	"io/fs"
 )
 
@@ -46,13 +47,21 @@ func (d *Draft) ReadOnce(name string) (data string, exists bool, err error) {
 	return file.Data, true, err
 }
 
+// Open is ReadOnce in pieces, and without a limit on the size. An absent file gives fs.ErrNotExist.
+func (d *Draft) Open(name string) (io.ReadCloser, error) { return d.src.Open(name) }
+
 // ReadStart is ReadOnce of at most the first size bytes. An absent file gives none.
 func (d *Draft) ReadStart(name string, size int) (string, error) {
-	start, err := d.src.ReadStart(name, size)
+	file, err := d.Open(name)
 	if errors.Is(err, fs.ErrNotExist) {
 		return "", nil
 	}
-	return start, err
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	start, err := io.ReadAll(io.LimitReader(file, int64(size)))
+	return string(start), err
 }
 
 // File is Read with the mode; nil means absent.

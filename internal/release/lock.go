@@ -10,33 +10,28 @@ import (
 
 	"github.com/sitedesk/sitedesk-account/internal/fileio"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
+	"github.com/sitedesk/sitedesk-account/internal/layout"
 )
 
 // Lock keeps other rollouts out of the root until unlock is called. Plain
 // upgrades and the job share it, and are waited for, at most so long; a rollout
 // may run for hours, and is not. The root must have a stored release.
 func (r *Root) Lock(shared bool, wait time.Duration) (unlock func(), err error) {
-	path := filepath.Join(r.sharedDir(), releasesDir)
-	dir, err := os.Open(path)
-	if err != nil {
-		return nil, fileio.Fault(path, "lock", errors.Unwrap(err))
+	releases := filepath.Join(r.sharedDir(), releasesDir)
+	if _, err := os.Stat(releases); err != nil {
+		return nil, fileio.Fault(releases, "lock", err)
 	}
-	flock := func(how int) error { return unix.Flock(int(dir.Fd()), how|unix.LOCK_NB) }
-	for deadline := time.Now().Add(wait); ; time.Sleep(20 * time.Millisecond) {
-		if err = flock(unix.LOCK_SH); err != nil || shared {
-			break
-		}
-		if err = flock(unix.LOCK_EX); !errors.Is(err, unix.EWOULDBLOCK) || time.Now().After(deadline) {
-			break
-		}
-		_ = flock(unix.LOCK_UN) // or two that wait would keep each other out
+	// A caller who cannot have the lock file cannot change the root's index either.
+	file, err := fileio.OpenLockFile(unix.AT_FDCWD, r.Dir)
+	if file != nil {
+		err = file.LockRoot(shared, wait)
 	}
 	if err == nil {
-		return func() { dir.Close() }, nil
+		return file.Close, nil
 	}
-	dir.Close()
+	file.Close()
 	if !errors.Is(err, unix.EWOULDBLOCK) {
-		return nil, fileio.Fault(path, "lock", err)
+		return nil, fileio.Fault(filepath.Join(r.Dir, layout.LockFile), "lock", err)
 	}
 	return nil, &text.Error{
 		File: r.Dir, Cause: "another rollout, upgrade or rollback is running here", Cure: "run again when it has ended",

@@ -3,10 +3,12 @@
 package specialist
 
 import (
+	"errors"
 	"fmt"
 	"io/fs"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/sitedesk/sitedesk-account/agentsmd"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
@@ -43,8 +45,12 @@ func NameOf(file string) (string, bool) {
 func PathIn(dir, name string) string { return dir + "/" + name + ".md" }
 
 // NamesIn does not follow links: a relative one may dangle while it is parked.
+// A file in the folder's place holds no specialist.
 func NamesIn(d *plan.Draft, dir string) (Names, error) {
 	entries, err := d.List(dir)
+	if errors.Is(err, syscall.ENOTDIR) || errors.Is(err, syscall.ELOOP) {
+		return nil, nil
+	}
 	var names Names
 	for _, e := range entries {
 		if name, ok := NameOf(e.Name); ok && (e.Type == 0 || e.Type == fs.ModeSymlink) {

@@ -16,7 +16,7 @@ import (
 )
 
 const (
-	// FileSize is the size at which a file is set aside and a new one begun.
+	// FileSize is the size at which the agent's or the job's file is set aside, and a new one begun.
 	FileSize = 512 << 10
 	// MaxFileSize is where that happens even though another process holds the file's lock.
 	MaxFileSize = FileSize + lockedGrowth
@@ -74,10 +74,12 @@ func (w Writer) Append(e Event) error {
 	if e.Time.IsZero() {
 		e.Time = time.Now()
 	}
-	return fault(e.file(), w.appendLine(e.file(), e.appendLine(make([]byte, 0, 512))))
+	stream := e.stream()
+	return fault(stream.file(), w.appendLine(stream, e.appendLine(make([]byte, 0, 512))))
 }
 
-func (w Writer) appendLine(name string, line []byte) error {
+func (w Writer) appendLine(stream Stream, line []byte) error {
+	name := stream.file()
 	fd, st, err := w.openFile(name, unix.O_APPEND)
 	if err != nil {
 		return err
@@ -93,13 +95,13 @@ func (w Writer) appendLine(name string, line []byte) error {
 	if n, err := unix.Write(fd, line); n < len(line) {
 		return cmp.Or(err, io.ErrShortWrite)
 	}
-	size := st.Size + int64(len(line))
-	if size >= FileSize {
+	full := stream != Operator && st.Size+int64(len(line)) >= FileSize
+	if full {
 		err = w.rotate(name, fd, &st, len(line))
 	}
 	if w.Sync {
 		err = cmp.Or(err, unix.Fsync(fd))
-		if st.Size == 0 || size >= FileSize {
+		if st.Size == 0 || full {
 			err = cmp.Or(err, unix.Fsync(w.StateDir))
 		}
 	}

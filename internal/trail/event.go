@@ -91,22 +91,3 @@ func (e *Event) appendLine(line []byte) []byte {
 	text("call", e.Call)
 	return append(line, "}\n"...)
 }
-
-// The trail's files. Each is bounded by itself, so that nothing that an agent
-// does, or makes the periodic job do, can push an operator's event out.
-const (
-	operatorFile = "audit-operator.jsonl"
-	jobFile      = "audit-job.jsonl"
-	agentFile    = "audit-agent.jsonl"
-	olderSuffix  = ".1" // a full file gets it, and replaces the one that had it
-)
-
-func (e *Event) file() string {
-	switch {
-	case e.Kind != Change, e.Command == "settings set", e.Command == "settings unset":
-		return agentFile
-	case e.Command == "reconcile", e.Command == "agents-md":
-		return jobFile
-	}
-	return operatorFile
-}

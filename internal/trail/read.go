@@ -1,58 +1,100 @@
 package trail
 
 import (
-	"cmp"
+	"bufio"
+	"bytes"
 	"encoding/json"
-	"slices"
+	"errors"
+	"io"
+	"io/fs"
 	"strings"
 	"time"
 
-	"github.com/tidwall/gjson"
-
+	"github.com/sitedesk/sitedesk-account/internal/fileio"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/layout"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 )
 
-// Read returns an account's events, oldest first. A line or a file that cannot
-// be read hides no other, and is reported as a plan.TrailDamaged finding.
-func Read(d *plan.Draft) []Event {
-	var events []Event
-	for _, name := range [...]string{operatorFile, jobFile, agentFile} {
-		path := layout.StateDir + "/" + name
-		// In this order, a file that is set aside meanwhile is seen twice, not missed.
-		newer, older := readFile(d, path), readFile(d, path+olderSuffix)
-		events = parse(d, path+olderSuffix, older, events)
-		if !strings.HasPrefix(older, newer) {
-			events = parse(d, path, newer, events)
+// Span says which part of a stream's past its files hold.
+type Span struct {
+	First time.Time // of its oldest event; zero if it has none
+	Cut   bool      // events before First may have been dropped
+}
+
+// Scan calls see with each of a stream's events, in the order of writing, and holds
+// none of them. A line or a file that cannot be read hides no other, and is reported
+// as a plan.TrailDamaged finding.
+func Scan(d *plan.Draft, stream Stream, see func(Event)) (span Span) {
+	newerPath, olderPath := stream.path(), stream.path()+olderSuffix
+	note := func(e Event) {
+		if span.First.IsZero() {
+			span.First = e.Time
 		}
+		see(e)
 	}
-	slices.SortStableFunc(events, func(a, b Event) int { return a.Time.Compare(b.Time) })
-	return events
+	// In this order, a file that is set aside meanwhile is opened twice, not missed.
+	newer := openLines(d, newerPath)
+	defer newer.close()
+	older := openLines(d, olderPath)
+	defer older.close()
+	span.Cut = older.hasLine
+	openedTwice := older.hasLine && newer.hasLine && bytes.Equal(older.Bytes(), newer.Bytes())
+	older.parse(note)
+	if !openedTwice {
+		newer.parse(note)
+	}
+	return span
 }
 
-func readFile(d *plan.Draft, path string) string {
-	raw, _, err := d.Read(path)
+// lines is a file of the trail, with its next line in hand.
+type lines struct {
+	*bufio.Scanner
+	d       *plan.Draft
+	path    string
+	file    io.Closer // nil if it could not be opened
+	hasLine bool
+}
+
+func openLines(d *plan.Draft, path string) *lines {
+	l := &lines{d: d, path: path}
+	file, err := d.Open(path)
 	if err != nil {
-		d.Report(plan.TrailDamaged, path, 0, "its events are left out: "+err.Error())
+		if !errors.Is(err, fs.ErrNotExist) {
+			d.Report(plan.TrailDamaged, path, 0, "its events are left out: "+err.Error())
+		}
+		return l
 	}
-	return raw
+	l.file, l.Scanner = file, bufio.NewScanner(file)
+	l.Buffer(nil, fileio.MaxFile)
+	l.hasLine = l.Scan()
+	return l
 }
 
-// parse appends the events of one file.
-func parse(d *plan.Draft, path, raw string, events []Event) []Event {
+func (l *lines) close() {
+	if l.file != nil {
+		_ = l.file.Close() // opened for reading
+	}
+}
+
+func (l *lines) parse(see func(Event)) {
+	if l.file == nil {
+		return
+	}
+	account := l.d.Name()
 	number, damaged, firstDamaged := 0, 0, 0
-	for line := range strings.Lines(raw) {
+	for ; l.hasLine; l.hasLine = l.Scan() {
 		number++
 		// A whole line may follow the start of a torn one.
-		start := max(strings.LastIndex(line, lineStart), 0)
+		line := l.Bytes()
+		start := max(bytes.LastIndex(line, []byte(lineStart)), 0)
 		var e Event
-		whole := json.Unmarshal([]byte(line[start:]), &e) == nil && !e.Time.IsZero() && e.Kind != ""
+		whole := json.Unmarshal(line[start:], &e) == nil && !e.Time.IsZero() && e.Kind != ""
 		if whole {
-			e.Account = d.Name() // the account may have been renamed
-			events = append(events, e)
+			e.Account = account // it may have been renamed
+			see(e)
 		}
-		if start > 0 || (!whole && strings.TrimSpace(line) != "") {
+		if start > 0 || (!whole && len(bytes.TrimSpace(line)) > 0) {
 			damaged++
 			if damaged == 1 {
 				firstDamaged = number
@@ -60,32 +102,14 @@ func parse(d *plan.Draft, path, raw string, events []Event) []Event {
 		}
 	}
 	if damaged > 0 {
-		d.Report(
-			plan.TrailDamaged,
-			path,
-			firstDamaged,
-			"left out: "+text.Count(damaged, "damaged line")+"; the other events are shown",
-		)
+		message := "left out: " + text.Count(damaged, "damaged line") + "; the other events are shown"
+		l.d.Report(plan.TrailDamaged, l.path, firstDamaged, message)
 	}
-	return events
-}
-
-// Covers reports whether the trail has every change since a time, but for those
-// of agents. It does not if it was begun later, or if a file of it has lost events that old.
-func Covers(d *plan.Draft, since time.Time) bool {
-	begun := false
-	for _, name := range [...]string{operatorFile, jobFile} {
-		path := layout.StateDir + "/" + name
-		older, wasSetAside, _ := d.Read(path + olderSuffix)
-		newer, _, _ := d.Read(path)
-		first, err := time.Parse(time.RFC3339, gjson.Get(cmp.Or(older, newer), "time").Str)
-		early := err == nil && first.Before(since.Add(time.Second)) // a run's time has no fraction
-		if wasSetAside && !early {
-			return false
-		}
-		begun = begun || early
+	if err := l.Err(); errors.Is(err, bufio.ErrTooLong) {
+		l.d.Report(plan.TrailDamaged, l.path, number+1, "this line is too long for an event, so the rest is left out")
+	} else if err != nil {
+		l.d.Report(plan.TrailDamaged, l.path, number+1, "the rest is left out: "+err.Error())
 	}
-	return begun
 }
 
 // LastRan returns when the guard last ran in the account under a harness, or the zero time.

@@ -36,6 +36,14 @@ func draft(t *testing.T, dir string) *plan.Draft {
 	return plan.NewDraft(dir, a)
 }
 
+// readAll returns the operator's events, then the job's, then the agent's.
+func readAll(d *plan.Draft) (events []trail.Event) {
+	for _, stream := range trail.Streams() {
+		trail.Scan(d, stream, func(e trail.Event) { events = append(events, e) })
+	}
+	return events
+}
+
 func blocked(path string) trail.Event { return trail.Event{Kind: trail.Blocked, Path: path} }
 
 func paths(events []trail.Event) (all []string) {
@@ -58,7 +66,7 @@ func TestEveryFieldComesBackAsOneLine(t *testing.T) {
 	want.Account = filepath.Base(dir)
 	raw, err := os.ReadFile(filepath.Join(dir, agentFile))
 	check(t, err)
-	if got := trail.Read(draft(t, dir)); !reflect.DeepEqual(got, []trail.Event{want}) || strings.Count(string(raw), "\n") != 1 || strings.Contains(string(raw), "\x1b") {
+	if got := readAll(draft(t, dir)); !reflect.DeepEqual(got, []trail.Event{want}) || strings.Count(string(raw), "\n") != 1 || strings.Contains(string(raw), "\x1b") {
 		t.Errorf("%+v from %q", got, raw)
 	}
 }
@@ -82,7 +90,7 @@ func TestAgentsAndTheJobPushNoOperatorsEventOut(t *testing.T) {
 			t.Errorf("%s of %d files has %d bytes", f.Name(), len(files), info.Size())
 		}
 	}
-	if first := trail.Read(draft(t, dir))[0]; first.Why != "left us" {
+	if first := readAll(draft(t, dir))[0]; first.Why != "left us" {
 		t.Errorf("the oldest event is of %q", first.Command)
 	}
 }
@@ -102,7 +110,7 @@ func TestSimultaneousWritersLoseNothingAcrossARotation(t *testing.T) {
 	}
 	all.Wait()
 	d, distinct := draft(t, dir), map[string]bool{}
-	for _, path := range paths(trail.Read(d)) {
+	for _, path := range paths(readAll(d)) {
 		distinct[path] = true
 	}
 	if _, rotated, _ := d.Read(agentFile + ".1"); len(distinct) != writers*each || len(d.Findings) > 0 || !rotated {
@@ -138,7 +146,7 @@ func TestSlowRotationIsNotOvertaken(t *testing.T) {
 	check(t, os.Rename(held.Name(), held.Name()+".1"))
 	check(t, held.Close())
 	check(t, <-done)
-	if kept := len(trail.Read(draft(t, dir))); kept != events+1 {
+	if kept := len(readAll(draft(t, dir))); kept != events+1 {
 		t.Errorf("%d events of %d are left", kept, events+1)
 	}
 }
@@ -165,7 +173,7 @@ func TestDamageHidesNoOtherEvent(t *testing.T) {
 	check(t, os.Mkdir(file+".1", 0o755))
 	check(t, trail.Append(dir, blocked("c")))
 	d := draft(t, dir)
-	if got := paths(trail.Read(d)); strings.Join(got, "") != "abc" || len(d.Findings) != 2 || !strings.Contains(d.Findings[1].Message, "4 damaged lines") {
+	if got := paths(readAll(d)); strings.Join(got, "") != "abc" || len(d.Findings) != 2 || !strings.Contains(d.Findings[1].Message, "4 damaged lines") {
 		t.Errorf("%v, %v", got, d.Findings)
 	}
 	raw, _, _ := d.Read(agentFile)
@@ -211,7 +219,7 @@ func TestStateMayBeLinkedWithinTheAccount(t *testing.T) {
 	check(t, os.MkdirAll(dir+"/secrets/claude/sitedesk", 0o700))
 	check(t, os.Symlink("secrets/claude", dir+"/.claude"))
 	check(t, trail.Append(dir, blocked("a")))
-	if got := trail.Read(draft(t, dir)); len(got) != 1 {
+	if got := readAll(draft(t, dir)); len(got) != 1 {
 		t.Error(got)
 	}
 }

@@ -3,6 +3,7 @@ package view
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,64 +13,85 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/history"
 )
 
-// AuditEvents prints a row for each event. A root may have very many, so only a
-// terminal's table is built whole.
-func (ui *Console) AuditEvents(a history.AuditEvents, root bool) {
-	ui.startAudit(a.AuditGaps, len(a.Events))
+// tablePage is how many events a terminal's table has before the next begins.
+const tablePage = 5000
+
+// AuditList prints events as they come, since a root may have very many.
+type AuditList struct {
+	ui    *Console
+	root  bool
+	count int
+	rows  [][]string // of a terminal's table, not yet printed
+}
+
+// AuditList starts the list of one account's events, or a root's.
+func (ui *Console) AuditList(root bool) *AuditList { return &AuditList{ui: ui, root: root} }
+
+// Add prints the next event.
+func (l *AuditList) Add(e history.AuditEvent) {
+	ui := l.ui
+	l.count++
+	if l.count == 1 {
+		l.start()
+	}
+	who, what, why := describeEvent(e)
 	switch {
-	case ui.JSON:
-		ui.eventsDocument(a)
-	case len(a.Events) == 0:
-	case ui.Out.Terminal:
-		ui.eventsTable(a.Events, root)
-	default:
-		ui.Printf("TIME\tACCOUNT\tKIND\tWHO\tWHAT\tWHY\tRUN\n")
-		for _, e := range a.Events {
-			who, what, why := describeEvent(e)
-			ui.Printf(
-				"%s\n",
-				strings.Join(
-					Cells(ui.auditTime(e.Time), e.Account, string(e.Kind), orDash(who), orDash(what), orDash(why), orDash(e.Run)),
-					"\t",
-				),
-			)
-		}
-	}
-}
-
-// eventsDocument is PrintJSON, an event at a time.
-func (ui *Console) eventsDocument(a history.AuditEvents) {
-	events := a.Events
-	a.Events = []history.AuditEvent{}
-	head, tail, _ := strings.Cut(jsonedit.Marshal(a), "[")
-	ui.wroteJSON = true
-	ui.Printf("%s[", head)
-	for i, e := range events {
-		if i > 0 {
-			ui.Printf(",")
-		}
+	case ui.JSON && l.count == 1:
 		ui.Printf("%s", jsonedit.Marshal(e))
-	}
-	ui.Printf("%s\n", tail)
-}
-
-// eventsTable has fewer columns than a pipe gets, so that it fits.
-func (ui *Console) eventsTable(events []history.AuditEvent, root bool) {
-	columns := func(cells ...string) []string {
-		if !root {
-			cells = slices.Delete(cells, 1, 2)
-		}
-		return Cells(cells...)
-	}
-	var rows [][]string
-	for _, e := range events {
-		who, what, why := describeEvent(e)
+	case ui.JSON:
+		ui.Printf(",%s", jsonedit.Marshal(e))
+	case ui.Out.Terminal:
 		if e.Kind != history.AuditChange {
 			what = string(e.Kind) + " " + what
 		}
-		rows = append(rows, columns(ui.auditTime(e.Time), e.Account, orDash(who), orDash(what), orDash(why)))
+		l.rows = append(l.rows, l.columns(ui.auditTime(e.Time), e.Account, orDash(who), orDash(what), orDash(why)))
+		if len(l.rows) == tablePage {
+			l.printTable()
+		}
+	default:
+		cells := Cells(ui.auditTime(e.Time), e.Account, string(e.Kind), orDash(who), orDash(what), orDash(why), orDash(e.Run))
+		ui.Printf("%s\n", strings.Join(cells, "\t"))
 	}
-	ui.Table(columns(ui.timeHeading("TIME"), "ACCOUNT", "WHO", "WHAT", "WHY"), rows)
+}
+
+func (l *AuditList) start() {
+	l.ui.StopProgress()
+	if l.ui.JSON {
+		l.ui.wroteJSON = true
+		l.ui.Printf(`{"events":[`)
+	} else if !l.ui.Out.Terminal {
+		l.ui.Printf("TIME\tACCOUNT\tKIND\tWHO\tWHAT\tWHY\tRUN\n")
+	}
+}
+
+// End closes the list, and says what is missing from it.
+func (l *AuditList) End(gaps history.AuditGaps) {
+	if l.ui.JSON {
+		if l.count == 0 {
+			l.start()
+		}
+		empty := jsonedit.Marshal(history.AuditEvents{Events: []history.AuditEvent{}, AuditGaps: gaps})
+		_, rest, _ := strings.Cut(empty, "[")
+		l.ui.Printf("%s\n", rest)
+	}
+	l.printTable()
+	_ = l.ui.FlushResult() // reported when the command ends
+	l.ui.auditGaps(gaps, l.count)
+}
+
+func (l *AuditList) printTable() {
+	if len(l.rows) > 0 {
+		l.ui.Table(l.columns(l.ui.timeHeading("TIME"), "ACCOUNT", "WHO", "WHAT", "WHY"), l.rows)
+		l.rows = nil
+	}
+}
+
+// columns are fewer on a terminal than in a pipe, so that they fit.
+func (l *AuditList) columns(cells ...string) []string {
+	if !l.root {
+		cells = slices.Delete(cells, 1, 2)
+	}
+	return Cells(cells...)
 }
 
 func describeEvent(e history.AuditEvent) (who, what, why string) {
@@ -87,7 +109,7 @@ func orDash(cell string) string { return cmp.Or(strings.Trim(cell, " "), "-") }
 
 // AuditSummary prints a row for each reason and path.
 func (ui *Console) AuditSummary(s history.AuditSummary) {
-	ui.startAudit(s.AuditGaps, len(s.Counts))
+	ui.auditGaps(s.AuditGaps, len(s.Counts))
 	ui.Show(s, func() {
 		if len(s.Counts) == 0 {
 			return
@@ -103,11 +125,15 @@ func (ui *Console) AuditSummary(s history.AuditSummary) {
 	})
 }
 
-// startAudit logs what could not be read, or that there is nothing to show.
-func (ui *Console) startAudit(gaps history.AuditGaps, rows int) {
+// auditGaps logs what was dropped or could not be read, or that there is nothing to show.
+func (ui *Console) auditGaps(gaps history.AuditGaps, rows int) {
 	ui.StopProgress()
 	for _, w := range gaps.Warnings {
 		ui.Hint("warning: %s", w)
+	}
+	for _, stream := range slices.Sorted(maps.Keys(gaps.CompleteSince)) {
+		since := gaps.CompleteSince[stream].UTC().Format(time.RFC3339)
+		ui.Hint("The %s's events are complete from %s; earlier ones may have been dropped.", stream, since)
 	}
 	if rows == 0 && gaps.Error == "" && !ui.JSON {
 		ui.Hint("No such event is recorded.")

@@ -3,6 +3,7 @@
 package plantest
 
 import (
+	"io"
 	"io/fs"
 	"maps"
 	"slices"
@@ -42,10 +43,10 @@ func (f Files) Read(name string) (plan.File, error) {
 	return plan.File{Data: data, Mode: plan.PrivateMode}, nil
 }
 
-// ReadStart implements plan.Source.
-func (f Files) ReadStart(name string, size int) (string, error) {
+// Open implements plan.Source.
+func (f Files) Open(name string) (io.ReadCloser, error) {
 	file, err := f.Read(name)
-	return file.Data[:min(size, len(file.Data))], err
+	return io.NopCloser(strings.NewReader(file.Data)), err
 }
 
 // List implements plan.Source.

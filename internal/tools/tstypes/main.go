@@ -30,6 +30,7 @@ var results = config{
 		"AccountSetting":   reflect.TypeFor[settings.AccountSetting](),
 		"AuditEvent":       reflect.TypeFor[trail.Event](),
 		"AuditEvents":      reflect.TypeFor[history.AuditEvents](),
+		"AuditStream":      reflect.TypeFor[trail.Stream](),
 		"AuditSummary":     reflect.TypeFor[history.AuditSummary](),
 		"ChangeOp":         reflect.TypeFor[plan.Op](),
 		"ConsentAnswer":    reflect.TypeFor[settings.Answer](),

@@ -104,16 +104,26 @@ export interface AuditEvent {
 export interface AuditEvents {
   /** oldest first */
   events: AuditEvent[];
+  /** completeSince has each stream that may have dropped events which were asked for, and the time from which it has all. */
+  completeSince?: Partial<Record<AuditStream, string>>;
   /** such as a damaged file, or an account that could not be read */
   warnings?: string[];
   error?: string;
   code?: ErrorCode;
 }
 
+/** AuditStream says who is behind an event or a run. Each stream has a file of its own. The operator's only grows; the other two are bounded, since an agent can fill them. */
+export type AuditStream =
+  | "operator"
+  | "job"
+  | "agent";
+
 /** AuditSummary counts the guard's events by reason and path. */
 export interface AuditSummary {
   /** the commonest first */
   counts: AuditCount[];
+  /** completeSince has each stream that may have dropped events which were asked for, and the time from which it has all. */
+  completeSince?: Partial<Record<AuditStream, string>>;
   /** such as a damaged file, or an account that could not be read */
   warnings?: string[];
   error?: string;
@@ -290,6 +300,7 @@ export type FindingKind =
   | "release-missing"
   | "upgrade-unfinished"
   | "settings-invalid"
+  | "displaced"
   | "trail-failed"
   | "trail-damaged"
   | "not-private"
