@@ -149,7 +149,8 @@ func (r *Rules) grantRequests() {
 	}
 	// A link that a command can replace would let it choose where the next one may write.
 	changeable := func(name string) bool {
-		return r.writable(name) || slices.ContainsFunc(sound, func(other request) bool { return within(name, other.Path) })
+		return r.writable(name) || within(name, r.ShellHome()) ||
+			slices.ContainsFunc(sound, func(other request) bool { return within(name, other.Path) })
 	}
 	seen := make(map[string]bool, len(sound))
 	for _, req := range sound {
@@ -158,7 +159,7 @@ func (r *Rules) grantRequests() {
 			continue
 		}
 		if req.row != nil && req.row.Outside {
-			r.open(Opening{Path: req.Path, Writable: true, InHome: inHome(req.row.Path)})
+			r.open(Opening{Path: req.Path, Writable: true, InHome: inHome(req.row.Path), Reason: req.Reason, Line: req.Line})
 		}
 		if !seen[req.Path] {
 			seen[req.Path] = true

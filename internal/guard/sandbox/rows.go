@@ -17,6 +17,8 @@ type Opening struct {
 	Path     string // real
 	Writable bool
 	InHome   string // where it also shows in the private homes, or ""
+	Reason   string
+	Line     int // of the row in SCHEMA.md, if it is a row's
 }
 
 // Openings lists, by path, what the rows of both fences open outside the account, a fleet
@@ -110,13 +112,13 @@ func (r *Rules) whyRowIsUnsafe(req request) string {
 		return "it holds this program, " + program
 	}
 	if req.row.Outside {
-		return r.whyRedirectable(req.before, func(name string) bool { return within(name, r.own.dir) })
+		return whyRedirectable(req.before, func(name string) bool { return within(name, r.own.dir) })
 	}
 	return ""
 }
 
 // whyRedirectable refuses a path that went through a link in a place that can be changed.
-func (r *Rules) whyRedirectable(before []string, changeable func(string) bool) string {
+func whyRedirectable(before []string, changeable func(string) bool) string {
 	if i := slices.IndexFunc(before, changeable); i >= 0 {
 		return changeableLink(before[i])
 	}
@@ -134,7 +136,7 @@ func (r *Rules) openReadableRows() {
 			continue
 		}
 		resolved, before := r.disk.Follow(name)
-		why := cmp.Or(r.whyPrivate(resolved), r.whyRedirectable(before, r.changeable))
+		why := cmp.Or(r.whyPrivate(resolved), whyRedirectable(before, r.changeable))
 		if why == "" && !exists(resolved) {
 			why = "it does not exist"
 		}
@@ -143,7 +145,7 @@ func (r *Rules) openReadableRows() {
 			r.withhold(g, why)
 			continue
 		}
-		r.open(Opening{Path: resolved, InHome: inHome(row.Path)})
+		r.open(Opening{Path: resolved, InHome: inHome(row.Path), Reason: g.Reason, Line: g.Line})
 		r.grantRead(g)
 	}
 }
@@ -182,13 +184,13 @@ func (r *Rules) openAgentHome() {
 	}
 	place, _ := guard.Below(r.Home, path.Clean(realHome()))
 	if place != "" {
-		r.open(Opening{Path: r.home, InHome: place})
+		r.open(Opening{Path: r.home, InHome: place, Reason: "the agent's home"})
 	}
 	for _, g := range r.Grants {
 		if g.Access != Write || path.Dir(g.Path) != r.home {
 			continue
 		}
-		o := Opening{Path: g.Path, Writable: true}
+		o := Opening{Path: g.Path, Writable: true, Reason: g.Reason}
 		if r.home == r.userHome() { // A launcher has pointed HOME at it.
 			o.InHome = path.Base(g.Path)
 		}

@@ -38,18 +38,19 @@ func (r *Rules) openToolchains() {
 		}
 	}
 	// The programs that rustup puts on PATH find the real ones by HOME.
-	rustup := Opening{Path: cmp.Or(os.Getenv("RUSTUP_HOME"), realHome()+"/.rustup"), InHome: ".rustup"}
+	rustup := Opening{Path: cmp.Or(os.Getenv("RUSTUP_HOME"), realHome()+"/.rustup"), InHome: ".rustup", Reason: "rustup's toolchains"}
 	if path.IsAbs(rustup.Path) && isDir(rustup.Path+"/toolchains") {
 		resolved, before := r.disk.Follow(rustup.Path)
 		rustup.Path = resolved
 		if !slices.ContainsFunc(before, r.changeable) && t.mayOpen(resolved) {
 			r.open(rustup)
-			r.grantHiddenRead(resolved, "rustup's toolchains")
+			r.grantHiddenRead(resolved, rustup.Reason)
 		}
 	}
 	for _, name := range t.found {
-		r.open(Opening{Path: name})
-		r.grantHiddenRead(name, "it is on PATH, or a program there needs it")
+		const reason = "it is on PATH, or a program there needs it"
+		r.open(Opening{Path: name, Reason: reason})
+		r.grantHiddenRead(name, reason)
 	}
 }
 
