@@ -38,8 +38,8 @@ func newConfined(t *testing.T, parent string, user uint32) *confined {
 	must(t, os.Chmod(dir, 0o755))
 	c := &confined{sandbox: &sandbox{t, dir}, user: user}
 	c.write("home/.keep", "")
-	c.ok("provision", acme)
-	c.ok("provision", other)
+	c.ok("provision", acme, "--no-sandbox")
+	c.ok("provision", other, "--no-sandbox")
 	c.ok("provision", house, "--role", "house")
 	c.swap(acme+"/SCHEMA.md", "```max-depth", "```declared-files\nbindings.json\twhatsapp\n```\n\n```max-depth")
 	for _, name := range []string{acme + "/bindings.json", acme + "/AGENTS.md", other + "/secrets/key", other + "/output/report.txt"} {

@@ -25,7 +25,7 @@ const (
 
 func newGuarded(t *testing.T) *sandbox {
 	s := newSandbox(t)
-	s.ok("provision", guardedAccount)
+	s.ok("provision", guardedAccount, "--no-sandbox")
 	must(t, os.Mkdir(s.path("root/.tmp"), 0o755))
 	return s
 }
@@ -255,7 +255,7 @@ func TestAFullDiskChangesNoVerdict(t *testing.T) {
 	must(t, os.Mkdir(s.path("root"), 0o755))
 	must(t, unix.Mount("tmpfs", s.path("root"), "tmpfs", 0, "size=64m"))
 	defer func() { must(t, unix.Unmount(s.path("root"), unix.MNT_DETACH)) }()
-	s.ok("provision", guardedAccount)
+	s.ok("provision", guardedAccount, "--no-sandbox")
 	// Every place for a snapshot is on the full disk too.
 	must(t, os.Mkdir(s.path("root/.tmp"), 0o755))
 	for _, tmp := range []string{"/tmp", "/var/tmp"} {

@@ -40,7 +40,7 @@ func TestHooksFailClosedAndAreRepaired(t *testing.T) {
 			t.Fatal(got)
 		}
 	}
-	s.ok("provision", account)
+	s.ok("provision", account, "--no-sandbox")
 	guarded()
 
 	must(t, os.Remove(s.path(account, "../.sitedesk/sitedesk-account")))

@@ -98,6 +98,7 @@ func TestNothingIsWrittenThroughALinkThatLeaves(t *testing.T) {
 				asEither(t, func(t *testing.T, s *sandbox, run func(...string) outcome) {
 					must(t, os.Mkdir(s.path(staleLine, ".claude"), 0o755))
 					s.relink(staleLine+"/"+name, place.folder+"/kept", i%2 == 0)
+					must(t, os.Chmod(s.path(place.folder), 0o700)) // or the job would close secrets/
 					s.giveToTenant(".")
 					var log strings.Builder
 					s.untouched(place.folder, func() {

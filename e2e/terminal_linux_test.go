@@ -56,8 +56,9 @@ func TestStatusOfALargeRootOnATerminal(t *testing.T) {
 	for i := range 60 {
 		s.write("many/fine-"+strconv.Itoa(i)+"/SCHEMA.md", schema)
 	}
+	s.write("many/zebra/SCHEMA.md", schema)
+	s.ok("upgrade", "many", "--no-sandbox", "--no-isolation")
 	s.write("many/zebra/SCHEMA.md", s.read(noFence, "SCHEMA.md"))
-	s.ok("hooks", "install", "--all", "many")
 	s.write("many/fine-7/notes.txt", "")
 
 	const want = `61 accounts: 2 in need of attention, 1 without the deny fence, 0 not guarded, 0 unreadable

@@ -44,6 +44,13 @@ func madePrivateBy(d *plan.Draft, id string) bool {
 	return holds.Upgrade.Done && holds.Upgrade.To == id && !release.IsHeld(d)
 }
 
+// madePrivateOn is madePrivateBy for an account that was on the release already. Any
+// other that has no release to go back to is left whole, for undo.
+func madePrivateOn(d *plan.Draft, id string) bool {
+	holds, _ := privacy.Read(d)
+	return holds.Upgrade.OnlyDefaults() && madePrivateBy(d, id)
+}
+
 // rollBackHooks repairs the hooks of an account that leaves a release, and takes back the defaults that came with it.
 func rollBackHooks(host *harness.Host, d *plan.Draft, from string) {
 	if madePrivateBy(d, from) {

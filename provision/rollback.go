@@ -72,7 +72,7 @@ func Rollback(ctx context.Context, dir string, opts RollbackOptions) (reconcile.
 	summary, err := placed.Run(ctx, targets, run, func(d *plan.Draft) {
 		if result, ok := back.Plan(d); ok {
 			releases.PlannerOf(d, result.Own).Plan(d, result, func(d *plan.Draft) { rollBackHooks(placed.Host, d, d.Subject) })
-		} else if len(d.Errors) == 0 && madePrivateBy(d, from) {
+		} else if len(d.Errors) == 0 && madePrivateOn(d, from) {
 			placed.Host.TakeBackDefaults(d)
 		}
 	}, opts.Report)

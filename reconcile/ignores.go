@@ -8,16 +8,16 @@ import (
 )
 
 // keepIgnored has git ignore the names that agents may not write, which a plain
-// "git clean" would otherwise erase. It only extends a file that provision or upgrade has begun.
+// "git clean" would otherwise erase. It only changes a file that provision or upgrade has begun.
 func (top *topLevel) keepIgnored(d *plan.Draft) {
-	if top == nil || len(top.closed) == 0 {
+	if top == nil {
 		return
 	}
 	old, _, _ := d.Read(layout.GitExcludeFile) // One that cannot be read has not been begun.
 	if !gitignore.Has(old, gitignore.Pattern(layout.ClaudeDir)) {
 		return
 	}
-	if err := d.Write(plan.Put{Path: layout.GitExcludeFile, Data: gitignore.Add(old, top.closed), Why: "git"}); err != nil {
+	if err := d.Write(plan.Put{Path: layout.GitExcludeFile, Data: gitignore.SetBlock(old, top.closed), Why: "git"}); err != nil {
 		d.Note(`git does not ignore the declared files, so "git clean" would erase them: ` + err.Error())
 	}
 }

@@ -41,6 +41,8 @@ var switches = []string{
 	"--keep",
 	"--keep-edits",
 	"--no-sandbox",
+	"--isolation",
+	"--no-isolation",
 	"--overwrite",
 	"--prune",
 	"--quiet",

@@ -8,6 +8,7 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/access"
 	"github.com/sitedesk/sitedesk-account/internal/layout"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
+	"github.com/sitedesk/sitedesk-account/internal/state"
 )
 
 const why = "private"
@@ -171,7 +172,7 @@ func (n New) mode() fs.FileMode {
 
 // NewAccount describes the directory of a draft that has no steps yet. It is nil for an existing account.
 func NewAccount(d *plan.Draft, forGroup bool) *New {
-	if d.Has(layout.SchemaFile) || d.Has(layout.StateDir) {
+	if d.Has(layout.SchemaFile) || d.Has(state.ReleaseFile) || d.Has(state.Format1TemplatesFile) {
 		return nil
 	}
 	return &New{Announced: d.Has(layout.AccountFile), ForGroup: forGroup}

@@ -47,3 +47,31 @@ func Add(file string, patterns []string) string {
 	}
 	return text.Splice(file, text.InsertLines(file, len(file), lines.String()))
 }
+
+// The comments around the lines that SetBlock keeps.
+const (
+	blockStart = "# sitedesk:closed:start\n"
+	blockEnd   = "# sitedesk:closed:end\n"
+)
+
+// SetBlock makes these the patterns of the file's marked block. Without patterns the block goes.
+func SetBlock(file string, patterns []string) string {
+	var block string
+	if len(patterns) > 0 {
+		block = blockStart + strings.Join(patterns, "\n") + "\n" + blockEnd
+	}
+	// The last start before the end counts, so a marker that lost its partner takes no line with it.
+	end := strings.LastIndex(file, strings.TrimSuffix(blockEnd, "\n"))
+	start := strings.LastIndex(file[:max(end, 0)], strings.TrimSuffix(blockStart, "\n"))
+	if start < 0 {
+		if block == "" {
+			return file
+		}
+		return text.Splice(file, text.InsertLines(file, len(file), block))
+	}
+	_, after, _ := strings.Cut(file[end:], "\n")
+	if strings.HasPrefix(file[start+len(blockStart)-1:], "\r") {
+		block = strings.ReplaceAll(block, "\n", "\r\n")
+	}
+	return file[:start] + block + after
+}
