@@ -167,7 +167,7 @@ func (r *run) anyTakes(ctx context.Context, targets fleet.Targets) (takes bool) 
 }
 
 // placeGuard leaves a working copy to an open rollout: it guards the accounts
-// that the rollout has not reached too. One that cannot write their state goes.
+// that the rollout has not reached too.
 func (r *run) placeGuard(
 	ctx context.Context,
 	targets fleet.Targets,
@@ -178,7 +178,7 @@ func (r *run) placeGuard(
 	open := index.Rollout != nil && (r.profile != nil || !r.closes()) || r.preview() && r.staged()
 	return harness.GuardCopy{
 		Source:  r.Program,
-		Replace: !open || !harness.CopyIsCurrent(at.Dir),
+		Replace: !open,
 		Needs:   needs,
 	}.Place(ctx, targets, r.fleet)
 }

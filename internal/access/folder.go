@@ -2,11 +2,14 @@ package access
 
 import (
 	"errors"
+	"hash/fnv"
 	"os"
+	"strconv"
 
 	"golang.org/x/sys/unix"
 
 	"github.com/sitedesk/sitedesk-account/internal/fileio"
+	"github.com/sitedesk/sitedesk-account/internal/layout"
 )
 
 // folder is an open directory at or below a root. No link is followed from it.
@@ -43,22 +46,65 @@ func (f folder) close() { unix.Close(f.fd) }
 
 // child opens a folder in f, and makes it if it is missing.
 func (f folder) child(name string) (folder, error) {
-	mkdirErr := unix.Mkdirat(f.fd, name, f.mode)
-	fd, err := fileio.OpenAt(f.fd, name, unix.O_DIRECTORY|unix.O_NOFOLLOW)
-	if errors.Is(err, unix.ENOENT) && mkdirErr != nil {
-		err = mkdirErr
+	child, err := f.open(name)
+	if !errors.Is(err, unix.ENOENT) {
+		return child, err
 	}
+	// Another run may make it at the same time.
+	if err := f.mkdir(name); err != nil && !errors.Is(err, unix.EEXIST) && !errors.Is(err, unix.ENOENT) {
+		return folder{}, err
+	}
+	return f.open(name)
+}
+
+func (f folder) open(name string) (_ folder, err error) {
+	f.fd, err = fileio.OpenAt(f.fd, name, unix.O_DIRECTORY|unix.O_NOFOLLOW)
+	return f, err
+}
+
+// mkdir names a folder only once it has its owner and mode, since a later run takes it as it is.
+func (f folder) mkdir(name string) error {
+	temp := tempName(name)
+	made, err := f.makeTemp(temp)
+	if err == nil {
+		made.close()
+		err = f.publish(temp, name)
+	}
+	if err != nil {
+		_ = unix.Unlinkat(f.fd, temp, unix.AT_REMOVEDIR) // Otherwise the next run takes it over.
+	}
+	return err
+}
+
+// makeTemp makes a folder under a temporary name, or takes over the one that a killed run left.
+func (f folder) makeTemp(temp string) (folder, error) {
+	if err := unix.Mkdirat(f.fd, temp, f.mode); err != nil && !errors.Is(err, unix.EEXIST) {
+		return folder{}, err
+	}
+	made, err := f.open(temp)
 	if err != nil {
 		return folder{}, err
 	}
-	if mkdirErr == nil {
-		if err := errors.Join(f.handOver(fd, f.mode), unix.Fsync(fd), unix.Fsync(f.fd)); err != nil {
-			unix.Close(fd)
-			return folder{}, err
-		}
+	if err := errors.Join(f.handOver(made.fd, f.mode), unix.Fsync(made.fd)); err != nil {
+		made.close()
+		return folder{}, err
 	}
-	f.fd = fd
-	return f, nil
+	return made, nil
+}
+
+// publish gives a folder its name. It replaces none, since an agent may have been shown that one.
+func (f folder) publish(temp, name string) error {
+	if err := fileio.RenameToFree(f.fd, temp, f.fd, name); err != nil {
+		return err
+	}
+	return unix.Fsync(f.fd)
+}
+
+// tempName depends only on the name, so that a run finds what a killed one left.
+func tempName(name string) string {
+	hash := fnv.New64a()
+	hash.Write([]byte(name))
+	return layout.TempPrefix + strconv.FormatUint(hash.Sum64(), 10)
 }
 
 // handOver gives what was just made its owner, and its mode whatever the umask.
@@ -73,7 +119,7 @@ func (f folder) handOver(fd int, mode uint32) error {
 
 // replace writes a file atomically. The caller holds a lock on the folder.
 func (f folder) replace(name, data string) error {
-	temp := name + newSuffix
+	temp := tempName(name)
 	_ = unix.Unlinkat(f.fd, temp, 0) // A killed run may have left it.
 	fd, err := unix.Openat(f.fd, temp, unix.O_WRONLY|unix.O_CREAT|unix.O_EXCL|unix.O_CLOEXEC, 0o644)
 	if err != nil {
@@ -85,12 +131,7 @@ func (f folder) replace(name, data string) error {
 		_ = unix.Unlinkat(f.fd, temp, 0)
 		return err
 	}
-	return f.rename(temp, name)
-}
-
-// rename returns once the new name is on disk.
-func (f folder) rename(from, to string) error {
-	if err := unix.Renameat(f.fd, from, f.fd, to); err != nil {
+	if err := unix.Renameat(f.fd, temp, f.fd, name); err != nil {
 		return err
 	}
 	return unix.Fsync(f.fd)

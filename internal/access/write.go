@@ -15,11 +15,7 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/layout"
 )
 
-const (
-	lockTimeout = 30 * time.Second
-	// newSuffix marks what is not yet renamed into place. Its writer holds a lock, so one name is enough.
-	newSuffix = ".new"
-)
+const lockTimeout = 30 * time.Second
 
 // Update changes the account's entry, and makes the record and the entry's folder
 // if they are missing. It writes nothing that is already so.
@@ -97,6 +93,17 @@ func MakeRecord(ctx context.Context, root string) error {
 	return fileio.Fault(filepath.Join(root, RecordDir), "write", makeRecord(ctx, root))
 }
 
+// IsRefusal reports whether an error of MakeRecord says that this user cannot have a
+// record in this root, where a full or failing disk might take one on the next try.
+func IsRefusal(err error) bool {
+	for _, errno := range [...]error{fs.ErrPermission, unix.EROFS, unix.ENOENT, unix.ENOTDIR, unix.ELOOP} {
+		if errors.Is(err, errno) {
+			return true
+		}
+	}
+	return false
+}
+
 func makeRecord(ctx context.Context, root string) error {
 	shared, err := makeFolder(root, layout.SharedDir)
 	if err != nil {
@@ -111,11 +118,12 @@ func makeRecord(ctx context.Context, root string) error {
 	if HasRecord(root) {
 		return nil
 	}
+	temp := tempName(recordName)
 	// A killed run may have left a part.
-	if err := removeBelow(root, filepath.Join(layout.SharedDir, recordName+newSuffix)); err != nil {
+	if err := removeBelow(root, filepath.Join(layout.SharedDir, temp)); err != nil {
 		return err
 	}
-	record, err := shared.child(recordName + newSuffix)
+	record, err := shared.makeTemp(temp)
 	if err != nil {
 		return err
 	}
@@ -123,7 +131,7 @@ func makeRecord(ctx context.Context, root string) error {
 	if err := adoptClaims(root, record); err != nil {
 		return err
 	}
-	return shared.rename(recordName+newSuffix, recordName)
+	return shared.publish(temp, recordName)
 }
 
 func adoptClaims(root string, record folder) error {
@@ -163,6 +171,9 @@ func adoptClaims(root string, record folder) error {
 func Prune(root string) error {
 	record := filepath.Join(root, RecordDir)
 	recorded, err := listNames(record)
+	if isAbsent(err) {
+		return nil
+	}
 	if err != nil {
 		return fileio.Fault(record, "list", err)
 	}
@@ -171,7 +182,7 @@ func Prune(root string) error {
 		return fileio.Fault(root, "list", err)
 	}
 	for name := range recorded {
-		if present[name] {
+		if present[name] || layout.IsTemp(name) {
 			continue
 		}
 		if err := removeBelow(root, filepath.Join(RecordDir, name)); err != nil {

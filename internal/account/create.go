@@ -39,7 +39,7 @@ func Create(ctx context.Context, path string, run Run, owner *Owner, timeout tim
 	defer stagingDir.Close()
 	err = stagingDir.fill(int(parent.Fd()), filepath.Base(path), run, owner, p)
 	if err == nil {
-		err = renameToFree(int(parent.Fd()), filepath.Base(stagingDir.path), int(parent.Fd()), filepath.Base(path))
+		err = fileio.RenameToFree(int(parent.Fd()), filepath.Base(stagingDir.path), int(parent.Fd()), filepath.Base(path))
 	}
 	if err != nil {
 		_ = os.RemoveAll(stagingDir.path) // else the next run does it

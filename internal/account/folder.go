@@ -76,7 +76,7 @@ func (w *writer) mkdir(name string, mode fs.FileMode) (int, error) {
 	fd, err := fileio.OpenAt(parent.fd, temp, unix.O_DIRECTORY|unix.O_NOFOLLOW)
 	if err == nil {
 		if err = w.owner.setOn(fd, uint32(mode), false); err == nil && temp != base {
-			err = renameToFree(parent.fd, temp, parent.fd, base)
+			err = fileio.RenameToFree(parent.fd, temp, parent.fd, base)
 		}
 		if err == nil {
 			return fd, nil
@@ -125,26 +125,4 @@ func (f *folder) close() {
 	if f.root != nil {
 		f.root.Close()
 	}
-}
-
-// renameToFree never replaces anything. Where the file system cannot promise
-// that, it looks first.
-func renameToFree(fromDir int, from string, toDir int, to string) error {
-	err := fileio.Retry(func() error { return renameExclusive(fromDir, from, toDir, to) })
-	if !isUnsupported(err) {
-		return err
-	}
-	var st unix.Stat_t
-	switch err := unix.Fstatat(toDir, to, &st, unix.AT_SYMLINK_NOFOLLOW); {
-	case err == nil:
-		return unix.EEXIST
-	case !errors.Is(err, unix.ENOENT):
-		return err
-	}
-	return unix.Renameat(fromDir, from, toDir, to)
-}
-
-// isUnsupported reports whether a rename failed because the system lacks its flag.
-func isUnsupported(err error) bool {
-	return errors.Is(err, unix.EINVAL) || errors.Is(err, errors.ErrUnsupported)
 }

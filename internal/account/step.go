@@ -168,7 +168,7 @@ func (w *writer) commit(s *staged) (err error) {
 	case plan.Mkdir:
 		return nil
 	case plan.Create:
-		err = renameToFree(s.dir.fd, s.temp, s.dir.fd, s.name)
+		err = fileio.RenameToFree(s.dir.fd, s.temp, s.dir.fd, s.name)
 	case plan.Update, plan.Remove:
 		if err := w.checkUnchanged(s); err != nil {
 			return err
@@ -179,7 +179,7 @@ func (w *writer) commit(s *staged) (err error) {
 		return w.replace(s)
 	case plan.Move:
 		s.from.dir.dirty = true
-		err = renameToFree(s.from.dir.fd, s.from.name, s.dir.fd, s.name)
+		err = fileio.RenameToFree(s.from.dir.fd, s.from.name, s.dir.fd, s.name)
 	case plan.Chmod:
 		err = s.chmod()
 	case plan.Rmdir:

@@ -48,10 +48,10 @@ func fingerprintOf(f *plan.File) fingerprint {
 func (w *writer) displace(s *staged) error {
 	var err error
 	if s.Op == plan.Remove {
-		err = renameToFree(s.dir.fd, s.name, s.dir.fd, s.swap.Temp)
+		err = fileio.RenameToFree(s.dir.fd, s.name, s.dir.fd, s.swap.Temp)
 	} else {
 		err = exchange(s.dir.fd, s.temp, s.name)
-		if isUnsupported(err) {
+		if fileio.LacksRenameFlag(err) {
 			return w.replace(s)
 		}
 	}
@@ -105,7 +105,7 @@ func (w *writer) putBack(dir *folder, s swap) (bool, error) {
 	case err != nil:
 		return false, err
 	case inPlace == noFile && s.After == noFile:
-		err = renameToFree(dir.fd, s.Temp, dir.fd, name)
+		err = fileio.RenameToFree(dir.fd, s.Temp, dir.fd, name)
 	case inPlace == s.After:
 		err = exchange(dir.fd, s.Temp, name)
 	default:
@@ -124,7 +124,7 @@ func (w *writer) keepBeside(dir *folder, s swap, why string) error {
 	name := path.Base(string(s.Path))
 	for n := 1; ; n++ {
 		kept := name[:min(len(name), longestStem)] + ".displaced-" + strconv.Itoa(n)
-		err := renameToFree(dir.fd, s.Temp, dir.fd, kept)
+		err := fileio.RenameToFree(dir.fd, s.Temp, dir.fd, kept)
 		if errors.Is(err, unix.EEXIST) {
 			continue
 		}

@@ -6,10 +6,6 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-func renameExclusive(fromDir int, from string, toDir int, to string) error {
-	return unix.RenameatxNp(fromDir, from, toDir, to, unix.RENAME_EXCL)
-}
-
 func renameExchange(dir int, a, b string) error {
 	return unix.RenameatxNp(dir, a, dir, b, unix.RENAME_SWAP)
 }

@@ -7,10 +7,6 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-func renameExclusive(fromDir int, from string, toDir int, to string) error {
-	return unix.Renameat2(fromDir, from, toDir, to, unix.RENAME_NOREPLACE)
-}
-
 func renameExchange(dir int, a, b string) error {
 	return unix.Renameat2(dir, a, dir, b, unix.RENAME_EXCHANGE)
 }

@@ -11,26 +11,45 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 )
 
-// recordAccess follows an account's writes, under its lock. It changes the
-// account's entry in the root's record as planned, and gives a root that has no record one.
+// makeRecord gives the root its access record before the first write to one of its
+// accounts. Where this user cannot make one, the accounts' own claims go on deciding.
+func (v *visit[T]) makeRecord() error {
+	if v.Account.Plain || !layout.IsAccount(func(name string) bool { return isFile(path.Join(v.path, name)) }) {
+		return nil
+	}
+	root := access.Locate(v.path).Root
+	made, _ := v.recordedRoots.LoadOrStore(root, sync.OnceValue(func() error {
+		return access.MakeRecord(context.Background(), root)
+	}))
+	if err := made.(func() error)(); !access.IsRefusal(err) {
+		return err
+	}
+	return nil
+}
+
+// recordAccess follows an account's writes, under its lock, and changes its entry as planned.
 func (v *visit[T]) recordAccess(done *plan.Plan) {
-	if v.DryRun || v.Account.Plain || len(done.Steps) == 0 && done.Access == nil {
+	if v.DryRun || done.Access == nil {
 		return
 	}
-	ctx, at := context.Background(), access.Locate(v.path) // An account in hand is finished, even after an interrupt.
-	if done.Access != nil {
-		// Until the root has a record, the account's own claim decides, and that has been written.
-		if err := at.Update(ctx, done.Access.Apply); err != nil && access.HasRecord(at.Root) {
-			done.Errors, done.Access = append(done.Errors, err), nil
-		}
+	at := access.Locate(v.path)
+	// An account in hand is finished, even after an interrupt.
+	err := at.Update(context.Background(), done.Access.Apply)
+	if err == nil {
 		return
 	}
-	if access.HasRecord(at.Root) || !layout.IsAccount(func(name string) bool { return isFile(path.Join(v.path, name)) }) {
-		return
+	done.Access = nil
+	if !access.IsRefusal(err) || access.HasRecord(at.Root) {
+		done.Errors = append(done.Errors, err)
 	}
-	once, _ := v.recordedRoots.LoadOrStore(at.Root, new(sync.Once))
-	// In a root that this user cannot write, the accounts' own claims go on deciding.
-	once.(*sync.Once).Do(func() { _ = access.MakeRecord(ctx, at.Root) })
+}
+
+// pruneAccess drops the entries of accounts that have left a root. One that stays is only
+// a grant that nobody claims, so a user who cannot remove it leaves it to one who can.
+func (t Targets) pruneAccess() {
+	if t.root != "" && !t.isSubset {
+		_ = access.Prune(t.root)
+	}
 }
 
 // accessChange shows a change of the root's record. It is for a plan that

@@ -114,6 +114,7 @@ func Run[T any](
 	}
 	if !opts.DryRun {
 		targets.removeStagingDirs(ctx)
+		targets.pruneAccess()
 	}
 	// With two readers for each core, none idles while one waits for the disk or the report.
 	readers := cmp.Or(opts.Jobs, 2*runtime.GOMAXPROCS(0))
@@ -190,7 +191,7 @@ type pass[T any] struct {
 	// does too, so it is locked first and planned only once.
 	writing atomic.Bool
 
-	recordedRoots sync.Map // of recordAccess
+	recordedRoots sync.Map // of makeRecord
 
 	group   account.SyncGroup
 	order   order[T]

@@ -22,6 +22,7 @@ type Targets struct {
 	names       []string          // in root, or absolute paths
 	aliases     map[string]string // from a link's name to the main name
 	stagingDirs []string
+	isSubset    bool // one of several runs over the root
 	selector    Selector
 	undecided   map[string]error // why the selector could not judge a name
 }
@@ -198,6 +199,7 @@ func (t Targets) mayBeAccount(name string) bool { return t.isAccount(name, true)
 // Subset returns the targets among these directories, with their second names.
 func (t Targets) Subset(dirs []string) Targets {
 	wanted := setOf(dirs)
+	t.isSubset = true
 	t.names = slices.DeleteFunc(slices.Clone(t.names), func(name string) bool { return !wanted[t.pathOf(t.mainName(name))] })
 	return t
 }

@@ -180,6 +180,10 @@ func (v *visit[T]) write() {
 		v.finish(*next)
 		return
 	}
+	if err := v.makeRecord(); err != nil {
+		v.fail(err)
+		return
+	}
 	if len(next.Errors) > 0 {
 		v.countFailure()
 	}

@@ -6,22 +6,26 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"path/filepath"
 	"runtime"
+
+	"golang.org/x/sys/unix"
 
 	"github.com/sitedesk/sitedesk-account/internal/account"
 	"github.com/sitedesk/sitedesk-account/internal/fileio"
 	"github.com/sitedesk/sitedesk-account/internal/fleet"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
+	"github.com/sitedesk/sitedesk-account/internal/state"
 )
 
 // GuardCopy is the step that keeps a copy of this program where hooks run it.
 // It comes before the accounts, since a hook without its program blocks every write.
 type GuardCopy struct {
 	Source  string // the program to copy
-	Replace bool   // also replace a copy that works; otherwise only restore one that does not
+	Replace bool   // also replace a copy that works; otherwise only one that does not, or differs from its record
 	// AllowOlder lets Replace put an older version in the place of a newer one.
 	AllowOlder bool
 	// Needs plans an account's hooks and reports whether they run the copy.
@@ -40,12 +44,24 @@ type Placed struct {
 // fails, so do the accounts whose hooks run the copy.
 func (g GuardCopy) Place(ctx context.Context, targets fleet.Targets, opts fleet.Options) *Placed {
 	p := &Placed{Host: NewHost(), changes: map[string]plan.Change{}, notes: map[string]string{}}
-	for root, dir := range g.firstToNeed(ctx, targets, opts) {
-		if sameProgram(g.Source, CopyIn(root)) {
-			p.Host.Expect(CopyIn(root), nil)
-			continue
+	open, newer := map[string]bool{}, map[string]bool{}
+	for _, root := range targets.Roots() {
+		path := CopyIn(root)
+		record, found := checkCopy(path)
+		switch {
+		case programFault(path) != "" || found == copySwapped:
+			open[root] = true
+		case g.Source == "":
+		case found == copyUnrecorded:
+			// A user who cannot record a digest goes on with the copy that is there.
+			open[root] = g.Replace && !sameProgram(g.Source, path) || unix.Access(filepath.Dir(path), unix.W_OK) == nil
+		case g.Replace && !sameProgram(g.Source, path):
+			open[root], newer[root] = true, !g.AllowOlder && record.isNewerThan(ctx, g.Source)
 		}
-		if !g.AllowOlder && g.isNewer(ctx, CopyIn(root)) {
+	}
+	maps.DeleteFunc(open, func(_ string, isOpen bool) bool { return !isOpen })
+	for root, dir := range g.firstToNeed(ctx, targets, opts, open) {
+		if newer[root] {
 			p.notes[dir] = "the guard's copy in the root is newer than this program and stays; hooks install would replace it"
 			continue
 		}
@@ -59,20 +75,22 @@ func (g GuardCopy) Place(ctx context.Context, targets fleet.Targets, opts fleet.
 	return p
 }
 
-// firstToNeed finds, by root, the first account that needs a copy to be written.
-// It reads no account if every copy is in order, and stops at the last that it finds.
-func (g GuardCopy) firstToNeed(ctx context.Context, targets fleet.Targets, opts fleet.Options) map[string]string {
-	host, open, first := NewHost(), map[string]bool{}, map[string]string{}
-	for _, root := range targets.Roots() {
-		if g.Replace && g.Source != "" || host.ProgramFault(CopyIn(root)) != "" || g.wasDowngraded(root) {
-			open[root] = true
-		}
-		if g.Source != "" {
-			host.Expect(CopyIn(root), nil)
-		}
-	}
+// firstToNeed finds, in each open root, the first account whose hooks run the copy.
+// It stops at the last that it finds.
+func (g GuardCopy) firstToNeed(
+	ctx context.Context,
+	targets fleet.Targets,
+	opts fleet.Options,
+	open map[string]bool,
+) map[string]string {
 	if len(open) == 0 {
 		return nil
+	}
+	host, first := NewHost(), map[string]string{}
+	if g.Source != "" {
+		for root := range open {
+			host.Expect(CopyIn(root), nil)
+		}
 	}
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
@@ -132,7 +150,7 @@ func AddChange(r *plan.Result, change plan.Change) (promoted bool) {
 }
 
 // Write makes the file at an absolute path a copy of the source, with the
-// directories above it. The change is nil if it is one already.
+// directories above it and its record. Both belong to whoever writes them. The change is nil if it is one already.
 func (g GuardCopy) Write(ctx context.Context, path string, dryRun bool) (*plan.Change, error) {
 	change := &plan.Change{Path: path, Op: plan.Create, Why: []string{"guard-program"}}
 	if exists(path) {
@@ -152,9 +170,19 @@ func (g GuardCopy) Write(ctx context.Context, path string, dryRun bool) (*plan.C
 		}
 		name = rest + name
 	}
-	opts := fleet.Options{Write: fleet.Write{DryRun: dryRun}, AnyDir: true, Account: account.Options{Plain: true, Limit: MaxProgram}}
+	name = filepath.Join(".", name)
+	record := state.Marshal(recordOf(ctx, g.Source, program))
+	opts := fleet.Options{
+		Write: fleet.Write{DryRun: dryRun}, AnyDir: true,
+		Account: account.Options{Plain: true, OwnFiles: true, Limit: MaxProgram},
+	}
 	result, _ := fleet.One(ctx, dir, opts, fleet.Plain(func(d *plan.Draft) {
-		d.Fail(d.Write(plan.Put{Path: filepath.Join(".", name), Data: program, Mode: 0o755, Why: change.Why[0]}))
+		if err := d.Write(plan.Put{Path: name, Data: program, Mode: 0o755, Why: change.Why[0]}); err != nil {
+			d.Fail(err)
+			return
+		}
+		recordName := filepath.Join(filepath.Dir(name), copyRecordName)
+		d.Fail(d.Write(plan.Put{Path: recordName, Data: record, Mode: plan.FileMode, Why: change.Why[0], Phase: plan.Late}))
 	}))
 	switch result.Outcome {
 	case plan.Failed:
@@ -165,6 +193,7 @@ func (g GuardCopy) Write(ctx context.Context, path string, dryRun bool) (*plan.C
 	return nil, nil
 }
 
+// MaxProgram is the size of the largest program that is copied.
 const MaxProgram = 1 << 28
 
 // readProgram gives the bytes of source.

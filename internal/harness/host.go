@@ -19,13 +19,15 @@ import (
 // and the settings of the user and the machine. It reads each once, so it serves
 // one run. It is safe for concurrent use, but for Expect.
 type Host struct {
-	copies      map[string]error // see Expect
-	faults      sync.Map         // of ProgramFault
-	claude      func() *claudeMachine
-	userClaude  func() []Row // the rows of the user's own hooks
-	sandboxes   sync.Map     // of userSandbox
-	oldPrograms sync.Map     // of predatesSandbox
-	kernel      func() sandbox.Kernel
+	copies       map[string]error // see Expect
+	faults       sync.Map         // of ProgramFault
+	claude       func() *claudeMachine
+	userClaude   func() []Row // the rows of the user's own hooks
+	sandboxes    sync.Map     // of userSandbox
+	swapped      sync.Map     // of isSwapped
+	checksCopies bool
+	installed    func() []Row // of readInstalled
+	kernel       func() sandbox.Kernel
 }
 
 // NewHost returns the Host of the user who runs this.
@@ -36,6 +38,7 @@ func NewHost() *Host {
 		kernel: sync.OnceValue(sandbox.ProbeKernel),
 	}
 	host.userClaude = sync.OnceValue(func() []Row { return host.UserStatus(Claude) })
+	host.installed = sync.OnceValue(host.readInstalled)
 	return host
 }
 

@@ -64,7 +64,7 @@ func readAccountHooks(host *Host, d *plan.Draft, harnesses []Harness) accountHoo
 
 // Status writes nothing. With an error, the report has what could still be read.
 func Status(ctx context.Context, s Scope) (report Report, err error) {
-	host := NewHost()
+	host := NewHost().CheckCopies()
 	report.Sandbox, report.Limits = []AccountSandbox{}, []HookLimit{}
 	_, forUser := s.split()
 	users, lastRan := map[Harness][]Row{}, map[Harness]time.Time{}

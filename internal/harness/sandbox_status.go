@@ -1,8 +1,6 @@
 package harness
 
 import (
-	"bufio"
-	"bytes"
 	"cmp"
 	"os"
 	"path"
@@ -248,8 +246,6 @@ func (host *Host) shellFault(
 		return "the shell " + name + " is not executable" + blocked
 	case host.ProgramFault(shell.Program) != "":
 		return host.ProgramFault(shell.Program) + blocked
-	case host.predatesSandbox(shell.Program):
-		return "the program " + shell.Program + " is from a version without the sandbox, so every command fails"
 	case h == OpenCode: // the plugin sets it
 		return ""
 	case !value.Exists():
@@ -261,32 +257,6 @@ func (host *Host) shellFault(
 		return "no " + beforeEvent + " entry matches " + readTools + ", so those tools can read other accounts"
 	}
 	return ""
-}
-
-// predatesSandbox reports a compiled program that does not hold the shell's name, as every later build does.
-func (host *Host) predatesSandbox(program string) bool {
-	if _, placed := host.copies[program]; placed {
-		return false
-	}
-	check, _ := host.oldPrograms.LoadOrStore(program, sync.OnceValue(func() bool {
-		f, err := os.Open(program)
-		if err != nil {
-			return false
-		}
-		defer f.Close()
-		in := bufio.NewReaderSize(f, 256<<10)
-		if magic, _ := in.Peek(4); string(magic) != "\x7fELF" {
-			return false
-		}
-		for {
-			window, err := in.Peek(in.Size())
-			if found := bytes.Contains(window, []byte(sandbox.ShellName)); found || err != nil {
-				return !found
-			}
-			_, _ = in.Discard(len(window) - len(sandbox.ShellName)) // it has been read
-		}
-	}))
-	return check.(func() bool)()
 }
 
 // reportSandbox notes what keeps Claude Code's sandbox from working and cannot be repaired.

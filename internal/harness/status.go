@@ -58,6 +58,9 @@ func (host *Host) programRows(h Harness, program, cure string) []Row {
 	if fault := host.ProgramFault(program); fault != "" {
 		return allRows(h, NotInstalled, fault+", so every write is blocked; "+cure)
 	}
+	if host.isSwapped(program) {
+		return allRows(h, NotInstalled, "the program "+program+" is not the one that was installed; "+cure)
+	}
 	return allRows(h, Enforced, "")
 }
 

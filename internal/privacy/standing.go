@@ -75,8 +75,8 @@ func (s *standing) writeClaim(d *plan.Draft) error {
 }
 
 func (s *standing) writeEntry(d *plan.Draft, required bool) error {
-	// A run that changes nothing else does not make the record.
-	if s.recorded == s.stored || !s.hasRecord && len(d.Steps) == 0 {
+	// A run that finds an older root in order writes nothing, and so makes no record.
+	if s.recorded == s.stored || !s.hasRecord && len(d.Steps) == 0 && !s.claimed.Private {
 		return nil
 	}
 	if s.at.Writable() {

@@ -49,8 +49,8 @@ type Report struct {
 	Withheld    []string       `json:"withheld"`    // names in the store that have no line
 	Findings    []plan.Finding `json:"findings"`    // each a reconcile.Finding
 	Fenced      bool           `json:"fenced"`      // its deny fence has rows
-	// Guard is "enforced" if Claude Code would run the hooks, and else what
-	// hooks status says. GuardDetail then gives the cause and the cure.
+	// Guard is "enforced" if Claude Code and every other harness that the user has
+	// would run the hooks, and else what hooks status says. GuardDetail then gives the cause and the cure.
 	Guard       string  `json:"guard"`
 	GuardDetail string  `json:"guardDetail,omitempty"`
 	Sandbox     Sandbox `json:"sandbox"`
@@ -112,7 +112,7 @@ func each(ctx context.Context, root string, opts Options, report func(Report)) e
 }
 
 func (o Options) prepare() (fleet.Options, fleet.Planner[Report]) {
-	from, releases, host := templates.OrDefaults(o.Platform), reconcile.NewPlanners(o.Platform), harness.NewHost()
+	from, releases, host := templates.OrDefaults(o.Platform), reconcile.NewPlanners(o.Platform), harness.NewHost().CheckCopies()
 	run := fleet.Options{Write: fleet.ReadOnly, Jobs: o.Jobs, Progress: o.Progress, Account: account.Options{Platform: from.Dir()}}
 	machine := newMachine()
 	return run, func(d *plan.Draft) Report {
@@ -140,7 +140,7 @@ func (o Options) prepare() (fleet.Options, fleet.Planner[Report]) {
 		r.readProfile(d, cmp.Or(own, releases.Named))
 		r.readPrivacy(d, machine)
 		settings.Inspect(d)
-		guard := harness.Overall(host.Status(d))
+		guard := host.Guarded(d)
 		r.Guard, r.GuardDetail = string(guard.State), guard.Detail
 		r.Sandbox = host.InspectSandbox(d)
 		if guard.State != harness.Enforced {
