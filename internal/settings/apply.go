@@ -30,6 +30,15 @@ func (f Files) Apply(proposed File, confirmed []string) (r Replacement, err erro
 		return r, err
 	}
 	edits := c.edits(before.Root, after.Root)
+	// This is what a command prints that has failed. A file of comments may be saved again.
+	if after.Empty && (len(edits) > 0 || strings.TrimSpace(after.Source) == "") {
+		return r, &text.Error{
+			File:  proposed.Name,
+			Cause: "it is empty, so nothing was saved",
+			Cure:  "check the command that made it; to return every setting to its default, give {}",
+			Code:  text.CodeInvalidFile,
+		}
+	}
 	r.Keys = sortedKeys(edits)
 	r.Subject = strings.Join(r.Keys, ", ")
 	r.Unconfirmed = slices.DeleteFunc(guardedKeys(edits), func(key string) bool { return slices.Contains(confirmed, key) })

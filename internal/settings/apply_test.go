@@ -12,7 +12,12 @@ func TestApply(t *testing.T) {
 		from, to, confirmed, unconfirmed string
 		code                             text.ErrorCode
 	}{
-		{from: "ui: {tone: x}", to: ""},
+		{from: "ui: {tone: x}", to: "{}"},
+		{from: "ui: {tone: x}", to: "", code: text.CodeInvalidFile},
+		{from: "ui: {tone: x}", to: "null\n", code: text.CodeInvalidFile},
+		{from: "ui: {tone: x}", to: "---\n# made by a page\n", code: text.CodeInvalidFile},
+		{to: "\ufeff \r\n", code: text.CodeInvalidFile},
+		{from: "# none is set\n", to: "# none is set yet\n"},
 		{to: "\ufeffui: {tone: x, track: true}\r\nspend: {cap: ''}"},
 		{to: "spend: {cap: 9}\nz: 1", confirmed: "z spend ui.lock", unconfirmed: "spend.cap", code: text.CodeGuarded},
 		{to: "spend: {cap: 9}\nz: 1", confirmed: "z spend.cap"},

@@ -16,10 +16,13 @@ type ClassChange struct {
 func ClassChanges(older, newer string) (changes []ClassChange) {
 	before, _ := File{Raw: older}.contract()
 	after, _ := File{Raw: newer}.contract()
-	keys := slices.AppendSeq(slices.Collect(maps.Keys(before.first)), maps.Keys(after.first))
+	var keys []string
+	for _, rows := range []map[string]*row{before.first, before.unclear, after.first, after.unclear} {
+		keys = slices.AppendSeq(keys, maps.Keys(rows))
+	}
 	slices.Sort(keys)
 	for _, key := range slices.Compact(keys) {
-		if from, to := classOf(before.nearest(key)), classOf(after.nearest(key)); from != to {
+		if from, to := classOf(before.inForce(key)), classOf(after.inForce(key)); from != to {
 			changes = append(changes, ClassChange{key, from, to})
 		}
 	}

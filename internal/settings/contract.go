@@ -64,6 +64,7 @@ type contract struct {
 	first         map[string]*row // the row that counts for each key
 	below         map[string]*row // the strictest row under each ancestor
 	malformedRows []*row          // rows of a key table that are no key rows, such as one with class **C**
+	unclear       map[string]*row // a stand-in of class C for each key with a row whose class cannot be read
 	counts        []count
 	longest       int // key, in bytes
 }
@@ -74,12 +75,11 @@ const maxSegments = 100
 // parseContract reads decoded text. Anything that would hide rows is an error, since a
 // hidden C row could leave its key to an A ancestor.
 func parseContract(src string) (*contract, error) {
-	c := &contract{src: src, first: map[string]*row{}, below: map[string]*row{}}
+	c := &contract{src: src, first: map[string]*row{}, below: map[string]*row{}, unclear: map[string]*row{}}
 	comment := 0 // the line of an open HTML comment
 	var table []count
 	var heading string
-	var malformedRows []*row // of the current table
-	isKeyTable := false
+	var current keyTable
 	sc := markdown.Scan(src)
 	for sc.Next() {
 		if sc.Kind != markdown.Prose {
@@ -99,7 +99,8 @@ func parseContract(src string) (*contract, error) {
 		}
 		cells := markdown.Cells(sc.Text)
 		if len(cells) < 2 {
-			malformedRows, isKeyTable = nil, false
+			c.addMalformed(current)
+			current = keyTable{}
 			if !text.Blank(sc.Text) {
 				table = nil
 			}
@@ -107,7 +108,7 @@ func parseContract(src string) (*contract, error) {
 				heading = sc.Text
 			}
 		} else if r := keyRow(sc.Line, cells); r != nil {
-			r.heading, isKeyTable = heading, isKeyTable || r.class.valid()
+			r.heading, current.classesKeys = heading, current.classesKeys || r.class.valid()
 			c.add(r)
 		} else if n, ok := countRow(sc.Line, cells); ok {
 			// Any table may have a total; ours follows the classes' counts.
@@ -119,27 +120,85 @@ func parseContract(src string) (*contract, error) {
 				table = nil
 			}
 		} else if strings.Trim(cells[0].Text, ":-") == "" {
-			table, malformedRows = nil, nil // a rule: the line above was a header
-		} else if strings.Contains(cells[0].Text, "`") || Class(cells[1].Text).valid() {
-			key := strings.Trim(cells[0].Text, "`*")
-			malformedRows = append(malformedRows, &row{Line: sc.Line, key: key, class: Class(cells[1].Text)})
-		}
-		if isKeyTable {
-			c.malformedRows, malformedRows = append(c.malformedRows, malformedRows...), nil
+			table = nil
+			current.endHeader()
+		} else {
+			current.note(sc.Line, cells)
 		}
 	}
+	c.addMalformed(current)
 	if comment > 0 {
 		return nil, &text.Error{Line: comment, Cause: "the comment that opens here is never closed", Cure: "end it with -->"}
 	}
 	return c, sc.Err()
 }
 
-func (c *contract) add(r *row) {
-	c.rows = append(c.rows, r)
-	if !r.class.valid() || c.first[r.key] != nil {
+// keyTable is the table that is being read. Only one that classes keys can have malformed rows.
+type keyTable struct {
+	classesKeys bool // it has a key row, a column "Class", or a class in emphasis
+	hasHeader   bool
+	secondCell  string // of the last line
+	suspects    []*row // they may be meant as key rows
+}
+
+// note takes a line that is neither a key row, a count nor a rule.
+func (t *keyTable) note(line markdown.Line, cells []markdown.Cell) {
+	t.secondCell = strings.Trim(cells[1].Text, "*_")
+	if strings.Contains(cells[0].Text, "`") || Class(cells[1].Text).valid() {
+		key := strings.Trim(cells[0].Text, "`*")
+		t.suspects = append(t.suspects, &row{Line: line, key: key, class: Class(cells[1].Text), cells: cells})
+		t.classesKeys = t.classesKeys || cells[0].Text[0] == '`' && Class(t.secondCell).valid()
+	}
+}
+
+// endHeader takes a rule, which shows that the line above it was a header.
+func (t *keyTable) endHeader() {
+	if n := len(t.suspects); n > 0 && !t.hasHeader {
+		t.suspects = t.suspects[:n-1]
+	}
+	t.hasHeader, t.classesKeys = true, t.classesKeys || strings.EqualFold(t.secondCell, "class")
+}
+
+// addMalformed ends a table. A row that stands alone, as one appended to the file does, counts too.
+func (c *contract) addMalformed(t keyTable) {
+	for _, r := range t.suspects {
+		standsAlone := !t.hasHeader && len(r.cells) > 2 && strings.HasPrefix(text.Trim(r.Text), "|")
+		if !t.classesKeys && !standsAlone {
+			continue
+		}
+		c.malformedRows = append(c.malformedRows, r)
+		c.guardUnclear(r.key, r.No)
+		// The cell may have more than the key, or several.
+		for i, part := range strings.Split(r.cells[0].Text, "`") {
+			if i%2 == 1 {
+				c.guardUnclear(text.Trim(part), r.No)
+			}
+		}
+	}
+}
+
+// guardUnclear closes a key whose row cannot be read, since that row may have been meant to.
+func (c *contract) guardUnclear(key string, line int) {
+	if key == "" || c.unclear[key] != nil {
 		return
 	}
-	c.first[r.key] = r
+	reason := "its row, on line " + strconv.Itoa(line) + " of the contract, has no class that can be read"
+	c.unclear[key] = &row{key: key, class: guarded, reason: reason}
+	c.index(c.unclear[key])
+}
+
+func (c *contract) add(r *row) {
+	c.rows = append(c.rows, r)
+	if !r.class.valid() {
+		c.guardUnclear(r.key, r.No)
+	} else if c.first[r.key] == nil {
+		c.first[r.key] = r
+		c.index(r)
+	}
+}
+
+// index notes a row under each of its ancestors.
+func (c *contract) index(r *row) {
 	c.longest = max(c.longest, len(r.key))
 	for i, dots := 0, 0; i < len(r.key) && dots < maxSegments; i++ {
 		if r.key[i] != '.' {
@@ -208,11 +267,18 @@ func (c *contract) tally() map[Class]int {
 	return n
 }
 
-// nearest is the row of a dotted key, else of its nearest classified ancestor, else nil.
-func (c *contract) nearest(key string) *row {
+// nearest is the valid row of a dotted key, else of its nearest classified ancestor, else nil.
+func (c *contract) nearest(key string) *row { return c.lookUp(key, c.first) }
+
+// inForce is nearest, but that a row which cannot be read guards its key.
+func (c *contract) inForce(key string) *row { return c.lookUp(key, c.unclear, c.first) }
+
+func (c *contract) lookUp(key string, tables ...map[string]*row) *row {
 	for {
-		if len(key) <= c.longest && c.first[key] != nil {
-			return c.first[key]
+		for _, rows := range tables {
+			if len(key) <= c.longest && rows[key] != nil {
+				return rows[key]
+			}
 		}
 		i := strings.LastIndexByte(key, '.')
 		if i < 0 {
@@ -227,13 +293,13 @@ func (c *contract) nearest(key string) *row {
 // A YAML key with a dot in it is one name to most readers and a path to some,
 // so it gets the stricter of both readings. Some readers merge even a quoted "<<".
 func (c *contract) governing(path []string) *row {
-	r := c.nearest(join(path))
+	r := c.inForce(join(path))
 	for i, name := range path {
 		if name == "<<" {
 			return nil
 		}
 		if strings.Contains(name, ".") {
-			r = stricter(r, c.nearest(join(path[:i])))
+			r = stricter(r, c.inForce(join(path[:i])))
 		}
 	}
 	return r

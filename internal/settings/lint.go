@@ -97,7 +97,7 @@ func (l *linter) rows(c *contract) {
 	seen := map[string]int{}
 	for _, r := range c.rows {
 		if !r.class.valid() {
-			l.report(badClass, l.Contract, r.No, nil, "`%s` has class %+q, which classifies nothing; use A, B or C", r.key, r.class)
+			l.report(badClass, l.Contract, r.No, nil, "`%s` has class %+q, so it is guarded; use A, B or C", r.key, r.class)
 		}
 		if first := seen[r.key]; first > 0 {
 			l.report(duplicateKey, l.Contract, r.No, nil, "`%s` already has a row, on line %d; keep one", r.key, first)
@@ -111,7 +111,7 @@ func (l *linter) rows(c *contract) {
 			l.Contract,
 			r.No,
 			nil,
-			"this row classifies nothing; start it with a key in backticks and a bare A, B or C, as in | `%s` | C |",
+			"this row cannot be read, so its key is guarded; start it with a key in backticks and a bare A, B or C, as in | `%s` | C |",
 			r.key,
 		)
 	}

@@ -71,7 +71,40 @@ func TestLintReportsEveryDefect(t *testing.T) {
 	}
 }
 
-// Such a row leaves its key to an ancestor, which may be open.
+func TestRowThatCannotBeReadGuardsItsKey(t *testing.T) {
+	const open = "| Key | Who |\n|---|---|\n| `ui` | A |\n"
+	for more, want := range map[string]Class{
+		"| `ui.hook` | c |":                                  guarded,
+		"| `ui.hook` | **C** |":                              guarded,
+		"| `ui.hook` | CC |":                                 guarded,
+		"| `ui.hook` | |":                                    guarded,
+		"| `ui.hook` | \u0421 |":                             guarded,
+		"| ui.hook | C |":                                    guarded,
+		"| `ui.bar`, `ui.hook` | C |":                        guarded,
+		"| `ui.hook` | c |\n| `ui.hook` | A |":               guarded,
+		"\n| `ui.hook` | guarded | why |":                    guarded,
+		"\n| Key | Class |\n|--|--|\n| `ui.hook` | C? |":     guarded,
+		"\n| Key | Who |\n|--|--|\n| `ui.hook` | _C_ |":      guarded,
+		"\n| Key | Example |\n|--|--|\n| `ui.hook` | true |": preference,
+		"\n`ui.hook` | `ui.bar` are alike":                   preference,
+		"| `ui.hooks` | c |":                                 preference,
+	} {
+		c, err := parseContract(open + more)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, path := range [][]string{{"ui", "hook"}, {"ui", "hook", "program"}} {
+			if got := classOf(c.governing(path)); got != want {
+				t.Errorf("%q: %v has class %s, want %s", more, path, got, want)
+			}
+		}
+		// A value in the group's place would hide the key's default.
+		if hides := c.below["ui"]; want == guarded && (hides == nil || hides.class != guarded) {
+			t.Errorf("%q: the group may be replaced", more)
+		}
+	}
+}
+
 func TestLintReportsRowsThatOnlyLookLikeKeyRows(t *testing.T) {
 	contract := "| `x` | a prose table |\n\n| `Key` | Class |\n|---|---|\n| `ui.a` | **C** |\n| `ui` | A |\n| **Section** | |\n| ui.b | C |\n| `ui.c` | |\n| `d` | C, guarded |\n"
 	var got []string

@@ -159,12 +159,20 @@ test("a held lock ends in the lock's own error, or in the timeout", { skip: proc
   const holder = spawn("flock", [account, "sh", "-c", "echo held; cat"]);
   t.after(() => holder.stdin.end());
   await once(holder.stdout, "data");
-  const locked = await failure(disable(account, "copywriter", { lockTimeout: 20 }));
+  const locked = await failure(enable(account, "copywriter", { lockTimeout: 20 }));
   assert.match(locked.message, /lock after 20ms/);
   assert.equal(locked.code, "locked");
   const late = await failure(disable(account, "copywriter", { lockTimeout: 60_000, timeout: 300 }));
   assert.deepEqual([late.code, late.timedOut, late.message], ["timeout", true, "sitedesk-account disable: stopped after 300 ms"]);
   assert.ok(fs.existsSync(`${account}/specialists/agents/copywriter.md`));
+});
+
+test("a result may be longer than a string can be", async () => {
+  const account = { account: 'a"],{:\\', diff: "é" + "x".repeat(55_000), changes: [] };
+  fs.writeFileSync("account.json", JSON.stringify(account));
+  const binary = script(`printf '{"accounts":['; yes "$(cat account.json)," | head -n 9999; cat account.json; echo '],"run":"r"}'`);
+  const report = await reconcileAll("x", { binary, timeout: 300_000 });
+  assert.deepEqual([report.accounts.length, report.accounts[0], report.accounts[9999], report.run], [10_000, account, account, "r"]);
 });
 
 test("a program that ignores SIGTERM is killed", async () => {

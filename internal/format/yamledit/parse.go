@@ -26,6 +26,7 @@ const (
 type Doc struct {
 	Source string
 	Root   *Value // an empty map for a file with no content
+	Empty  bool   // it has nothing but comments, or a null, where the map would be
 
 	// Duplicates has an error for each key that a map repeats; Root has the
 	// first of each. Readers disagree on such a file, so most callers refuse it.
@@ -42,7 +43,7 @@ func Parse(src string) (*Doc, error) {
 	case err != nil:
 		return nil, err
 	case d.Root.Kind == Null:
-		d.Root = NewMap(nil)
+		d.Root, d.Empty = NewMap(nil), true
 	case d.Root.Kind != Map:
 		return nil, &text.Error{Line: d.top.Line, Cause: "the top level is not a map", Cure: "write it as `key: value` lines"}
 	}

@@ -1,6 +1,7 @@
-import { execFile } from "node:child_process";
+import { spawn } from "node:child_process";
 import { binaryPath } from "./binary";
 import type { ErrorCode } from "./generated";
+import { lines, parseJson } from "./output";
 
 /** What every call takes. */
 export interface CallOptions {
@@ -47,6 +48,8 @@ const defaultTimeout = 10_000;
 /** After SIGTERM the command finishes the accounts in hand and reports. It gets this long. */
 const grace = 1_000;
 const longestTimeout = 2 ** 31 - 1 - grace;
+/** How much of the log's end an error keeps, in bytes. The `log` option gets all of it. */
+const longestLog = 256 << 20;
 
 /** One run of the binary. */
 export interface Invocation {
@@ -71,17 +74,28 @@ export function call<T>(invocation: Invocation, options: CallOptions): Promise<T
     }
     operands.forEach((operand) => required(command.join(" "), operand));
     const args = [...command, "--json", ...flagArguments(flags), "--", ...operands, ...(value === undefined ? [] : [value])];
-    const limits = { timeout: timeout + grace, killSignal: "SIGKILL", maxBuffer: 256 << 20 } as const;
+    const child = spawn(binary, args);
+    const out: Buffer[] = [];
+    const logged: Buffer[] = [];
     let timedOut = false;
-    const child = execFile(binary, args, limits, (error, stdout, stderr) => {
-      clearTimeout(timer);
+    let notStarted: Error | undefined;
+    child.on("error", (error) => (notStarted ??= error));
+    child.stdout?.on("data", (chunk: Buffer) => out.push(chunk));
+    child.stderr?.on("data", (chunk: Buffer) => logged.push(chunk));
+    child.on("close", (status, signal) => {
+      timers.forEach(clearTimeout);
+      let result: Failure | undefined;
+      let stderr: string;
       try {
-        if (log) stderr.split("\n").filter(Boolean).forEach((line) => log(line));
+        const whole = Buffer.concat(logged.splice(0));
+        if (log) for (const line of lines(whole)) log(line);
+        stderr = whole.subarray(-longestLog).toString();
+        result = parse(Buffer.concat(out.splice(0))) as Failure | undefined;
       } catch (thrown) {
         return reject(thrown);
       }
-      const result = parse(stdout) as Failure | undefined;
-      const exitCode = !error ? 0 : typeof error.code === "number" ? error.code : null;
+      const exitCode = notStarted ? null : status;
+      const error = notStarted ?? exitError(status, signal);
       if (result !== undefined && (exitCode === 0 || (exitCode === found && !result?.error))) return resolve(result as T);
       // The first failed account says more than the count in the error of the whole call.
       const account = (result?.accounts ?? result?.failures)?.find((account) => account.error);
@@ -92,7 +106,13 @@ export function call<T>(invocation: Invocation, options: CallOptions): Promise<T
       const message = `sitedesk-account ${command.join(" ")}: ${reason}`;
       reject(new SitedeskError(message, { code, exitCode, timedOut, stderr, result }, error ? { cause: error } : {}));
     });
-    const timer = setTimeout(() => (timedOut = child.kill("SIGTERM")), timeout);
+    const kill = () => {
+      child.kill("SIGKILL");
+      // A program that the command started may still hold the pipes.
+      child.stdout?.destroy();
+      child.stderr?.destroy();
+    };
+    const timers = [setTimeout(() => (timedOut = child.kill("SIGTERM")), timeout), setTimeout(kill, timeout + grace)];
     // A command that ends without reading its input has an error of its own to give.
     child.stdin?.on("error", () => {}).end(input);
   });
@@ -112,9 +132,14 @@ function flagArguments(flags: Flags): string[] {
   );
 }
 
-function parse(stdout: string): unknown {
+function exitError(code: number | null, signal: string | null): Error | undefined {
+  if (code === 0) return undefined;
+  return Object.assign(new Error(`it ended with ${signal ?? `exit code ${code}`}`), { code, signal });
+}
+
+function parse(stdout: Buffer): unknown {
   try {
-    return JSON.parse(stdout);
+    return parseJson(stdout);
   } catch {
     return undefined;
   }
