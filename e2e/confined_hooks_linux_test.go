@@ -43,6 +43,7 @@ func TestDenialsAreExplained(t *testing.T) {
 	t.Parallel()
 	c := newConfined(t, "/var/tmp", 0)
 	c.write(acme+"/old-stray.txt", "")
+	c.write("home/x", "")
 	c.write(acme+"/output/plain.sh", "")
 	if got := c.told(acme, "touch stray"); got != "" {
 		t.Errorf("with the sandbox off, the hook said %q", got)
@@ -65,7 +66,10 @@ func TestDenialsAreExplained(t *testing.T) {
 		`git config user.name x`:                                      ".git/config account-machinery",
 		`sed -i s/o/n/ AGENTS.md`:                                     ". read-only",
 		`rm AGENTS.md`:                                                "AGENTS.md read-only",
-		`touch ~/x`:                                                   c.path("home/x") + " read-only",
+		`echo >> $SITEDESK_USER_HOME/x`:                               c.path("home/x") + " read-only",
+		`cat $SITEDESK_USER_HOME/.keep`:                               c.path("home/.keep") + " hidden",
+		`touch ../../note`:                                            c.path("note") + " hidden",
+		`echo > secrets/k; rm secrets/k`:                              "secrets/k account-machinery",
 		`cat ../other/secrets/key`:                                    "../other/secrets/key other-account",
 		`touch ../.sitedesk/x`:                                        "../.sitedesk/x other-account",
 		`output/plain.sh`:                                             "",

@@ -70,6 +70,11 @@ func TestDebInstallsOffAndKeepsItsSettings(t *testing.T) {
 	if isEnabled() {
 		t.Error("installing enabled the timer")
 	}
+	const profile = "system/etc/apparmor.d/usr.bin." + program
+	if _, err := os.Stat(u.path(profile)); err == nil {
+		t.Error("a profile was installed for an AppArmor that cannot read it")
+	}
+	u.write("system/etc/apparmor.d/abi/4.0", "")
 	need(t, "systemctl")
 	u.run("systemctl", "--root", u.path("system"), "enable", program+".timer")
 	u.write(settings, "SITEDESK_ROOT=/srv/accounts\n")
@@ -77,7 +82,11 @@ func TestDebInstallsOffAndKeepsItsSettings(t *testing.T) {
 	if !isEnabled() {
 		t.Error("upgrading disabled the timer")
 	}
+	contains(t, read(t, u.path(profile)), "/usr/bin/"+program+" flags=(unconfined)", "userns,")
 	dpkg("--remove", program)
+	if _, err := os.Stat(u.path(profile)); err == nil {
+		t.Error("removing left the AppArmor profile")
+	}
 	if isEnabled() {
 		t.Error("removing left the timer enabled")
 	}

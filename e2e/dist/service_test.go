@@ -118,6 +118,12 @@ func TestServiceHasThePowerToKeepOwnersAndModes(t *testing.T) {
 	}
 }
 
+// Without the call, each pass would report every sandbox as blocked.
+func TestServiceMayAskForLandlock(t *testing.T) {
+	u := newDebUser(t)
+	contains(t, assignments(read(u, u.path(service)))["SystemCallFilter"], " landlock_create_ruleset")
+}
+
 func TestSystemdAcceptsTheUnits(t *testing.T) {
 	u := newDebUser(t)
 	need(t, "systemd-analyze")

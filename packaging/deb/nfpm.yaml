@@ -33,6 +33,9 @@ contents:
     dst: /etc/default/sitedesk-account
     type: config|noreplace
     file_info: {mode: 0o644}
+  - src: packaging/deb/apparmor
+    dst: /usr/share/sitedesk-account/apparmor
+    file_info: {mode: 0o644}
   - src: docs/*.md
     dst: /usr/share/doc/sitedesk-account/
     file_info: {mode: 0o644}
