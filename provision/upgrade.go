@@ -34,6 +34,9 @@ func Upgrade(ctx context.Context, dir string, opts Options) (reconcile.Summary, 
 		return reconcile.Summary{}, err
 	}
 	u := &rollout{run: r, targets: targets, at: r.releases.Root(targets.Root()), summary: plan.Summary{Run: r.fleet.RunID}}
+	if _, err := u.at.WithContents(r.merging.Platform); err != nil {
+		return reconcile.Summary{}, err
+	}
 	if opts.Batches != "" {
 		u.MaxFailures = cmp.Or(u.MaxFailures, new(0))
 		if u.sizes, err = ParseBatches(opts.Batches); err != nil {

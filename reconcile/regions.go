@@ -9,6 +9,7 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/layout"
 	"github.com/sitedesk/sitedesk-account/internal/release"
+	"github.com/sitedesk/sitedesk-account/templates"
 )
 
 var pluginRegions = [...]schema.RegionKind{schema.OwnedDirs, schema.DeclaredFiles}
@@ -82,10 +83,12 @@ func keepRows(want *schema.Listings, doc *schema.Doc, keep func(plugin string) b
 // pluginListings lists the names of the account's plugins.
 func (p *Planner) pluginListings(profile *profile) (listings schema.Listings) {
 	var dirs, files []schema.Entry
-	for _, plugin := range p.platform.Plugins() {
-		if plugin.Always || (profile != nil && (profile.allPlugins || slices.Contains(profile.plugins, plugin.Name))) {
-			dirs, files = append(dirs, plugin.Dirs...), append(files, plugin.Files...)
-		}
+	var choice templates.PluginChoice
+	if profile != nil {
+		choice = templates.PluginChoice{Listed: profile.plugins, All: profile.allPlugins}
+	}
+	for _, plugin := range p.platform.EnabledPlugins(choice) {
+		dirs, files = append(dirs, plugin.Dirs...), append(files, plugin.Files...)
 	}
 	listings[schema.OwnedDirs] = schema.NewListing(schema.OwnedDirs, dirs)
 	listings[schema.DeclaredFiles] = schema.NewListing(schema.DeclaredFiles, files)

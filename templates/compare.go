@@ -1,7 +1,6 @@
 package templates
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -15,7 +14,8 @@ import (
 
 // Difference is one thing that changes for agents from one platform to another.
 type Difference struct {
-	// Subject is a fence's name, or owned-dir, declared-file, plugin, specialist, tools or class.
+	// Subject is a fence's name, or owned-dir, declared-file, plugin, specialist or class; a key of a frontmatter,
+	// such as tools; or a part of a plugin, such as skill, hook, mcp-server or deny-rule.
 	Subject string `json:"subject"`
 	Name    string `json:"name"`
 	Change  Change `json:"change"`
@@ -57,11 +57,14 @@ func Compare(older, newer *Platform) []Difference {
 	})
 	compare("owned-dir", claims(func(p Plugin) []schema.Entry { return p.Dirs }), added)
 	compare("declared-file", claims(func(p Plugin) []schema.Entry { return p.Files }), removed)
-	compare("plugin", (*Platform).pluginModes, func(d Difference) bool { return d.Change == Changed && d.To == "always" })
+	compare("plugin", (*Platform).pluginModes, func(d Difference) bool {
+		return d.Change == Changed && (d.To == "always" || older.restricts(d.Name))
+	})
 	for _, c := range settings.ClassChanges(older.texts.Settings.Contract, newer.texts.Settings.Contract) {
 		all = append(all, Difference{"class", c.Key, Changed, string(c.From), string(c.To), c.To < c.From})
 	}
 	all = append(all, compareSpecialists(older, newer)...)
+	all = append(all, comparePlugins(older, newer)...)
 	rank := map[bool]int{false: 1}
 	slices.SortStableFunc(all, func(a, b Difference) int { return rank[a.Loosens] - rank[b.Loosens] })
 	return all
@@ -133,35 +136,19 @@ func compareSpecialists(older, newer *Platform) (found []Difference) {
 	}
 	for _, d := range differences(before, newer.texts.Specialists) {
 		found = append(found, Difference{Subject: "specialist", Name: d.Name, Change: d.Change})
-		if from, to := toolsOf(d.From), toolsOf(d.To); d.Change == Changed && !slices.Equal(from, to) {
-			gains := from != nil &&
-				(to == nil || slices.ContainsFunc(to, func(tool string) bool { return !slices.Contains(from, tool) }))
-			found = append(
-				found,
-				Difference{
-					"tools",
-					d.Name,
-					Changed,
-					cmp.Or(strings.Join(from, ", "), "all"),
-					cmp.Or(strings.Join(to, ", "), "all"),
-					gains,
-				},
-			)
+		switch d.Change {
+		case Added:
+			found = append(found, compareFrontmatter(d.Name, nil, frontmatterOf(d.To))...)
+		case Changed:
+			found = append(found, compareFrontmatter(d.Name, new(frontmatterOf(d.From)), frontmatterOf(d.To))...)
 		}
 	}
 	return found
 }
 
-// toolsOf lists a specialist's tools, written as a list or with commas. Nil means all.
-func toolsOf(specialist string) (tools []string) {
-	s, _, _ := text.Decode(specialist)
-	for tool := range strings.FieldsFuncSeq(markdown.ReadFrontmatter(s).Value("tools"), func(r rune) bool { return strings.ContainsRune(`, []"'`, r) }) {
-		if tool != "-" {
-			tools = append(tools, tool)
-		}
-	}
-	slices.Sort(tools)
-	return tools
+func frontmatterOf(specialist string) markdown.Frontmatter {
+	decoded, _, _ := text.Decode(specialist) // The platform was refused if that fails.
+	return markdown.ReadFrontmatter(decoded)
 }
 
 // Diff is the unified diff of two platforms' files.
@@ -177,12 +164,12 @@ func Diff(older, newer *Platform) string {
 		return diff.File{Path: name, Data: data, Mode: 0o644}
 	}
 	var out strings.Builder
-	before, after := older.files.Plain(), newer.files.Plain()
+	before, after := withoutDigests(older.files), withoutDigests(newer.files)
 	for _, name := range keysOf(before, after) {
 		from, to := side(older, before, name), side(newer, after, name)
 		if from != to {
 			out.WriteString(diff.Git(from, to))
 		}
 	}
-	return out.String()
+	return out.String() + diffContents(older, newer)
 }

@@ -22,8 +22,9 @@ func lint(dir string, defaults *Platform) (LintReport, error) {
 	if err != nil {
 		return LintReport{}, err
 	}
-	report := LintReport{Defects: []Defect{}, Leftovers: l.leftovers}
-	for i, err := range slices.Concat(l.faults, l.warnings) {
+	unused, meantForAgents := findUnused(l.dir, p)
+	report := LintReport{Defects: []Defect{}, Leftovers: l.leftovers, Unused: unused}
+	for i, err := range slices.Concat(l.faults, l.warnings, meantForAgents) {
 		d := defectOf(err)
 		d.Refused = i < len(l.faults)
 		report.Defects = append(report.Defects, d)

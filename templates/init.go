@@ -31,7 +31,10 @@ func InitPlatform(ctx context.Context, dir string, write fleet.Write) plan.Resul
 	if dir == "" {
 		return fleet.Failure(dir, text.WithCode(text.CodeUsage, errors.New("the path is empty; name a directory for the platform")))
 	}
-	files := Defaults().Files().Plain()
+	files := withoutDigests(Defaults().Files())
+	for name, file := range Defaults().contentFiles() {
+		files[name], _ = file.in.Read(file.Path) // It is embedded.
+	}
 	maps.Copy(files, starter)
 	// The directory may not exist yet, so the plan starts at the nearest one that does.
 	above, marker, err := account.Locate(filepath.Join(dir, "_"))

@@ -6,6 +6,8 @@ type LintReport struct {
 	Defects []Defect `json:"defects"`           // by file and line
 	// Leftovers are the files of editors and systems, which no account gets. They are no defects.
 	Leftovers []string `json:"leftovers,omitempty"`
+	// Unused are the other names that reach no account, such as a README or a plugin's own code. They are no defects.
+	Unused []string `json:"unused,omitempty"`
 }
 
 // Lint finds all that Load refuses, and also unknown keys, files that nothing

@@ -50,9 +50,10 @@ func load(dir string, defaults *Platform) (*loader, *Platform, error) {
 			files[builtIn+name] = defaults.files[builtIn+name]
 		}
 	}
+	contents := l.readContents(files, resolved)
 	p := l.parse(files)
 	l.validate(p)
-	p.dir, p.warnings = resolved, l.warnings
+	p.dir, p.warnings, p.contents = resolved, l.warnings, contents
 	return l, p, nil
 }
 
@@ -84,7 +85,10 @@ func BuiltIn(tree fs.FS) (*Platform, error) {
 	for name, data := range l.scan(tree) {
 		files[builtIn+name] = data
 	}
-	return l.parse(files), l.err()
+	contents := l.readBuiltInContents(files, tree)
+	p := l.parse(files)
+	p.contents = contents
+	return p, l.err()
 }
 
 // FromFiles is the platform whose Files these are. They were validated when

@@ -22,6 +22,7 @@ type Platform struct {
 	entries  map[string]Entry
 	schema   *schema.Doc
 	plugins  []Plugin // by name
+	contents contents
 	warnings []error
 }
 
@@ -41,6 +42,7 @@ type Plugin struct {
 	Always   bool
 	Dirs     []schema.Entry
 	Files    []schema.Entry
+	Content  string // the digest of its folder, if that is in Claude Code's layout
 
 	lines map[string]int // where owned.json gives each name
 }

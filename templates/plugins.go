@@ -12,17 +12,25 @@ import (
 
 func ownedPath(plugin string) string { return pluginsDir + "/" + plugin + "/" + ownedFile }
 
-func (l *loader) plugins(files Files) (plugins []Plugin) {
-	for name, raw := range files {
-		if rest, ok := strings.CutPrefix(name, pluginsDir+"/"); ok {
-			plugins = append(plugins, Plugin{Name: path.Dir(rest), Declares: raw != ""})
+// pluginNames lists the plugins that have a member in the files.
+func pluginNames(files Files) (names []string) {
+	for member := range files {
+		if rest, ok := strings.CutPrefix(strings.TrimPrefix(member, builtIn), pluginsDir+"/"); ok {
+			names = append(names, path.Dir(rest))
 		}
 	}
-	slices.SortFunc(plugins, func(a, b Plugin) int { return strings.Compare(a.Name, b.Name) })
-	for i, p := range plugins {
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+func (l *loader) plugins(files Files) (plugins []Plugin) {
+	for _, name := range pluginNames(files) {
+		owned := files[ownedPath(name)]
+		p := Plugin{Name: name, Declares: owned != "", Content: files[contentPath(name)]}
 		if p.Declares {
-			l.parseOwned(&plugins[i], files[ownedPath(p.Name)])
+			l.parseOwned(&p, owned)
 		}
+		plugins = append(plugins, p)
 	}
 	return plugins
 }

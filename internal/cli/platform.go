@@ -29,8 +29,8 @@ func newPlatformInit(ui *view.Console) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "init DIR",
 		Short: "Write the built-in platform and an example plugin, as a start",
-		Long: `Writes a schema, an admin file, four specialists, a starter set of settings and
-an example plugin into DIR. It replaces no file.`,
+		Long: `Writes a schema, an admin file, four specialists, a skill, a starter set of settings
+and an example plugin into DIR. It replaces no file.`,
 		Example:           `  sitedesk-account platform init /opt/platform`,
 		Args:              exactArgs(1, "a directory for the platform"),
 		ValidArgsFunction: completeDirs,

@@ -15,7 +15,10 @@ import (
 const platformVariable = "SITEDESK_PLATFORM"
 
 // platformFlag is --platform, or --release in its place.
-type platformFlag struct{ dir, release string }
+type platformFlag struct {
+	dir, release string
+	rowsOnly     bool // The command puts no account on the platform, so a defect in a plugin's content only warns.
+}
 
 // rootKey is the annotation of a command whose argument is a root even without --all.
 const rootKey = "root"
@@ -44,7 +47,11 @@ func (f *platformFlag) load(cmd *cobra.Command, ui *view.Console) (*templates.Pl
 	if dir == "" {
 		return nil, nil
 	}
-	p, err := templates.Load(dir)
+	load := templates.Load
+	if f.rowsOnly {
+		load = templates.LoadRows
+	}
+	p, err := load(dir)
 	if err == nil {
 		ui.Warn(p.Warnings()...)
 	}
@@ -70,6 +77,7 @@ func (f *platformFlag) loadRelease(cmd *cobra.Command) (*templates.Platform, err
 // loadIfSound is load for a command that can do without: a platform that is
 // broken must not keep an operator from switching a specialist off.
 func (f *platformFlag) loadIfSound(cmd *cobra.Command, ui *view.Console) (*templates.Platform, error) {
+	f.rowsOnly = true
 	p, err := f.load(cmd, ui)
 	if err != nil && !cmd.Flags().Changed("platform") && !cmd.Flags().Changed("release") {
 		ui.PrintError(err)

@@ -116,6 +116,7 @@ func (c *reconcileCommand) run(cmd *cobra.Command, args []string) error {
 }
 
 func (c *reconcileCommand) pass(cmd *cobra.Command, args []string, report func(reconcile.Result)) (reconcile.Summary, error) {
+	c.platform.rowsOnly = true
 	p, err := c.platform.load(cmd, c.ui)
 	if err != nil {
 		return reconcile.Summary{}, err

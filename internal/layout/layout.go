@@ -28,6 +28,9 @@ const SharedDir = ".sitedesk"
 // tool's writers. No agent's command needs to open it, and none may.
 const LockFile = SharedDir + "/lock"
 
+// PluginsDir is the path, from a root, of the store of plugins' content. Every agent may read it.
+const PluginsDir = SharedDir + "/plugins"
+
 // IsAccount reports whether a directory is an account. has says whether the
 // directory holds a path. With only StateDir left, it is a damaged one.
 func IsAccount(has func(name string) bool) bool {

@@ -12,6 +12,7 @@ const (
 	GuardUnregistered Kind = "guard-unregistered"
 	NameMismatch      Kind = "name-mismatch"
 	PluginMissing     Kind = "plugin-missing"
+	PluginDamaged     Kind = "plugin-damaged"
 	LegacyRegions     Kind = "legacy-regions"
 	LegacyUnreadable  Kind = "legacy-unreadable"
 	Conflict          Kind = "conflict"
@@ -42,7 +43,7 @@ func Kinds() []Kind {
 	return []Kind{
 		Stray, AgentParity, StoreUnreadable, NoAllowedFence, GuardUnregistered, NameMismatch,
 		NotPrivate, UnrecordedClaim, OpenToOthers, SandboxMissing, IsolationMissing,
-		PluginMissing, LegacyRegions, LegacyUnreadable, Conflict, Dropped, Renamed, Restored, Misread,
+		PluginMissing, PluginDamaged, LegacyRegions, LegacyUnreadable, Conflict, Dropped, Renamed, Restored, Misread,
 		MissingFile, DenyRowMissing, StalePlatform, ReleaseMissing, UpgradeUnfinished, SettingsInvalid,
 		Displaced, TrailFailed, TrailDamaged, SandboxBlocked, ProfileMisread,
 	}

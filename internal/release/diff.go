@@ -32,7 +32,12 @@ func Diff(rootDir, older, newer string) (PlatformDiff, error) {
 func findPlatform(rootDir, name string) (*templates.Platform, error) {
 	isRelease := name == Current || IsID(name)
 	if isRelease && rootDir != "" {
-		return Open(rootDir).Resolve(name)
+		root := Open(rootDir)
+		stored, err := root.Resolve(name)
+		if err != nil {
+			return nil, err
+		}
+		return root.WithContents(stored)
 	}
 	if _, err := os.Stat(name); isRelease && err != nil {
 		return nil, &text.Error{
@@ -42,6 +47,5 @@ func findPlatform(rootDir, name string) (*templates.Platform, error) {
 			Code:  text.CodeUsage,
 		}
 	}
-	p, err := templates.Load(name)
-	return p, err
+	return templates.Load(name)
 }

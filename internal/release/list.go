@@ -58,6 +58,7 @@ func List(ctx context.Context, rootDir string) (Listing, error) {
 		accounts[a.On()]++
 	}
 	list := Listing{Releases: []ListedRelease{}, Others: len(survey)}
+	var plugins PluginChecks
 	for _, s := range stored {
 		r := ListedRelease{
 			PlatformName: PlatformName{Release: s.ID},
@@ -67,7 +68,7 @@ func List(ctx context.Context, rootDir string) (Listing, error) {
 			RollingOut:   index.Rollout != nil && index.Rollout.Release == s.ID,
 			Withdrawn:    index.IsWithdrawn(s.ID),
 		}
-		if p, err := at.Load(s.ID); err != nil {
+		if p, err := plugins.Load(at, s.ID); err != nil {
 			r.Error, r.Code, errs = err.Error(), text.CodeOf(err), append(errs, err)
 		} else {
 			r.Version = p.Version()

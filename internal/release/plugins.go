@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	"github.com/sitedesk/sitedesk-account/internal/fleet"
+	"github.com/sitedesk/sitedesk-account/internal/format/text"
+	"github.com/sitedesk/sitedesk-account/internal/layout"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 	"github.com/sitedesk/sitedesk-account/templates"
 )
@@ -25,10 +27,45 @@ func EnabledPlugins(p *templates.Platform, listed []string, all bool) []string {
 	if p == nil {
 		return names
 	}
-	for _, plugin := range p.Plugins() {
-		if (all || plugin.Always) && !slices.Contains(names, plugin.Name) {
+	for _, plugin := range p.EnabledPlugins(templates.PluginChoice{Listed: listed, All: all}) {
+		if !slices.Contains(names, plugin.Name) {
 			names = append(names, plugin.Name)
 		}
 	}
 	return names
+}
+
+// AccountPlugins returns the plugins of a release that are on for an account. Without an account.json,
+// those are the ones that are always on.
+func AccountPlugins(d *plan.Draft, p *templates.Platform) ([]templates.Plugin, error) {
+	raw, _, err := d.Read(layout.AccountFile)
+	if err != nil {
+		return nil, err
+	}
+	profile, err := layout.ParseProfile(raw)
+	var choice templates.PluginChoice
+	if err == nil && !profile.IsEmpty() {
+		choice.Listed, choice.All, err = profile.PluginNames()
+	}
+	if err != nil {
+		return nil, text.InFile(layout.AccountFile, err)
+	}
+	return p.EnabledPlugins(choice), nil
+}
+
+// InspectPlugins reports damage to the stored plugins that an account's agents are given.
+func (r *Resolver) InspectPlugins(d *plan.Draft, checks *PluginChecks) {
+	standing, _ := r.Cache.Standing(d) // Whatever else fails here has a finding of its own.
+	if standing.Release == "" {
+		return
+	}
+	at := r.Root(d.Root())
+	p, err := r.Load(at, standing.Release)
+	if err != nil {
+		return
+	}
+	enabled, _ := AccountPlugins(d, p)
+	for _, damage := range checks.Damage(at, enabled) {
+		d.Report(plan.PluginDamaged, layout.AccountFile, 0, "run starts no agent here: "+damage.Error())
+	}
 }

@@ -24,6 +24,9 @@ func (r *Resolver) Settle(ctx context.Context, at *Root) (Survey, error) {
 	if err == nil {
 		err = at.DropUnneeded(ctx, stored, survey)
 	}
+	if err == nil {
+		err = at.dropPlugins()
+	}
 	return survey, err
 }
 

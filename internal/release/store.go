@@ -198,6 +198,9 @@ func (r *Root) Store(ctx context.Context, p *templates.Platform) error {
 			r.grew = r.grew || !stored
 			return state.WriteTexts(d, prefix+releasePath(p.ID()), state.Texts(p.Files()), whyRelease, plan.Main)
 		})
+		if l.err == nil {
+			l.err = r.storePlugins(ctx, p)
+		}
 		r.loaded[p.ID()] = l
 	}
 	return l.err

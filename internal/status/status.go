@@ -115,6 +115,7 @@ func (o Options) prepare() (fleet.Options, fleet.Planner[Report]) {
 	from, releases, host := templates.OrDefaults(o.Platform), reconcile.NewPlanners(o.Platform), harness.NewHost().CheckCopies()
 	run := fleet.Options{Write: fleet.ReadOnly, Jobs: o.Jobs, Progress: o.Progress, Account: account.Options{Platform: from.Dir()}}
 	machine := newMachine()
+	plugins := new(release.PluginChecks)
 	return run, func(d *plan.Draft) Report {
 		if err := d.CheckDamage(); err != nil {
 			d.Fail(err)
@@ -137,6 +138,7 @@ func (o Options) prepare() (fleet.Options, fleet.Planner[Report]) {
 			r.Unknown = append(r.Unknown, "fenced")
 		}
 		r.readRelease(d, releases)
+		releases.InspectPlugins(d, plugins)
 		r.readProfile(d, cmp.Or(own, releases.Named))
 		r.readPrivacy(d, machine)
 		settings.Inspect(d)

@@ -43,6 +43,9 @@ func (ui *Console) PlatformLint(r templates.LintReport) {
 		for _, file := range r.Leftovers {
 			ui.Printf("%s:1: note: it is passed over, as an editor's or a system's own\n", text.Printable(file))
 		}
+		for _, file := range r.Unused {
+			ui.Printf("%s:1: note: no account gets it\n", text.Printable(file))
+		}
 		if len(r.Defects) == 0 {
 			ui.Printf("No defects in release %s.\n", r.Release)
 		}

@@ -287,6 +287,7 @@ export type FindingKind =
   | "guard-unregistered"
   | "name-mismatch"
   | "plugin-missing"
+  | "plugin-damaged"
   | "legacy-regions"
   | "legacy-unreadable"
   | "conflict"
@@ -586,7 +587,7 @@ export interface Status {
   findings: Finding[];
   /** its deny fence has rows */
   fenced: boolean;
-  /** guard is "enforced" if Claude Code would run the hooks, and else what hooks status says. GuardDetail then gives the cause and the cure. */
+  /** guard is "enforced" if Claude Code and every other harness that the user has would run the hooks, and else what hooks status says. GuardDetail then gives the cause and the cure. */
   guard: Exclude<GuardState, "off">;
   guardDetail?: string;
   sandbox: SandboxSummary;
