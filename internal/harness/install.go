@@ -120,7 +120,7 @@ func userCopy(ctx context.Context, s Scope, o Options) (path string, sandbox Use
 		return "", sandbox, nil
 	} else if s.Home {
 		path, err = HomeCopy()
-		return path, UserSandbox{Switch: o.Sandbox}, err
+		return path, UserSandbox{Switch: o.Sandbox, Wanted: kernelHasSandbox()}, err
 	}
 	var failures []error
 	s.Progress = nil

@@ -202,7 +202,11 @@ func watchReads(doc jsonedit.Doc, on bool) (jsonedit.Doc, error) {
 type UserSandbox struct {
 	Switch *bool // for every account and agent home; nil leaves it
 	Needed bool  // an account has the sandbox on, and so the harness needs the shell
+	// Wanted says that clients' accounts will have it on. A shell of the user's own choice then stays.
+	Wanted bool
 }
+
+func kernelHasSandbox() bool { return sandbox.ProbeKernel().Usable }
 
 // SandboxFiles follow UserFiles. The shell in a user's settings is a plain one
 // wherever the sandbox is off, so it stays until the user's own switch is turned off.
@@ -218,7 +222,7 @@ func (h Harness) SandboxFiles(program string, want UserSandbox) []UserFile {
 	old, _ := readOptional(shell.path)
 	shell.remember(old, settings)
 	present := sandbox.OnForUser(string(h)) || old != "" || h.hasShell(settings)
-	shell.on = want.Needed || present
+	shell.on = want.Needed || present || want.Wanted && !h.shellSetting(settings).Exists()
 	if want.Switch != nil {
 		shell.on = *want.Switch
 	}
