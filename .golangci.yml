@@ -20,7 +20,7 @@ linters:
             - github.com/sitedesk/sitedesk-account/internal/format
         basics:
           list-mode: lax
-          files: ["**/internal/layout/**", "**/internal/fileio/**", "**/internal/memo/**", "**/internal/relay/**", "**/agentsmd/*.go", "!$test"]
+          files: ["**/internal/layout/**", "**/internal/fileio/**", "**/internal/memo/**", "**/internal/relay/**", "**/internal/verify/**", "**/agentsmd/*.go", "!$test"]
           deny: [{pkg: github.com/sitedesk/sitedesk-account}]
           allow:
             - github.com/sitedesk/sitedesk-account/internal/format

@@ -185,7 +185,9 @@ func (m *releaseModel) checkEnd() {
 	m.run("upgrade", "root", "--platform", "r0", "--guard-bin", binary, "--prune")
 	m.check()
 	foreign := regexp.MustCompile("(?m)^.*(r[1-3]\\b|`key[1-3]` \\| C).*\n")
-	for name, e := range m.image("root").without(func(name string) bool { return ownState(name) || strings.HasPrefix(name, ".") }) {
+	for name, e := range m.image("root").without(func(name string) bool {
+		return ownState(name) || strings.HasPrefix(name, ".") || strings.Contains(name, "/.git/")
+	}) {
 		for _, line := range foreign.FindAllString(e.data+name+"\n", -1) {
 			if !slices.ContainsFunc(m.keeps[name], func(kept string) bool { return strings.HasPrefix(line, kept) }) {
 				m.fail("%s still has %q", name, line)

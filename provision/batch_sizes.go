@@ -23,10 +23,8 @@ func ParseBatches(list string) (sizes Batches, _ error) {
 		digits, percent := strings.CutSuffix(strings.TrimSpace(item), "%")
 		n, err := strconv.ParseUint(digits, 10, 31)
 		if err != nil || n == 0 || percent && n > 100 {
-			return nil, text.WithCode(
-				text.CodeUsage,
-				fmt.Errorf("%q is not the size of a batch; give numbers from 1 or shares from 1%% to 100%%, as in 1,10%%", item),
-			)
+			const cure = "give numbers from 1 or shares from 1% to 100%, as in 1,10%"
+			return nil, text.WithCode(text.CodeUsage, fmt.Errorf("%q is not the size of a batch; %s", item, cure))
 		}
 		sizes = append(sizes, batchSize{int(n), percent})
 	}
@@ -43,10 +41,4 @@ func (b Batches) Size(index, accounts int) int {
 		return max(accounts*size.n/100, 1)
 	}
 	return size.n
-}
-
-// CheckBatches rejects a malformed list for provision.Options.Batches.
-func CheckBatches(list string) error {
-	_, err := ParseBatches(list)
-	return err
 }

@@ -1,7 +1,6 @@
 package provision
 
 import (
-	"context"
 	"strings"
 
 	"github.com/sitedesk/sitedesk-account/internal/access"
@@ -81,30 +80,19 @@ func broughtOnlyDefaults(at *release.Root, named string) (only bool) {
 	return only
 }
 
-// rollBackDefaults is the rollback of an upgrade that brought only the defaults.
-func rollBackDefaults(
-	ctx context.Context,
-	at *release.Root,
-	index release.Index,
-	targets fleet.Targets,
-	opts RollbackOptions,
-) (plan.Summary, error) {
-	if index.Rollout != nil && !opts.DryRun && !opts.Diff {
-		if err := at.Update(ctx, func(x *release.Index) { x.Rollout = nil }); err != nil {
-			return plan.Summary{}, err
-		}
+// planDefaultsBack takes the defaults from an account whose last upgrade brought nothing else.
+func planDefaultsBack(host *harness.Host, d *plan.Draft) {
+	holds, err := privacy.Read(d)
+	d.Fail(err)
+	switch {
+	case !holds.Private || !holds.Upgrade.OnlyDefaults():
+	case release.IsHeld(d):
+		release.SkipHeld(d)
+	default:
+		host.TakeBackDefaults(d)
 	}
-	run := opts.Options.Fleet("rollback")
-	placed := harness.GuardCopy{Source: opts.Program, Needs: (*harness.Host).Repair}.Place(ctx, targets, run)
-	return placed.Run(ctx, targets, run, func(d *plan.Draft) {
-		holds, err := privacy.Read(d)
-		d.Fail(err)
-		switch {
-		case !holds.Private || !holds.Upgrade.OnlyDefaults():
-		case release.IsHeld(d):
-			release.SkipHeld(d)
-		default:
-			placed.Host.TakeBackDefaults(d)
-		}
-	}, opts.Report)
+}
+
+func wasMadePrivate(r plan.Result) bool {
+	return r.Defaults == plan.DefaultsOn || r.Defaults == plan.DefaultsNeedRun
 }

@@ -6,12 +6,17 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
+	"strings"
+	"time"
 
+	"github.com/sitedesk/sitedesk-account/internal/fileio"
 	"github.com/sitedesk/sitedesk-account/internal/fleet"
 	"github.com/sitedesk/sitedesk-account/internal/harness"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 	"github.com/sitedesk/sitedesk-account/internal/release"
 	"github.com/sitedesk/sitedesk-account/reconcile"
+	"github.com/sitedesk/sitedesk-account/templates"
 )
 
 // Options says how to bring the templates in, besides how to run the reconcile
@@ -47,16 +52,25 @@ type Options struct {
 	// batches to go in, of which the last repeats.
 	Batches string
 	// MaxFailures starts no further account once more than so many have failed.
-	// Nil is no limit, or with Batches 0.
+	// Nil is no limit, or 0 with Batches or RollbackOnFailure.
 	MaxFailures *int
 	// Verify is called with the directories of each batch once it is upgraded. An
-	// error stops the rollout, and the next call verifies that batch first.
+	// error stops the rollout and marks the release as failed, and the next call
+	// verifies that batch first. It should return soon after its context has ended.
 	Verify func(ctx context.Context, dirs []string) error
+	// VerifyTimeout, if set, ends the context of each call of Verify after so long.
+	VerifyTimeout time.Duration
+	// RollbackOnFailure follows a rollout that stops with a Rollback of the whole root. That
+	// gives its results to ReportRollback, and its counts as the summary's Rollback.
+	RollbackOnFailure bool
+	ReportRollback    func(reconcile.Result)
 }
 
-// Account creates the account at dir, or completes and upgrades it, and then
-// reconciles it. A new account appears whole or not at all. If the account
-// fails, the error is the result's.
+// Account creates the account at dir, or completes it, and then reconciles it. A new
+// account appears whole or not at all. If the account fails, the error is the result's.
+//
+// With a Platform, the account gets that, but a new one is refused a platform that its root has
+// left behind. Without, a new account gets its root's current release, and an existing one keeps its own.
 func Account(ctx context.Context, dir string, profile Profile, opts Options) (reconcile.Result, error) {
 	targets, err := fleet.Dirs(dir)
 	if err = errors.Join(err, profile.check()); err != nil {
@@ -66,33 +80,86 @@ func Account(ctx context.Context, dir string, profile Profile, opts Options) (re
 	if err != nil {
 		return reconcile.Result{}, err
 	}
-	if r.fleet.Owner, err = Owner(opts.Owner, dir); err != nil {
+	r.fleet.Owner, err = Owner(opts.Owner, dir)
+	if err != nil {
 		return reconcile.Result{}, err
 	}
-	at := r.releases.Root(targets.Roots()[0])
-	if !r.preview() && r.anyTakes(ctx, targets) {
-		if r.store(ctx, at) && !r.isBuiltInAmongOthers(at) {
-			r.storeErr = at.Update(ctx, func(x *release.Index) { x.Provision(r.release()) })
-		}
-	}
 	var result reconcile.Result
-	// Whether there will be an account at all takes the whole plan.
-	needsGuard := func(host *harness.Host, d *plan.Draft) bool { return r.plan(host, d).usesCopy }
-	_, err = r.apply(ctx, r.placeGuard(ctx, targets, at, needsGuard), targets, r.fleet, func(done plan.Result) { result = done })
-	if result.Outcome == plan.Changed && !r.preview() {
-		_ = r.releases.SettleRollout(ctx, at) // the account is whole, and the next upgrade or reconcile tries again
-	}
+	_, err = r.provision(ctx, targets, func(done plan.Result) { result = done })
 	return result, cmp.Or(err, result.Err)
 }
 
-// isBuiltInAmongOthers reports whether the built-in templates are going into a
-// root that is on a platform. A forgotten --platform must not make them its
-// newest release, and every other account behind.
-func (r *run) isBuiltInAmongOthers(at *release.Root) bool {
-	index, _ := at.Index()
-	if r.releases.Named != nil || index.Newest() == "" {
+// provision prepares the one root that the targets are in, and then runs over them.
+func (r *run) provision(ctx context.Context, targets fleet.Targets, report func(plan.Result)) (plan.Summary, error) {
+	root := r.releases.Root(targets.Roots()[0])
+	if !r.Preview() {
+		// A rollback waits for this run, whose accounts may be on the release that it withdraws.
+		activities := root.Activities()
+		defer activities.Close()
+		activities.Announce(fileio.Provisioning)
+		r.recordRelease(ctx, root, r.firstToMerge(ctx, targets))
+	}
+	// Whether there will be an account at all takes the whole plan.
+	needsGuard := func(host *harness.Host, d *plan.Draft) bool { return r.plan(host, d).usesCopy }
+	summary, err := r.apply(ctx, r.placeGuard(ctx, targets, root, needsGuard), targets, r.fleet, report)
+	if summary.Changed > 0 && !r.Preview() {
+		_ = r.releases.SettleRollout(ctx, root) // The accounts are whole, and the next upgrade or reconcile tries again.
+	}
+	return summary, err
+}
+
+// recordRelease stores the platform that an account is about to merge, unless it came from the store.
+func (r *run) recordRelease(ctx context.Context, root *release.Root, account planned) {
+	if account.platform != r.merging.Platform {
+		return
+	}
+	r.store(ctx, root)
+	if r.storeErr != nil {
+		return
+	}
+	r.storeErr = root.Update(ctx, func(x *release.Index) {
+		if account.moves || !slices.Contains(x.Releases, r.release()) {
+			x.Classify(account.platform)
+			x.Provision(r.release())
+		}
+	})
+}
+
+// planProfile plans what provision does beside the templates. It reports false if the directory is refused.
+func (r *run) planProfile(d *plan.Draft) bool {
+	if err := refuseRoot(d); err != nil {
+		d.Fail(err)
 		return false
 	}
-	newest, err := r.releases.Load(at, index.Newest())
-	return err == nil && !newest.IsBuiltIn()
+	if strings.HasPrefix(d.Name(), ".") {
+		d.Note("its name starts with a dot, so no run over its root will reach it")
+	}
+	d.Fail(mend(d))
+	d.Fail(r.profile.plan(d))
+	d.Fail(planFolders(d))
+	return true
+}
+
+// platformFor returns the platform to merge into an account, or nil if it keeps the text that it has.
+func (r *run) platformFor(d *plan.Draft, before release.Standing, held bool) (p *templates.Platform, err error) {
+	root := r.releases.Root(d.Root())
+	switch {
+	case r.profile == nil:
+		return r.merging.Platform, nil
+	case held:
+		d.Note("it is held, so it stays on its own release; unhold ends that")
+		return nil, nil
+	case before.Record.Source == "" && isBlank(d):
+		p, err = root.ForNewAccount(r.Platform)
+	case r.Platform != nil || before.Release == "":
+		p = r.merging.Platform
+	case before.Own != before.Release || before.Unfinished(d):
+		return nil, nil // A merge would take back what it has of another release.
+	default:
+		p, _ = r.releases.Load(root, before.Release) // The reconcile that follows reports one that is lost.
+	}
+	if p == nil || err != nil {
+		return nil, err
+	}
+	return p, r.checkExpected(p)
 }

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"strings"
 
 	"github.com/sitedesk/sitedesk-account/internal/fleet"
 	"github.com/sitedesk/sitedesk-account/internal/format/merge"
@@ -21,13 +20,14 @@ import (
 // run is one call of Account or Upgrade.
 type run struct {
 	Options
-	profile  *Profile // nil for an upgrade
-	merging  mergeOptions
+	profile  *Profile     // nil for an upgrade
+	merging  mergeOptions // with the named platform, or else the built-in one
 	releases *reconcile.Planners
 	fleet    fleet.Options
 	hooks    harness.Options
-	storeErr error // why the root could not take the release
-	stored   bool  // that has been tried
+
+	storeTried bool
+	storeErr   error // why the root could not take the release
 }
 
 func (o Options) newRun(command string, profile *Profile) (_ *run, err error) {
@@ -47,12 +47,10 @@ func (o Options) newRun(command string, profile *Profile) (_ *run, err error) {
 	case o.KeepEdits:
 		r.merging.Side = merge.Ours
 	}
-	if o.Expect != "" && o.Expect != r.release() {
-		return nil, &text.Error{
-			File:  r.merging.Platform.Dir(),
-			Cause: fmt.Sprintf("the platform is release %s, not the expected %s", r.release(), text.Printable(o.Expect)),
-			Cure:  "it has changed since the preview; preview it again",
-			Code:  text.CodeUnexpectedRelease,
+	// Without a platform, provision learns the release only from the account.
+	if profile == nil || o.Platform != nil {
+		if err := r.checkExpected(r.merging.Platform); err != nil {
+			return nil, err
 		}
 	}
 	if o.Base != "" {
@@ -65,30 +63,34 @@ func (o Options) newRun(command string, profile *Profile) (_ *run, err error) {
 	return r, cmp.Or(err, harness.CheckSandbox(o.Sandbox))
 }
 
-func (r *run) preview() bool { return r.DryRun || r.Diff }
+func (r *run) checkExpected(p *templates.Platform) error {
+	if r.Expect == "" || r.Expect == p.ID() {
+		return nil
+	}
+	return &text.Error{
+		File:  p.Dir(),
+		Cause: fmt.Sprintf("the platform is release %s, not the expected %s", p.ID(), text.Printable(r.Expect)),
+		Cure:  "it has changed since the preview; preview it again",
+		Code:  text.CodeUnexpectedRelease,
+	}
+}
 
 func (r *run) release() string { return r.merging.Platform.ID() }
 
 // planned is what the steps on the root need to know of an account's plan.
 type planned struct {
-	merged   bool // it takes the release
-	usesCopy bool // its hooks run the root's copy of the guard
+	platform *templates.Platform // the one that it merges, or nil
+	moves    bool                // it was on another release, or on none
+	usesCopy bool                // its hooks run the root's copy of the guard
 }
 
 func (r *run) plan(host *harness.Host, d *plan.Draft) (p planned) {
 	held, hooks := release.IsHeld(d), r.hookOptions(d)
 	switch {
 	case r.profile != nil:
-		if err := refuseRoot(d); err != nil {
-			d.Fail(err)
+		if !r.planProfile(d) {
 			return p
 		}
-		if strings.HasPrefix(d.Name(), ".") {
-			d.Note("its name starts with a dot, so no run over its root will reach it")
-		}
-		d.Fail(mend(d))
-		d.Fail(r.profile.plan(d))
-		d.Fail(planFolders(d))
 	case held:
 		release.SkipHeld(d)
 		return p
@@ -96,45 +98,55 @@ func (r *run) plan(host *harness.Host, d *plan.Draft) (p planned) {
 		planIgnores(d)
 	}
 
-	var upgraded release.Result
-	before, _ := r.releases.Cache.Standing(d) // the merge reports a record that cannot be read
-	if held {
-		d.Note("it is held, so it stays on its own release; unhold ends that")
-	} else {
-		upgraded = r.merging.Plan(d)
+	before, _ := r.releases.Cache.Standing(d) // The merge reports a record that cannot be read.
+	platform, err := r.platformFor(d, before, held)
+	if err != nil {
+		d.Abandon(err)
+		return p
 	}
-	planner := r.releases.With(r.merging.Platform, reconcile.Own)
-	p.merged = upgraded.Merged()
-	if p.merged {
-		d.Subject = r.release()
-		release.ReportMissing(d, r.whyNotStored(d))
-		if r.profile != nil {
-			r.releases.ReportStaleProvision(d, before)
-		}
+	var upgraded release.Result
+	if platform != nil {
+		merging := r.merging
+		merging.Platform = platform
+		upgraded = merging.Plan(d)
+	}
+	var planner *reconcile.Planner
+	if upgraded.Merged() {
+		p.platform, p.moves = platform, before.Release != platform.ID()
+		d.Subject, planner = platform.ID(), r.releases.With(platform, reconcile.Own)
+		r.reportRelease(d, platform, before)
 	} else {
 		planner = r.releases.OwnPlanner(d)
 	}
-	hooks.Privacy.Upgrade = r.makesPrivate(before.Release, p.merged)
+	hooks.Privacy.Upgrade = r.makesPrivate(before.Release, upgraded.Merged())
 	planner.Plan(d, upgraded, func(d *plan.Draft) { p.usesCopy = host.Install(d, hooks) })
+	if r.profile != nil {
+		r.releases.ReportRejected(d)
+	}
 	return p
 }
 
-// whyNotStored is also for an account that takes the release although a first look did not show that it would.
-func (r *run) whyNotStored(d *plan.Draft) error {
-	if !r.stored && !r.preview() {
-		return &text.Error{File: d.Root(), Cause: "the release was not stored here", Cure: "run again"}
+// reportRelease gives the findings of an account that merges a platform.
+func (r *run) reportRelease(d *plan.Draft, platform *templates.Platform, before release.Standing) {
+	switch {
+	case platform != r.merging.Platform: // It came from the store.
+	case !r.storeTried && !r.Preview(): // The account has changed since firstToMerge saw it.
+		release.ReportMissing(d, &text.Error{File: d.Root(), Cause: "the release was not stored here", Cure: "run again"})
+	default:
+		release.ReportMissing(d, r.storeErr)
 	}
-	return r.storeErr
+	if r.profile != nil && before.Release != "" {
+		r.releases.ReportStaleProvision(d, before)
+	}
 }
 
-// store makes the platform a release of the root, and reports whether it could.
-func (r *run) store(ctx context.Context, at *release.Root) bool {
-	r.stored, r.storeErr = true, at.Store(ctx, r.merging.Platform)
-	return r.storeErr == nil
+// store makes the platform a release of the root, or sets storeErr.
+func (r *run) store(ctx context.Context, root *release.Root) {
+	r.storeTried, r.storeErr = true, root.Store(ctx, r.merging.Platform)
 }
 
-// look plans the targets without writing, until see returns false.
-func (r *run) look(ctx context.Context, targets fleet.Targets, see func(plan.Result, planned) bool) {
+// planWithoutWriting plans the targets in turn, until report returns false.
+func (r *run) planWithoutWriting(ctx context.Context, targets fleet.Targets, report func(plan.Result, planned) bool) {
 	host, opts := harness.NewHost(), r.fleet
 	if r.Program != "" {
 		host.Expect(harness.CopyIn(targets.Roots()[0]), nil)
@@ -142,57 +154,59 @@ func (r *run) look(ctx context.Context, targets fleet.Targets, see func(plan.Res
 	opts.DryRun, opts.Diff, opts.Progress = true, false, nil
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
+	planner := func(d *plan.Draft) planned { return r.plan(host, d) }
 	// The run over the accounts reports whatever goes wrong here.
-	_, _ = fleet.Run(
-		ctx,
-		targets,
-		opts,
-		func(d *plan.Draft) planned { return r.plan(host, d) },
-		func(result plan.Result, p planned) {
-			if !see(result, p) {
-				stop()
-			}
-		},
-	)
-}
-
-// anyTakes reports whether any account will be on the release. A new one that fails is not created.
-func (r *run) anyTakes(ctx context.Context, targets fleet.Targets) (takes bool) {
-	r.look(ctx, targets, func(result plan.Result, p planned) bool {
-		_, absent := os.Lstat(result.Dir)
-		takes = takes || p.merged && (result.Err == nil || absent == nil)
-		return !takes
+	_, _ = fleet.Run(ctx, targets, opts, planner, func(result plan.Result, p planned) {
+		if !report(result, p) {
+			stop()
+		}
 	})
-	return takes
 }
 
-// placeGuard leaves a working copy to an open rollout: it guards the accounts
-// that the rollout has not reached too.
+// firstToMerge returns the plan of the first account that will merge a platform, or the zero value.
+func (r *run) firstToMerge(ctx context.Context, targets fleet.Targets) (first planned) {
+	r.planWithoutWriting(ctx, targets, func(result plan.Result, p planned) bool {
+		// A new account that fails is not created.
+		if first.platform == nil && (result.Err == nil || exists(result.Dir)) {
+			first = p
+		}
+		return first.platform == nil
+	})
+	return first
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
+// placeGuard leaves a working copy to an open rollout, since it also guards the accounts that
+// the rollout has not reached.
 func (r *run) placeGuard(
 	ctx context.Context,
 	targets fleet.Targets,
-	at *release.Root,
+	root *release.Root,
 	needs func(*harness.Host, *plan.Draft) bool,
 ) *harness.Placed {
-	index, _ := at.Index()
-	open := index.Rollout != nil && (r.profile != nil || !r.closes()) || r.preview() && r.staged()
+	staysOpen := root.IndexOrEmpty().Rollout != nil && (r.profile != nil || !r.closesRollout())
+	wouldOpen := r.Preview() && r.isStaged()
 	return harness.GuardCopy{
 		Source:  r.Program,
-		Replace: !open,
+		Replace: !staysOpen && !wouldOpen,
 		Needs:   needs,
 	}.Place(ctx, targets, r.fleet)
 }
 
-// apply runs over the targets, and tells see of each result before the caller's Report.
+// apply runs over the targets, and calls report with each result before the caller's Report.
 func (r *run) apply(
 	ctx context.Context,
 	placed *harness.Placed,
 	targets fleet.Targets,
 	opts fleet.Options,
-	see func(plan.Result),
+	report func(plan.Result),
 ) (plan.Summary, error) {
 	return placed.Run(ctx, targets, opts, func(d *plan.Draft) { r.plan(placed.Host, d) }, func(result plan.Result) {
-		see(result)
+		report(result)
 		if r.Report != nil {
 			r.Report(result)
 		}

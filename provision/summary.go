@@ -13,7 +13,6 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 	"github.com/sitedesk/sitedesk-account/internal/settings"
 	"github.com/sitedesk/sitedesk-account/internal/specialist"
-	"github.com/sitedesk/sitedesk-account/reconcile"
 )
 
 // Upgraded is what an upgrade or a rollback of a root came to.
@@ -24,33 +23,45 @@ type Upgraded struct {
 	MadePrivate, NeedRun, TakenBack     plan.Sample // of the defaults
 	Program                             string      // how to call this program later
 	Wrote                               bool        // there is something to take back
+	RolledBack                          *Upgraded   // the second half of an upgrade with RollbackOnFailure
 }
 
 // UpgradeParts are the parts of an account, in the order of a summary.
 var UpgradeParts = []string{layout.SchemaFile, "specialists", "routing lines", "settings", "hooks"}
 
-// UpgradeAndTally is provision.Upgrade with a tally of what changed and what needs a decision.
-func UpgradeAndTally(ctx context.Context, root string, opts Options) (Upgraded, error) {
-	return tally(root, &opts.Options, func() (plan.Summary, error) { return Upgrade(ctx, root, opts) })
-}
-
-// RollbackAndTally is provision.Rollback with the same tally.
-func RollbackAndTally(ctx context.Context, root string, opts RollbackOptions) (Upgraded, error) {
-	return tally(root, &opts.Options, func() (plan.Summary, error) { return Rollback(ctx, root, opts) })
-}
-
-func tally(root string, opts *reconcile.Options, run func() (plan.Summary, error)) (done Upgraded, err error) {
-	done.Parts = map[string]int{}
-	report := opts.Report
-	opts.Report = func(r plan.Result) {
-		done.add(r)
-		done.Wrote = done.Wrote ||
-			!opts.DryRun && !opts.Diff && slices.ContainsFunc(r.Changes, func(c plan.Change) bool { return filepath.IsLocal(c.Path) })
-		report(r)
+// UpgradeAndTally is Upgrade with a tally of what changed and what needs a decision.
+func UpgradeAndTally(ctx context.Context, root string, opts Options) (done Upgraded, err error) {
+	var back Upgraded
+	opts.Report = done.tally(opts.Report, opts.Preview())
+	opts.ReportRollback = back.tally(opts.ReportRollback, false)
+	done.Summary, err = Upgrade(ctx, root, opts)
+	done.Program = lastingName(root, opts.Program)
+	if done.Rollback != nil {
+		back.Summary, back.Program = *done.Rollback, done.Program
+		done.RolledBack = &back
 	}
-	done.Summary, err = run()
+	return done, err
+}
+
+// RollbackAndTally is Rollback with the same tally.
+func RollbackAndTally(ctx context.Context, root string, opts RollbackOptions) (done Upgraded, err error) {
+	opts.Report = done.tally(opts.Report, opts.Preview())
+	done.Summary, err = Rollback(ctx, root, opts)
 	done.Program = lastingName(root, opts.Program)
 	return done, err
+}
+
+// tally returns a report that counts each result, and then passes it on.
+func (u *Upgraded) tally(report func(plan.Result), preview bool) func(plan.Result) {
+	u.Parts = map[string]int{}
+	inAccount := func(c plan.Change) bool { return filepath.IsLocal(c.Path) }
+	return func(r plan.Result) {
+		u.add(r)
+		u.Wrote = u.Wrote || !preview && slices.ContainsFunc(r.Changes, inAccount)
+		if report != nil {
+			report(r)
+		}
+	}
 }
 
 func (u *Upgraded) add(r plan.Result) {
@@ -64,7 +75,7 @@ func (u *Upgraded) add(r plan.Result) {
 	}
 	u.Conflicts.AddIf(has(plan.Conflict), r.Account)
 	u.Dropped.AddIf(has(plan.Dropped), r.Account)
-	u.MadePrivate.AddIf(r.Defaults == plan.DefaultsOn || r.Defaults == plan.DefaultsNeedRun, r.Account)
+	u.MadePrivate.AddIf(wasMadePrivate(r), r.Account)
 	u.NeedRun.AddIf(r.Defaults == plan.DefaultsNeedRun, r.Account)
 	u.TakenBack.AddIf(r.Defaults == plan.DefaultsTakenBack, r.Account)
 	u.Stale.AddIf(r.NotRefreshed, r.Account)

@@ -95,13 +95,13 @@ func (r *Planners) PlannerOf(d *plan.Draft, id string) *Planner {
 // one: the named platform may be stale, or not yet meant for this account.
 func (r *Planners) fenceOnly(d *plan.Draft) *Planner {
 	at := r.Root(d.Root())
-	index, _ := at.Index()
+	index := at.IndexOrEmpty()
 	if index.Current() != "" {
 		if p, err := r.Load(at, index.Current()); err == nil {
 			return r.With(p, FenceOnly)
 		}
 	}
-	if r.Named != nil && !index.IsStale(r.Named.ID()) && (index.Rollout == nil || index.Rollout.Release != r.Named.ID()) {
+	if r.Named != nil && !index.IsStale(r.Named.ID()) && !index.IsRollingOut(r.Named.ID()) {
 		return r.With(r.Named, FenceOnly)
 	}
 	return r.With(templates.Defaults(), FenceOnly)

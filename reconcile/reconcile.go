@@ -66,6 +66,7 @@ func (o Options) run(ctx context.Context, targets fleet.Targets) (Summary, error
 		releases.Planner(d).Plan(d, release.Result{}, repair)
 		standing, _ := releases.Cache.Standing(d) // the planner has reported a damaged record
 		registry.ReportRenames(d, standing)
+		releases.ReportRejected(d)
 	}, o.Report)
 	for _, dir := range targets.Roots() {
 		err = errors.Join(err, releases.Reconciled(ctx, releases.Root(dir), o.DryRun || o.Diff))

@@ -9,12 +9,13 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/fleet"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
+	"github.com/sitedesk/sitedesk-account/internal/release"
 	"github.com/sitedesk/sitedesk-account/internal/specialist"
 	"github.com/sitedesk/sitedesk-account/templates"
 )
 
 // SwitchAll disables or enables a specialist in each account of a root that has
-// it, and skips the others. If none has it, the name is an error.
+// it, or for a disable may get it, and skips the others. If none has it, the name is an error.
 func SwitchAll(
 	ctx context.Context,
 	w fleet.Walk,
@@ -28,10 +29,17 @@ func SwitchAll(
 		return plan.Summary{}, text.WithCode(text.CodeUnknownSpecialist, err)
 	}
 	run, planSwitch := s.Planner(write, from)
+	releases := release.NewResolver(from)
+	// An account without the specialist may yet get it from the named platform, or from its own release.
+	mayCome := func(d *plan.Draft) bool {
+		has := func(p *templates.Platform) bool { return p != nil && p.Texts().Specialists[s.Name] != "" }
+		standing, _ := releases.Cache.Standing(d) // A damaged record must not stand in the way.
+		return has(releases.Named) || standing.Release != "" && has(releases.Templates(d))
+	}
 	planAccount := func(d *plan.Draft) (nearest string) {
 		names, err := Known(d)
 		switch {
-		case err != nil, slices.Contains(names, s.Name):
+		case err != nil, slices.Contains(names, s.Name), s.Disable && mayCome(d):
 			// Among many accounts, an exit of 0 would hide a routing line that stays.
 			d.Fail(planSwitch(d))
 		default:

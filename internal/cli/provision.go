@@ -25,8 +25,11 @@ func newProvision(ui *view.Console) *cobra.Command {
 		Short:   "Create an account, or complete one",
 		Long: `Gives DIR an account.json, the platform's schema, admin file, specialists and
 settings, a secrets folder, a git repository and the guard's hooks, and then
-reconciles it. A new account appears whole or not at all. On an existing one it
-does what upgrade does, and a flag that is given changes account.json.`,
+reconciles it. A new account appears whole or not at all. On an existing one, a flag
+that is given changes account.json, and a platform is merged as by upgrade.
+
+Without a platform, a new account gets its root's current release, and an existing
+one keeps its own.`,
 		Example: `  sitedesk-account provision /srv/accounts/acme
   sitedesk-account provision /srv/accounts/house --role house --platform /opt/platform
   sitedesk-account provision /srv/accounts/acme --tier pro --plugin billing --plugin calendar`,

@@ -25,7 +25,10 @@ func newRollback(ui *view.Console) *cobra.Command {
 		Long: `Withdraws the release that upgrade last named, and merges into each of its accounts
 the release that the account had before. Edits, disabled specialists, plugins and
 settings all stay, however late they were made. The periodic job no longer brings
-the release's rows. Repeating it changes nothing, and undo lifts the withdrawal.`,
+the release's rows. Repeating it changes nothing, and undo lifts the withdrawal.
+
+It passes over releases that were withdrawn or failed their verification, and takes
+back every account that is on one. An upgrade that is running stops first.`,
 		Example: `  sitedesk-account rollback /srv/accounts --diff --fold
   sitedesk-account rollback /srv/accounts --from 3f1c9a27be04 --why 'breaks invoicing'`,
 		ValidArgsFunction: completeDirs,

@@ -18,7 +18,8 @@ finishes an interrupted one. If only the routing lines fail, the exit is still 0
 and the output says so.
 
 With --all it is one run, which one undo takes back. An account that lacks the
-specialist is skipped, and one whose routing lines fail counts as failed.`,
+specialist is skipped, unless its release or --platform has it. One whose routing
+lines fail counts as failed.`,
 		Example: `  sitedesk-account disable /srv/accounts/acme copywriter --json
   sitedesk-account disable --all /srv/accounts copywriter --where tier=trial --why "not in the trial"`,
 	})

@@ -8,6 +8,7 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/cli/view"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 	"github.com/sitedesk/sitedesk-account/internal/release"
+	"github.com/sitedesk/sitedesk-account/internal/verify"
 	"github.com/sitedesk/sitedesk-account/provision"
 )
 
@@ -34,12 +35,7 @@ func (f *templateFlags) register(cmd *cobra.Command) {
 	cmd.MarkFlagsMutuallyExclusive("overwrite", "keep-edits")
 }
 
-func (f *templateFlags) options(
-	cmd *cobra.Command,
-	ui *view.Console,
-	walk *walkFlags,
-	rep *view.Run,
-) (provision.Options, error) {
+func (f *templateFlags) options(cmd *cobra.Command, ui *view.Console, walk *walkFlags, rep *view.Run) (provision.Options, error) {
 	opts := f.opts
 	rep.Quiet = f.quiet
 	if _, err := checkGuardBin(opts.GuardBin); err != nil {
@@ -50,10 +46,8 @@ func (f *templateFlags) options(
 		return opts, err
 	}
 	if cmd.Flags().Changed("expect") && !release.IsID(opts.Expect) {
-		return opts, usagef(
-			"--expect: %q is not the id of a release; give the twelve hex digits that the preview showed",
-			opts.Expect,
-		)
+		const cure = "give the twelve hex digits that the preview showed"
+		return opts, usagef("--expect: %q is not the id of a release; %s", opts.Expect, cure)
 	}
 	p, err := f.platform.load(cmd, ui)
 	opts.Options = runOptions(p, &f.write, walk)
@@ -84,10 +78,12 @@ and undo takes the run back.
 
 --only, --where, --batch and --verify open a rollout, during which the periodic job
 keeps each account on its own release. One that stops exits 1; the same call goes
-on, and rollback goes back.`,
+on, and rollback goes back. Where nobody is watching, give --verify-timeout and
+--rollback-on-failure.`,
 		Example: `  sitedesk-account upgrade /srv/accounts --platform /opt/platform --diff --fold
   sitedesk-account upgrade /srv/accounts --platform /opt/platform --only acme
   sitedesk-account upgrade /srv/accounts --platform /opt/platform --batch 1,10% --verify ./smoke-test
+  sitedesk-account upgrade /srv/accounts --batch 1,10% --verify ./smoke-test --verify-timeout 5m --rollback-on-failure
   sitedesk-account upgrade /srv/accounts --platform /opt/platform --base /opt/platform.old`,
 		ValidArgsFunction: completeDirs,
 		RunE:              c.run,
@@ -96,12 +92,15 @@ on, and rollback goes back.`,
 	c.templates.write.registerFold(cmd)
 	c.walk.registerAlwaysRoot(cmd)
 	cmd.Flags().BoolVar(&c.check, "check", false, "write nothing, and exit 3 if anything would change")
-	cmd.Flags().
-		StringVar(&c.templates.opts.Batches, "batch", "", "go in batches of these `SIZES`, such as 1,10%; the last repeats")
-	cmd.Flags().
-		IntVar(&c.maxFailures, "max-failures", 0, "start no further account once more than `N` have failed (default: no limit, or 0 with --batch)")
-	cmd.Flags().
-		StringVar(&c.verify, "verify", "", "run `COMMAND` with sh after each batch, its directories on standard input; a failure stops the rollout")
+	flags, opts := cmd.Flags(), &c.templates.opts
+	flags.StringVar(&opts.Batches, "batch", "", "go in batches of these `SIZES`, such as 1,10%; the last repeats")
+	flags.IntVar(&c.maxFailures, "max-failures", 0,
+		"start no further account once more than `N` have failed (default: no limit, or 0 with --batch or --rollback-on-failure)")
+	flags.StringVar(&c.verify, "verify", "",
+		"run `COMMAND` with sh after each batch, its directories on standard input; a failure stops the rollout")
+	flags.DurationVar(&opts.VerifyTimeout, "verify-timeout", 0,
+		"end a check, and all that it started, after `DURATION`; that counts as its failure (default: no limit)")
+	flags.BoolVar(&opts.RollbackOnFailure, "rollback-on-failure", false, "if the rollout stops, roll it back in the same call")
 	return cmd
 }
 
@@ -118,9 +117,10 @@ func (c *upgradeCommand) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return rep.Close(plan.Summary{}, err)
 	}
-	opts.Progress = c.ui.Progress("upgrade")
+	opts.Progress, opts.ReportRollback = c.ui.Progress("upgrade"), rep.RolledBack
 	done, err := provision.UpgradeAndTally(cmd.Context(), args[0], opts)
-	if err = rep.CloseUpgrade(args[0], done, err); err == nil && c.check && done.Changed > 0 {
+	err = rep.CloseUpgrade(args[0], done, err)
+	if err == nil && c.check && done.Changed > 0 {
 		return &exitError{code: exitFound}
 	}
 	return err
@@ -129,7 +129,7 @@ func (c *upgradeCommand) run(cmd *cobra.Command, args []string) error {
 // checkRollout vets the flags that stage an upgrade, and puts them in its options.
 func (c *upgradeCommand) checkRollout(cmd *cobra.Command) error {
 	opts, given := &c.templates.opts, cmd.Flags().Changed
-	if err := provision.CheckBatches(opts.Batches); given("batch") && err != nil {
+	if _, err := provision.ParseBatches(opts.Batches); given("batch") && err != nil {
 		return usagef("--batch: %w", err)
 	}
 	if given("max-failures") {
@@ -138,12 +138,16 @@ func (c *upgradeCommand) checkRollout(cmd *cobra.Command) error {
 			return usagef("--max-failures must be 0 or more")
 		}
 	}
-	if given("verify") {
+	switch {
+	case given("verify") && strings.TrimSpace(c.verify) == "":
 		// Most likely an unset shell variable, which must not pass for a check that succeeds.
-		opts.Verify = provision.VerifyCommand(c.verify, c.ui.LogWriter())
-		if strings.TrimSpace(c.verify) == "" {
-			return usagef("--verify is empty; give a command, or leave the flag out")
-		}
+		return usagef("--verify is empty; give a command, or leave the flag out")
+	case given("verify-timeout") && !given("verify"):
+		return usagef("--verify-timeout limits the check that --verify names; add that, or leave it out")
+	case given("verify-timeout") && opts.VerifyTimeout <= 0:
+		return usagef("--verify-timeout must be more than 0, such as 5m")
+	case given("verify"):
+		opts.Verify = verify.Command(c.verify, c.ui.LogWriter())
 	}
 	return nil
 }

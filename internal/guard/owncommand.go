@@ -48,6 +48,7 @@ var switches = []string{
 	"--quiet",
 	"--replace-legacy",
 	"--reset-store",
+	"--rollback-on-failure",
 	"--sandbox",
 	"--take",
 	"--trust",

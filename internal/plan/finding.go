@@ -24,6 +24,8 @@ const (
 	DenyRowMissing    Kind = "deny-row-missing"
 	StalePlatform     Kind = "stale-platform"
 	ReleaseMissing    Kind = "release-missing"
+	ReleaseWithdrawn  Kind = "release-withdrawn"
+	ReleaseFailed     Kind = "release-failed"
 	UpgradeUnfinished Kind = "upgrade-unfinished"
 	SettingsInvalid   Kind = "settings-invalid"
 	Displaced         Kind = "displaced"
@@ -44,7 +46,8 @@ func Kinds() []Kind {
 		Stray, AgentParity, StoreUnreadable, NoAllowedFence, GuardUnregistered, NameMismatch,
 		NotPrivate, UnrecordedClaim, OpenToOthers, SandboxMissing, IsolationMissing,
 		PluginMissing, PluginDamaged, LegacyRegions, LegacyUnreadable, Conflict, Dropped, Renamed, Restored, Misread,
-		MissingFile, DenyRowMissing, StalePlatform, ReleaseMissing, UpgradeUnfinished, SettingsInvalid,
+		MissingFile, DenyRowMissing, StalePlatform, ReleaseMissing, ReleaseWithdrawn, ReleaseFailed,
+		UpgradeUnfinished, SettingsInvalid,
 		Displaced, TrailFailed, TrailDamaged, SandboxBlocked, ProfileMisread,
 	}
 }

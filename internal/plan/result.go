@@ -62,6 +62,8 @@ type Summary struct {
 	Failed    int    `json:"failed"`
 
 	Rollout *Rollout `json:"rollout,omitempty"` // after an upgrade or a rollback, or while a rollout is open
+	// Rollback is the second half of an upgrade that took its stopped rollout back.
+	Rollback *Summary `json:"-"`
 }
 
 // Count adds an account to a summary. Without an outcome it was none, and Count

@@ -22,6 +22,7 @@ type ListedRelease struct {
 	Current    bool           `json:"current"`
 	RollingOut bool           `json:"rollingOut"` // an open rollout is bringing it
 	Withdrawn  bool           `json:"withdrawn"`
+	Failed     bool           `json:"failed"`          // its verification failed, and has not passed since
 	Error      string         `json:"error,omitempty"` // why it cannot be loaded
 	Code       text.ErrorCode `json:"code,omitempty"`
 }
@@ -43,15 +44,12 @@ func List(ctx context.Context, rootDir string) (Listing, error) {
 	survey, surveyErr := at.Survey(ctx, NewCache())
 	errs := []error{listErr, indexErr, surveyErr}
 	if len(stored)+len(survey) == 0 {
-		errs = append(
-			errs,
-			&text.Error{
-				File:  at.Dir,
-				Cause: "it holds no account and no release",
-				Cure:  "name the directory that holds the accounts",
-				Code:  text.CodeNoAccounts,
-			},
-		)
+		errs = append(errs, &text.Error{
+			File:  at.Dir,
+			Cause: "it holds no account and no release",
+			Cure:  "name the directory that holds the accounts",
+			Code:  text.CodeNoAccounts,
+		})
 	}
 	accounts := map[string]int{}
 	for _, a := range survey {
@@ -65,8 +63,9 @@ func List(ctx context.Context, rootDir string) (Listing, error) {
 			Time:         s.Time.UTC().Truncate(time.Second),
 			Accounts:     accounts[s.ID],
 			Current:      s.ID == index.Current(),
-			RollingOut:   index.Rollout != nil && index.Rollout.Release == s.ID,
+			RollingOut:   index.IsRollingOut(s.ID),
 			Withdrawn:    index.IsWithdrawn(s.ID),
+			Failed:       index.HasFailed(s.ID),
 		}
 		if p, err := plugins.Load(at, s.ID); err != nil {
 			r.Error, r.Code, errs = err.Error(), text.CodeOf(err), append(errs, err)

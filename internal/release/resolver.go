@@ -4,12 +4,10 @@ import (
 	"cmp"
 	"context"
 	"path/filepath"
-	"slices"
 	"sync"
 
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
-	"github.com/sitedesk/sitedesk-account/internal/state"
 	"github.com/sitedesk/sitedesk-account/templates"
 )
 
@@ -19,7 +17,7 @@ type Resolver struct {
 	Named *templates.Platform // nil if none is, or only the built-in one
 	Cache Cache
 
-	roots  sync.Map // *root.Root by directory
+	roots  sync.Map // *Root by directory
 	needed sync.Map // the roots in which an account is on Named, or would go back to it
 }
 
@@ -97,46 +95,6 @@ func (r *Resolver) LoadOrReport(d *plan.Draft, id string) *templates.Platform {
 		return nil
 	}
 	return p
-}
-
-// ReportMissing reports why an account cannot have its release from the root, unless err is nil.
-func ReportMissing(d *plan.Draft, err error) {
-	if err != nil {
-		d.Report(
-			plan.ReleaseMissing,
-			state.ReleaseFile,
-			0,
-			"its release is not at hand, so it keeps the rows that it has: "+err.Error(),
-		)
-	}
-}
-
-func DescribeStale(index Index, id string) string {
-	why := "which it has been upgraded from"
-	if index.IsWithdrawn(id) {
-		why = "which was withdrawn"
-	}
-	return "the platform is release " + id + ", " + why
-}
-
-// ReportStaleProvision warns that provision is giving an account a platform that
-// was withdrawn or upgraded from, as a caller with an outdated setting would.
-func (r *Resolver) ReportStaleProvision(d *plan.Draft, before Standing) {
-	if r.Named == nil || r.Named.ID() == before.Release {
-		return
-	}
-	index, _ := r.Root(d.Root()).Index()
-	if id := r.Named.ID(); index.IsStale(id) || slices.Contains(before.Left(), id) {
-		d.Report(
-			plan.StalePlatform,
-			state.ReleaseFile,
-			0,
-			DescribeStale(
-				index,
-				id,
-			)+", and the account takes its templates; if that is not meant, run provision again with the present platform",
-		)
-	}
 }
 
 // StoreNamed is for fleet.Options.BeforeWrite: it stores the named platform in

@@ -83,23 +83,25 @@ func Undone(ctx context.Context, dir, run, by string, accounts []string, wholeRo
 		return err
 	}
 	survey, err := at.Survey(ctx, r.Cache)
-	if err = cmp.Or(err, survey.Err(accounts)); err == nil &&
-		(wholeRoot || index.IsWithdrawn(survey.Whole()) || len(index.Lifted) > 0) {
-		err = at.Update(ctx, func(x *Index) { x.Undo(run, by) })
-	}
-	if err != nil {
+	if err = cmp.Or(err, survey.Err(accounts)); err != nil {
 		return err
+	}
+	if wholeRoot || index.IsWithdrawn(survey.Whole()) || len(index.Lifted) > 0 {
+		if err := at.Update(ctx, func(x *Index) { x.Undo(run, by) }); err != nil {
+			return err
+		}
 	}
 	return r.settleIfIdle(ctx, at, accounts...)
 }
 
 // OpenRollout describes a root's open rollout, or returns nil.
 func (r *Resolver) OpenRollout(at *Root) *plan.Rollout {
-	index, _ := at.Index()
+	index := at.IndexOrEmpty()
 	if index.Rollout == nil {
 		return nil
 	}
 	open := &plan.Rollout{Release: index.Rollout.Release, Open: true, Opened: index.Rollout.Opened}
+	open.Failed = index.HasFailed(open.Release)
 	if p, err := r.Load(at, open.Release); err == nil {
 		open.Version = p.Version()
 	}

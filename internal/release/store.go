@@ -66,7 +66,7 @@ func (r *Root) sharedDir() string { return filepath.Join(r.Dir, layout.SharedDir
 
 // read shows the shared directory, which is empty if it does not exist. It does
 // not open the root, which a tenant may be unable to list.
-func (r *Root) read(look func(*plan.Draft) error) error {
+func (r *Root) read(inspect func(*plan.Draft) error) error {
 	dir, err := account.Open(r.sharedDir(), rootOptions)
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, unix.ENOTDIR) {
 		dir, err = account.Absent(r.sharedDir()), nil
@@ -75,7 +75,7 @@ func (r *Root) read(look func(*plan.Draft) error) error {
 		return err
 	}
 	defer dir.Close()
-	return text.InDir(r.sharedDir(), look(plan.NewDraft(r.sharedDir(), dir)))
+	return text.InDir(r.sharedDir(), inspect(plan.NewDraft(r.sharedDir(), dir)))
 }
 
 // write plans under the root's lock. The draft is of the root, or of the nearest
@@ -103,12 +103,8 @@ func (r *Root) write(ctx context.Context, planner func(d *plan.Draft, prefix str
 		}
 	}
 	prefix := filepath.Join(rest, layout.SharedDir) + "/"
-	result, _ := fleet.One(
-		ctx,
-		dir,
-		fleet.Options{AnyDir: true, Account: rootOptions},
-		fleet.Plain(func(d *plan.Draft) { d.Fail(step(d, prefix)) }),
-	)
+	opts := fleet.Options{AnyDir: true, Account: rootOptions}
+	result, _ := fleet.One(ctx, dir, opts, fleet.Plain(func(d *plan.Draft) { d.Fail(step(d, prefix)) }))
 	return result.Err
 }
 
@@ -163,29 +159,6 @@ func readRelease(d *plan.Draft, id string) (*templates.Platform, error) {
 	return templates.FromFiles(templates.Files(files))
 }
 
-// Current is the name that Resolve takes for Index.Current.
-const Current = "current"
-
-// Resolve loads the release of an id, or the current one.
-func (r *Root) Resolve(name string) (*templates.Platform, error) {
-	if name != Current {
-		return r.Load(name)
-	}
-	index, err := r.Index()
-	if err != nil {
-		return nil, err
-	}
-	if index.Current() == "" {
-		return nil, &text.Error{
-			File:  r.Dir,
-			Cause: "it has no current release",
-			Cure:  "give --platform",
-			Code:  text.CodeUnknownRelease,
-		}
-	}
-	return r.Load(index.Current())
-}
-
 // Store makes a platform a release of the root, or mends the stored one. It tries once.
 func (r *Root) Store(ctx context.Context, p *templates.Platform) error {
 	r.mu.Lock()
@@ -235,10 +208,8 @@ func (r *Root) List() (all []Stored, err error) {
 		entries, err := d.List(releasesDir)
 		for _, e := range entries {
 			id, isRelease := strings.CutSuffix(e.Name, releaseSuffix)
-			if info, err := os.Lstat(
-				filepath.Join(r.sharedDir(), releasesDir, e.Name),
-			); err == nil && isRelease &&
-				IsID(id) {
+			info, err := os.Lstat(filepath.Join(r.sharedDir(), releasesDir, e.Name))
+			if err == nil && isRelease && IsID(id) {
 				all = append(all, Stored{id, info.ModTime()})
 			}
 		}
@@ -259,10 +230,4 @@ func (r *Root) Drop(ctx context.Context, ids []string) error {
 		}
 		return err
 	})
-}
-
-// LoadRelease returns a release that a root has stored: one by its id, or CurrentRelease.
-func LoadRelease(dir, name string) (*templates.Platform, error) {
-	p, err := Open(dir).Resolve(name)
-	return p, err
 }

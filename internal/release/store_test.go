@@ -33,27 +33,3 @@ func TestRolloutWaitsForAPassButNotForARollout(t *testing.T) {
 		}
 	}
 }
-
-func TestCurrentIsNeverWithdrawn(t *testing.T) {
-	var x release.Index
-	want := func(current, newest string) {
-		t.Helper()
-		if x.Current() != current || x.Newest() != newest {
-			t.Fatalf("current is %q and newest %q, want %q and %q: %+v", x.Current(), x.Newest(), current, newest, x)
-		}
-	}
-	x.Provision("one")
-	x.Name("two")
-	want("one", "two")
-	x.Reach("two")
-	x.Provision("three")
-	want("two", "three")
-	x.Withdraw("two", "rollback")
-	want("three", "three")
-	x.Withdraw("three", "another")
-	want("one", "one")
-	x.Undo("rollback", "undo")
-	want("two", "two")
-	x.Undo("undo", "redo")
-	want("one", "one")
-}

@@ -47,10 +47,10 @@ func (r *Root) Survey(ctx context.Context, cache Cache) (all Survey, err error) 
 }
 
 // each reads every account of a root, of which there may be none.
-func each[T any](ctx context.Context, root string, look fleet.Planner[T], report func(plan.Result, T)) error {
+func each[T any](ctx context.Context, root string, read fleet.Planner[T], report func(plan.Result, T)) error {
 	targets, err := fleet.Root(root, fleet.Selector{})
 	if err == nil {
-		_, err = fleet.Run(ctx, targets, fleet.Options{Write: fleet.ReadOnly}, look, func(result plan.Result, value T) {
+		_, err = fleet.Run(ctx, targets, fleet.Options{Write: fleet.ReadOnly}, read, func(result plan.Result, value T) {
 			if result.Outcome != plan.Skipped {
 				report(result, value)
 			}
@@ -119,39 +119,55 @@ func (s Survey) Groups(first string) (groups []plan.ReleaseGroup) {
 	return groups
 }
 
-// Settle brings the index in line with where the accounts are: it closes a
-// rollout that has reached them all or has none, opens one again whose accounts
-// are back, and notes what the root is on.
+// Settle brings the index in line with where the accounts are.
 func (x *Index) Settle(s Survey) {
-	whole := s.Whole()
-	if o := x.TakenBack; o != nil && x.Rollout == nil && !x.IsWithdrawn(o.Release) &&
-		slices.ContainsFunc(s, func(a Account) bool { return a.On() == o.Release }) {
-		x.Rollout, x.TakenBack = o, nil
+	for _, a := range s {
+		if a.Release != "" && a.Record.Source == FromBuiltIn {
+			x.BuiltIn = addOnce(x.BuiltIn, a.Release) // An index of format 2 does not say so.
+		}
+	}
+	x.settleRollout(s)
+	if x.Rollout != nil {
+		return
+	}
+	x.settleNamed(s)
+	// Only its own upgrade clears a failed release. Accounts that fall back on it do not.
+	if whole := s.Whole(); whole != "" && !x.IsWithdrawn(whole) && (!x.HasFailed(whole) || whole == x.Named) {
+		x.Reach(whole)
+	}
+}
+
+// settleRollout closes a rollout that has reached every account or has none,
+// and opens one again whose accounts are back.
+func (x *Index) settleRollout(s Survey) {
+	if o := x.TakenBack; o != nil && x.Rollout == nil && !x.IsWithdrawn(o.Release) {
+		if slices.ContainsFunc(s, func(a Account) bool { return a.On() == o.Release }) {
+			x.Rollout, x.TakenBack = o, nil
+		}
 	}
 	switch o := x.Rollout; {
 	case o == nil:
 	case !s.Touched(o.Release):
 		x.Rollout, x.TakenBack = nil, o
-	case whole == o.Release && len(o.Unverified) == 0:
+	case s.Whole() == o.Release && len(o.Unverified) == 0:
 		x.Rollout = nil
 	}
-	if x.Rollout != nil {
+}
+
+// settleNamed notes whether the root has taken the release that the last upgrade named.
+func (x *Index) settleNamed(s Survey) {
+	if x.Named == "" {
 		return
 	}
-	if x.Named != "" && !s.Touched(x.Named) {
+	if !s.Touched(x.Named) {
 		x.Abandon(x.Named)
-	} else if x.Named != "" && !slices.Contains(x.Releases, x.Named) { // an undo has been undone
-		x.Releases = moveLast(x.Releases, x.Named)
+		return
 	}
-	if !x.IsWithdrawn(x.Named) {
-		for _, a := range s {
-			if a.Release == x.Named && a.Release != "" {
-				x.Supersede(a.Left())
-			}
+	x.Releases = addOnce(x.Releases, x.Named) // An undo that abandoned it may have been undone.
+	for _, a := range s {
+		if a.Release == x.Named && !x.IsWithdrawn(x.Named) {
+			x.Supersede(a.Left())
 		}
-	}
-	if whole != "" && !x.IsWithdrawn(whole) {
-		x.Reach(whole)
 	}
 }
 
@@ -173,9 +189,9 @@ func (r *Root) DropUnneeded(ctx context.Context, stored []Stored, s Survey) erro
 		}
 	}
 	need(index.Needs())
-	withdrawn := index.WithdrawnIDs()
+	rejected := index.Rejected()
 	for _, a := range s {
-		need(a.Needs(withdrawn))
+		need(a.Needs(rejected))
 	}
 	if len(unneeded) == 0 {
 		return nil

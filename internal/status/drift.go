@@ -11,7 +11,7 @@ import (
 )
 
 // ReleaseState says how an account's release compares with the one that it
-// should be on: the named platform, or else its root's newest that is not withdrawn.
+// should be on: the named platform, or else its root's newest that is neither withdrawn nor failed.
 type ReleaseState string
 
 // The states of a release.
@@ -37,7 +37,8 @@ func (r *Report) readRelease(d *plan.Draft, releases *reconcile.Planners) {
 	default:
 		r.Release, r.Version, r.Edited = s.Release, s.Version, releases.Cache.Edited(d)
 	}
-	index, _ := releases.Root(d.Root()).Index()
+	releases.ReportRejected(d)
+	index := releases.Root(d.Root()).IndexOrEmpty()
 	wanted := index.Newest()
 	if releases.Named != nil {
 		wanted = releases.Named.ID()
@@ -45,7 +46,7 @@ func (r *Report) readRelease(d *plan.Draft, releases *reconcile.Planners) {
 	switch {
 	case release.IsHeld(d):
 		r.ReleaseState = ReleaseHeld
-	case r.Release == "" || wanted == "" && !index.IsWithdrawn(r.Release):
+	case r.Release == "" || wanted == "" && !index.IsRejected(r.Release):
 		r.ReleaseState = ReleaseUnknown
 	case r.Release == wanted:
 		r.ReleaseState = ReleaseCurrent

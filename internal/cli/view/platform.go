@@ -91,6 +91,8 @@ func (ui *Console) ReleaseList(list release.Listing) {
 				state = "damaged"
 			case r.Withdrawn:
 				state = "withdrawn"
+			case r.Failed:
+				state = "failed"
 			case r.RollingOut:
 				state = "rolling out"
 			case r.Current:

@@ -24,11 +24,11 @@ func (r *Run) sayPrivate(done provision.Upgraded) {
 }
 
 // sayTakenBack says where a rollback takes the private defaults back.
-func (r *Run) sayTakenBack(done provision.Upgraded, err error) {
+func (r *Run) sayTakenBack(done provision.Upgraded) {
 	if done.TakenBack.Count > 0 {
 		r.Say("No longer private: %s.", sample(done.TakenBack))
 	}
-	if done.Rollout == nil && err == nil && (done.Wrote || !r.Quiet) {
+	if done.Rollout == nil && done.Failed == 0 && (done.Wrote || !r.Quiet) {
 		r.Say("The last upgrade only made accounts private, so no release is withdrawn. To withdraw one, give --from.")
 	}
 }

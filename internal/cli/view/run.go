@@ -17,11 +17,12 @@ type Run struct {
 	Quiet    bool              // log only changes, findings and failures
 	Findings map[plan.Kind]int // so far
 
-	ui      *Console
-	command string
-	write   fleet.Write
-	list    *List
-	fold    Fold
+	ui         *Console
+	command    string
+	write      fleet.Write
+	list       *List
+	fold       Fold
+	rolledBack []plan.Result // for the JSON document
 }
 
 // NewRun starts the report of a command, named as it is typed.

@@ -170,7 +170,11 @@ func (c *RootStatus) print(t status.Summary, rows []statusRow) {
 		c.ui.Printf("releases: %s; %d behind, %d held\n", strings.Join(parts, ", "), t.Behind, t.Held)
 	}
 	if o := t.Rollout; o != nil {
-		c.ui.Printf("rollout: %s, open for %s\n", releaseName(o.Release, o.Version), time.Since(o.Opened).Truncate(time.Second))
+		failed := ""
+		if o.Failed {
+			failed = "; its verification failed"
+		}
+		c.ui.Printf("rollout: %s, open for %s%s\n", rolloutName(o), time.Since(o.Opened).Truncate(time.Second), failed)
 	}
 	cut := c.ui.Out.Terminal && !c.verbose && !c.wide && len(rows) > screenful
 	if cut {

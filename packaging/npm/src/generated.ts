@@ -299,6 +299,8 @@ export type FindingKind =
   | "deny-row-missing"
   | "stale-platform"
   | "release-missing"
+  | "release-withdrawn"
+  | "release-failed"
   | "upgrade-unfinished"
   | "settings-invalid"
   | "displaced"
@@ -405,7 +407,7 @@ export interface ReleaseGroup {
   accounts: string[];
 }
 
-/** ReleaseState says how an account's release compares with the one that it should be on: the named platform, or else its root's newest that is not withdrawn. */
+/** ReleaseState says how an account's release compares with the one that it should be on: the named platform, or else its root's newest that is neither withdrawn nor failed. */
 export type ReleaseState =
   | "current"
   | "behind"
@@ -421,8 +423,13 @@ export interface Rollout {
   open: boolean;
   /** while it is open */
   opened?: string;
-  /** by failures or by a verification */
+  /** by failures, a verification or a rollback */
   stopped?: boolean;
+  /** the release's verification failed, and has not passed since */
+  failed?: boolean;
+  /** rolledBack says that the call took its stopped rollout back, and Overruled that another call's rollback stopped it. */
+  rolledBack?: boolean;
+  overruled?: boolean;
   /** guardReplaced says that the rollout has closed, and only then brought the root its guard. */
   guardReplaced?: boolean;
   /** releases says which accounts are on which release, if they are not all on this one. */

@@ -5,7 +5,7 @@ import {
   type AllOptions, type PlatformOptions, type RootOptions, type WriteOptions,
   allFlags, forRoot, platformFlags, rootFlags, writeFlags,
 } from "./options";
-import type { Report } from "./results";
+import type { Report, UpgradeReport } from "./results";
 
 export interface TemplateOptions extends WriteOptions, PlatformOptions {
   /** Refuse a platform that is not this release, as a preview gave it. */
@@ -46,6 +46,10 @@ export interface UpgradeOptions extends TemplateOptions, RootOptions, FoldOption
   maxFailures?: number;
   /** A shell command to run after each batch. Never build it from a request. */
   verify?: string;
+  /** Milliseconds after which a check, and all that it started, is ended and counts as failed. */
+  verifyTimeout?: number;
+  /** Roll a rollout that stops back. The call still rejects, and the error's `result` has both halves. */
+  rollbackOnFailure?: boolean;
 }
 
 export interface RollbackOptions extends WriteOptions, RootOptions, FoldOptions {
@@ -69,9 +73,13 @@ export async function provision(account: string, options: ProvisionOptions = {})
 }
 
 /** Brings a release to the accounts of a root. `summary.rollout` says how far it has come. */
-export async function upgrade(root: string, options: UpgradeOptions = {}): Promise<Report> {
-  const { batch, verify, fold } = options;
-  const flags = { ...templateFlags(options), ...rootFlags(options), batch, verify, fold, "max-failures": options.maxFailures };
+export async function upgrade(root: string, options: UpgradeOptions = {}): Promise<UpgradeReport> {
+  const { batch, verify, verifyTimeout, fold } = options;
+  const flags = {
+    ...templateFlags(options), ...rootFlags(options), batch, verify, fold, "max-failures": options.maxFailures,
+    "verify-timeout": verifyTimeout === undefined ? undefined : `${verifyTimeout}ms`,
+    "rollback-on-failure": options.rollbackOnFailure,
+  };
   return call({ command: ["upgrade"], flags, operands: [root] }, forRoot(options));
 }
 

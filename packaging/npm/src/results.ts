@@ -16,6 +16,11 @@ export interface Report extends Accounts<AccountResult, Summary> {
   folded?: FoldedChange[];
 }
 
+export interface UpgradeReport extends Report {
+  /** With `rollbackOnFailure`, the rollback that followed a stop. */
+  rollback?: Report;
+}
+
 export interface UndoReport extends Report {
   /** The run that was taken back. */
   undoes: string;
