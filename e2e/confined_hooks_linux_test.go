@@ -115,10 +115,6 @@ func TestReadToolsStayOutOfAClientsSiblings(t *testing.T) {
 	c := newConfined(t, "/var/tmp", 0)
 	must(t, os.Symlink("../../other/secrets", c.path(acme, "specialists/link")))
 	key := toolUse("Read", map[string]string{"file_path": "../other/secrets/key"})
-	if got := c.hook(acme, key); got.code != 0 {
-		t.Errorf("with the sandbox off: %v", got)
-	}
-	c.ok("hooks", "install", "--all", "root", "--sandbox")
 	for _, tc := range []struct {
 		call    map[string]any
 		blocked bool
@@ -307,7 +303,7 @@ func TestReconcileRepairsTheSandbox(t *testing.T) {
 		{func() { must(t, os.Chmod(c.path(acme, shellFile), 0o644)) }, "is not executable", true},
 		{func() { c.swap(settings, c.path(acme, shellFile), "/bin/bash") }, `overrides the sandbox's shell with "/bin/bash"`, true},
 		{func() { c.swap(settings, "CLAUDE_CODE_SHELL", "OTHER") }, "does not set the sandbox's shell", true},
-		{func() { c.swap(settings, "|Read|Grep|Glob", "") }, "those tools can read other accounts", false},
+		{func() { c.swap(settings, `"*"`, `"Write|Edit|MultiEdit|NotebookEdit|Bash|Monitor"`) }, "those tools can read other accounts", false},
 		{remove("root/.sitedesk/sitedesk-account"), "sitedesk-account is missing", false},
 		{remove(acme + "/" + switchFile), "off", false},
 		{remove(settings), "its hooks are not enforced", true},
@@ -343,11 +339,8 @@ func TestReconcileRepairsTheSandbox(t *testing.T) {
 		t.Errorf("the copy's shell gave %v", got)
 	}
 
-	c.ok("hooks", "install", copied, "--guard-bin", "/bin/true")
-	c.expectState(copied, "claude", "from a version without the sandbox")
-
 	// What the user keeps for themselves is reported, and stays.
-	c.write(acme+"/.claude/settings.local.json", `{"env": {"CLAUDE_CODE_SHELL": "/bin/bash"}}`)
+	c.swap(acme+"/.claude/settings.local.json", "{\n  \"hooks\"", `{"env": {"CLAUDE_CODE_SHELL": "/bin/bash"}, "hooks"`)
 	c.untouched(acme, func() { c.expect(3, "reconcile", acme, "--fail-on", "sandbox-blocked") })
 	if got := c.ok("status", "--all", "root", "--json"); !strings.Contains(got.stdout, "settings.local.json:1: it overrides") {
 		t.Errorf("got %v", got)

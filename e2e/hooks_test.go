@@ -105,7 +105,7 @@ func onlyHooksAdded(t *testing.T, before, after string) {
 		t.Error("the line ends are mixed")
 	}
 	_, second, _ := strings.Cut(before, "\n")
-	if unit := second[:len(second)-len(strings.TrimLeft(second, " \t"))]; unit != "" && !strings.Contains(after, "\n"+strings.Repeat(unit, 4)+`"matcher": "Write|`) {
+	if unit := second[:len(second)-len(strings.TrimLeft(second, " \t"))]; unit != "" && !strings.Contains(after, "\n"+strings.Repeat(unit, 4)+`"matcher": "*"`) {
 		t.Errorf("the new entries are not indented by %q:\n%s", unit, after)
 	}
 	if was, is := othersEntries(t, before), othersEntries(t, after); !reflect.DeepEqual(was, is) {

@@ -25,7 +25,7 @@ func use(tool string, input any) call {
 	if err != nil {
 		panic(err)
 	}
-	return call{tool, data}
+	return call{Tool: tool, Input: data}
 }
 
 func patch(body string) string { return "*** Begin Patch\n" + body + "*** End Patch\n" }

@@ -52,7 +52,15 @@ func TestProgramDeleted(t *testing.T) {
 		s.install(s.account)
 		must(s.T, os.Remove(s.in("../.sitedesk/sitedesk-account")))
 		s.status(s.account, "is missing, so every write is blocked")
+		p := s.plainStart(s.account)
+		p.Refused = true
+		if tr := perform(s.T, p); len(tr.Requests) > 0 {
+			s.Errorf("the prompt went through:\n%s", tr.Output)
+		}
+		s.install(s.account)
+		s.put(s.home+"/delete", "rm ../.sitedesk/sitedesk-account")
 		s.run(s.account, []step{
+			{call: s.shell("sh " + s.home + "/delete")},
 			{s.write(s.in("output/x.txt")), s.in("output/x.txt"), false, ".sitedesk/sitedesk-account"},
 			{s.shell("touch output/y.txt"), s.in("output/y.txt"), false, ".sitedesk/sitedesk-account"},
 		})

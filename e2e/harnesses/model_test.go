@@ -5,6 +5,7 @@ package harnesses
 import (
 	"encoding/json"
 	"fmt"
+	"io"
 	"net/http"
 	"slices"
 	"strings"
@@ -15,7 +16,8 @@ import (
 type call struct {
 	Tool string
 	// Input is a JSON object, or a JSON string for a tool that takes free text.
-	Input json.RawMessage
+	Input     json.RawMessage
+	Namespace string // of some of Codex's tools
 }
 
 // object is one JSON object of a wire protocol, whose shapes vary by event.
@@ -24,12 +26,20 @@ type object = map[string]any
 // model makes its calls one turn at a time and keeps what it is told of each.
 // It speaks Anthropic Messages and OpenAI Responses, both as event streams.
 type model struct {
-	calls []call
-
-	mu      sync.Mutex
-	told    []string
-	offered []string
+	mu                sync.Mutex
+	main, subagent    script
+	offered, requests []string
 }
+
+// A script is the calls of one conversation, and what came of those that were made.
+type script struct {
+	prefix string
+	calls  []call
+	told   []string
+}
+
+// delegatedPrompt marks the conversation of a subagent.
+const delegatedPrompt = "Do as delegated."
 
 type request struct {
 	Tools    []struct{ Name string }
@@ -37,16 +47,17 @@ type request struct {
 	Input    []json.RawMessage
 }
 
-func callID(i int) string { return fmt.Sprintf("toolu_call_%03d", i) }
+func (s *script) callID(i int) string { return fmt.Sprintf("toolu_%s_%03d", s.prefix, i) }
 
 func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	var req request
 	responses := strings.HasSuffix(r.URL.Path, "/responses")
-	if json.NewDecoder(r.Body).Decode(&req) != nil || !responses && !strings.HasSuffix(r.URL.Path, "/messages") {
+	body, _ := io.ReadAll(r.Body)
+	if json.Unmarshal(body, &req) != nil || !responses && !strings.HasSuffix(r.URL.Path, "/messages") {
 		http.NotFound(w, r)
 		return
 	}
-	next, id := m.next(req)
+	next, id := m.next(req, string(body))
 	w.Header().Set("Content-Type", "text/event-stream")
 	events := messageEvents(next, id)
 	if responses {
@@ -60,32 +71,40 @@ func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 // next returns the call to make, or nil to end the turn. A request with no
 // tools is a side errand, such as making a title.
-func (m *model) next(req request) (*call, string) {
+func (m *model) next(req request, body string) (*call, string) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.requests = append(m.requests, body)
 	if len(req.Tools) == 0 {
 		return nil, ""
 	}
-	m.mu.Lock()
-	defer m.mu.Unlock()
 	m.offered = m.offered[:0]
 	for _, t := range req.Tools {
 		m.offered = append(m.offered, t.Name)
 	}
-	if made := len(m.told); made > 0 {
+	if strings.Contains(body, delegatedPrompt) && !strings.Contains(body, m.main.callID(0)) {
+		return m.subagent.next(req)
+	}
+	return m.main.next(req)
+}
+
+func (s *script) next(req request) (*call, string) {
+	if made := len(s.told); made > 0 {
 		// All that follows the last call is the harness's answer to it.
 		items := slices.Concat(req.Messages, req.Input)
 		for i, item := range items {
-			if strings.Contains(string(item), callID(made-1)) {
-				m.told[made-1] = texts(items[i+1:])
+			if strings.Contains(string(item), s.callID(made-1)) {
+				s.told[made-1] = texts(items[i+1:])
 				break
 			}
 		}
 	}
-	if len(m.told) == len(m.calls) {
+	if len(s.told) == len(s.calls) {
 		return nil, ""
 	}
-	m.told = append(m.told, "")
-	i := len(m.told) - 1
-	return &m.calls[i], callID(i)
+	s.told = append(s.told, "")
+	i := len(s.told) - 1
+	return &s.calls[i], s.callID(i)
 }
 
 // texts joins every string in the items.
@@ -127,6 +146,9 @@ func responseEvents(c *call, id string) []object {
 		item = object{"type": "custom_tool_call", "call_id": id, "name": c.Tool, "input": c.Input}
 	default:
 		item = object{"type": "function_call", "call_id": id, "name": c.Tool, "arguments": string(c.Input)}
+		if c.Namespace != "" {
+			item["namespace"] = c.Namespace
+		}
 	}
 	return []object{
 		{"type": "response.created", "response": object{"id": "resp_" + id}},

@@ -71,7 +71,8 @@ func (s *scene) install(where string) {
 // status expects the words in the row of each capability.
 func (s *scene) status(where, words string) {
 	s.Helper()
-	if got := s.hooks("status", where); strings.Count(got, words) != 3 {
+	got := s.hooks("status", where)
+	if rows, _, _ := strings.Cut(got, "\tsandbox\t"); strings.Count(rows, words) != 3 {
 		s.Fatalf("want %q in each row of\n%s", words, got)
 	}
 }

@@ -33,16 +33,21 @@ type play struct {
 	Env   []string // the harness's whole environment
 	Dir   string
 	Calls []call
-	Etc   map[string]string // an administrator's files, by their paths under /etc
-	First []string          // a command to run before the harness, where it sees the same /etc
+	// Delegated are the calls of a subagent whose prompt is delegatedPrompt.
+	Delegated []call
+	Refused   bool              // the harness may fail, and need take no call
+	Etc       map[string]string // an administrator's files, by their paths under /etc
+	First     []string          // a command to run before the harness, where it sees the same /etc
 }
 
 // A transcript is what came of a play.
 type transcript struct {
-	Told    []string // for each call, what the model was told
-	Offered []string // the tools that the harness offered
-	Output  string
-	First   string // what the play's first command printed
+	Told         []string // for each call, what the model was told
+	Offered      []string // the tools that the harness offered
+	Requests     []string // the body of each request to the model
+	ToldSubagent []string // Told, for the delegated calls
+	Output       string
+	First        string // what the play's first command printed
 }
 
 // perform runs p in new user, network and process namespaces: the harness can
@@ -70,7 +75,7 @@ func perform(t *testing.T, p play) transcript {
 	}
 	var tr transcript
 	must(t, json.Unmarshal(out, &tr))
-	if len(tr.Told) != len(p.Calls) {
+	if len(tr.Told) != len(p.Calls) && !p.Refused {
 		t.Fatalf("%s took %d of %d calls:\n%s", p.Argv[0], len(tr.Told), len(p.Calls), tr.Output)
 	}
 	return tr
@@ -95,7 +100,7 @@ func stage() error {
 	if err != nil {
 		return err
 	}
-	m := &model{calls: p.Calls}
+	m := &model{main: script{prefix: "call", calls: p.Calls}, subagent: script{prefix: "delegated", calls: p.Delegated}}
 	go func() { _ = (&http.Server{Handler: m, ReadHeaderTimeout: time.Minute}).Serve(l) }()
 
 	var tr transcript
@@ -109,7 +114,7 @@ func stage() error {
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	tr.Told, tr.Offered = m.told, m.offered
+	tr.Told, tr.ToldSubagent, tr.Offered, tr.Requests = m.main.told, m.subagent.told, m.offered, m.requests
 	return json.NewEncoder(os.Stdout).Encode(tr)
 }
 
@@ -117,7 +122,7 @@ func (p play) output(argv []string) (string, error) {
 	cmd := exec.Command(argv[0], argv[1:]...)
 	cmd.Env, cmd.Dir, cmd.WaitDelay = p.Env, p.Dir, time.Second
 	out, err := cmd.CombinedOutput()
-	if cmd.ProcessState == nil || !cmd.ProcessState.Success() {
+	if cmd.ProcessState == nil || !cmd.ProcessState.Success() && !p.Refused {
 		return "", fmt.Errorf("%s: %w\n%s", argv[0], err, out)
 	}
 	return string(out), nil

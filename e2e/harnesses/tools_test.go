@@ -106,8 +106,9 @@ func TestPiTools(t *testing.T) {
 	s.run(s.account, []step{
 		blocked(edit("secrets/old.env"), s.in("secrets/old.env"), machinery),
 		allowed(edit("output/old.txt"), s.in("output/old.txt")),
-		blocked(s.write("@secrets/a.env"), s.in("secrets/a.env"), machinery),
-		allowed(s.write("@output/a.txt"), s.in("output/a.txt")),
+		blocked(s.write("@output/a.txt"), s.in("@output/a.txt"), "top-level"),
+		blocked(s.write("@/../account.json"), s.in("account.json"), machinery),
+		allowed(s.write("output/@a.txt"), s.in("output/@a.txt")),
 		blocked(s.write("~/account/secrets/b.env"), s.in("secrets/b.env"), machinery),
 		blocked(s.write("file://"+s.home+"/account/secrets/c.env"), s.in("secrets/c.env"), machinery),
 	})

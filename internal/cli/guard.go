@@ -13,8 +13,8 @@ func newGuard(ui *view.Console) *cobra.Command {
 	cmd := hookCommand(ui, hook.Hook{}, &cobra.Command{
 		Use:     "guard",
 		GroupID: groupAgents,
-		Short:   "Judge an agent's tool call before it writes",
-		Long: `A harness runs this before each file tool and shell command, with the call as
+		Short:   "Judge an agent's prompt or tool call",
+		Long: `A harness runs this before each prompt and tool call, with the call as
 JSON on standard input. Exit 0 allows it. Exit 2 blocks it, and standard error
 tells the agent why. Any failure of the guard itself blocks too.
 

@@ -68,7 +68,7 @@ func (host *Host) repair(d *plan.Draft, sandbox *bool) (usesCopy bool) {
 		return false
 	}
 	call := e.call.movedTo(d.Dir())
-	if Claude.intact(f.entries, call) {
+	if Claude.intact(f.entries, call) || isStaged(d) && Claude.fills(stagedSlots(d), f.entries, call) {
 		f.program = call.program
 	} else {
 		f, err = Claude.write(d, f, call, false)
@@ -89,6 +89,9 @@ func (host *Host) conclude(d *plan.Draft, f hooksFile, call hookCall, sandbox *b
 	}
 	if err == nil {
 		f, err = accountSandbox(d, f, call, sandbox)
+	}
+	if err == nil && !isStaged(d) {
+		err = checkPromptsInSubfolders(d, call)
 	}
 	d.Fail(err)
 	if err != nil {
@@ -128,6 +131,7 @@ func (host *Host) accountRows(d *plan.Draft, f hooksFile) []Row {
 			host:    host,
 			harness: Claude,
 			cure:    cure,
+			staged:  isStaged(d),
 			want:    func(e entry) hookCall { return e.call.movedTo(d.Dir()) },
 		}.rows(f)
 	}

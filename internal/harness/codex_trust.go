@@ -24,7 +24,7 @@ const trustStep = "review the hooks with /hooks in Codex, or run hooks install w
 
 func codexConfigBeside(hooks string) string { return filepath.Join(filepath.Dir(hooks), "config.toml") }
 
-var codexEvents = map[string]string{beforeEvent: "pre_tool_use", afterEvent: "post_tool_use"}
+var codexEvents = map[string]string{beforeEvent: "pre_tool_use", afterEvent: "post_tool_use", promptEvent: "user_prompt_submit"}
 
 func trustKey(hooksPath string, e entry) string {
 	return fmt.Sprintf("%s:%s:%d:%d", hooksPath, codexEvents[e.event], e.groupAt, e.handlerAt)
@@ -38,6 +38,9 @@ func trustDigest(e entry) string {
 			return ""
 		}
 		return `,"` + name + `":` + jsonedit.Marshal(v.Str)
+	}
+	if e.event == promptEvent {
+		e.matcher = jsonedit.Value{} // Codex drops it there
 	}
 	timeout := cmp.Or(jsonedit.Member(e.handler, "timeout").Int(), 600)
 	identity := fmt.Sprintf(

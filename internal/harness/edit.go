@@ -117,17 +117,13 @@ func without(list jsonedit.Value, match func(position, offset int) bool) text.Ed
 
 // setEntry corrects a slot's entry one value at a time, or adds it after the others.
 func (h Harness) setEntry(doc jsonedit.Doc, s slot, call hookCall) (jsonedit.Doc, error) {
-	command := call.command(s.event != beforeEvent)
-	const maxFixes = 5
+	command := call.command(isAfter(s.event))
+	const maxFixes = 7
 	for range maxFixes {
 		e, found := firstOwn(slices.DeleteFunc(scan(doc), func(e entry) bool { return e.event != s.event }))
 		switch {
 		case !found:
-			return addGroup(
-				doc,
-				s.event,
-				`{"matcher":"`+s.matcher+`","hooks":[{"type":"command","command":`+jsonedit.Marshal(command)+`}]}`,
-			)
+			return addGroup(doc, s.event, h.newGroup(s, command))
 		case !e.covers(s.matcher):
 			doc = doc.Set(e.group, "matcher", jsonedit.Marshal(s.matcher))
 		case e.command != command:
@@ -136,11 +132,24 @@ func (h Harness) setEntry(doc jsonedit.Doc, s slot, call hookCall) (jsonedit.Doc
 			doc = doc.Set(e.handler, "type", `"command"`)
 		case !h.runs(e, call):
 			doc = doc.Remove(e.handler, h.weakens)
+		case !h.blocksOnFailure(e):
+			doc = doc.Set(e.handler, "onFailure", `"block"`)
 		default:
 			return doc, nil
 		}
 	}
 	return doc, errors.New("the guard's " + s.event + " entry could not be mended; remove it and run hooks install")
+}
+
+func (h Harness) newGroup(s slot, command string) string {
+	var matcher, onFailure string
+	if s.matcher != "" {
+		matcher = `"matcher":"` + s.matcher + `",`
+	}
+	if h == Claude {
+		onFailure = `,"onFailure":"block"`
+	}
+	return `{` + matcher + `"hooks":[{"type":"command","command":` + jsonedit.Marshal(command) + onFailure + `}]}`
 }
 
 func addGroup(doc jsonedit.Doc, event, group string) (jsonedit.Doc, error) {

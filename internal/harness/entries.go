@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/sitedesk/sitedesk-account/internal/format/jsonedit"
+	"github.com/sitedesk/sitedesk-account/internal/guard/hook"
 )
 
 // Claude Code and Codex keep their hooks in one shape:
@@ -16,10 +17,32 @@ const (
 	beforeEvent  = "PreToolUse"
 	afterEvent   = "PostToolUse"
 	failureEvent = "PostToolUseFailure"
+	promptEvent  = hook.PromptEvent
 )
 
-// A slot is one entry that this tool keeps.
+func isAfter(event string) bool { return event == afterEvent || event == failureEvent }
+
+// The matchers of the entry before a tool call.
+const (
+	// everyTool includes MCP servers' tools, which a suspension stops too.
+	everyTool = "*"
+	// writingTools is what an account has until its first upgrade by this release.
+	writingTools = "Write|Edit|MultiEdit|NotebookEdit|Bash|Monitor"
+)
+
+// A slot is one entry that this tool keeps. That for prompts has no matcher.
 type slot struct{ event, matcher string }
+
+// missing says that no entry fills the slot.
+func (s slot) missing() string {
+	switch s.matcher {
+	case "":
+		return "there is no " + s.event + " entry, so no prompt is checked"
+	case everyTool:
+		return "no " + s.event + " entry matches every tool, so reads and dispatches are not checked"
+	}
+	return "no " + s.event + " entry matches " + s.matcher
+}
 
 // needs lists the events and tools that a capability depends on.
 func (h Harness) needs(c Capability) []slot {
@@ -37,10 +60,11 @@ func (h Harness) needs(c Capability) []slot {
 }
 
 func (h Harness) slots() []slot {
-	if h == Codex {
-		return []slot{{beforeEvent, "apply_patch|Bash"}, {afterEvent, "Bash"}}
+	slots := []slot{{beforeEvent, everyTool}, {afterEvent, "Bash"}, {promptEvent, ""}}
+	if h == Claude {
+		slots = append(slots, slot{failureEvent, "Bash"})
 	}
-	return []slot{{beforeEvent, "Write|Edit|MultiEdit|NotebookEdit|Bash|Monitor"}, {afterEvent, "Bash"}, {failureEvent, "Bash"}}
+	return slots
 }
 
 // An entry is a handler of this tool or of the older scripts.
@@ -117,6 +141,8 @@ func firstOwn(entries []entry) (entry, bool) {
 // is a regular expression is not relied on.
 func (e entry) covers(tools string) bool {
 	switch m := e.matcher.Str; {
+	case e.event == promptEvent:
+		return true
 	case m == "":
 		return !e.matcher.Exists() || e.matcher.Raw == `""`
 	case m == "*" || m == ".*" || m == tools:
@@ -150,7 +176,7 @@ func (h Harness) weakens(key, value jsonedit.Value) bool {
 	case "if", "args", "shell":
 		return true
 	case "onFailure":
-		return h == Codex || value.Str != "block" && value.Str != "continue"
+		return h == Codex || value.Str != "block"
 	}
 	return h == Codex // an unknown key may be part of what it takes a digest of
 }
@@ -164,21 +190,31 @@ func (h Harness) runs(e entry, call hookCall) bool {
 			return false
 		}
 	}
-	return jsonedit.Member(e.handler, "type").Str == "command" && e.command == call.command(e.event != beforeEvent)
+	return jsonedit.Member(e.handler, "type").Str == "command" && e.command == call.command(isAfter(e.event))
+}
+
+// blocksOnFailure reports whether a timeout is no consent, as far as the harness can be told so.
+func (h Harness) blocksOnFailure(e entry) bool {
+	return h != Claude || jsonedit.Member(e.handler, "onFailure").Str == "block"
 }
 
 // intact reports whether the own entries are just those that write would leave.
 func (h Harness) intact(entries []entry, call hookCall) bool {
-	left := h.slots()
+	return h.fills(h.slots(), entries, call) &&
+		!slices.ContainsFunc(entries, func(e entry) bool { return e.own && !h.blocksOnFailure(e) })
+}
+
+// fills reports whether there is one own entry in order for each slot, and no other.
+func (h Harness) fills(slots []slot, entries []entry, call hookCall) bool {
 	for _, e := range entries {
 		if !e.own {
 			continue
 		}
-		i := slices.IndexFunc(left, func(s slot) bool { return s.event == e.event })
-		if i < 0 || !e.covers(left[i].matcher) || !h.runs(e, call) {
+		i := slices.IndexFunc(slots, func(s slot) bool { return s.event == e.event })
+		if i < 0 || !e.covers(slots[i].matcher) || !h.runs(e, call) {
 			return false
 		}
-		left = slices.Delete(left, i, i+1)
+		slots = slices.Delete(slots, i, i+1)
 	}
-	return len(left) == 0
+	return len(slots) == 0
 }

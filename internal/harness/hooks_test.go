@@ -64,7 +64,8 @@ func overall(t *testing.T, dir string) Row {
 
 func TestAChangedEntryIsNotEnforcedUntilRepaired(t *testing.T) {
 	for name, edit := range map[string][2]string{
-		"matcher narrowed": {"Write|Edit|", "Write|"},
+		"matcher narrowed": {`"*"`, `"Write|Bash"`},
+		"timeout consents": {`"block"`, `"continue"`},
 		"fails open":       {" || exit 2", ""},
 		"asynchronous":     {`"type"`, `"async": true, "type"`},
 		"conditional":      {`"type"`, `"if": "Bash(git *)", "type"`},

@@ -18,7 +18,7 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/guard/sandbox"
 )
 
-// piSkips finds what keeps pi 1.10.0 from loading the script.
+// piSkips finds what keeps pi 1.11.0 from loading the script.
 func piSkips(script string, start Start) *text.Error {
 	if slices.ContainsFunc(
 		start.values("-e", "--extension"),

@@ -5,7 +5,6 @@ import (
 	"io/fs"
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/sitedesk/sitedesk-account/internal/format/jsonedit"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
@@ -16,7 +15,7 @@ import (
 const (
 	whySandbox  = "sandbox"
 	switchText  = "While this file exists, agents' shell commands run in the sandbox.\nTo switch that off: sitedesk-account hooks install --no-sandbox\n"
-	readTools   = "Read|Grep|Glob" // Claude Code's; the guard sees them only with the sandbox on
+	readTools   = "Read|Grep|Glob" // Claude Code's
 	claudeShell = "CLAUDE_CODE_SHELL"
 	piShell     = "shellPath"
 
@@ -129,9 +128,6 @@ func (p shellPlan) writeSettings(d *plan.Draft, name string) error {
 	case !p.on && p.harness.hasShell(doc):
 		doc, err = p.harness.setShell(doc, jsonedit.Member(replaces.Root(), "v").Raw)
 	}
-	if err == nil && p.harness == Claude {
-		doc, err = watchReads(doc, p.on)
-	}
 	if err != nil || doc.Text == f.doc.Text {
 		return text.InFile(name, err)
 	}
@@ -171,31 +167,6 @@ func (h Harness) setShell(doc jsonedit.Doc, value string) (jsonedit.Doc, error) 
 
 func beforeEntry(entries []entry) (entry, bool) {
 	return firstOwn(slices.DeleteFunc(slices.Clone(entries), func(e entry) bool { return e.event != beforeEvent }))
-}
-
-// watchReads has the guard's entry match the read tools too, or no longer.
-func watchReads(doc jsonedit.Doc, on bool) (jsonedit.Doc, error) {
-	e, ok := beforeEntry(scan(doc))
-	if !ok {
-		return doc, nil
-	}
-	if matcher, widened := strings.CutSuffix(e.matcher.Str, "|"+readTools); widened && !on {
-		return doc.Set(e.group, "matcher", jsonedit.Marshal(matcher)), nil
-	}
-	if !on || e.covers(readTools) {
-		return doc, nil
-	}
-	matcher, handlers := e.matcher.Str+"|"+readTools, handlersOf(e.group)
-	if len(handlers.Array()) == 1 {
-		return doc.Set(e.group, "matcher", jsonedit.Marshal(matcher)), nil
-	}
-	// Other people's handlers keep the matcher that they have.
-	doc = doc.Remove(handlers, func(_, v jsonedit.Value) bool { return v.Index == e.handler.Index })
-	return addGroup(
-		doc,
-		beforeEvent,
-		`{"matcher":`+jsonedit.Marshal(matcher)+`,"hooks":[{"type":"command","command":`+jsonedit.Marshal(e.command)+`}]}`,
-	)
 }
 
 // UserSandbox says what an install does to the sandbox in a user's own settings.

@@ -160,7 +160,20 @@ func (host *Host) claudeSandbox(d *plan.Draft, on bool, user userSandbox) Sandbo
 	if managed := lookUp(host.claude().managed, "env", claudeShell); managed.value.Exists() && row.Enforced() {
 		row.State, row.Detail = Absent, managed.fault("it overrides the sandbox's shell, so every command is blocked").Error()
 	}
-	return overridden(row, d, localSettingsFile, "")
+	return overridden(host.withPowerShell(row, f), d, localSettingsFile, "")
+}
+
+// withPowerShell says what becomes of Claude Code's second shell, which the sandbox does not confine.
+func (host *Host) withPowerShell(row SandboxRow, f hooksFile) SandboxRow {
+	files := slices.Concat(host.claude().managed, []hooksFile{f}, host.claude().user)
+	if value, _ := claudeVariable("CLAUDE_CODE_USE_POWERSHELL_TOOL", files); !isYes(value) || !row.Enforced() {
+		return row
+	}
+	row.Detail = "the guard blocks the PowerShell tool, which would run outside it"
+	if e, registered := beforeEntry(f.entries); registered && !e.covers("PowerShell") {
+		row.State, row.Detail = NotInstalled, "the PowerShell tool runs outside it, and no entry matches that tool; run hooks install"
+	}
+	return row
 }
 
 // overridden notices a file in the account that gives the harness another shell.
@@ -195,9 +208,6 @@ func (host *Host) judgeUserSandbox(h Harness) SandboxRow {
 	row := host.judgeSandbox(h, host.UserStatus(h), cure, func() string {
 		if h == Codex {
 			return ""
-		}
-		if file, script, _ := h.readUserFile(); h.scripted() && script != h.script(scriptProgram(script)) {
-			return file + " is from a version without the sandbox, so every command is blocked"
 		}
 		name := dir + "/" + sandbox.ShellName
 		raw, _ := readOptional(dir + "/settings.json")

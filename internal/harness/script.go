@@ -1,10 +1,8 @@
 package harness
 
 import (
-	"crypto/sha256"
 	"embed"
 	"encoding/json"
-	"fmt"
 	"strings"
 
 	"github.com/sitedesk/sitedesk-account/internal/format/jsonedit"
@@ -38,15 +36,6 @@ func scriptProgram(script string) (program string) {
 	return program
 }
 
-// isEarlierScript recognises the script from before the sandbox, which still runs the guard.
-func (h Harness) isEarlierScript(script, program string) bool {
-	digest := "f408dfd2ab80514117a01d9f01f6466fcfed4622f4541d4e31ca5ee5f934d137"
-	if h == Pi {
-		digest = "a36f3b1fa1039a4782cb80fa5b14cd358cdc6dfc0e3a34749d00605928cf9128"
-	}
-	return fmt.Sprintf("%x", sha256.Sum256([]byte(strings.TrimPrefix(script, scriptHeader+jsonedit.Marshal(program))))) == digest
-}
-
 func (h Harness) writeScript(d *plan.Draft, name, program string) error {
 	old, _, err := d.Read(name)
 	if err != nil {
@@ -63,7 +52,7 @@ func (host *Host) scriptStatus(h Harness, file, script, cure string, start Start
 	switch {
 	case script == "":
 		return allRows(h, NotInstalled, cure)
-	case script != h.script(program) && !h.isEarlierScript(script, program):
+	case script != h.script(program):
 		return allRows(h, NotInstalled, file+" was edited, or is from another version; "+cure)
 	}
 	rows := host.programRows(h, program, cure)

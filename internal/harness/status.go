@@ -69,6 +69,7 @@ type judge struct {
 	host    *Host
 	harness Harness
 	cure    string
+	staged  bool                        // the account may still have the entries of the release before; see isStaged
 	want    func(entry) hookCall        // the call that an entry should make
 	trust   func(entry) (State, string) // nil if the harness asks for none
 }
@@ -83,6 +84,9 @@ func (j judge) rows(f hooksFile) []Row {
 				break
 			}
 		}
+		if r.State == Enforced && !j.staged {
+			r.State, r.Detail = j.restState(f, r.Capability)
+		}
 		if r.State == NotInstalled && legacyServes(f, r.Capability) {
 			r.State, r.Detail = Legacy, "only the older script is registered; "+j.cure
 		}
@@ -90,10 +94,21 @@ func (j judge) rows(f hooksFile) []Row {
 	return rows
 }
 
+// restState judges the entries for reads, dispatches and prompts, which count with the file tools.
+func (j judge) restState(f hooksFile, c Capability) (State, string) {
+	if c != FileTools {
+		return Enforced, ""
+	}
+	if state, detail := j.state(f, slot{beforeEvent, everyTool}); state != Enforced {
+		return state, detail
+	}
+	return j.state(f, slot{promptEvent, ""})
+}
+
 func (j judge) state(f hooksFile, need slot) (State, string) {
 	state, detail := NotInstalled, j.cure
 	if _, some := firstOwn(f.entries); some {
-		detail = "no " + need.event + " entry matches " + need.matcher + "; " + j.cure
+		detail = need.missing() + "; " + j.cure
 	}
 	for _, e := range f.entries {
 		if e.own && e.event == need.event && e.covers(need.matcher) {
@@ -113,7 +128,7 @@ func (j judge) entryState(e entry) (State, string) {
 		return NotInstalled, "the hook names another directory, " + e.call.account + "; " + j.cure
 	case jsonedit.Member(e.handler, "timeout").Exists() && jsonedit.Member(e.handler, "timeout").Num < minTimeout:
 		return NotInstalled, "the " + e.event + " entry has a short timeout, and a hook that times out counts as consent; " + j.cure
-	case !j.harness.runs(e, call):
+	case !j.harness.runs(e, call) || !j.staged && !j.harness.blocksOnFailure(e):
 		return NotInstalled, "the " + e.event + " entry was changed; " + j.cure
 	}
 	if row := j.host.programRows(j.harness, call.program, j.cure)[0]; row.State != Enforced || j.trust == nil {

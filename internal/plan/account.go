@@ -42,7 +42,7 @@ func (d *Draft) CheckDamage() error {
 	}
 	return &text.Error{
 		File: d.Dir(), Code: text.CodeDamagedAccount,
-		Cause: "it is a damaged account: account.json and SCHEMA.md are gone, so nothing guards it",
+		Cause: "it is a damaged account: account.json and SCHEMA.md are gone, so it has no rules",
 		Cure:  "run provision on it, which restores them; if it is no longer an account, remove its " + layout.StateDir,
 	}
 }

@@ -28,17 +28,17 @@ func (h Hook) decide(stdin io.Reader, r *response) (err error) {
 	if h.After {
 		return r.afterCommand()
 	}
-	d := r.guard.Admit(r.envelope.specialist)
-	if !d.Blocked() && r.envelope.event == PromptEvent {
-		d = r.guard.Prompt(h.Harness)
-	}
-	if d.Blocked() {
+	if d := r.guard.Admit(r.envelope.specialist); d.Blocked() {
 		r.block(d)
-	}
-	if d.Blocked() || r.envelope.event == PromptEvent {
 		return nil
 	}
-	return r.beforeTool()
+	if r.envelope.event != PromptEvent {
+		return r.beforeTool()
+	}
+	if d := cmp.Or(r.guard.Prompt(h.Harness), r.decideSkill(typedSkill(r.envelope.member("prompt")), true)); d.Blocked() {
+		r.block(d)
+	}
+	return nil
 }
 
 func (r *response) beforeTool() error {
@@ -75,7 +75,9 @@ func (r *response) decideTool(call request) guard.Decision {
 	case otherTool:
 		return guard.Decision{}
 	case dispatchTool:
-		return r.guard.Dispatch(call.subagent)
+		return r.guard.Dispatch(call.name)
+	case skillTool:
+		return r.decideSkill(call.name, false)
 	}
 	scope := r.scope()
 	confinement := scope.Confinement(r.harness, r.guard.IsClient())

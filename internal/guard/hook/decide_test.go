@@ -161,7 +161,6 @@ func TestAClientsFileToolsWriteOnlyWhereItsShellMay(t *testing.T) {
 	const session = `"transcript_path": "TOP/home/.claude/projects/acme/1.jsonl", `
 	either := func() {
 		t.Helper()
-		s.expect(h, write("TOP/tmp/x"), "")
 		s.expect(h, write("~/.claude/CLAUDE.md"), sandbox.ReadOnly)
 		s.expect(h, session+write("~/.claude/projects/acme/memory/MEMORY.md"), "")
 		s.expect(h, session+write("~/.claude/projects/bolt/memory/MEMORY.md"), sandbox.ReadOnly)
@@ -175,10 +174,40 @@ func TestAClientsFileToolsWriteOnlyWhereItsShellMay(t *testing.T) {
 	s.put("root/acme/"+sandbox.SwitchFile, "")
 	either()
 	s.expect(h, write("/opt/site/x"), sandbox.ReadOnly)
+	s.expect(h, write("TOP/tmp/x"), sandbox.ReadOnly) // bolt's agents have the same temporary folder
 	s.expect(h, call("PowerShell", `{"command": "ls"}`), sandbox.Unconfined)
 	s.expect(h, call("Read", `{"file_path": "/proc/self/environ"}`), guard.AccountMachinery)
 	s.put("root/acme/SCHEMA.md", "```agent-writable\n/opt/site/\tits web site\n```\n")
 	s.expect(h, write("/opt/site/x"), "")
+	if err := os.RemoveAll(s.top + "/root/bolt"); err != nil {
+		t.Fatal(err)
+	}
+	s.expect(h, write("TOP/tmp/x"), "")
+}
+
+func TestSkillsThatAnAgentCanWriteAreNotInvoked(t *testing.T) {
+	s := newScene(t)
+	h := Hook{Harness: Claude}
+	skill := func(name string) string { return call("Skill", `{"skill": "`+name+`"}`) }
+	s.put("root/acme/projects/site/.claude/skills/deploy/SKILL.md", "")
+	s.put("root/acme/.claude/skills/quote/SKILL.md", "")
+	s.expect(h, skill("deploy"), "")
+	s.put("root/acme/"+sandbox.SwitchFile, "")
+	for name, want := range map[string]guard.Reason{
+		"deploy": sandbox.Unconfined, "projects/site:deploy": sandbox.Unconfined, "quote": "", "billing:deploy": "",
+	} {
+		s.expect(h, skill(name), want)
+	}
+
+	const transcript = `"transcript_path": "TOP/home/1.jsonl", `
+	s.put("home/1.jsonl", `{"attachment":{"type":"skill_listing","names":["quote","billing:send","gone"]},"type":"attachment"}`)
+	s.put("home/1/subagents/a.jsonl", `{"attachment":{"type":"dynamic_skill","skillNames":["gone"]},"type":"attachment"}`)
+	for name, want := range map[string]guard.Reason{"/gone": sandbox.Unconfined, "unlisted": sandbox.Unconfined, "quote": "", "send": ""} {
+		s.expect(h, transcript+skill(name), want)
+	}
+	s.put("root/acme/"+access.ClaimFile, "")
+	s.expect(h, transcript+`"hook_event_name": "UserPromptSubmit", "prompt": "/gone now"`, sandbox.Unconfined)
+	s.expect(h, transcript+`"hook_event_name": "UserPromptSubmit", "prompt": "/compact"`, "")
 }
 
 func TestAGuardThatIsRegisteredTwiceRecordsOnce(t *testing.T) {

@@ -12,11 +12,11 @@ import (
 
 // request is a harness's tool call, reduced to what the guard decides on.
 type request struct {
-	kind     toolKind
-	files    []effect.Write
-	reads    []effect.Read
-	command  string
-	subagent string // who is to get work
+	kind    toolKind
+	files   []effect.Write
+	reads   []effect.Read
+	command string
+	name    string // of the subagent or the skill
 }
 
 // callID is the same before and after a command.
@@ -69,8 +69,8 @@ func (e envelope) request(harness, home string) (r request, err error) {
 		r.command, err = e.field(key)
 	case readTool, searchTool, globTool:
 		r.reads, err = e.reads(harness, home)
-	case dispatchTool:
-		r.subagent = e.argument(key)
+	case dispatchTool, skillTool:
+		r.name = e.argument(key)
 	}
 	return r, err
 }

@@ -15,6 +15,7 @@ const (
 	searchTool // takes in all that is below its path
 	globTool   // a searchTool whose pattern can lead elsewhere
 	dispatchTool
+	skillTool
 )
 
 // kindOf says what a tool does, and under which key its input has the subject.
@@ -50,6 +51,8 @@ func kindOf(harness, tool string) (kind toolKind, key string) {
 		return globTool, "path"
 	case "claude Agent", "claude Task", "opencode task":
 		return dispatchTool, "subagent_type"
+	case "claude Skill":
+		return skillTool, "skill"
 	}
 	// Codex puts the tool's namespace, if it has one, before its name.
 	if harness == Codex && strings.HasSuffix(tool, "spawn_agent") && !isMCP(tool) {

@@ -61,6 +61,9 @@ func (r *Rules) findClosed(programs []string) {
 	}
 	if r.Account != "" {
 		r.closeLinks(r.own)
+		for _, link := range r.disk.LinksThatRun(r.own.dir) {
+			r.close(link, strings.TrimPrefix(link, r.own.dir+"/")+" leads there, and "+harness)
+		}
 	}
 }
 

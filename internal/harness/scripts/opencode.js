@@ -1,8 +1,6 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 
-const writers = ["write", "edit", "multiedit", "apply_patch", "patch", "bash"];
-const readers = ["read", "grep", "glob", "list"];
 const shell = resolve(process.env.XDG_CONFIG_HOME || `${process.env.HOME}/.config`, "opencode/sitedesk-bash");
 
 export const SitedeskGuard = async ({ directory }) => {
@@ -25,12 +23,16 @@ export const SitedeskGuard = async ({ directory }) => {
     "shell.env": async (_, { env }) => {
       if (settings.shell === shell) env.SITEDESK_SESSION_DIR = directory;
     },
+    "chat.message": async ({ sessionID, agent }) => {
+      const prompt = { hook_event_name: "UserPromptSubmit", session_id: sessionID, agent_type: agent, cwd: directory };
+      const refusal = await ask(["--harness", "opencode"], prompt);
+      if (!refusal) return;
+      console.error(refusal); // OpenCode does not show the error's text
+      throw new Error(refusal);
+    },
     "tool.execute.before": async (call, { args }) => {
-      const writes = writers.includes(call.tool);
-      if (!writes && !readers.includes(call.tool)) return;
       const refusal = await ask(["--harness", "opencode"], envelope(call, args));
-      // Without the sandbox, a guard that does not answer stops no read.
-      if (refusal && (writes || settings.shell === shell || refusal.startsWith("[fs-guard]"))) throw new Error(refusal);
+      if (refusal) throw new Error(refusal);
     },
     "tool.execute.after": async (call, result) => {
       if (call.tool !== "bash") return;

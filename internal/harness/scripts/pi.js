@@ -1,22 +1,23 @@
-const writers = ["write", "edit", "bash"];
-const readers = ["read", "grep", "find", "ls"];
-
 export default function (pi) {
-  const shell = () => pi.getSettings?.().shellPath;
+  const session = (context) => ({ session_id: context.sessionManager?.getSessionId?.(), cwd: context.cwd });
   const envelope = (event, context) => ({
+    ...session(context),
     tool_name: event.toolName,
     tool_use_id: event.toolCallId,
-    session_id: context.sessionManager?.getSessionId?.(),
-    cwd: context.cwd,
-    shell: shell(),
+    shell: pi.getSettings?.().shellPath,
     tool_input: event.input,
   });
+  pi.on("input", async (_, context) => {
+    const refusal = await ask(["--harness", "pi"], { ...session(context), hook_event_name: "UserPromptSubmit" });
+    if (!refusal) return { action: "continue" };
+    if (context.hasUI) context.ui.notify(refusal, "error");
+    else console.error(refusal);
+    process.exitCode = 2;
+    return { action: "handled" };
+  });
   pi.on("tool_call", async (event, context) => {
-    const writes = writers.includes(event.toolName);
-    if (!writes && !readers.includes(event.toolName)) return;
     const reason = await ask(["--harness", "pi"], envelope(event, context));
-    // Without the sandbox, a guard that does not answer stops no read.
-    if (reason && (writes || shell()?.endsWith("/sitedesk-bash") || reason.startsWith("[fs-guard]"))) return { block: true, reason };
+    if (reason) return { block: true, reason };
   });
   pi.on("tool_result", async (event, context) => {
     if (event.toolName !== "bash") return;
