@@ -19,7 +19,9 @@ const (
 // Install registers the hooks in an account. Without a program for them to run
 // it only repairs. It reports whether they run the root's copy.
 func (host *Host) Install(d *plan.Draft, o Options) (usesCopy bool) {
-	return host.withPrivacy(d, o, func(o Options) bool { return host.install(d, o) })
+	return host.withPrivacy(d, o, func(o Options) bool {
+		return host.settled.planUnlessSettled(d, o, true, func() bool { return host.install(d, o) })
+	})
 }
 
 func (host *Host) install(d *plan.Draft, o Options) (usesCopy bool) {
@@ -41,7 +43,9 @@ func (host *Host) install(d *plan.Draft, o Options) (usesCopy bool) {
 // Repair puts this tool's own entries right, and registers nothing in an
 // account that has none. It reports whether they run the root's copy.
 func (host *Host) Repair(d *plan.Draft) (usesCopy bool) {
-	return host.withPrivacy(d, Options{}, func(o Options) bool { return host.repair(d, o.Sandbox) })
+	return host.withPrivacy(d, Options{}, func(o Options) bool {
+		return host.settled.planUnlessSettled(d, o, false, func() bool { return host.repair(d, o.Sandbox) })
+	})
 }
 
 func (host *Host) repair(d *plan.Draft, sandbox *bool) (usesCopy bool) {

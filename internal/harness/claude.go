@@ -11,6 +11,7 @@ import (
 
 	"github.com/sitedesk/sitedesk-account/internal/format/jsonedit"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
+	"github.com/sitedesk/sitedesk-account/internal/memo"
 )
 
 const (
@@ -18,6 +19,9 @@ const (
 	shellPrefix    = "CLAUDE_CODE_SHELL_PREFIX"
 	maxClaudeBytes = 2 << 20
 )
+
+// misfits holds the verdicts on the latest files, since each of an account's is asked about several times.
+var misfits = memo.New[string, *misfit](256 << 10)
 
 // claudeDrops finds what makes Claude Code ignore a whole settings file.
 func claudeDrops(f hooksFile) *text.Error {
@@ -32,7 +36,7 @@ func claudeDrops(f hooksFile) *text.Error {
 	case len(raw) > maxClaudeBytes:
 		return f.fault(root, because+"it is over 2 MiB", "shorten it")
 	}
-	if m := claudeSettings()(root); m != nil {
+	if m := misfits.Get(f.doc.Text, len(f.doc.Text), func() *misfit { return claudeSettings()(root) }); m != nil {
 		return f.fault(m.at, because+m.String(), "correct it")
 	}
 	return nil

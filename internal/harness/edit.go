@@ -7,6 +7,7 @@ import (
 
 	"github.com/sitedesk/sitedesk-account/internal/format/jsonedit"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
+	"github.com/sitedesk/sitedesk-account/internal/memo"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 )
 
@@ -32,9 +33,21 @@ func (f hooksFile) fault(at jsonedit.Value, cause, cure string) *text.Error {
 	return &text.Error{File: f.name, Line: text.LineAt(f.doc.Text, at.Index), Cause: cause, Cure: cure}
 }
 
+type parsedHooks struct {
+	doc     jsonedit.Doc
+	entries []entry
+	err     error
+}
+
+// parsed holds the latest files, since each of an account's is asked about several times.
+var parsed = memo.New[string, parsedHooks](512 << 10)
+
 func parseHooks(name, raw string) (hooksFile, error) {
-	doc, err := jsonedit.ParseObject(raw)
-	return hooksFile{name: name, doc: doc, entries: scan(doc)}, text.InFile(name, err)
+	p := parsed.Get(raw, 2*len(raw), func() parsedHooks {
+		doc, err := jsonedit.ParseObject(raw)
+		return parsedHooks{doc, scan(doc), err}
+	})
+	return hooksFile{name: name, doc: p.doc, entries: p.entries}, text.InFile(name, p.err)
 }
 
 // write plans the file with this tool's entries in order, and returns it so.

@@ -25,6 +25,7 @@ type Host struct {
 	userClaude   func() []Row // the rows of the user's own hooks
 	sandboxes    sync.Map     // of userSandbox
 	swapped      sync.Map     // of isSwapped
+	settled      settledHooks
 	checksCopies bool
 	installed    func() []Row // of readInstalled
 	kernel       func() sandbox.Kernel
