@@ -29,6 +29,7 @@ func (l Location) Update(ctx context.Context, change func(*Entry)) error {
 // Prepare makes the entry's folder, so that it can be shown to an agent that is about to start.
 func (l Location) Prepare(ctx context.Context) error {
 	if _, err := os.Lstat(l.EntryDir()); err == nil {
+		l.writeBackLink() // The account may have been moved and linked since.
 		return nil
 	}
 	return l.Update(ctx, func(*Entry) {})

@@ -2,79 +2,69 @@ package cli
 
 import (
 	"context"
-	"fmt"
-	"os"
-	"os/exec"
-	"path/filepath"
-	"slices"
-	"syscall"
+	"errors"
 
 	"github.com/spf13/cobra"
 
 	"github.com/sitedesk/sitedesk-account/internal/cli/view"
-	"github.com/sitedesk/sitedesk-account/internal/harness"
+	"github.com/sitedesk/sitedesk-account/internal/guard/sandbox"
 	"github.com/sitedesk/sitedesk-account/internal/launch"
 )
 
 func newRun(ui *view.Console) *cobra.Command {
-	var home bool
+	request := launch.Request{Serve: serveSettings, Warn: ui.StartWarning}
+	var dryRun bool
 	cmd := &cobra.Command{
-		Use:     "run [--home] -- CMD [ARG]...",
+		Use:     "run [--account DIR] -- COMMAND [ARG]...",
 		GroupID: groupAgents,
-		Short:   "Start an agent, if the guard would run for it",
-		Long: `If CMD is claude, codex, opencode or pi, checks that this harness would run the
-guard with these arguments, these variables and the settings of this directory.
-With --home, it also checks that MOSAIC_AGENT_NAME names an agent's home. It then
-becomes CMD, with the same process id, environment and working directory.
-Otherwise it exits 2.
+		Short:   "Start an agent, or any command, where it sees no other account",
+		Long: `Starts COMMAND in an account. For a client, COMMAND and all that it starts see no
+other account, have a HOME and a /tmp of their own, and can write nothing else.
+Root first becomes the account's owner. A house is not isolated, nor is a fleet
+agent that is started with --home.
 
-Where the sandbox is on, Codex must be started this way, which gives it the
-sandbox's rules as its permission profile.`,
-		Example: "  MOSAIC_AGENT_NAME=ada sitedesk-account run --home -- claude\n  cd /srv/accounts/acme && sitedesk-account run -- codex",
+Streams and the exit code pass through, and a signal arrives once.
+
+Nothing is started in a suspended account, or where other accounts cannot be
+hidden (exit 1). Nor is claude, codex, opencode or pi with arguments, variables or
+settings under which it would not run the guard (exit 2). If COMMAND cannot be
+started the exit code is 126, and 127 if it is not found; with --home it is 1.`,
+		Example: `  sitedesk-account run --account /srv/accounts/acme -- claude
+  sitedesk-account run --account /srv/accounts/acme --dry-run -- node /opt/platform/agent.js
+  MOSAIC_AGENT_NAME=ada sitedesk-account run --home -- claude`,
 		RunE: func(cmd *cobra.Command, argv []string) error {
-			if len(argv) == 0 || !home && !slices.Contains(harness.All(), harness.Harness(filepath.Base(argv[0]))) {
-				return usagef("write it as: run --home -- CMD, or for an account: run -- HARNESS")
+			if len(argv) == 0 {
+				return usagef("write it as: run [--account DIR] -- COMMAND")
 			}
-			if err := checkStart(cmd.Context(), ui, argv, home); err != nil {
-				return err
+			if ui.JSON && !dryRun {
+				return usagef("--json needs --dry-run, since the output is the command's")
 			}
-			return runAgent(ui, argv)
+			request.Argv = argv
+			var code int
+			var err error
+			if dryRun {
+				err = previewStart(cmd.Context(), ui, request)
+			} else {
+				code, err = launch.Run(cmd.Context(), request)
+			}
+			if err == nil || errors.As(err, new(*sandbox.StartError)) && !request.AgentHome {
+				return commandExit(code, err)
+			}
+			return exitByCode(err)
 		},
 	}
-	cmd.Flags().BoolVar(&home, "home", false, "insist on the home rule")
+	accountFlag(cmd, &request.Account)
+	cmd.Flags().BoolVar(&request.AgentHome, "home", false, "start a fleet agent: insist on the home rule, and do not isolate")
+	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "show how the command would be started, and what it would see")
+	jsonFlag(cmd)
 	cmd.Flags().SetInterspersed(false)
 	return declareWrites(cmd, true)
 }
 
-func checkStart(ctx context.Context, ui *view.Console, argv []string, home bool) error {
-	if !home {
-		if err := launch.CheckHooks(ctx, argv); err != nil {
-			return usagef("the guard would not run %w", err)
-		}
-		return nil
+func previewStart(ctx context.Context, ui *view.Console, request launch.Request) error {
+	plan, err := launch.Preview(ctx, request)
+	if err == nil {
+		ui.Start(plan)
 	}
-	start, err := launch.CheckHome(ctx, argv)
-	if err != nil {
-		return usagef("%w", err)
-	}
-	if !start.HomeExists {
-		ui.Hint("The agent's home, %s, does not exist yet.", start.Home)
-	}
-	return nil
-}
-
-func runAgent(ui *view.Console, argv []string) error {
-	program, err := exec.LookPath(argv[0])
-	if err != nil {
-		return err
-	}
-	rules, err := launch.ConfinedCodex(argv)
-	if err != nil {
-		return exitByCode(err)
-	}
-	ui.Flush()
-	if rules != nil {
-		return commandExit(rules.RunCodex(argv, serveSettings))
-	}
-	return fmt.Errorf("cannot start %s: %w", program, syscall.Exec(program, argv, os.Environ()))
+	return err
 }

@@ -15,11 +15,11 @@ import (
 )
 
 func startsConfined(args []string) bool {
-	return len(args) > 1 && args[0] == "sandbox" && (args[1] == "run" || args[1] == "shell")
+	return len(args) > 0 && args[0] == "run" || len(args) > 1 && args[0] == "sandbox" && (args[1] == "run" || args[1] == "shell")
 }
 
-// mainConfined is Main for what runs before each of an agent's commands. It
-// builds no other command, and leaves the signals to the sandbox, which passes them on.
+// mainConfined is Main for what starts an agent, or one of its commands. It builds
+// no other command, and leaves the signals alone, since they are to be passed on.
 func mainConfined(args []string) int {
 	ui := view.NewConsole(os.Stdin, view.NewStream(os.Stdout), view.NewStream(os.Stderr))
 	root := &cobra.Command{
@@ -30,7 +30,7 @@ func mainConfined(args []string) int {
 	}
 	root.SetOut(ui)
 	root.AddGroup(&cobra.Group{ID: groupAgents})
-	root.AddCommand(newSandbox(ui))
+	root.AddCommand(newSandbox(ui), newRun(ui))
 	return execute(context.Background(), ui, root, args)
 }
 

@@ -1,14 +1,9 @@
 package launch
 
 import (
-	"path/filepath"
-
 	"github.com/sitedesk/sitedesk-account/internal/guard/sandbox"
-	"github.com/sitedesk/sitedesk-account/internal/harness"
 	"github.com/sitedesk/sitedesk-account/internal/settings"
 )
-
-type ()
 
 // RunInSandbox runs a command confined, has serve answer its settings commands,
 // and returns its exit code. A signal that ends it ends this process too.
@@ -18,19 +13,6 @@ func RunInSandbox(account string, argv []string, serve sandbox.Handler) (code in
 		return 0, err
 	}
 	return rules.Run(argv, serve)
-}
-
-// ConfinedCodex returns the rules for a command line that starts Codex where
-// the sandbox is on, and nil for any other.
-func ConfinedCodex(argv []string) (*sandbox.Rules, error) {
-	if filepath.Base(argv[0]) != sandbox.Codex {
-		return nil, nil
-	}
-	scope, err := sandbox.Find("", ".")
-	if err != nil || !scope.On(sandbox.Codex) {
-		return nil, err
-	}
-	return sandbox.Load(scope, harness.NewHost().UserProgram(harness.Codex, harness.Options{}, ""))
 }
 
 // AccountOfSettings says which account's own settings file the paths mean: "" if

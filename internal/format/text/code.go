@@ -39,6 +39,7 @@ const (
 	CodeSystem            ErrorCode = "system-error"
 	CodeUnsupported       ErrorCode = "unsupported"
 	CodeInterrupted       ErrorCode = "interrupted"
+	CodeSuspended         ErrorCode = "suspended"
 )
 
 // WithCode gives an error a code, and leaves its text as it is.

@@ -135,20 +135,22 @@ func (b *Boundary) Close() {
 // Run has the init process run a command, and returns how that ended. If the init
 // process fails before, it says why on standard error, and the status is its own.
 func (b *Boundary) Run(c Command) syscall.WaitStatus {
+	channel := b.channel
+	b.channel = nil // Close must not wait for an init process that lingers.
 	signals := catchSignals()
-	b.channel.send(append([]string{sayCommand, c.Program, c.Dir}, c.Env...)...)
+	channel.send(append([]string{sayCommand, c.Program, c.Dir}, c.Env...)...)
 	mounts := []string{sayMounts}
 	for _, m := range c.Mounts {
 		mounts = append(mounts, string(m.Kind), m.Path, m.Target)
 	}
-	b.channel.send(mounts...)
+	channel.send(mounts...)
 
 	defer reclaimTerminal()
-	messages := b.channel.messages()
+	messages := channel.messages()
 	for {
 		select {
 		case sig := <-signals:
-			b.channel.send(saySignal, strconv.Itoa(int(sig.(syscall.Signal))))
+			channel.send(saySignal, strconv.Itoa(int(sig.(syscall.Signal))))
 		case m := <-messages:
 			switch m.verb {
 			case sayStopped:

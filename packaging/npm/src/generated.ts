@@ -254,7 +254,8 @@ export type ErrorCode =
   | "disk-full"
   | "system-error"
   | "unsupported"
-  | "interrupted";
+  | "interrupted"
+  | "suspended";
 
 /** EventKind names a sort of event. */
 export type EventKind =

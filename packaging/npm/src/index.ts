@@ -7,5 +7,6 @@ export type * from "./results";
 export * from "./accounts";
 export * from "./records";
 export * from "./releases";
+export * from "./run";
 export * from "./settings";
 export * from "./specialists";

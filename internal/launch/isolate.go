@@ -1,0 +1,163 @@
+package launch
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+
+	"github.com/sitedesk/sitedesk-account/internal/format/text"
+	"github.com/sitedesk/sitedesk-account/internal/guard"
+	"github.com/sitedesk/sitedesk-account/internal/guard/sandbox"
+	"github.com/sitedesk/sitedesk-account/internal/launch/boundary"
+	"github.com/sitedesk/sitedesk-account/internal/layout"
+	"github.com/sitedesk/sitedesk-account/internal/relay"
+)
+
+// runIsolated is the outer process of an isolated command.
+func (s *start) runIsolated(ctx context.Context) (int, error) {
+	user, err := findRunner(s.Account)
+	if err != nil {
+		return 0, err
+	}
+	b := boundary.Open(user.User)
+	defer b.Close()
+	// Without the entry's folder, places protects the account's claim instead.
+	_ = s.location.Prepare(ctx)
+	rules, places, err := s.planAsCaller(user)
+	if err != nil {
+		return 0, err
+	}
+	unavailable := b.Ready()
+	if err := s.planAsOwner(user, unavailable); err != nil {
+		return 0, err
+	}
+	if err := rules.MakeHomes(); err != nil {
+		return 0, err
+	}
+	if !s.Isolated {
+		if err := boundary.Confine(user.User); err != nil {
+			return 0, err
+		}
+		return s.runInPlace(ctx)
+	}
+	if b.SeesProcesses {
+		s.warn("this host allows no second /proc, so the command sees the command lines of other accounts' agents; " +
+			"leave /proc unmasked in this container")
+	}
+	command := boundary.Command{Program: s.Program, Dir: s.Dir, Env: s.environment(), Mounts: places.finish(rules.Openings())}
+	return relay.ExitCode(b.Run(command)), nil
+}
+
+func (s *start) previewIsolated() error {
+	user, err := findRunner(s.Account)
+	if err != nil {
+		return err
+	}
+	rules, places, err := s.planAsCaller(user)
+	if err != nil {
+		return err
+	}
+	if err := s.planAsOwner(user, boundary.Probe()); err != nil {
+		return err
+	}
+	if s.Isolated {
+		s.Places = places.finish(rules.Openings())
+	}
+	return nil
+}
+
+// planAsCaller finds what the caller chose, which may lie where the account's owner cannot go.
+func (s *start) planAsCaller(user runner) (*sandbox.Rules, *places, error) {
+	// What is not found here is looked for again inside, where this tool is on PATH too.
+	_ = s.findProgram()
+	rules, err := sandbox.Load(s.scope, ownProgram())
+	if err != nil {
+		return nil, nil, err
+	}
+	s.UID, s.GID = user.UID, user.GID
+	s.planEnvironment(user)
+	return rules, s.newPlaces(user, rules), nil
+}
+
+// planAsOwner makes this process the owner's. Where the host has no namespaces
+// for it, the command goes without them only if they would hide no account.
+func (s *start) planAsOwner(user runner, unavailable error) error {
+	if err := boundary.Become(user.User); err != nil {
+		return err
+	}
+	if kernel := sandbox.ProbeKernel(); !kernel.Usable && !s.access.NoSandbox {
+		s.warn(kernel.Err().Error())
+	}
+	if _, forbidden := errors.AsType[*boundary.UnavailableError](unavailable); !forbidden {
+		return unavailable
+	}
+	other, err := guard.OpenableAccount(s.Account)
+	if err != nil {
+		return err
+	}
+	if other != "" {
+		return &text.Error{
+			Code:  text.CodeUnsupported,
+			Cause: unavailable.Error() + ", and without them the command could open other accounts, such as " + filepath.Base(other),
+			Cure:  boundary.Cures,
+		}
+	}
+	s.Isolated, s.Why = false, unavailable.Error()
+	s.warn(s.Why + ", so only file permissions confine the command, and /tmp is shared; " +
+		"it can open no other account. To isolate it, allow user namespaces")
+	return nil
+}
+
+// runInit is the init process of an isolated command.
+func runInit(ctx context.Context, r Request) error {
+	inside, err := boundary.Enter()
+	if errors.Is(err, boundary.ErrNoCommand) {
+		return nil // The outer process says why.
+	}
+	if err != nil {
+		return err
+	}
+	// The caller's paths may have been relative, or have led through what is hidden now.
+	r.Account = filepath.Dir(filepath.Dir(os.Getenv("HOME")))
+	s, err := newStart(r)
+	if err != nil {
+		return err
+	}
+	s.Program, s.privateHome = inside.Program, true
+	if err := s.prepare(ctx); err != nil {
+		return err
+	}
+	if s.isConfinedCodex() {
+		finish, err := s.serveCodex()
+		if err != nil {
+			return err
+		}
+		defer finish()
+	}
+	if err := inside.Run(s.Program, s.Command); err != nil {
+		return &sandbox.StartError{Program: r.Argv[0], Err: err}
+	}
+	return nil
+}
+
+// serveCodex gives Codex its profile, and answers its shell's settings commands until finish is called.
+func (s *start) serveCodex() (finish func(), err error) {
+	rules, err := s.codexRules()
+	if err != nil {
+		return nil, err
+	}
+	codex, err := rules.Codex(append([]string{s.Program}, s.Command[1:]...))
+	if err != nil {
+		return nil, err
+	}
+	variable, finish, err := codex.Serve(s.request.Serve)
+	if err != nil {
+		return nil, err
+	}
+	s.Command, s.Set = codex.Argv, append(codex.Env, variable)
+	return finish, boundary.Adopt(s.Dir, s.environment())
+}
+
+// privateHomeDir is HOME for what run isolates.
+func (s *start) privateHomeDir() string { return s.Account + "/" + layout.HarnessHome }

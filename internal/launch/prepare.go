@@ -1,0 +1,97 @@
+package launch
+
+import (
+	"context"
+	"os"
+	"syscall"
+
+	"github.com/sitedesk/sitedesk-account/internal/guard/sandbox"
+	"github.com/sitedesk/sitedesk-account/internal/harness"
+	"github.com/sitedesk/sitedesk-account/internal/launch/boundary"
+)
+
+// prepare is the last step before every command. It runs as the command's user, in its
+// folder and with its environment. For an isolated command it runs inside the boundary,
+// so no link that an agent has made leads to another account. In a preview it writes nothing.
+func (s *start) prepare(ctx context.Context) error {
+	if s.privateHome && !s.preview {
+		if err := s.installGuard(ctx); err != nil {
+			return err
+		}
+	}
+	if err := s.checkGuard(ctx); err != nil {
+		return err
+	}
+	if s.Program == "" {
+		return s.findProgram()
+	}
+	return nil
+}
+
+// harnesses lists those that the command may run: any other program can start each of them.
+func (s *start) harnesses() []harness.Harness {
+	if s.harness == "" {
+		return harness.All()
+	}
+	return []harness.Harness{s.harness}
+}
+
+func (s *start) installGuard(ctx context.Context) error {
+	program := s.guardProgram()
+	for _, h := range s.harnesses() {
+		if err := h.InstallInHome(ctx, program, s.scope.On(string(h))); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// guardProgram is what the hooks in the private home run: what the account's own do.
+// Until the account is upgraded, that may be too old for them.
+func (s *start) guardProgram() string {
+	program, _ := harness.Registered(s.Account)
+	if s.access.Private && program != "" && harness.NewHost().ProgramFault(program) == "" {
+		return program
+	}
+	return ownProgram()
+}
+
+func ownProgram() string {
+	program, _ := os.Executable() // Without it, the hooks are found not to run.
+	return program
+}
+
+// enter gives this process the command's folder and environment.
+func (s *start) enter() error {
+	if s.Program == "" {
+		_ = s.findProgram() // prepare reports that, after the guard's own objections.
+	}
+	return boundary.Adopt(s.Dir, s.environment())
+}
+
+// runInPlace starts a command without a new boundary.
+func (s *start) runInPlace(ctx context.Context) (int, error) {
+	if err := s.enter(); err != nil {
+		return 0, err
+	}
+	if err := s.prepare(ctx); err != nil {
+		return 0, err
+	}
+	if !s.isConfinedCodex() {
+		return 0, &sandbox.StartError{Program: s.Program, Err: syscall.Exec(s.Program, s.Command, os.Environ())}
+	}
+	rules, err := s.codexRules()
+	if err != nil {
+		return 0, err
+	}
+	return rules.RunCodex(append([]string{s.Program}, s.Command[1:]...), s.request.Serve)
+}
+
+func (s *start) codexRules() (*sandbox.Rules, error) {
+	return sandbox.Load(s.scope, harness.NewHost().UserProgram(harness.Codex, harness.Options{}, ""))
+}
+
+// isConfinedCodex reports a Codex that gets the sandbox's rules as its profile, and needs a parent to serve its shell.
+func (s *start) isConfinedCodex() bool {
+	return s.harness == harness.Codex && s.scope.On(sandbox.Codex)
+}
