@@ -162,7 +162,7 @@ func (term *terminal) typeAndSee(keys, want string) {
 	term.t.Helper()
 	_, err := io.WriteString(term.screen, keys)
 	must(term.t, err)
-	must(term.t, term.screen.SetReadDeadline(time.Now().Add(time.Minute)))
+	must(term.t, term.screen.SetReadDeadline(time.Now().Add(30*time.Second)))
 	for buffer := make([]byte, 4096); !strings.Contains(term.shown, want); {
 		n, err := term.screen.Read(buffer)
 		if err != nil {

@@ -29,10 +29,18 @@ func (s *start) runIsolated(ctx context.Context) (int, error) {
 		return 0, err
 	}
 	unavailable := b.Ready()
-	if err := s.planAsOwner(user, unavailable); err != nil {
+	back, err := boundary.ActAs(user.User)
+	if err != nil {
+		return 0, err
+	}
+	if err := s.judgeHost(unavailable); err != nil {
 		return 0, err
 	}
 	if err := rules.MakeHomes(); err != nil {
+		return 0, err
+	}
+	mounts := places.finish(rules.Openings())
+	if err := back(); err != nil {
 		return 0, err
 	}
 	if !s.Isolated {
@@ -45,7 +53,7 @@ func (s *start) runIsolated(ctx context.Context) (int, error) {
 		s.warn("this host allows no second /proc, so the command sees the command lines of other accounts' agents; " +
 			"leave /proc unmasked in this container")
 	}
-	command := boundary.Command{Program: s.Program, Dir: s.Dir, Env: s.environment(), Mounts: places.finish(rules.Openings())}
+	command := boundary.Command{Program: s.Program, Dir: s.Dir, Env: s.environment(), Mounts: mounts}
 	return relay.ExitCode(b.Run(command)), nil
 }
 
@@ -58,7 +66,11 @@ func (s *start) previewIsolated() error {
 	if err != nil {
 		return err
 	}
-	if err := s.planAsOwner(user, boundary.Probe()); err != nil {
+	unavailable := boundary.Probe()
+	if _, err := boundary.ActAs(user.User); err != nil {
+		return err
+	}
+	if err := s.judgeHost(unavailable); err != nil {
 		return err
 	}
 	if s.Isolated {
@@ -80,12 +92,9 @@ func (s *start) planAsCaller(user runner) (*sandbox.Rules, *places, error) {
 	return rules, s.newPlaces(user, rules), nil
 }
 
-// planAsOwner makes this process the owner's. Where the host has no namespaces
-// for it, the command goes without them only if they would hide no account.
-func (s *start) planAsOwner(user runner, unavailable error) error {
-	if err := boundary.Become(user.User); err != nil {
-		return err
-	}
+// judgeHost says what the host lacks. Where it has no namespaces, the command goes
+// without them only if they would hide no account from this process's user.
+func (s *start) judgeHost(unavailable error) error {
 	if kernel := sandbox.ProbeKernel(); !kernel.Usable && !s.access.NoSandbox {
 		s.warn(kernel.Err().Error())
 	}

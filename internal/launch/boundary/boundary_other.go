@@ -34,5 +34,7 @@ func (*Inside) Run(string, []string) error { return Probe() }
 // HasScopes reports false.
 func HasScopes() bool { return false }
 
-// Confine is Become.
-func Confine(user User) error { return Become(user) }
+// Confine only changes the user.
+func Confine(user User) error { return become(user) }
+
+func setUID(uid int) error { return syscall.Seteuid(uid) }

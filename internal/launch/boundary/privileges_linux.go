@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"runtime"
+	"syscall"
 
 	landlock "github.com/landlock-lsm/go-landlock/landlock/syscall"
 	"golang.org/x/sys/unix"
@@ -37,7 +38,7 @@ func Confine(user User) error {
 			break
 		}
 	}
-	if err := Become(user); err != nil {
+	if err := become(user); err != nil {
 		return err
 	}
 	header := unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}
@@ -58,6 +59,9 @@ func Confine(user User) error {
 	}
 	return scope()
 }
+
+// setUID leaves the saved user ID, which is the way back.
+func setUID(uid int) error { return syscall.Setresuid(uid, uid, -1) }
 
 // scope handles no file access, since a process under such rules cannot mount, as Codex does.
 func scope() error {

@@ -8,8 +8,8 @@ import (
 	"syscall"
 )
 
-// Become makes this process the user's for good.
-func Become(user User) error {
+// become makes this process the user's for good.
+func become(user User) error {
 	if user.UID == os.Geteuid() {
 		return nil
 	}
@@ -18,6 +18,19 @@ func Become(user User) error {
 		return fmt.Errorf("cannot become user %d: %w", user.UID, err)
 	}
 	return nil
+}
+
+// ActAs gives this process the user's access to files until back is called. The outer process
+// goes back before it waits, since only root can stop a job of root's together with the command.
+func ActAs(user User) (back func() error, err error) {
+	if user.UID == os.Geteuid() {
+		return func() error { return nil }, nil
+	}
+	err = errors.Join(syscall.Setgroups(user.Groups), syscall.Setgid(user.GID), setUID(user.UID))
+	if err != nil {
+		return nil, fmt.Errorf("cannot become user %d: %w", user.UID, err)
+	}
+	return func() error { return setUID(0) }, nil
 }
 
 // Adopt gives this process a working directory and an environment.
