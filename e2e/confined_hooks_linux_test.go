@@ -176,7 +176,7 @@ func TestStatusSeesModesAsTheOwnerDoes(t *testing.T) {
 		t.Skip("not root")
 	}
 	c := newConfined(t, "/var/tmp", tenantID)
-	c.ok("hooks", "install", acme, "--sandbox")
+	c.ok("hooks", "install", acme, "--sandbox", "--no-isolation")
 	const settings = ".claude/settings.json"
 	c.works(acme, "chmod 0 "+settings)
 	if got := capture(t, c.tool(acme, "run", "--", "/no/such/claude")); got.code != 2 || !strings.Contains(got.stderr, settings+": cannot read it") {
@@ -289,7 +289,7 @@ func TestSandboxSwitch(t *testing.T) {
 func TestReconcileRepairsTheSandbox(t *testing.T) {
 	t.Parallel()
 	c := newConfined(t, "/var/tmp", 0)
-	c.ok("hooks", "install", acme, "--sandbox")
+	c.ok("hooks", "install", acme, "--sandbox", "--no-isolation")
 	const settings = acme + "/.claude/settings.json"
 	remove := func(name string) func() { return func() { must(t, os.Remove(c.path(name))) } }
 	for _, tc := range []struct {
@@ -378,6 +378,11 @@ func TestTheUsersShellFollowsEachAccountsSwitch(t *testing.T) {
 	for i := range 500 {
 		c.write("root/"+strings.Repeat("x", 200)+strconv.Itoa(i)+"/account.json", "{}")
 	}
+	// Only an isolated Codex need not be told of each sibling.
+	if got := capture(t, c.tool(acme, "run", "--", c.path("home/bin/codex"))); got.code != 0 {
+		t.Errorf("codex in a large root: %v", got)
+	}
+	c.ok("hooks", "install", acme, "--no-isolation")
 	if got := capture(t, c.tool(acme, "run", "--", c.path("home/bin/codex"))); got.code != 1 || !strings.Contains(got.stderr, "too many") {
 		t.Errorf("codex in a large root: %v", got)
 	}

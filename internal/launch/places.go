@@ -126,8 +126,8 @@ func (p *places) showShared() {
 		show(root, "releases", "the platform's releases")
 	}
 	show(p.location.Root, path.Join(path.Base(access.RecordDir), p.location.Name), "what the root allows this account")
-	if record := filepath.Join(p.location.Root, access.RecordDir); access.HasRecord(p.location.Root) &&
-		!exists(p.location.EntryDir()) {
+	if access.HasRecord(p.location.Root) && !exists(p.location.EntryDir()) {
+		record := path.Join(p.location.Root, access.RecordDir)
 		p.add(p.disk.Real(record), boundary.Hidden, "the root's record, which allows this account nothing")
 	}
 }
