@@ -145,7 +145,11 @@ func TestBareUndoFinishesOneKilledAtEveryCall(t *testing.T) {
 	r := namedScene(t, "undo")
 	r.args = []string{"undo", staleLine}
 	// The root's index is written once the account is back, and a bare undo would then take that undo back.
-	r.atEachCall(func(c *sysCall) bool { return changesAName(c) && strings.HasPrefix(c.path, r.path(staleLine)) }, killNow, r.judgeRecovery)
+	// So is the list of swaps removed.
+	inAccount := func(c *sysCall) bool {
+		return changesAName(c) && strings.HasPrefix(c.path, r.path(staleLine)) && !strings.HasSuffix(c.path, ".sitedesk-tmp-0")
+	}
+	r.atEachCall(inAccount, killNow, r.judgeRecovery)
 }
 
 func TestUndoTakesBackAnUpgradeKilledAtEveryCall(t *testing.T) {
@@ -158,7 +162,7 @@ func TestUndoTakesBackAnUpgradeKilledAtEveryCall(t *testing.T) {
 		}
 		// The writer's own folders stay, and so does what the root has stored.
 		aside := func(name string) bool {
-			return isLog(name) || isTemporary(name) || strings.HasSuffix(name, "/withheld") || strings.HasPrefix(name, ".sitedesk")
+			return isLog(name) || isTextStore(name) || isTemporary(name) || strings.HasSuffix(name, "/withheld") || strings.HasPrefix(name, ".sitedesk")
 		}
 		return r.before.without(aside).differences(r.image("accounts").without(aside))
 	})

@@ -90,7 +90,7 @@ func TestFormat1IsMigratedByTheFirstWriteOnly(t *testing.T) {
 	s.write("stored/.sitedesk/sitedesk-account", "#!/bin/sh\n")
 	must(t, os.Chmod(s.path("stored/.sitedesk/sitedesk-account"), 0o755))
 	s.wantIn(s.ok("disable", sampleAccount, "bookkeeper").stderr, "was replaced")
-	s.wantIn(s.read(version), `"format":2`)
+	s.wantIn(s.read(version), `"format":3`)
 	if program, _ := os.ReadFile(binary); s.read("stored/.sitedesk/sitedesk-account") != string(program) {
 		t.Error("the older copy is still there")
 	}

@@ -279,7 +279,7 @@ func TestNewerStateIsRefusedForWriting(t *testing.T) {
 	t.Parallel()
 	s := memorySandbox(t)
 	s.ok(reconcileAll()...)
-	s.write(staleLine+"/"+stateFolder+"/state.json", `{"format": 3}`)
+	s.write(staleLine+"/"+stateFolder+"/state.json", `{"format": 4}`)
 	s.write(staleLine+"/specialists/agents/welder.md", "Joins metal.\n")
 	s.untouched(staleLine, func() {
 		for _, args := range everyWriter {

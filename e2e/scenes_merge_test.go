@@ -1,5 +1,7 @@
 package e2e
 
+import "os"
+
 func init() {
 	writeScenes = append(writeScenes,
 		writeScene{"resolve", func(s *sandbox) []string {
@@ -10,6 +12,7 @@ func init() {
 			return []string{"resolve", staleLine, "specialists/agents/surveyor.md", "--take"}
 		}},
 		writeScene{"upgrade that renames", renamingRelease},
+		writeScene{"upgrade that swaps files and folders", swappingRelease},
 	)
 }
 
@@ -26,5 +29,19 @@ func renamingRelease(s *sandbox) []string {
 	}
 	s.write("platform/templates/release.json", `{"renamed": {"bookkeeper": "accountant", "surveyor": "measurer"}}`)
 	s.swap("platform/templates/"+routingPath, "# Admin", "# The admin")
+	return withTemplates("upgrade", "accounts")
+}
+
+// swappingRelease leads up to an upgrade in which a file becomes a folder, a folder a file, and a script executable.
+func swappingRelease(s *sandbox) []string {
+	const kit = "platform/templates/agents/kit/"
+	for _, name := range []string{"file", "folder/a.md", "run.sh"} {
+		s.write(kit+name, "One.\n")
+	}
+	s.ok(withTemplates("upgrade", "accounts", "--overwrite")...)
+	s.discard(kit+"file", kit+"folder")
+	s.write(kit+"file/deep/empty", "")
+	s.write(kit+"folder", "Two.\n")
+	must(s.t, os.Chmod(s.path(kit+"run.sh"), 0o755))
 	return withTemplates("upgrade", "accounts")
 }

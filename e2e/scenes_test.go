@@ -190,7 +190,9 @@ func (r *rehearsal) torn(now image, killed bool) string {
 		e, exists := now[name]
 		switch {
 		case isTemporary(name), inTrail(name), isLockFile(name), e == r.before[name], e == r.after[name]:
-		case isRootIndex(name) && json.Valid([]byte(e.data)), strings.Contains(filepath.Base(name), "pending"): // these say that a run is under way
+		case isTextStore(name) && retiredTexts.ReplaceAllString(e.data, "") == r.after[name].data:
+		case isRootIndex(name) && json.Valid([]byte(e.data)): // it says that a run is under way
+		case !exists && r.before[name].mode.IsDir() != r.after[name].mode.IsDir(): // between a file and a folder
 		case !exists && now.holds(r.before[name]): // between two moves
 		case strings.Contains(name, "/specialists/") && (r.before.holds(e) || r.after.holds(e)): // moved and rewritten: one is done
 		case (inHistory(name) || (ownState(name) && !killed)) && (json.Valid([]byte(e.data)) || strings.HasSuffix(name, ".texts")):
@@ -239,12 +241,21 @@ var runIDs = regexp.MustCompile(`("\d{8}-\d{6}-\w{6}",?)+`)
 
 func isRootIndex(name string) bool { return strings.HasSuffix(name, ".sitedesk/releases.json") }
 
-// settled is an image without the logs, and without the runs that the root's index names.
+// retiredTexts matches what an account stores only for its history.
+var retiredTexts = regexp.MustCompile(`(?m)^"\w+ until \d+ from \S+" \d+\n.*\n`)
+
+func isTextStore(name string) bool { return strings.HasSuffix(name, stateFolder+"/base.texts") }
+
+// settled is an image without the logs and their texts, and without the runs that the root's index names.
 func (im image) settled() image {
 	im = im.without(isLog)
 	for name, e := range im {
 		if isRootIndex(name) {
 			e.data = runIDs.ReplaceAllString(e.data, `"RUN"`)
+			im[name] = e
+		}
+		if isTextStore(name) {
+			e.data = retiredTexts.ReplaceAllString(e.data, "")
 			im[name] = e
 		}
 	}

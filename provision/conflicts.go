@@ -13,6 +13,7 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 	"github.com/sitedesk/sitedesk-account/internal/release"
+	"github.com/sitedesk/sitedesk-account/templates"
 )
 
 // Conflict is one disagreement between an operator and a template, in every account that has it.
@@ -56,54 +57,48 @@ type OpenConflicts struct {
 // Conflicts lists the conflicts that upgrades have left open. It needs no platform.
 func Conflicts(ctx context.Context, w fleet.Walk) (OpenConflicts, error) {
 	open := OpenConflicts{Conflicts: []Conflict{}, Failures: []plan.Result{}}
-	type identity struct {
-		path, base, operator, template, note string
-		hasBase                              bool
-	}
-	index := map[identity]int{}
-	summary, err := fleet.Each(ctx, w, fleet.Options{Write: fleet.ReadOnly}, release.Conflicts, func(r plan.Result, found []release.Conflict) {
+	index := map[conflictIdentity]int{}
+	opts := fleet.Options{Write: fleet.ReadOnly}
+	summary, err := fleet.Each(ctx, w, opts, release.Conflicts, func(r plan.Result, found []release.Conflict) {
 		if r.Outcome == plan.Failed {
 			open.Failures = append(open.Failures, r)
 		}
 		open.Summary.Conflicted += min(1, len(found))
 		for _, c := range found {
-			id := identity{c.Key, joinLines(c.Base), joinLines(c.Ours), joinLines(c.Theirs), c.Note, c.HasBase}
+			id := conflictIdentity{c.Key, joinLines(c.Base), joinLines(c.Ours), joinLines(c.Theirs), c.Note, c.HasBase}
 			if _, seen := index[id]; !seen {
 				index[id] = len(open.Conflicts)
-				open.Conflicts = append(
-					open.Conflicts,
-					Conflict{
-						Path:     id.path,
-						Base:     id.base,
-						Operator: id.operator,
-						Template: id.template,
-						HasBase:  id.hasBase,
-						Note:     id.note,
-					},
-				)
+				open.Conflicts = append(open.Conflicts, id.conflict())
 			}
 			same := &open.Conflicts[index[id]]
 			same.Places = append(same.Places, ConflictPlace{r.Account, c.Path, c.First, c.Last})
 		}
 	})
-	slices.SortStableFunc(
-		open.Conflicts,
-		func(a, b Conflict) int { return cmp.Or(len(b.Places)-len(a.Places), cmp.Compare(a.Path, b.Path)) },
-	)
+	slices.SortStableFunc(open.Conflicts, func(a, b Conflict) int {
+		return cmp.Or(len(b.Places)-len(a.Places), cmp.Compare(a.Path, b.Path))
+	})
 	open.Summary.Accounts, open.Summary.Conflicts, open.Summary.Failed = summary.Accounts, len(open.Conflicts), summary.Failed
 	if err == nil && summary.Failed > 0 {
-		err = text.WithCode(
-			open.Failures[0].Code,
-			fmt.Errorf(
-				"the conflicts of %s could not all be read; the log above gives each cause",
-				text.Count(summary.Failed, "account"),
-			),
-		)
+		accounts := text.Count(summary.Failed, "account")
+		err = fmt.Errorf("the conflicts of %s could not all be read; the log above gives each cause", accounts)
+		err = text.WithCode(open.Failures[0].Code, err)
 	}
 	if err != nil {
 		open.Error, open.Code = err.Error(), text.CodeOf(err)
 	}
 	return open, err
+}
+
+// conflictIdentity is what equal conflicts have in common.
+type conflictIdentity struct {
+	path, base, operator, template, note string
+	hasBase                              bool
+}
+
+func (id conflictIdentity) conflict() Conflict {
+	return Conflict{
+		Path: id.path, Base: id.base, Operator: id.operator, Template: id.template, HasBase: id.hasBase, Note: id.note,
+	}
 }
 
 func joinLines(lines []string) string {
@@ -116,12 +111,14 @@ func joinLines(lines []string) string {
 // Resolve settles the conflicts of one file: with take by the template's text,
 // else by the file as it is. The path is from the account, or leads through it.
 // An account that has the file but no conflict in it is unchanged.
-func Resolve(ctx context.Context, w fleet.Walk, write fleet.Write, path string, take bool, report func(plan.Result)) (plan.Summary, error) {
+func Resolve(
+	ctx context.Context, w fleet.Walk, write fleet.Write, path string, take bool, report func(plan.Result),
+) (plan.Summary, error) {
 	resolve := resolvePlanner{Path: filepath.Clean(path), Side: merge.Ours, SkipUnknown: w.All}
 	if take {
 		resolve.Side = merge.Theirs
 	}
-	if inside, ok := pathBelow(w.Paths[0], path); ok && !w.All && !release.IsMerged(resolve.Path) {
+	if inside, ok := pathBelow(w.Paths[0], path); ok && !w.All && templates.KindOf(resolve.Path) == nil {
 		resolve.Path = inside
 	}
 	opts := write.As("resolve")

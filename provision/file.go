@@ -1,156 +1,226 @@
 package provision
 
 import (
-	"cmp"
 	"errors"
+	"io/fs"
 
 	"github.com/sitedesk/sitedesk-account/internal/format/merge"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
-	"github.com/sitedesk/sitedesk-account/internal/layout"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 	"github.com/sitedesk/sitedesk-account/internal/release"
-	"github.com/sitedesk/sitedesk-account/internal/settings"
+	"github.com/sitedesk/sitedesk-account/templates"
 )
 
-// file merges one template into the file at path. key names it in the records.
-func (p *accountMerge) file(key, path, olderBase, template string) {
-	ours, exists, err := p.d.Read(path)
-	result := merge.Result{Text: template, Base: template}
-	own := p.bases.Own
+// fileMerge is the merge of one wanted file.
+type fileMerge struct {
+	key, path string
+	entry     templates.Entry
+	input     release.MergeInput
+	hasBase   bool
+	// disputed is set if it is not known which of two bases the file is on, and that matters.
+	disputed *release.OpenConflict
+}
+
+// mergeFile creates a wanted file, or merges its template into it.
+func (m *accountMerge) mergeFile(key string, entry templates.Entry) error {
+	f := fileMerge{key: key, path: m.pathOf(key), entry: entry}
+	if f.path == "" {
+		return nil
+	}
+	ours, exists, err := m.readOurs(key, f.path)
 	switch {
+	case errors.Is(err, plan.ErrLink) && !entry.Kind.Required:
+		m.reportLink(f)
+		return nil
 	case err != nil:
-	case !exists && p.back && key != layout.SchemaFile && p.bases.Files[key].Base != "":
-		p.bases.Set(key, template) // the operator deleted it, and that stays
-		return
-	case exists && (key != layout.SchemaFile || !release.IsBlankText(ours)):
-		var base string
-		base, ours, own = p.prepare(key, olderBase, ours, template)
-		if ours != template || base != template {
-			result, err = p.Cache.Merge(key, base, ours, template, p.Side)
-		}
+		return err
+	case !exists || entry.Kind.CountsAsAbsent(ours):
+		return m.create(f)
+	case m.yields(key, entry) || m.leavesWithoutBase(f, ours):
+		return nil
 	}
+	m.prepare(&f, ours)
+	result, err := m.merge(f)
 	if err != nil {
-		p.d.Fail(text.InFile(path, err))
-	} else if p.put(key, path, template, result, own) && key == layout.SchemaFile {
-		p.recordUnbasedRows(ours, result)
+		return text.InFile(f.path, err)
 	}
+	return m.put(f, result)
 }
 
-// base is the template that a file was last merged with, or else the older one.
-func (p *accountMerge) base(key, older string) string {
-	if f := p.bases.Files[key]; f.Base != "" && p.bases.NewTexts[f.Base] == "" {
-		// A file that nobody has edited is its own base, which spares reading the stored one.
-		if ours, _, _ := p.d.Read(key); ours != "" {
-			p.bases.Add(ours)
+// create writes a file that is absent. Deleting one is an edit, so only provision brings it back.
+func (m *accountMerge) create(f fileMerge) error {
+	kind := f.entry.Kind
+	if !kind.Required && m.wasDeleted(f.key, kind) {
+		if !m.Provision {
+			return m.recordBase(f, f.entry.Data)
 		}
+		message := "it had been deleted, and provision has brought it back"
+		if kind.Switchable {
+			message += "; to keep it away, run disable for it"
+		}
+		m.d.Report(plan.Restored, f.path, 0, message)
 	}
-	return cmp.Or(p.bases.Get(key), older)
+	return m.put(f, merge.Result{Text: f.entry.Data, Base: f.entry.Data})
 }
 
-// prepare returns the base and the file to merge with a template, such that
-// what differs between the two is what the operator did.
-func (p *accountMerge) prepare(key, olderBase, ours, template string) (base, file string, own release.OwnRules) {
-	base, own = p.base(key, olderBase), p.bases.Own
-	if key == layout.SchemaFile {
-		base, ours = p.bases.Backfilled.Apply(base, ours, template)
+// wasDeleted reports whether the account was once given a file that it lacks.
+// The older scripts are known to have copied every specialist, and no other optional file.
+func (m *accountMerge) wasDeleted(key string, kind *templates.Kind) bool {
+	if recorded, isKnown := m.record.Files[key]; isKnown {
+		return recorded.ShouldExist()
 	}
-	outdated := ours != base && p.Side != merge.Ours && p.bases.Outdated(key, ours)
-	if base == template && !outdated {
-		return base, ours, own
-	}
-	own = p.Cache.FindOwn(own, key, base, ours)
-	if outdated {
-		base = ours
-	}
-	base, ours = own.Protect(key, base, ours, template)
-	return base, ours, own
+	_, inBase := m.Base[key]
+	return inBase && kind.Switchable
 }
 
-// put plans a merged file, and records its new base. It reports whether it could.
-func (p *accountMerge) put(key, path, template string, result merge.Result, own release.OwnRules) bool {
-	b := p.bases
-	before, existed, _ := p.d.Read(path)
-	if err := b.Err; err != nil {
-		p.d.Fail(err)
+// base is the template that a file was last merged with, or else the older platform's.
+func (m *accountMerge) base(key string) (string, bool) {
+	if base, ok := m.record.Base(key); ok {
+		return base, true
+	}
+	older, ok := m.Base[key]
+	return older.Data, ok
+}
+
+// leavesWithoutBase reports whether a file stays as it is, since nothing tells its edits from an older template.
+func (m *accountMerge) leavesWithoutBase(f fileMerge, ours string) bool {
+	if !f.entry.Kind.LeftWithoutBase || m.Side == merge.Ours {
 		return false
 	}
-	if err := p.d.Write(plan.Put{Path: path, Data: result.Text, Why: release.WhyTemplate}); err != nil {
-		p.d.Fail(err)
+	if _, hasBase := m.base(f.key); hasBase {
 		return false
 	}
-	delete(p.open, key)
-	if len(result.Conflicts) > 0 {
-		p.open[key] = release.NewConflict(path, template, result)
+	result, err := m.Cache.Merge(f.entry.Kind, "", ours, f.entry.Data, merge.Report)
+	if err != nil || len(result.Conflicts) == 0 {
+		return false
 	}
-	was, known := b.Files[key]
-	b.Set(key, result.Base)
-	if result.Base == "" {
-		return true
+	if !f.entry.BuiltIn || m.Platform.IsBuiltIn() {
+		m.d.Note(text.Printable(f.key) + " stays as it is, since no earlier template of it is known; " +
+			"give --base to merge it, or --keep-edits to take only later changes")
 	}
-	if p.Side == merge.Ours {
-		b.Keep(key, result.Text)
-	}
-	f := b.Files[key]
-	if f.Base != was.Base || result.Text != before {
-		s := release.MergeStep{From: was.Base}
-		if existed {
-			s.Before = p.Cache.TextID(before)
-		}
-		p.steps[key], b.Own = s, own.Hidden(key, result.Base, result.Text)
-	}
-	if !existed && !known {
-		f.Since = p.release
-	}
-	f.BuiltIn = release.IsCorePart(key) && p.Platform.Lacks(release.TemplatePath(key)) && (f.BuiltIn || f.Base != was.Base)
-	b.Files[key] = f
 	return true
 }
 
-// recordUnbasedRows follows the schema's merge. A base holds the backfilled
-// rows from now on; without one, the deny rows that arrived are backfilled too.
-func (p *accountMerge) recordUnbasedRows(before string, result merge.Result) {
-	if result.Base != "" {
-		p.bases.Backfilled = release.Backfill{}
-	} else if docs, ok := release.ParseSchemas(layout.SchemaFile, before, result.Text); ok {
-		p.bases.Backfilled = p.bases.Backfilled.Add(docs[0], docs[1], p.Platform.Schema())
-	}
+// reportLink makes a conflict of a link that may not be written through.
+func (m *accountMerge) reportLink(f fileMerge) {
+	base, _ := m.base(f.key)
+	earlier := m.conflicts[f.key]
+	c := release.NewConflict(f.path, f.entry.Data, merge.Result{Base: base})
+	c.Link = true
+	c.Kept = m.Side == merge.Ours || earlier.Kept && earlier.Template == c.Template
+	m.conflicts[f.key] = c
 }
 
-// settings merges the contract and its defaults together, so that they stay a pair.
-func (p *accountMerge) settings() {
-	theirs := p.Platform.Texts().Settings
-	base, ours, own := theirs, theirs, p.bases.Own
-	read := func(key, olderBase string, base, ours *string) error {
-		raw, exists, err := p.d.Read(key)
-		if exists && err == nil {
-			var found release.OwnRules
-			*base, *ours, found = p.prepare(key, olderBase, raw, *ours)
-			if key == settings.ContractPath {
-				own = found
-			}
+// prepare chooses what to merge the template with.
+func (m *accountMerge) prepare(f *fileMerge, ours string) {
+	var base string
+	base, f.hasBase = m.base(f.key)
+	if other, ok := m.record.Text(m.record.Files[f.key].OtherBase); ok {
+		base = m.chooseBase(f, ours, base, other)
+	}
+	f.input = m.record.PrepareMerge(f.key, base, ours, f.entry.Data, m.Side)
+}
+
+// chooseBase is for a file that has some changes of an interrupted run and lacks others.
+// If the two possible bases lead to different texts, only the operator can decide.
+func (m *accountMerge) chooseBase(f *fileMerge, ours, base, other string) string {
+	template := f.entry.Data
+	first, errFirst := m.Cache.Merge(f.entry.Kind, base, ours, template, merge.Theirs)
+	second, errSecond := m.Cache.Merge(f.entry.Kind, other, ours, template, merge.Theirs)
+	if errFirst != nil || errSecond != nil || first.Text == second.Text {
+		return base
+	}
+	if first.Text == ours {
+		base = other // the conflict shows what the template would change
+	}
+	switch m.Side {
+	case merge.Theirs:
+		return base
+	case merge.Report:
+		f.disputed = new(release.NewConflict(f.path, template, merge.Result{Base: base}))
+	}
+	return template // nothing is merged in
+}
+
+// merge is the kind's merge, for which an empty base is none. Here it is a text like any other.
+func (m *accountMerge) merge(f fileMerge) (merge.Result, error) {
+	base, ours, template := f.input.Base, f.input.Ours, f.entry.Data
+	switch {
+	case ours == template && base == template, f.hasBase && base == "" && ours == "":
+		return merge.Result{Text: template, Base: template}, nil
+	case f.hasBase && base == "" && template == "":
+		return merge.Result{Text: ours}, nil
+	}
+	return m.Cache.Merge(f.entry.Kind, base, ours, template, m.Side)
+}
+
+// put plans a merged file, and records its new base and its conflicts.
+func (m *accountMerge) put(f fileMerge, result merge.Result) error {
+	if f.disputed != nil {
+		m.conflicts[f.key] = *f.disputed
+		return nil
+	}
+	// A file that had no base gets none while it has conflicts.
+	getsBase := len(result.Conflicts) == 0 || result.Base != "" || f.hasBase
+	if getsBase {
+		if err := m.record.CheckBase(f.key, result.Base); err != nil {
+			return err
 		}
+	}
+	before, _ := m.d.File(f.path)
+	recorded, isKnown := m.record.Files[f.key]
+	mode := modeAfter(before, recorded.Executable, f.entry.Executable)
+	if err := m.d.Write(plan.Put{Path: f.path, Data: result.Text, Mode: mode, Why: release.WhyTemplate}); err != nil {
 		return err
 	}
-	err := errors.Join(
-		read(settings.ContractPath, p.Base.Settings.Contract, &base.Contract, &ours.Contract),
-		read(settings.DefaultsPath, p.Base.Settings.Defaults, &base.Defaults, &ours.Defaults))
-	if err != nil {
-		p.d.Fail(err)
-		return
+	delete(m.conflicts, f.key)
+	if len(result.Conflicts) > 0 {
+		m.conflicts[f.key] = release.NewConflict(f.path, f.entry.Data, result)
 	}
-	contract, defaults := merge.Result{
-		Text: theirs.Contract,
-		Base: theirs.Contract,
-	}, merge.Result{
-		Text: theirs.Defaults,
-		Base: theirs.Defaults,
+	m.record.RecordBackfill(f.key, f.input, result, f.entry.Data)
+	if !getsBase {
+		m.record.Forget(f.key)
+		return nil
 	}
-	if ours != theirs {
-		if contract, defaults, err = p.Cache.MergePair(base, ours, theirs, p.Side); err != nil {
-			p.d.Fail(text.InDir(p.d.Dir()+"/"+layout.ClaudeDir, err))
-			return
-		}
+	if before == nil || before.Data != result.Text || !m.record.HasBase(f.key, result.Base) {
+		m.record.RecordRules(f.key, f.input, result)
+		m.reached = true
 	}
-	p.put(settings.ContractPath, settings.ContractPath, theirs.Contract, contract, own)
-	p.put(settings.DefaultsPath, settings.DefaultsPath, theirs.Defaults, defaults, p.bases.Own)
+	if before == nil && !isKnown {
+		m.record.Update(f.key, func(r *release.FileRecord) { r.Since = m.to.Release })
+	}
+	err := m.recordBase(f, result.Base)
+	if m.Side == merge.Ours {
+		m.record.CountAsEdit(f.key, result.Text)
+	}
+	return err
+}
+
+// recordBase records that a file has been through its template.
+func (m *accountMerge) recordBase(f fileMerge, base string) error {
+	if err := m.record.CheckBase(f.key, base); err != nil {
+		return err
+	}
+	moved := !m.record.HasBase(f.key, base)
+	m.reached = m.reached || moved || m.record.Files[f.key].Executable != f.entry.Executable
+	m.record.SetBase(f.key, base)
+	m.record.Update(f.key, func(r *release.FileRecord) {
+		r.BuiltIn = f.entry.BuiltIn && f.entry.Kind.StandIn != templates.StandInMerges && (r.BuiltIn || moved)
+		r.Executable, r.Withheld, r.Pruned = f.entry.Executable, "", false
+	})
+	return nil
+}
+
+// modeAfter merges the executable bit: it follows the template where that has
+// changed, and otherwise stays as the operator has it. Zero is for plan.Put's default.
+func modeAfter(file *plan.File, wasExecutable, executable bool) fs.FileMode {
+	switch {
+	case file == nil && executable:
+		return plan.FileMode | 0o111
+	case file == nil || executable == wasExecutable:
+		return 0
+	case executable:
+		return file.Mode | (file.Mode&0o444)>>2 // for whoever may read it
+	}
+	return file.Mode &^ 0o111
 }

@@ -24,8 +24,8 @@ func Unhold(ctx context.Context, dir string, opts reconcile.Options) (reconcile.
 func setHeld(ctx context.Context, dir string, opts reconcile.Options, command string, held bool) (reconcile.Result, error) {
 	releases := release.NewResolver(nil)
 	result, _ := fleet.One(ctx, dir, opts.Fleet(command), fleet.Plain(func(d *plan.Draft) {
-		standing, _ := releases.Cache.Standing(d) // a damaged record must not keep an account from being held
-		d.Release, d.Subject = standing.Release, standing.Release
+		record, _ := releases.Cache.Record(d) // a damaged record must not keep an account from being held
+		d.Release, d.Subject = record.Release, record.Release
 		d.Fail(release.Hold(d, held))
 	}))
 	if result.Outcome == plan.Changed && !opts.DryRun && !opts.Diff {

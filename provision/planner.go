@@ -2,16 +2,13 @@ package provision
 
 import (
 	"cmp"
-	"errors"
 	"maps"
 	"slices"
 
 	"github.com/sitedesk/sitedesk-account/internal/format/merge"
-	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/layout"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 	"github.com/sitedesk/sitedesk-account/internal/release"
-	"github.com/sitedesk/sitedesk-account/internal/settings"
 	"github.com/sitedesk/sitedesk-account/internal/specialist"
 	"github.com/sitedesk/sitedesk-account/registry"
 	"github.com/sitedesk/sitedesk-account/templates"
@@ -19,144 +16,202 @@ import (
 
 // mergeOptions says what to bring in, and how.
 type mergeOptions struct {
-	Platform  *templates.Platform
-	Base      templates.Texts // stands in where the account has recorded no base
-	Side      merge.Side
-	Prune     bool
-	Provision bool // the account is being provisioned, and may be new
+	Platform *templates.Platform
+	// Base is an older platform's files. They stand in where the account has recorded no base.
+	Base  map[string]templates.Entry
+	Side  merge.Side
+	Prune bool
+	// Provision says that the account may be new, and gets the files back that were deleted.
+	Provision bool
 	Cache     release.Cache
 }
 
-// accountMerge is the upgrade of one account.
+// accountMerge brings one account to a tree of wanted files.
 type accountMerge struct {
 	mergeOptions
-	d       *plan.Draft
-	bases   *release.Bases
-	release string                          // the id that the account is to have, if any
-	back    bool                            // this is a rollback
-	leaving []string                        // the releases whose additions are taken back
-	arrive  func()                          // records the move, once every template is merged
-	found   release.Record                  // before the run
-	steps   map[string]release.MergeStep    // by key, where the base changes
-	open    map[string]release.OpenConflict // by key
+	d      *plan.Draft
+	record *release.RecordDraft
+	wanted map[string]templates.Entry // by key
+	to     release.Position           // where the account is once every wanted file is merged
+	arrive func()                     // records that move
+
+	// For a rollback.
+	goesBack    bool
+	leaving     []string            // the releases whose additions are taken back
+	formerNames map[string][]string // what those releases say a specialist was called before
+
+	specialists   specialistFiles
+	heldBack      map[string]bool                 // the keys that an earlier step has failed
+	conflicts     map[string]release.OpenConflict // by key
+	wantedFolders map[string]bool                 // once they have been needed
+	removed       []string                        // the keys of dropped files that are gone
+	unrouted      specialist.Names
+	reached       bool // the release has changed a file or a base
 }
 
-func (o mergeOptions) start(b *release.Bases) *accountMerge {
-	for _, template := range templatesOf(o.Platform) {
-		b.Add(template)
+// start renders the platform for the account.
+func (o mergeOptions) start(d *plan.Draft, record *release.RecordDraft) (*accountMerge, error) {
+	wanted, err := o.Platform.Render(record.Profile)
+	if err != nil {
+		return nil, err
+	}
+	for _, entry := range wanted {
+		record.AddText(entry.Data)
 	}
 	return &accountMerge{
-		mergeOptions: o, d: b.Draft, bases: b, release: o.Platform.ID(), leaving: b.Unfinished,
-		found: b.Clone(), steps: map[string]release.MergeStep{}, open: map[string]release.OpenConflict{},
-	}
-}
-
-// templatesOf lists the texts that can become bases.
-func templatesOf(p *templates.Platform) []string {
-	t := p.Texts()
-	all := slices.AppendSeq([]string{t.Schema, t.Settings.Contract, t.Settings.Defaults}, maps.Values(t.Specialists))
-	return slices.AppendSeq(all, maps.Values(t.Agents))
+		mergeOptions: o, d: d, record: record, wanted: wanted,
+		to:       release.PositionOf(o.Platform),
+		arrive:   func() { record.UpgradeTo(o.Platform) },
+		leaving:  record.Unfinished,
+		heldBack: map[string]bool{}, conflicts: map[string]release.OpenConflict{},
+	}, nil
 }
 
 // Plan merges the templates into an account. A file that fails stops no other.
 func (o mergeOptions) Plan(d *plan.Draft) release.Result {
-	b, err := release.ReadBases(d, o.Cache)
+	record, err := release.OpenRecord(d, o.Cache)
+	var m *accountMerge
+	if err == nil {
+		m, err = o.start(d, record)
+	}
 	if err != nil {
 		d.Fail(err)
 		return release.Result{}
 	}
-	p := o.start(b)
-	isNew := o.Provision && b.Source == "" && isBlank(d)
-	if o.Platform.IsBuiltIn() && b.Source != release.FromBuiltIn && !isNew {
-		// A wrong schema locks agents out, so a forgotten --platform must not bring the built-in one.
-		d.Note("its templates were not refreshed, since it was not made from the embedded defaults; give --platform")
-		d.NotRefreshed = true
-		if o.Provision && !release.HasFile(d, settings.ContractPath) && !release.HasFile(d, settings.DefaultsPath) {
-			p.release = ""
-			p.settings()
-			d.Abandon(b.Save(plan.Late))
-		}
+	isNew := o.Provision && record.Source == "" && isBlank(d)
+	if o.Platform.IsBuiltIn() && record.Source != release.FromBuiltIn && !isNew {
+		m.withoutPlatform()
 		return release.Result{}
 	}
-	if err := errors.Join(p.refuseBuiltIn(layout.SchemaFile), p.refuseBuiltIn(settings.ContractPath)); err != nil {
+	if err := m.checkStandIns(); err != nil {
 		d.Fail(err)
 		return release.Result{}
 	}
-	b.RememberFormat1()
-	b.Created = b.Created || isNew
-	return p.mergeAll(func() { b.UpgradeTo(o.Platform) })
+	record.KeepInitialBases()
+	record.Created = record.Created || isNew
+	return m.mergeAll()
 }
 
-// mergeAll leaves it to Finish to call arrive, if the release has reached the whole account by then.
-func (p *accountMerge) mergeAll(arrive func()) release.Result {
-	failures := len(p.d.Errors)
-	p.reopenConflicts()
-	p.file(layout.SchemaFile, layout.SchemaFile, p.Base.Schema, p.Platform.Texts().Schema)
-	pruned := p.agents()
-	p.settings()
-	if len(p.d.Errors) == failures {
-		p.arrive = arrive
+// mergeAll plans every file. The records follow when the result is finished,
+// since reconcile still changes the schema and the routing lines.
+func (m *accountMerge) mergeAll() release.Result {
+	m.reopenConflicts()
+	renamed, errRenames := m.followRenames()
+	errParking := m.parkDisabled()
+	described := m.describeSpecialists()
+
+	errs := []error{errRenames, errParking}
+	for _, key := range m.keys() {
+		errs = append(errs, m.planFile(key))
 	}
-	return release.Result{Schema: true, Pruned: pruned, Bases: p.bases, Save: func() { p.finish(pruned) }}
+	errs = append(errs, m.mergeSettings())
+	errs = append(errs, registry.RenameLines(m.d, renamed))
+	errs = append(errs, registry.FollowDescriptions(m.d, described))
+
+	allMerged := true
+	for _, err := range errs {
+		m.d.Fail(err)
+		allMerged = allMerged && err == nil
+	}
+	slices.Sort(m.unrouted)
+	return release.Result{SchemaMerged: true, Unrouted: m.unrouted, Record: m.record, Save: func() { m.finish(allMerged) }}
 }
 
-// conclude moves the account to the release, or notes that it is between two. A
-// rollback passes over an account that has moved, so it moves none that failed.
-func (p *accountMerge) conclude(pruned specialist.Names) {
-	b, d := p.bases, p.d
-	if d.Routing != nil { // otherwise their routing lines are still there, for the next prune
-		for _, name := range pruned {
-			b.Set(release.SpecialistKey(name), "")
+// keys lists the files that the account was given and should no longer have, and then
+// the wanted ones. In that order, a file can take the place of a folder, and the reverse.
+func (m *accountMerge) keys() []string {
+	var dropped []string
+	for _, key := range slices.AppendSeq(m.record.Keys(), maps.Keys(m.Base)) {
+		if _, wanted := m.wanted[key]; !wanted {
+			dropped = append(dropped, key)
 		}
 	}
+	wanted := slices.Collect(maps.Keys(m.wanted))
+	templates.SortPaths(dropped)
+	templates.SortPaths(wanted)
+	return append(slices.Compact(dropped), wanted...)
+}
+
+// planFile creates, merges, withholds or drops one file.
+func (m *accountMerge) planFile(key string) error {
+	entry, wanted := m.wanted[key]
 	switch {
-	case p.arrive != nil && (d.Routing != nil || len(pruned) == 0) && (!p.back || len(d.Errors) == 0):
-		for key, f := range b.Files {
-			if slices.Contains(b.Unfinished, f.Since) {
-				f.Since = p.release
-				b.Files[key] = f
+	case m.heldBack[key]:
+		return nil
+	case !wanted:
+		return m.drop(key)
+	case entry.Withheld:
+		return m.withhold(key)
+	case entry.Err != nil:
+		return entry.Err
+	case entry.Kind.Paired:
+		return nil
+	}
+	return m.mergeFile(key, entry)
+}
+
+// finish plans the records.
+func (m *accountMerge) finish(allMerged bool) {
+	d, record := m.d, m.record
+	linesAreFinal := d.Routing != nil
+	for _, key := range m.removed {
+		// While its routing line may be left, the record says that the next run must remove it.
+		if linesAreFinal || !templates.KindOf(key).Switchable {
+			record.Forget(key)
+		}
+	}
+	// If anything failed, a rollback keeps the recorded release, so that the next one tries this account again.
+	complete := allMerged && (linesAreFinal || len(m.unrouted) == 0) && (!m.goesBack || len(d.Errors) == 0)
+	switch {
+	case complete:
+		for key, f := range record.Files {
+			if slices.Contains(record.Unfinished, f.Since) {
+				record.Update(key, func(f *release.FileRecord) { f.Since = m.to.Release })
 			}
 		}
-		p.arrive()
-	case len(p.steps)+len(pruned) > 0 && p.release != b.Release:
-		b.Unfinished, b.Source = release.AppendLast(b.Unfinished, release.MaxUnfinished, p.release), cmp.Or(b.Source, release.SourceOf(p.Platform))
+		m.arrive()
+	case m.reached && m.to.Release != record.Release:
+		record.MarkUnfinished(m.to.Release)
+		record.Source = cmp.Or(record.Source, release.PositionOf(m.Platform).Source)
 	}
-	d.Release = b.Release
+	d.Release = record.Release
+	if record.Interruption != nil && linesAreFinal {
+		d.Abandon(registry.ForgetRestoredLines(d))
+	}
+	d.Fail(release.SaveConflicts(d, m.conflicts))
+	err := record.Save(plan.Late)
+	if m.reached {
+		d.Abandon(err) // without the record, what this run wrote would pass for the operator's edits
+	}
+	d.Fail(err)
 }
 
-// refuseBuiltIn fails an account whose schema or contract came from a platform, if this one lacks it.
-func (p *accountMerge) refuseBuiltIn(key string) error {
-	path, f := release.TemplatePath(key), p.bases.Files[key]
-	if p.Platform.IsBuiltIn() || !p.Platform.Lacks(path) || f.BuiltIn {
-		return nil
+// reopenConflicts starts with the last run's conflicts, which stay for each file
+// that this one cannot merge. Where an edit has settled one since, the base
+// moves on, or the template's own text would count as the operator's.
+func (m *accountMerge) reopenConflicts() {
+	open, _ := release.ReadConflicts(m.d) // this run writes a damaged record again
+	for key, c := range open {
+		m.conflicts[key] = c
+		ours, _, err := m.d.Read(c.Path)
+		if err != nil || c.Link || c.IsUnchanged(ours) {
+			continue
+		}
+		base, _ := m.record.Base(key)
+		if base != string(c.Base) {
+			continue
+		}
+		result, err := c.Merge(m.d, key, merge.Report)
+		if err == nil && result.Text == ours && result.Base != "" {
+			m.record.SetBase(key, result.Base)
+		}
 	}
-	builtIn := p.Platform.Files().Plain()[path]
-	if ours, _, _ := p.d.Read(key); f.Base == p.Cache.TextID(builtIn) ||
-		f.Base == "" && p.bases.SameTemplateText(key, builtIn, ours) {
-		return nil
-	}
-	// With no base, the merge itself replaces nothing unless it is told to.
-	olderBase := map[string]string{layout.SchemaFile: p.Base.Schema, settings.ContractPath: p.Base.Settings.Contract}[key]
-	if f.Base == "" && (!release.HasFile(p.d, key) || p.Side != merge.Theirs && olderBase == "") {
-		return nil
-	}
-	return &text.Error{
-		File: key, Cause: "it came from a platform, but this one has no " + path + ", and the built-in file must not replace it",
-		Cure: "copy the platform directory again, whole", Code: text.CodeInvalidPlatform,
-	}
-}
-
-func (p *accountMerge) finish(pruned specialist.Names) {
-	d := p.d
-	p.conclude(pruned)
-	if p.bases.CutShort && d.Routing != nil {
-		d.Abandon(registry.ForgetRestoredLines(d)) // the pending file must outlast them
-	}
-	d.Fail(p.saveUpgrade())
-	d.Fail(release.SaveConflicts(d, p.open))
 }
 
 // isBlank reports whether the account has neither a schema nor specialists.
-func isBlank(d *plan.Draft) bool {
-	return !release.HasFile(d, layout.SchemaFile) && !registry.Present(d)
+func isBlank(d *plan.Draft) bool { return !hasFile(d, layout.SchemaFile) && !registry.Present(d) }
+
+func hasFile(d *plan.Draft, path string) bool {
+	_, exists, _ := d.Read(path)
+	return exists
 }

@@ -141,7 +141,7 @@ func (r *run) planProfile(d *plan.Draft) bool {
 }
 
 // platformFor returns the platform to merge into an account, or nil if it keeps the text that it has.
-func (r *run) platformFor(d *plan.Draft, before release.Standing, held bool) (p *templates.Platform, err error) {
+func (r *run) platformFor(d *plan.Draft, before *release.Record, held bool) (p *templates.Platform, err error) {
 	root := r.releases.Root(d.Root())
 	switch {
 	case r.profile == nil:
@@ -149,11 +149,11 @@ func (r *run) platformFor(d *plan.Draft, before release.Standing, held bool) (p 
 	case held:
 		d.Note("it is held, so it stays on its own release; unhold ends that")
 		return nil, nil
-	case before.Record.Source == "" && isBlank(d):
+	case before.Source == "" && isBlank(d):
 		p, err = root.ForNewAccount(r.Platform)
 	case r.Platform != nil || before.Release == "":
 		p = r.merging.Platform
-	case before.Own != before.Release || before.Unfinished(d):
+	case before.HeldTo() != before.Release || before.IsUnfinished(d):
 		return nil, nil // A merge would take back what it has of another release.
 	default:
 		p, _ = r.releases.Load(root, before.Release) // The reconcile that follows reports one that is lost.

@@ -2,133 +2,177 @@ package provision
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"path"
 	"slices"
-	"strings"
 
-	"github.com/sitedesk/sitedesk-account/internal/format/markdown"
-	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 	"github.com/sitedesk/sitedesk-account/internal/release"
 	"github.com/sitedesk/sitedesk-account/internal/specialist"
 	"github.com/sitedesk/sitedesk-account/registry"
 )
 
-// rename follows the platform's renames. It returns the specialists of Base, by
-// the names that they have from now on.
-func (p *accountMerge) rename() (older map[string]string) {
-	older, renames := p.Base.Specialists, p.renames()
+// followRenames gives renamed specialists their new names: their files, their records and their
+// entries in the store. It returns the new name of each old one, for the routing lines.
+func (m *accountMerge) followRenames() (map[string]string, error) {
+	if err := m.readSpecialists(); err != nil {
+		return nil, err
+	}
+	renames := m.knownRenames()
+	maps.Copy(renames, m.inferRenames(renames))
+	files := map[string][]string{}
+	for from, to := range renames {
+		files[from], files[to] = m.specialists.of(from), m.specialists.of(to)
+	}
+	if len(renames) > 0 {
+		m.Base = maps.Clone(m.Base) // the run's other accounts share it
+	}
+	var errs error
+	done := map[string]string{}
 	for _, from := range slices.Sorted(maps.Keys(renames)) {
 		to := renames[from]
-		done, err := p.renameOne(from, to)
-		// Without its rename, a disabled specialist would arrive live under the new name.
-		p.d.Abandon(err)
-		if done && older[from] != "" {
-			older = maps.Clone(older)
-			older[to] = older[from]
-			delete(older, from)
+		renamed, err := m.rename(from, to, files)
+		if renamed {
+			done[from] = to
+		} else if err != nil {
+			// Without its rename, a disabled specialist would arrive live under the new name.
+			m.heldBack[release.SpecialistKey(from)], m.heldBack[release.SpecialistKey(to)] = true, true
 		}
+		errs = errors.Join(errs, err)
 	}
-	return older
+	m.addHalfDoneRenames(done)
+	if len(done) == 0 {
+		return nil, errs
+	}
+	return done, errors.Join(errs, registry.RenameDisabled(m.d, done), m.readSpecialists())
 }
 
-func (p *accountMerge) renameOne(from, to string) (done bool, err error) {
-	f, err := readFolders(p.d)
-	if err != nil {
-		return false, err
-	}
-	oldKey, newKey := release.SpecialistKey(from), release.SpecialistKey(to)
-	oldFiles, newFiles := f.files(from), f.files(to)
-	oldKnown := cmp.Or(p.bases.Files[oldKey].Base, p.Base.Specialists[from]) != ""
-	switch next := p.bases.Files[newKey]; {
-	case len(oldFiles) > 0 && !oldKnown && next.Base != "":
-		return false, nil // the operator has given the free name to a specialist of their own
-	case len(oldFiles) == 0 && len(newFiles) > 0 && !oldKnown && next.Was != oldKey && next.Twin != from && !p.bases.CutShort:
-		return false, nil // the account never had the old one
-	case len(oldFiles) > 0 && len(newFiles) == 1 && next.Base != "" && p.isTemplate(newKey, newFiles[0], p.bases.Get(newKey)):
-		// It arrived as a new specialist before the platform said that it is a renamed one.
-		err = p.d.Remove(newFiles[0], registry.WhyRename, plan.Main)
-		newFiles = nil
-	case len(oldFiles) > 0 && len(newFiles) > 0:
-		p.d.Report(
-			plan.Renamed,
-			oldFiles[0],
-			0,
-			fmt.Sprintf(
-				"the platform renames it to %q, but the account has another specialist of that name; remove or rename one of the two",
-				to,
-			),
-		)
-		return false, nil
-	}
-	for _, file := range oldFiles {
-		if err == nil {
-			err = p.d.Move(file, specialist.PathIn(path.Dir(file), to), registry.WhyRename)
+// knownRenames maps specialists' names in the account to those in the platform:
+// the renames that it declares, and the reverse of those of a release that is being left.
+func (m *accountMerge) knownRenames() map[string]string {
+	declared, bundled := m.Platform.Renamed(), m.Platform.Specialists()
+	renames := map[string]string{}
+	maps.Copy(renames, declared)
+	for key, f := range m.record.Files {
+		name, ok := release.SpecialistOf(key)
+		if !ok || bundled[name] != "" || declared[name] != "" {
+			continue
+		}
+		// The latest name that the account itself had counts before one that a release declares.
+		recorded := specialistNames(f.FormerKeys())
+		var former []string
+		for _, own := range append(slices.Clip(recorded), name) {
+			former = append(former, m.formerNames[own]...)
+		}
+		for _, old := range append(former, recorded...) {
+			if to := cmp.Or(declared[old], old); bundled[to] != "" {
+				renames[name] = to
+			}
 		}
 	}
-	if err != nil {
-		return false, err
+	return renames
+}
+
+func specialistNames(keys []string) (names []string) {
+	for _, key := range keys {
+		if name, ok := release.SpecialistOf(key); ok {
+			names = append(names, name)
+		}
 	}
-	// A rename that was cut short may have moved the file, and left the rest under its earlier name.
-	if was, ok := release.SpecialistOf(p.bases.Files[oldKey].Was); ok && p.bases.CutShort && was != to && len(f.files(was)) == 0 {
-		if err := registry.Rename(p.d, was, from); err != nil {
+	return names
+}
+
+// rename moves one specialist's files and record, and reports whether it now has the new name.
+// files lists each name's files, and is kept up to date.
+func (m *accountMerge) rename(from, to string, files map[string][]string) (bool, error) {
+	oldKey, newKey := release.SpecialistKey(from), release.SpecialistKey(to)
+	oldFiles, newFiles := files[from], files[to]
+	older, inBase := m.Base[oldKey]
+	wasGiven, newRecord := inBase || m.record.Files[oldKey].Base != "", m.record.Files[newKey]
+	replacesNew := false
+	switch {
+	case len(oldFiles) > 0 && !wasGiven && newRecord.Base != "":
+		return false, nil // the operator has given the free name to a specialist of their own
+	case len(oldFiles) == 0 && len(newFiles) > 0 && !wasGiven && newRecord.RenamedFrom != oldKey:
+		return false, nil // the account never had the old one
+	case len(oldFiles) > 0 && len(newFiles) == 1 && newRecord.Base != "" && m.holdsTemplate(newKey, newFiles[0]):
+		replacesNew = true // it arrived as a new specialist before the platform said that it is a renamed one
+	case len(oldFiles) > 0 && len(newFiles) > 0:
+		m.d.Report(plan.Renamed, oldFiles[0], 0, fmt.Sprintf(
+			"the platform renames it to %q, but the account has another specialist of that name; "+
+				"remove or rename one of the two", to))
+		return false, nil
+	}
+	if m.specialists.Store.Names.Has(from) {
+		if err := m.d.Writable(specialist.StoreFile); err != nil {
 			return false, err
 		}
 	}
+	if replacesNew {
+		if err := m.d.Remove(newFiles[0], registry.WhyRename, plan.Main); err != nil {
+			return false, err
+		}
+		m.record.Update(newKey, func(f *release.FileRecord) { f.Pruned = true })
+		newFiles = nil
+	}
+	moved, err := moveFiles(m.d, oldFiles, to)
+	if err != nil && len(moved) == 0 {
+		return false, err
+	}
+	files[from], files[to] = nil, append(moved, newFiles...)
+	m.reached = m.reached || len(moved) > 0
 	if len(newFiles) > 0 {
-		p.bases.Set(oldKey, "")
+		m.record.Forget(oldKey)
 	} else {
-		p.bases.Rename(oldKey, newKey)
-		if c, open := p.open[oldKey]; open {
-			p.open[newKey] = c
+		m.record.Rename(oldKey, newKey)
+		if c, open := m.conflicts[oldKey]; open {
+			m.conflicts[newKey] = c
 		}
 	}
-	delete(p.open, oldKey)
-	return true, registry.Rename(p.d, from, to)
-}
-
-// files lists a specialist's files, the live one first.
-func (f folders) files(name string) []string {
-	if f.Live.Has(name) {
-		return append([]string{release.SpecialistKey(name)}, f.disabled[name]...)
+	delete(m.conflicts, oldKey)
+	if inBase {
+		m.Base[newKey] = older
+		delete(m.Base, oldKey)
 	}
-	return f.disabled[name]
+	return true, err
 }
 
-// recordTwin notes a new specialist that has the prompt of one
-// which is disabled and gone from the platform. Its operator meant it to be off.
-func (p *accountMerge) recordTwin(f folders, name string, gone []string, older map[string]string) {
-	for _, old := range gone {
-		if f.Live.Has(old) || f.path(old) == release.SpecialistKey(old) {
-			continue
+// moveFiles gives each file a specialist's name, in its own folder. It stops at the first that fails.
+func moveFiles(d *plan.Draft, files []string, name string) (moved []string, err error) {
+	for _, file := range files {
+		to := specialist.PathIn(path.Dir(file), name)
+		if err := d.Move(file, to, registry.WhyRename); err != nil {
+			return moved, err
 		}
-		prompt := promptOf(p.Platform.Texts().Specialists[name], name, old)
-		if prompt != "" && prompt == promptOf(p.base(release.SpecialistKey(old), older[old]), name, old) {
-			record := p.bases.Files[release.SpecialistKey(name)]
-			record.Twin = old
-			p.bases.Files[release.SpecialistKey(name)] = record
-		}
+		moved = append(moved, to)
 	}
+	return moved, nil
 }
 
-// forgetTwins ends the doubt about specialists whose twin is in the platform again.
-func (p *accountMerge) forgetTwins() {
-	for key, f := range p.bases.Files {
-		if f.Twin != "" && p.Platform.Texts().Specialists[f.Twin] != "" {
-			f.Twin = ""
-			p.bases.Files[key] = f
+// addHalfDoneRenames adds those of a run that did not finish. It may have moved a
+// file, and left the store and the routing lines under an earlier name.
+func (m *accountMerge) addHalfDoneRenames(done map[string]string) {
+	finish := func(oldKey, newKey string) {
+		from, okFrom := release.SpecialistOf(oldKey)
+		to, okTo := release.SpecialistOf(newKey)
+		to = cmp.Or(done[to], to)
+		_, isInUse := m.wanted[oldKey]
+		if okFrom && okTo && from != to && done[from] == "" && !isInUse && len(m.specialists.of(from)) == 0 {
+			done[from] = to
 		}
 	}
-}
-
-// promptOf is a specialist's body, without either name, case or spacing.
-func promptOf(raw, name, other string) string {
-	s, _, _ := text.Decode(raw)
-	names := []string{strings.ToLower(name), strings.ToLower(other)}
-	slices.SortFunc(names, func(a, b string) int { return len(b) - len(a) }) // one may hold the other
-	return text.OneLine(
-		strings.NewReplacer(names[0], "", names[1], "").Replace(strings.ToLower(s[markdown.ReadFrontmatter(s).End:])),
-	)
+	if m.record.Interruption != nil {
+		for _, oldKey := range slices.Sorted(maps.Keys(m.record.Interruption.Renames)) {
+			finish(oldKey, m.record.Interruption.Renames[oldKey])
+		}
+	}
+	if len(m.record.Unfinished) > 0 {
+		for _, key := range m.record.Keys() {
+			for _, oldKey := range m.record.Files[key].FormerKeys() {
+				finish(oldKey, key)
+			}
+		}
+	}
 }

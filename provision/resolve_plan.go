@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"path"
 	"slices"
 
 	"github.com/sitedesk/sitedesk-account/internal/format/merge"
@@ -12,7 +11,6 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/layout"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 	"github.com/sitedesk/sitedesk-account/internal/release"
-	"github.com/sitedesk/sitedesk-account/internal/specialist"
 	"github.com/sitedesk/sitedesk-account/registry"
 )
 
@@ -27,24 +25,21 @@ type resolvePlanner struct {
 
 // Plan reports whether the account has a template for that path.
 func (r resolvePlanner) Plan(d *plan.Draft) bool {
-	b, err := release.ReadBases(d, release.Cache{})
+	record, errRecord := release.OpenRecord(d, release.Cache{})
 	open, errOpen := release.ReadConflicts(d)
-	if err = errors.Join(err, errOpen); err != nil {
+	if err := errors.Join(errRecord, errOpen); err != nil {
 		d.Fail(err)
 		return true
 	}
-	key := r.Path
-	if name, ok := specialist.NameOf(path.Base(key)); ok && path.Dir(path.Dir(key)) == path.Dir(specialist.LiveDir) {
-		key = release.SpecialistKey(name)
-	}
+	key := release.KeyOf(r.Path)
 	c, isOpen := open[key]
 	switch {
 	case isOpen && !c.Kept:
-		if err := r.settle(d, b, key, open); err != nil {
+		if err := r.settle(d, record, key, open); err != nil {
 			d.Steps = nil
 			d.Fail(err)
 		}
-	case isOpen || b.Files[key].Base != "":
+	case isOpen || record.Files[key].Base != "":
 		if !r.SkipUnknown {
 			d.Note(text.Printable(r.Path) + " has no open conflict")
 		}
@@ -66,10 +61,12 @@ func (r resolvePlanner) Plan(d *plan.Draft) bool {
 	return true
 }
 
-func (r resolvePlanner) settle(d *plan.Draft, b *release.Bases, key string, open map[string]release.OpenConflict) error {
+func (r resolvePlanner) settle(
+	d *plan.Draft, record *release.RecordDraft, key string, open map[string]release.OpenConflict,
+) error {
 	c := open[key]
 	ours, _, err := d.Read(c.Path)
-	switch base := b.Get(key); {
+	switch {
 	case errors.Is(err, plan.ErrLink) && r.Side == merge.Ours:
 		c.Link, c.Kept, c.Places = true, true, nil
 		open[key] = c
@@ -83,7 +80,7 @@ func (r resolvePlanner) settle(d *plan.Draft, b *release.Bases, key string, open
 		}
 	case err != nil:
 		return err
-	case b.CutShort || base != "" && base != string(c.Base) && base != string(c.Template):
+	case record.Interruption != nil || !isOnBaseOf(record, key, c):
 		return &text.Error{
 			File:  c.Path,
 			Cause: "an upgrade that was cut short may have changed it",
@@ -99,18 +96,25 @@ func (r resolvePlanner) settle(d *plan.Draft, b *release.Bases, key string, open
 	if err != nil {
 		return err
 	}
-	b.Set(key, string(c.Template))
+	record.SetBase(key, string(c.Template))
 	if r.Side == merge.Ours {
-		b.Keep(key, ours)
+		record.CountAsEdit(key, ours)
 	}
 	if key == layout.SchemaFile && c.Base == "" {
-		b.Backfilled = release.Backfill{} // the base holds those rows now
+		record.Backfilled = release.Backfill{} // the base holds those rows now
 	}
-	if err := b.Save(plan.Late); err != nil {
+	// The conflict goes last, so that the same call finishes one that was cut short.
+	if err := record.Save(plan.Main); err != nil {
 		return err
 	}
 	delete(open, key)
 	return release.WriteConflicts(d, open, whyResolve)
+}
+
+// isOnBaseOf reports whether a file's recorded base is the one that a conflict was found with, or its template.
+func isOnBaseOf(record *release.RecordDraft, key string, c release.OpenConflict) bool {
+	base, hasBase := record.Base(key)
+	return !hasBase || record.Files[key].OtherBase != "" || base == string(c.Base) || base == string(c.Template)
 }
 
 // take writes the merged file, and the routing line that follows its description.
@@ -127,10 +131,8 @@ func take(d *plan.Draft, key string, c release.OpenConflict, ours string, result
 		return err
 	}
 	if name, ok := release.SpecialistOf(key); ok {
-		return registry.FollowDescriptions(
-			d,
-			map[string]registry.Described{name: {Path: c.Path, Earlier: []string{ours, string(c.Base)}}},
-		)
+		described := registry.Described{Path: c.Path, Earlier: []string{ours, string(c.Base)}}
+		return registry.FollowDescriptions(d, map[string]registry.Described{name: described})
 	}
 	return nil
 }

@@ -199,7 +199,7 @@ func (b *rollback) takeBack(
 		result, moves := back.Plan(d)
 		if moves {
 			hooks := func(d *plan.Draft) { rollBackHooks(placed.Host, d, d.Subject) }
-			b.releases.PlannerOf(d, result.Own).Plan(d, result, hooks)
+			b.releases.PlannerOf(d, result.HeldTo).Plan(d, result, hooks)
 		} else if len(d.Errors) == 0 {
 			otherwise(placed.Host, d)
 		}

@@ -1,7 +1,6 @@
 package provision
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 
@@ -25,10 +24,10 @@ type rollbackPlanner struct {
 }
 
 // releaseToLeave returns the first withdrawn release that an account has anything of, or "".
-func (r rollbackPlanner) releaseToLeave(b *release.Bases) string {
-	ids := slices.Concat(b.Releases(), b.Unfinished)
-	if b.CutShort {
-		ids = append(ids, b.Left...)
+func (r rollbackPlanner) releaseToLeave(record *release.RecordDraft) string {
+	ids := slices.Concat(record.Releases(), record.Unfinished)
+	if record.Interruption != nil {
+		ids = append(ids, record.FormerReleases...)
 	}
 	for _, id := range ids {
 		if slices.Contains(r.Withdrawn, id) {
@@ -41,73 +40,112 @@ func (r rollbackPlanner) releaseToLeave(b *release.Bases) string {
 // Plan makes the release that the account leaves the draft's Subject. It reports false for an
 // account that it leaves alone: one that has nothing withdrawn, or that it skips or fails.
 func (r rollbackPlanner) Plan(d *plan.Draft) (release.Result, bool) {
-	b, err := release.ReadBases(d, r.Cache)
+	record, err := release.OpenRecord(d, r.Cache)
 	if err != nil {
 		d.Fail(err)
 		return release.Result{}, false
 	}
-	d.Release, r.From = b.Release, r.releaseToLeave(b)
+	d.Release, r.From = record.Release, r.releaseToLeave(record)
 	if r.From == "" {
 		return release.Result{}, false
 	}
 	d.Subject = r.From
-	unfinished := slices.Contains(b.Unfinished, r.From)
 	if release.IsHeld(d) {
 		release.SkipHeld(d)
 		return release.Result{}, false
 	}
-	to, previous, ok := r.target(b)
-	if !ok || to.Release == "" && b.Format1 == nil && unfinished {
-		r.skipStranded(d, b)
+	to, previous, ok := r.target(record)
+	hasNoTemplates := to.Release == "" && record.InitialBases == nil
+	if !ok || hasNoTemplates && slices.Contains(record.Unfinished, r.From) {
+		r.skipStranded(d, record)
 		return release.Result{}, false
 	}
 	if r.wasDropped(to.Release) {
 		to, previous = release.Position{Release: r.Index.Current()}, nil
 	}
-	to.Rows = release.Without(to.Rows, r.Withdrawn...)
-	result := release.Result{Own: to.HeldTo()}
-	if result.Own == "" {
-		result.Regions = b.Regions
+	to = to.WithoutRows(r.Withdrawn)
+	var regions *release.Regions
+	if to.HeldTo() == "" {
+		regions = record.InitialRegions
 	}
-	if to.Release == "" && b.Format1 == nil {
-		return result, dropRows(b, to)
+	var result release.Result
+	if hasNoTemplates {
+		err = dropRows(d, record, to)
+		d.Abandon(err)
+	} else {
+		result, err = r.mergeBack(d, record, to, previous)
+		d.Fail(err)
 	}
+	result.HeldTo, result.Regions = to.HeldTo(), regions
+	return result, err == nil
+}
 
-	var from *templates.Platform
+// mergeBack merges the templates of an earlier position.
+func (r rollbackPlanner) mergeBack(
+	d *plan.Draft, record *release.RecordDraft, to release.Position, previous []release.Position,
+) (release.Result, error) {
+	var earlier *templates.Platform
+	var err error
 	if to.Release == "" {
-		from, err = b.Format1Platform(r.Withdrawn)
-	} else if from, err = r.Load(to.Release); err == nil {
-		to.Version, to.Source = from.Version(), release.SourceOf(from)
+		earlier, err = record.InitialPlatform(r.Withdrawn)
+	} else {
+		earlier, err = r.Load(to.Release)
 	}
 	if err != nil {
-		d.Fail(err)
-		return release.Result{}, false
+		return release.Result{}, err
 	}
-	p := mergeOptions{Platform: from, Cache: r.Cache}.start(b)
-	p.release, p.back, p.leaving = to.Release, true, slices.Concat(r.Withdrawn, b.Unfinished)
-	merged := p.mergeAll(func() {
-		b.MoveTo(to, previous)
+	if to.Release != "" {
+		to.Version, to.Source = earlier.Version(), release.PositionOf(earlier).Source
+	}
+	m, err := mergeOptions{Platform: earlier, Cache: r.Cache}.start(d, record)
+	if err != nil {
+		return release.Result{}, err
+	}
+	m.to, m.goesBack = to, true
+	m.leaving = slices.Concat(r.Withdrawn, record.Unfinished)
+	m.formerNames = r.formerNames(record, len(previous))
+	m.arrive = func() {
+		record.MoveTo(to, previous)
 		if to.Release == "" {
-			b.Format1, b.Regions = nil, nil
+			record.InitialBases, record.InitialRegions = nil, nil
 		}
-	})
-	merged.Own, merged.Regions = result.Own, result.Regions
-	return merged, true
+	}
+	return m.mergeAll(), nil
+}
+
+// formerNames reverses the renames that the releases being left declare. An account that was made
+// on one of them has no record of those. It keeps the first kept entries of its way back.
+func (r rollbackPlanner) formerNames(record *release.RecordDraft, kept int) map[string][]string {
+	ids := []string{r.From}
+	for _, passedOver := range record.Previous[min(kept+1, len(record.Previous)):] {
+		ids = append(ids, passedOver.Release)
+	}
+	former := map[string][]string{}
+	for _, id := range ids {
+		left, err := r.Load(id)
+		if err != nil {
+			continue // a release that is lost can still be left
+		}
+		for _, from := range slices.Sorted(maps.Keys(left.Renamed())) {
+			to := left.Renamed()[from]
+			former[to] = append(former[to], from)
+		}
+	}
+	return former
 }
 
 // target returns where the account goes, and the way back that is left from there.
-func (r rollbackPlanner) target(b *release.Bases) (to release.Position, previous []release.Position, ok bool) {
-	to, previous = b.Position, b.Previous
-	if to.Release != r.From {
-		return to, previous, true
+func (r rollbackPlanner) target(record *release.RecordDraft) (to release.Position, previous []release.Position, ok bool) {
+	if record.Release != r.From {
+		return record.Position, record.Previous, true
 	}
-	for i, p := range slices.Backward(previous) {
+	for i, p := range slices.Backward(record.Previous) {
 		if !slices.Contains(r.Withdrawn, p.Release) {
-			return p, previous[:i], true
+			return p, record.Previous[:i], true
 		}
 	}
 	before := r.Index.Before(r.From)
-	return release.Position{Release: before}, nil, b.Created && before != ""
+	return release.Position{Release: before}, nil, record.Created && before != ""
 }
 
 // wasDropped reports whether the root has moved on and no longer stores a release. An account
@@ -121,9 +159,9 @@ func (r rollbackPlanner) wasDropped(id string) bool {
 }
 
 // skipStranded says what else can be done for an account that has no way back.
-func (r rollbackPlanner) skipStranded(d *plan.Draft, b *release.Bases) {
+func (r rollbackPlanner) skipStranded(d *plan.Draft, record *release.RecordDraft) {
 	d.Stranded = true
-	if b.Created {
+	if record.Created {
 		d.Skip("it was created on release " + r.From + ", and the root has no earlier one; upgrade it to another")
 		return
 	}
@@ -138,43 +176,18 @@ func (r rollbackPlanner) skipStranded(d *plan.Draft, b *release.Bases) {
 }
 
 // dropRows is the rollback of an account that has only taken rows from the release.
-func dropRows(b *release.Bases, to release.Position) bool {
-	raw, exists, err := b.Draft.Read(layout.SchemaFile)
+func dropRows(d *plan.Draft, record *release.RecordDraft, to release.Position) error {
+	raw, exists, err := d.Read(layout.SchemaFile)
 	if exists && err == nil {
-		raw = b.Backfilled.Strip(raw, func(row schema.Row) bool { return layout.IsProtected(row.Name) })
-		err = b.Draft.Write(plan.Put{Path: layout.SchemaFile, Data: raw, Why: "deny-fence"})
+		raw = record.Backfilled.Strip(raw, func(row schema.Row) bool { return layout.IsProtected(row.Name) })
+		err = d.Write(plan.Put{Path: layout.SchemaFile, Data: raw, Why: "deny-fence"})
 	}
-	if err == nil {
-		b.MoveTo(to, nil)
-		if to.HeldTo() == "" {
-			b.Regions = nil
-		}
-		err = b.Save(plan.Late)
+	if err != nil {
+		return err
 	}
-	b.Draft.Abandon(err)
-	return err == nil
-}
-
-// prunes reports whether a file that the platform lacks goes, if it is unedited.
-func (p *accountMerge) prunes(key string) bool {
-	return p.Prune || slices.Contains(p.leaving, p.bases.Files[key].Since)
-}
-
-// renames maps specialists' names in the account to those in the platform: its
-// own renames, and the reverse of those of a release that is being left.
-func (p *accountMerge) renames() map[string]string {
-	renames := map[string]string{}
-	maps.Copy(renames, p.Platform.Renamed())
-	bundled := p.Platform.Texts().Specialists
-	for key, f := range p.bases.Files {
-		name, _ := release.SpecialistOf(key)
-		for _, former := range f.FormerKeys() {
-			was, ok := release.SpecialistOf(former)
-			if to := cmp.Or(p.Platform.Renamed()[was], was); ok && bundled[to] != "" && bundled[name] == "" &&
-				p.Platform.Renamed()[name] == "" {
-				renames[name] = to
-			}
-		}
+	record.MoveTo(to, nil)
+	if to.HeldTo() == "" {
+		record.InitialRegions = nil
 	}
-	return renames
+	return record.Save(plan.Late)
 }

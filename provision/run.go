@@ -98,7 +98,7 @@ func (r *run) plan(host *harness.Host, d *plan.Draft) (p planned) {
 		planIgnores(d)
 	}
 
-	before, _ := r.releases.Cache.Standing(d) // The merge reports a record that cannot be read.
+	before, _ := r.releases.Cache.Record(d) // The merge reports a record that cannot be read.
 	platform, err := r.platformFor(d, before, held)
 	if err != nil {
 		d.Abandon(err)
@@ -113,7 +113,7 @@ func (r *run) plan(host *harness.Host, d *plan.Draft) (p planned) {
 	var planner *reconcile.Planner
 	if upgraded.Merged() {
 		p.platform, p.moves = platform, before.Release != platform.ID()
-		d.Subject, planner = platform.ID(), r.releases.With(platform, reconcile.Own)
+		d.Subject, planner = platform.ID(), r.releases.With(platform, reconcile.OwnRelease)
 		r.reportRelease(d, platform, before)
 	} else {
 		planner = r.releases.OwnPlanner(d)
@@ -127,7 +127,7 @@ func (r *run) plan(host *harness.Host, d *plan.Draft) (p planned) {
 }
 
 // reportRelease gives the findings of an account that merges a platform.
-func (r *run) reportRelease(d *plan.Draft, platform *templates.Platform, before release.Standing) {
+func (r *run) reportRelease(d *plan.Draft, platform *templates.Platform, before *release.Record) {
 	switch {
 	case platform != r.merging.Platform: // It came from the store.
 	case !r.storeTried && !r.Preview(): // The account has changed since firstToMerge saw it.

@@ -1,33 +1,45 @@
 package provision
 
 import (
+	"cmp"
 	"context"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/sitedesk/sitedesk-account/internal/harness"
-	"github.com/sitedesk/sitedesk-account/internal/layout"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
-	"github.com/sitedesk/sitedesk-account/internal/settings"
+	"github.com/sitedesk/sitedesk-account/internal/release"
 	"github.com/sitedesk/sitedesk-account/internal/specialist"
+	"github.com/sitedesk/sitedesk-account/registry"
+	"github.com/sitedesk/sitedesk-account/templates"
 )
 
 // Upgraded is what an upgrade or a rollback of a root came to.
 type Upgraded struct {
 	plan.Summary
-	Parts                               map[string]int // accounts in which each of UpgradeParts changed
-	Conflicts, Dropped, Stale, Stranded plan.Sample
-	MadePrivate, NeedRun, TakenBack     plan.Sample // of the defaults
-	Program                             string      // how to call this program later
-	Wrote                               bool        // there is something to take back
-	RolledBack                          *Upgraded   // the second half of an upgrade with RollbackOnFailure
+	Parts                           map[string]int // accounts in which each of UpgradeParts changed
+	Conflicts, Stale, Stranded      plan.Sample
+	Dropped                         map[string]*plan.Sample // accounts that keep what the platform has dropped, by the name of its kind
+	MadePrivate, NeedRun, TakenBack plan.Sample             // of the defaults
+	Program                         string                  // how to call this program later
+	Wrote                           bool                    // there is something to take back
+	RolledBack                      *Upgraded               // the second half of an upgrade with RollbackOnFailure
 }
 
-// UpgradeParts are the parts of an account, in the order of a summary.
-var UpgradeParts = []string{layout.SchemaFile, "specialists", "routing lines", "settings", "hooks"}
+// The parts of an account that are no kind of file.
+const (
+	partRouting = "routing lines"
+	partHooks   = "hooks"
+)
+
+// UpgradeParts lists the parts of an account, in the order of a summary.
+func UpgradeParts() []string {
+	parts := templates.KindNames()
+	parts = slices.Insert(parts, slices.Index(parts, kindName(specialist.RoutingFile)), partRouting)
+	return append(parts, partHooks)
+}
 
 // UpgradeAndTally is Upgrade with a tally of what changed and what needs a decision.
 func UpgradeAndTally(ctx context.Context, root string, opts Options) (done Upgraded, err error) {
@@ -53,7 +65,7 @@ func RollbackAndTally(ctx context.Context, root string, opts RollbackOptions) (d
 
 // tally returns a report that counts each result, and then passes it on.
 func (u *Upgraded) tally(report func(plan.Result), preview bool) func(plan.Result) {
-	u.Parts = map[string]int{}
+	u.Parts, u.Dropped = map[string]int{}, map[string]*plan.Sample{}
 	inAccount := func(c plan.Change) bool { return filepath.IsLocal(c.Path) }
 	return func(r plan.Result) {
 		u.add(r)
@@ -65,16 +77,28 @@ func (u *Upgraded) tally(report func(plan.Result), preview bool) func(plan.Resul
 }
 
 func (u *Upgraded) add(r plan.Result) {
-	for _, part := range UpgradeParts {
-		if slices.ContainsFunc(r.Changes, func(c plan.Change) bool { return partOf(c.Path) == part }) {
-			u.Parts[part]++
+	changed, dropped := map[string]bool{}, map[string]bool{}
+	for _, c := range r.Changes {
+		for _, why := range c.Why {
+			changed[partOf(c.Path, why)] = true
 		}
+	}
+	for part := range changed {
+		u.Parts[part]++
+	}
+	for _, f := range r.Findings {
+		if f.Kind == plan.Dropped {
+			dropped[kindName(f.Path)] = true
+		}
+	}
+	for name := range dropped {
+		u.Dropped[name] = cmp.Or(u.Dropped[name], new(plan.Sample))
+		u.Dropped[name].AddIf(true, r.Account)
 	}
 	has := func(kind plan.Kind) bool {
 		return slices.ContainsFunc(r.Findings, func(f plan.Finding) bool { return f.Kind == kind })
 	}
 	u.Conflicts.AddIf(has(plan.Conflict), r.Account)
-	u.Dropped.AddIf(has(plan.Dropped), r.Account)
 	u.MadePrivate.AddIf(wasMadePrivate(r), r.Account)
 	u.NeedRun.AddIf(r.Defaults == plan.DefaultsNeedRun, r.Account)
 	u.TakenBack.AddIf(r.Defaults == plan.DefaultsTakenBack, r.Account)
@@ -82,18 +106,23 @@ func (u *Upgraded) add(r plan.Result) {
 	u.Stranded.AddIf(r.Stranded, r.Account)
 }
 
-func partOf(name string) string {
-	switch base := path.Base(name); {
-	case name == layout.SchemaFile:
-		return name
-	case strings.HasPrefix(name, "specialists/"):
-		return "specialists"
-	case name == specialist.RoutingFile:
-		return "routing lines"
-	case base == settings.ContractFile || base == settings.DefaultsFile:
-		return "settings"
-	case base == "settings.json":
-		return "hooks"
+// partOf names what a change is to, by its path and one of its reasons. It is "" for anything else.
+func partOf(path, why string) string {
+	switch {
+	case path == specialist.RoutingFile && why == registry.WhyRouting:
+		return partRouting
+	case kindName(path) != "":
+		return kindName(path)
+	case filepath.IsLocal(path) && why == harness.WhyHooks:
+		return partHooks
+	}
+	return ""
+}
+
+// kindName is the name of the kind of a file, or "" if it has no template.
+func kindName(path string) string {
+	if kind := templates.KindOf(release.KeyOf(path)); kind != nil {
+		return kind.Name
 	}
 	return ""
 }

@@ -53,7 +53,7 @@ func cacheKeyOf(d *plan.Draft, upgraded release.Result) (key cacheKey, ok bool) 
 	raw, _, errRead := d.Read(layout.AccountFile)
 	file, err := layout.ParseProfile(raw)
 	sound := errRead == nil && err == nil && !file.IsEmpty() && file.Doubts == nil
-	key = cacheKey{profileRows{file.Plugins.Raw, file.Buckets.Raw}, upgraded.Schema}
+	key = cacheKey{profileRows{file.Plugins.Raw, file.Buckets.Raw}, upgraded.SchemaMerged}
 	return key, sound && upgraded.Regions == nil
 }
 

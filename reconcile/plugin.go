@@ -109,7 +109,7 @@ func (p *Planner) planRegions(d *plan.Draft, pluginsBefore []string) {
 	}
 	after := p.mergeRegions(d, before, readProfile(d), release.Result{})
 	if after != before {
-		release.Result{}.RecordRows(d, release.Rows{Before: before, After: after, From: p.platform, Plugins: pluginsBefore})
+		release.Result{}.RecordRows(d, release.RowChange{Before: before, After: after, From: p.platform, Plugins: pluginsBefore})
 	}
 	reportFences(d, after).reportStrays(d)
 }

@@ -59,13 +59,11 @@ func RoutingLines(ctx context.Context, dir string, opts Options) (Result, error)
 
 func (o Options) run(ctx context.Context, targets fleet.Targets) (Summary, error) {
 	releases, run := NewPlanners(o.Platform), o.Fleet("reconcile")
-	run.BeforeWrite = releases.StoreNamed(ctx)
+	run.BeforeWrite = releases.storeNamed(ctx)
 	placed := harness.GuardCopy{Source: o.Program, Needs: (*harness.Host).Repair}.Place(ctx, targets, run)
 	repair := func(d *plan.Draft) { placed.Host.Repair(d) }
 	summary, err := placed.Run(ctx, targets, run, func(d *plan.Draft) {
 		releases.Planner(d).Plan(d, release.Result{}, repair)
-		standing, _ := releases.Cache.Standing(d) // the planner has reported a damaged record
-		registry.ReportRenames(d, standing)
 		releases.ReportRejected(d)
 	}, o.Report)
 	for _, dir := range targets.Roots() {

@@ -22,7 +22,7 @@ func (p *Planner) listings(doc *schema.Doc, profile *profile, upgraded release.R
 	switch {
 	case upgraded.Regions != nil && profile != nil:
 		want = earlierListings(doc, profile, upgraded.Regions)
-	case p.mode != FenceOnly && (hasOwnedFiles || upgraded.Schema && p.platform.IsBuiltIn()):
+	case p.mode != FenceOnly && (hasOwnedFiles || upgraded.SchemaMerged && p.platform.IsBuiltIn()):
 		want = p.pluginListings(profile)
 		keepRows(&want, doc, func(plugin string) bool { return profile == nil || !hasOwnedFiles || p.undeclared(profile, plugin) })
 	}

@@ -64,7 +64,7 @@ func (p *Planner) mergeSchema(d *plan.Draft, upgraded release.Result) *schema.Do
 	}
 	doc = p.mergeRegions(d, doc, profile, upgraded)
 	if doc != before {
-		rows := release.Rows{Before: before, After: doc, From: p.platform, Adopted: p.mode == Adopt}
+		rows := release.RowChange{Before: before, After: doc, From: p.platform, IsNewSource: p.mode == NewRows}
 		if profile != nil {
 			rows.Plugins = profile.plugins
 		}
@@ -79,7 +79,7 @@ func (p *Planner) mergeRegions(d *plan.Draft, doc *schema.Doc, profile *profile,
 	if err != nil {
 		d.Fail(err)
 	} else if raw, changed := doc.MergeRegions(want, template); changed {
-		if own := upgraded.OwnNames(d); len(own) > 0 {
+		if own := upgraded.OperatorNames(d); len(own) > 0 {
 			raw, _ = doc.MergeRegions(want, allowing(template, own))
 		}
 		doc = rewrite(d, doc, raw, "regions")

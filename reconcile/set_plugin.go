@@ -28,7 +28,7 @@ func SetPlugin(
 	run.Subject = name
 	run.Account.Platform = templates.OrDefaults(fallback).Dir()
 	planAccount := func(d *plan.Draft) {
-		from := releases.Own(d)
+		from := releases.HeldTo(d)
 		switch {
 		case from != nil:
 		case d.Release != "" || len(d.Findings) > 0:
@@ -54,7 +54,7 @@ func SetPlugin(
 		default:
 			from = releases.Named
 		}
-		releases.With(from, Own).SetPlugin(d, name, enabled)
+		releases.With(from, OwnRelease).SetPlugin(d, name, enabled)
 	}
 	return fleet.Each(ctx, w, run, fleet.Plain(planAccount), func(r plan.Result, _ struct{}) { report(r) })
 }

@@ -1,7 +1,6 @@
 package registry
 
 import (
-	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"maps"
@@ -17,13 +16,8 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/state"
 )
 
-// writtenFile says which wording the tool gave each routing line. rewordingFile
-// exists only while a run rewords lines, and has their old and new wordings, so
-// that a run that is cut short leaves none looking like the operator's.
-const (
-	writtenFile   = layout.StateDir + "/routing.json"
-	rewordingFile = layout.StateDir + "/routing-pending.json"
-)
+// writtenFile says which wording the tool gave each routing line.
+const writtenFile = layout.StateDir + "/routing.json"
 
 type wordings struct {
 	state.Versioned
@@ -37,17 +31,17 @@ type parsedWordings struct {
 
 // Most accounts have the same record and the same specialists, so each is read once.
 var (
-	knownWordings = memo.New[[2]string, parsedWordings](256 << 10)
+	knownWordings = memo.New[string, parsedWordings](256 << 10)
 	summaries     = memo.New[[2]string, summary](4 << 20)
 )
 
-func readWordings(d *plan.Draft, path string) (map[string][]string, error) {
-	raw, exists, err := d.Read(path)
+func readWordings(d *plan.Draft) (map[string][]string, error) {
+	raw, exists, err := d.Read(writtenFile)
 	if !exists || err != nil {
 		return map[string][]string{}, err
 	}
-	record := knownWordings.Get([2]string{path, raw}, 4*len(raw), func() (p parsedWordings) {
-		p.err = state.Unmarshal(path, raw, &p.wordings, "delete it; the next upgrade writes it again")
+	record := knownWordings.Get(raw, 4*len(raw), func() (p parsedWordings) {
+		p.err = state.Unmarshal(writtenFile, raw, &p.wordings, "delete it; the next upgrade writes it again")
 		return p
 	})
 	lines := make(map[string][]string, len(record.Lines))
@@ -68,14 +62,15 @@ func summarize(name, raw string) summary {
 	})
 }
 
-func writeWordings(d *plan.Draft, path string, lines map[string][]string, phase plan.Phase) error {
+func writeWordings(d *plan.Draft, lines map[string][]string, phase plan.Phase) error {
 	if len(lines) == 0 {
-		return d.Remove(path, whyRouting, phase)
+		return d.Remove(writtenFile, WhyRouting, phase)
 	}
-	if old, err := readWordings(d, path); err == nil && maps.EqualFunc(old, lines, slices.Equal) {
+	old, err := readWordings(d)
+	if err == nil && maps.EqualFunc(old, lines, slices.Equal) {
 		return nil
 	}
-	return state.Write(d, path, wordings{state.Current(), lines}, whyRouting, phase)
+	return state.Write(d, writtenFile, wordings{state.Current(), lines}, WhyRouting, phase)
 }
 
 // wordingID stands for a line's text, whatever its specialist is called.
@@ -95,12 +90,12 @@ func recordWritten(d *plan.Draft, lines map[string][]string) error {
 	if len(lines) == 0 {
 		return nil
 	}
-	written, err := readWordings(d, writtenFile)
+	written, err := readWordings(d)
 	if err != nil {
 		return err
 	}
 	maps.Copy(written, lines)
-	return writeWordings(d, writtenFile, written, plan.Early)
+	return writeWordings(d, written, plan.Early)
 }
 
 // Described is a specialist whose routing line is to follow its description.
@@ -118,18 +113,10 @@ func FollowDescriptions(d *plan.Draft, specialists map[string]Described) error {
 	if err != nil {
 		return nil // reconciling the lines reports it
 	}
-	f := follower{d: d, file: file, rewording: map[string][]string{}, linesOf: make(map[string][]int, len(file.Lines))}
-	for i, line := range file.Lines {
-		f.linesOf[line.Name] = append(f.linesOf[line.Name], i)
-	}
-	if f.written, err = readWordings(d, writtenFile); err != nil {
+	f := follower{d: d, file: file, linesOf: indexLines(file)}
+	if f.written, err = readWordings(d); err != nil {
 		return err
 	}
-	cutShort, err := readWordings(d, rewordingFile)
-	if err != nil {
-		return err
-	}
-	f.cutShort = slices.Concat(slices.Collect(maps.Values(cutShort))...) // whatever the name: that run may have renamed
 	for _, name := range slices.Sorted(maps.Keys(specialists)) {
 		if err := f.follow(name, specialists[name]); err != nil {
 			return err
@@ -138,20 +125,25 @@ func FollowDescriptions(d *plan.Draft, specialists map[string]Described) error {
 	if err := replaceLines(d, file, f.remove, f.add); err != nil {
 		return err
 	}
-	if len(f.rewording) > 0 {
-		err = writeWordings(d, rewordingFile, f.rewording, plan.Early)
+	return writeWordings(d, f.written, plan.Late)
+}
+
+// indexLines lists, by name, the indexes in a file's Lines.
+func indexLines(file *agentsmd.File) map[string][]int {
+	linesOf := make(map[string][]int, len(file.Lines))
+	for i, line := range file.Lines {
+		linesOf[line.Name] = append(linesOf[line.Name], i)
 	}
-	return cmp.Or(err, writeWordings(d, writtenFile, f.written, plan.Late), d.Remove(rewordingFile, whyRouting, plan.Late))
+	return linesOf
 }
 
 type follower struct {
-	d                  *plan.Draft
-	file               *agentsmd.File
-	linesOf            map[string][]int // by name, indexes in the file's Lines
-	written, rewording map[string][]string
-	cutShort           []string
-	remove             []int
-	add                []agentsmd.Entry
+	d       *plan.Draft
+	file    *agentsmd.File
+	linesOf map[string][]int
+	written map[string][]string
+	remove  []int
+	add     []agentsmd.Entry
 }
 
 func (f *follower) follow(name string, s Described) error {
@@ -170,10 +162,7 @@ func (f *follower) follow(name string, s Described) error {
 			return earlier != "" && summarize(name, earlier).wordingID == have
 		}
 		switch {
-		case have == id,
-			slices.Contains(f.written[name], have),
-			slices.Contains(f.cutShort, have),
-			slices.ContainsFunc(s.Earlier, madeFrom):
+		case have == id, slices.Contains(f.written[name], have), slices.ContainsFunc(s.Earlier, madeFrom):
 		case f.written[name] == nil && s.Older != nil && slices.ContainsFunc(s.Older(), madeFrom):
 		default:
 			return false
@@ -182,7 +171,6 @@ func (f *follower) follow(name string, s Described) error {
 		if have == id {
 			return false
 		}
-		f.rewording[name] = append(f.rewording[name], have, id)
 		e.Text = strings.Replace(e.Text, text.Trim(e.Text), want, 1)
 		return true
 	}
@@ -216,5 +204,5 @@ func replaceLines(d *plan.Draft, file *agentsmd.File, remove []int, add []agents
 	if len(remove) == 0 {
 		return nil
 	}
-	return d.Write(plan.Put{Path: specialist.RoutingFile, Data: file.Edit(remove, add), Why: whyRouting})
+	return d.Write(plan.Put{Path: specialist.RoutingFile, Data: file.Edit(remove, add), Why: WhyRouting})
 }

@@ -2,60 +2,104 @@ package registry
 
 import (
 	"errors"
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/sitedesk/sitedesk-account/agentsmd"
+	"github.com/sitedesk/sitedesk-account/internal/format/jsonedit"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
+	"github.com/sitedesk/sitedesk-account/internal/specialist"
 )
 
 // WhyRename is the reason that the steps of a rename give.
 const WhyRename = "rename"
 
-// Rename gives a specialist's entry in the store and its routing lines a new
-// name, once its files have moved. Each part is done only if it is still to do.
-func Rename(d *plan.Draft, from, to string) error {
+// RenameDisabled gives the store's entries their new names, once the files have
+// moved. renames maps old names to new ones.
+func RenameDisabled(d *plan.Draft, renames map[string]string) error {
 	store, err := ReadStore(d)
-	if err == nil && store.Names.Has(from) {
-		if err = store.set(d, to, true, WhyRename); err == nil {
-			store, _ = ReadStore(d)
-			err = store.set(d, from, false, WhyRename)
-		}
-	}
 	if err != nil {
 		return err
 	}
-	return errors.Join(renameLines(d, from, to), renameSavedLines(d, from, to), renameWording(d, from, to))
+	old, added := map[string]bool{}, map[string]bool{}
+	for _, name := range store.Names {
+		to, isRenamed := renames[name]
+		if isRenamed {
+			old[name+".md"] = true
+		}
+		if isRenamed && !store.Names.Has(to) {
+			added[jsonedit.Marshal(to+".md")] = true
+		}
+	}
+	if len(old) == 0 {
+		return nil
+	}
+	doc := store.doc
+	list := func() jsonedit.Value { return jsonedit.Member(doc.Root(), specialist.StoreKey) }
+	if len(added) > 0 {
+		doc = doc.Append(list(), strings.Join(slices.Sorted(maps.Keys(added)), ","))
+	}
+	doc = doc.Remove(list(), func(_, v jsonedit.Value) bool { return old[v.Str] })
+	return d.Write(plan.Put{Path: specialist.StoreFile, Data: doc.Raw(), Why: WhyRename, Mode: plan.PrivateMode})
 }
 
-// renameLines keeps the old lines' wording and places. They displace a line that
-// the tool has made for the new name, but give way to one of the operator's.
-func renameLines(d *plan.Draft, from, to string) error {
+// RenameLines gives routing lines their new names, and also the saved lines of
+// disabled specialists. Each part is done only if it is still to do.
+func RenameLines(d *plan.Draft, renames map[string]string) error {
+	if len(renames) == 0 {
+		return nil
+	}
+	written, err := readWordings(d)
+	if err != nil {
+		return err
+	}
+	err = renameRoutedLines(d, renames, written)
+	if err != nil {
+		return err
+	}
+	for _, from := range slices.Sorted(maps.Keys(renames)) {
+		err = errors.Join(err, renameSavedLines(d, from, renames[from]))
+		if written[from] != nil {
+			written[renames[from]] = written[from]
+			delete(written, from)
+		}
+	}
+	return errors.Join(err, writeWordings(d, written, plan.Late))
+}
+
+// renameRoutedLines keeps the old lines' wording and places. They displace a line
+// that the tool has made for the new name, but give way to one of the operator's.
+func renameRoutedLines(d *plan.Draft, renames map[string]string, written map[string][]string) error {
 	file, _, err := readRouting(d, "")
 	if err != nil {
 		return err
 	}
+	linesOf := indexLines(file)
 	var remove []int
-	var add []agentsmd.Entry
-	for i, line := range file.Lines {
-		switch {
-		case line.Name == from:
-			remove, add = append(remove, i), append(add, renamed(file.Entry(i), to))
-		case line.Name == to && madeByTool(d, to, file.Entry(i).Text):
-			remove = append(remove, i)
-		case line.Name == to:
-			return nil
+	entries := map[int]agentsmd.Entry{}
+	taken := map[string]bool{}
+	for _, from := range slices.Sorted(maps.Keys(renames)) {
+		to := renames[from]
+		isOperators := func(i int) bool {
+			line := file.Entry(i).Text
+			return !slices.Contains(written[to], wordingID(to, line)) && !generated(d, to, line)
+		}
+		if len(linesOf[from]) == 0 || taken[to] || slices.ContainsFunc(linesOf[to], isOperators) {
+			continue
+		}
+		taken[to] = true
+		remove = append(append(remove, linesOf[from]...), linesOf[to]...)
+		for _, i := range linesOf[from] {
+			entries[i] = renamed(file.Entry(i), to)
 		}
 	}
-	if len(add) == 0 {
-		return nil
+	slices.Sort(remove)
+	var add []agentsmd.Entry
+	for _, i := range slices.Sorted(maps.Keys(entries)) {
+		add = append(add, entries[i])
 	}
 	return replaceLines(d, file, remove, add)
-}
-
-func madeByTool(d *plan.Draft, name, line string) bool {
-	written, _ := readWordings(d, writtenFile)
-	return slices.Contains(written[name], wordingID(name, line)) || generated(d, name, line)
 }
 
 // renamed changes the name in a line of any form that agentsmd reads.
@@ -80,14 +124,4 @@ func renameSavedLines(d *plan.Draft, from, to string) error {
 		return err
 	}
 	return d.Remove(withheldPath(from), WhyRename, plan.Main)
-}
-
-func renameWording(d *plan.Draft, from, to string) error {
-	written, err := readWordings(d, writtenFile)
-	if written[from] == nil {
-		return err
-	}
-	written[to] = written[from]
-	delete(written, from)
-	return writeWordings(d, writtenFile, written, plan.Late)
 }

@@ -31,7 +31,7 @@ func (s Request) Planner(write fleet.Write, named *templates.Platform) (fleet.Op
 	return run, func(d *plan.Draft) error {
 		// A specialist that the account's own release lacks may still come from the named platform.
 		from := releases.Templates(d)
-		if from.Texts().Specialists[s.Name] == "" && releases.Named != nil {
+		if from.Specialists()[s.Name] == "" && releases.Named != nil {
 			from = releases.Named
 		}
 		errs := SwitchPlanner{

@@ -11,7 +11,8 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/specialist"
 )
 
-const whyRouting = "routing"
+// WhyRouting is the reason that the steps on routing lines give.
+const WhyRouting = "routing"
 
 // Routing says how to reconcile the routing lines.
 type Routing struct {
@@ -153,7 +154,7 @@ func (o Routing) write(d *plan.Draft, remove []int, add additions) error {
 	if err := saveLines(d, file, remove, o.fresh); err != nil {
 		return err
 	}
-	if err := d.Write(plan.Put{Path: specialist.RoutingFile, Data: file.Edit(remove, add.entries), Why: whyRouting}); err != nil {
+	if err := d.Write(plan.Put{Path: specialist.RoutingFile, Data: file.Edit(remove, add.entries), Why: WhyRouting}); err != nil {
 		return err
 	}
 	for _, name := range add.returning {

@@ -32,9 +32,9 @@ func SwitchAll(
 	releases := release.NewResolver(from)
 	// An account without the specialist may yet get it from the named platform, or from its own release.
 	mayCome := func(d *plan.Draft) bool {
-		has := func(p *templates.Platform) bool { return p != nil && p.Texts().Specialists[s.Name] != "" }
-		standing, _ := releases.Cache.Standing(d) // A damaged record must not stand in the way.
-		return has(releases.Named) || standing.Release != "" && has(releases.Templates(d))
+		has := func(p *templates.Platform) bool { return p != nil && p.Specialists()[s.Name] != "" }
+		record, _ := releases.Cache.Record(d) // A damaged record must not stand in the way.
+		return has(releases.Named) || record.Release != "" && has(releases.Templates(d))
 	}
 	planAccount := func(d *plan.Draft) (nearest string) {
 		names, err := Known(d)

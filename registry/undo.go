@@ -95,7 +95,7 @@ func renameBack(d *plan.Draft, names specialist.Names, run []plan.Step) (special
 	if err != nil {
 		return nil, err
 	}
-	after := slices.Clone(names)
+	after, renames := slices.Clone(names), map[string]string{}
 	for _, s := range run {
 		was, _ := specialist.NameOf(path.Base(s.From))
 		name, _ := specialist.NameOf(path.Base(s.Path))
@@ -108,10 +108,10 @@ func renameBack(d *plan.Draft, names specialist.Names, run []plan.Step) (special
 		for _, file := range files[name] {
 			err = errors.Join(err, d.Move(file, specialist.PathIn(path.Dir(file), was), WhyRename))
 		}
-		after, err = append(after, was), errors.Join(err, Rename(d, name, was))
+		after, renames[name] = append(after, was), was
 	}
 	slices.Sort(after)
-	return after, err
+	return after, errors.Join(err, RenameDisabled(d, renames), RenameLines(d, renames))
 }
 
 // addAll plans the store with more names. Adding them one by one would parse it for each.

@@ -88,7 +88,7 @@ func writeSavedLines(d *plan.Draft, name string, entries []agentsmd.Entry, phase
 			withheldLine{state.Bytes(e.Text), e.Number, state.Bytes(e.Above), e.Gap, e.Next, e.Mixed},
 		)
 	}
-	return d.Write(plan.Put{Path: withheldPath(name), Data: state.Marshal(record), Why: whyRouting, Phase: phase})
+	return d.Write(plan.Put{Path: withheldPath(name), Data: state.Marshal(record), Why: WhyRouting, Phase: phase})
 }
 
 // generated reports whether a line says only what the specialist's file does.
@@ -100,5 +100,5 @@ func generated(d *plan.Draft, name, line string) bool {
 }
 
 func forgetLines(d *plan.Draft, name string) error {
-	return d.Remove(withheldPath(name), whyRouting, plan.Late)
+	return d.Remove(withheldPath(name), WhyRouting, plan.Late)
 }

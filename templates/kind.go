@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/sitedesk/sitedesk-account/internal/format/merge"
+	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/layout"
 	"github.com/sitedesk/sitedesk-account/internal/settings"
 	"github.com/sitedesk/sitedesk-account/internal/specialist"
@@ -34,11 +35,12 @@ type Kind struct {
 	Switchable bool
 	// Paired files are merged together, in a step of their own.
 	Paired bool
-	// BlankIsAbsent is for a file that lifts every rule if it is emptied by accident.
-	BlankIsAbsent bool
 	// LeftWithoutBase is for files that the older scripts and operators wrote freely.
 	// One that has no base and differs from its template stays, with no conflict.
 	LeftWithoutBase bool
+
+	// blankIsAbsent is for a file that lifts every rule if it is emptied by accident.
+	blankIsAbsent bool
 
 	merge func(base, ours, theirs string, side merge.Side) (merge.Result, error)
 	// same, if set, replaces merge.Same.
@@ -63,7 +65,7 @@ const (
 var kinds = []*Kind{
 	{
 		Name: layout.SchemaFile, Noun: "schema", source: SchemaFile, target: layout.SchemaFile,
-		Required: true, StandIn: StandInRefused, BlankIsAbsent: true,
+		Required: true, StandIn: StandInRefused, blankIsAbsent: true,
 		merge: merge.Schema, same: sameSchema,
 	},
 	{
@@ -98,8 +100,15 @@ func isSpecialistFile(name string) bool {
 	return ok && path.Dir(name) == "."
 }
 
-// Kinds lists the kinds, in the order in which an account's files are written.
-func Kinds() []*Kind { return kinds }
+// KindNames lists the kinds' names, in the order in which an account's files are written.
+func KindNames() (names []string) {
+	for _, k := range kinds {
+		if !slices.Contains(names, k.Name) {
+			names = append(names, k.Name)
+		}
+	}
+	return names
+}
 
 // KindOf returns the kind of the file at a path in an account, or nil if no
 // template can have that path.
@@ -161,6 +170,15 @@ func SortPaths(files []string) {
 
 // Folder is the folder of an account that holds the files of this kind.
 func (k *Kind) Folder() string { return path.Dir(k.target) }
+
+// CountsAsAbsent reports whether a file that holds this is as good as missing.
+func (k *Kind) CountsAsAbsent(raw string) bool {
+	if !k.blankIsAbsent {
+		return false
+	}
+	decoded, _, err := text.Decode(raw)
+	return err == nil && strings.TrimSpace(decoded) == ""
+}
 
 // Merge brings the changes from base to theirs into ours. An empty base is none.
 func (k *Kind) Merge(base, ours, theirs string, side merge.Side) (merge.Result, error) {

@@ -59,22 +59,22 @@ func load(dir string, defaults *Platform) (*loader, *Platform, error) {
 
 // LoadBase reads the templates of an older platform. They are only compared
 // with, so they need not meet today's rules, and no default fills a gap.
-func LoadBase(dir string) (Texts, error) {
+func LoadBase(dir string) (map[string]Entry, error) {
 	l, files, _, err := scanDir(dir)
 	if err != nil {
-		return Texts{}, err
+		return nil, err
 	}
 	l.faults = slices.DeleteFunc(l.faults, func(err error) bool {
 		file := strings.TrimPrefix(defectOf(err).File, l.dir+"/")
 		return strings.HasPrefix(file, pluginsDir) || file == AdminFile || file == releaseFile
 	})
-	texts := textsOf(files)
-	if texts.Schema == "" && len(texts.Specialists) == 0 && texts.Settings == (settings.Pair{}) {
+	entries := entriesOf(files)
+	if len(entries) == 0 {
 		l.refuse(".", "it holds no template to compare with", "name the directory that holds the older platform's templates/")
 	}
-	_, err = schema.Parse(texts.Schema)
+	_, err = schema.Parse(files[SchemaFile])
 	l.fail(SchemaFile, err)
-	return texts, l.err()
+	return entries, l.err()
 }
 
 // BuiltIn reads the built-in platform. A test holds it to the rules of Load,
@@ -139,16 +139,14 @@ func (l *loader) parse(files Files) *Platform {
 	return p
 }
 
-func textsOf(files Files) Texts {
-	t := Texts{
+func textsOf(files Files) texts {
+	t := texts{
 		Schema: files[SchemaFile], Settings: settings.Pair{Contract: files[ContractFile], Defaults: files[DefaultsFile]},
-		Specialists: map[string]string{}, Agents: map[string]string{},
+		Specialists: map[string]string{},
 	}
-	for name, data := range files {
-		if specialist, ok := specialist.NameOf(path.Base(name)); ok && path.Dir(name) == specialistsDir {
-			t.Specialists[specialist] = data
-		} else if strings.HasPrefix(name, agentsDir+"/") {
-			t.Agents[strings.TrimPrefix(name, templatesDir+"/")] = data
+	for source, data := range files {
+		if name, ok := specialist.NameOf(path.Base(source)); ok && path.Dir(source) == specialistsDir {
+			t.Specialists[name] = data
 		}
 	}
 	return t

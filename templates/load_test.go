@@ -66,7 +66,7 @@ func TestAPlatformIsMadeAgainFromItsFiles(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if again.ID() != p.ID() || !reflect.DeepEqual(again.Texts(), p.Texts()) || !reflect.DeepEqual(again.Plugins(), p.Plugins()) || again.Plugin("a") == nil {
+	if again.ID() != p.ID() || !reflect.DeepEqual(again.entries, p.entries) || !reflect.DeepEqual(again.Plugins(), p.Plugins()) || again.Plugin("a") == nil {
 		t.Errorf("got %+v, want %+v", again, p)
 	}
 	if again.Version() != "1.4" || !maps.Equal(again.Renamed(), map[string]string{"a": "c", "b": "c"}) {

@@ -9,8 +9,7 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/specialist"
 )
 
-// Platform is read-only once loaded. Its fields are hidden so that the public
-// type that shares them promises nothing.
+// Platform is the templates and plugins of one release. It is read-only once loaded.
 type Platform struct {
 	dir      string
 	builtIn  bool
@@ -18,7 +17,7 @@ type Platform struct {
 	id       string
 	version  string
 	renamed  map[string]string
-	texts    Texts
+	texts    texts
 	entries  map[string]Entry
 	schema   *schema.Doc
 	plugins  []Plugin // by name
@@ -26,11 +25,10 @@ type Platform struct {
 	warnings []error
 }
 
-// Texts are the templates that an upgrade merges, as they were saved.
-type Texts struct {
+// texts are the templates that the lint and Compare look into, as they were saved.
+type texts struct {
 	Schema      string
 	Specialists map[string]string // by name
-	Agents      map[string]string // by path in an account, the admin agent's file among them
 	Settings    settings.Pair
 }
 
@@ -75,11 +73,11 @@ func (p *Platform) Renamed() map[string]string { return p.renamed }
 // Warnings are the defects that only the lint objects to.
 func (p *Platform) Warnings() []error { return p.warnings }
 
-// Texts returns the templates.
-func (p *Platform) Texts() Texts { return p.texts }
+// Specialists returns the specialists' templates, by name. The caller must not change the map.
+func (p *Platform) Specialists() map[string]string { return p.texts.Specialists }
 
 // Admin is the template of the admin agent's AGENTS.md.
-func (p *Platform) Admin() string { return p.texts.Agents[specialist.RoutingFile] }
+func (p *Platform) Admin() string { return p.entries[specialist.RoutingFile].Data }
 
 // Schema is the parsed template of SCHEMA.md.
 func (p *Platform) Schema() *schema.Doc { return p.schema }

@@ -135,21 +135,21 @@ func (w *writer) attempt(p plan.Plan) (failed string, err error) {
 
 // write stages every step, then commits phase by phase, its own records first.
 func (w *writer) write(own, steps []plan.Step) (failed string, err error) {
-	all := make([]staged, 0, len(own)+len(steps))
+	all := inOrder(own, steps)
 	w.moved, w.made = map[string]location{}, nil
-	for _, step := range slices.Concat(own, steps) {
-		all = append(all, staged{Step: step})
-	}
 	fail := func(i int, err error) (string, error) {
 		w.cleanUp(all)
-		if i < len(own) {
+		if all[i].own {
 			return "", text.InFile(all[i].Path, fileio.Fault(all[i].Path, "write", err))
 		}
 		return all[i].Path, err
 	}
 	for i := range all {
+		if all[i].waits {
+			continue
+		}
 		if err := w.stage(&all[i]); err != nil {
-			if i >= len(own) {
+			if !all[i].own {
 				w.failNeighbours(&all[i], all[i+1:], err)
 			}
 			return fail(i, err)
@@ -159,7 +159,7 @@ func (w *writer) write(own, steps []plan.Step) (failed string, err error) {
 	firstSwap := slices.IndexFunc(all, func(s staged) bool { return s.swap != nil })
 	for i := range all {
 		s := &all[i]
-		if i == 0 || s.Phase != all[i-1].Phase || (i == len(own) && !layout.IsState(s.Path) && s.Op != plan.Mkdir) {
+		if i == 0 || s.Phase != all[i-1].Phase || (all[i-1].own && !layout.IsState(s.Path) && s.Op != plan.Mkdir) {
 			if err := w.sync(); err != nil {
 				w.cleanUp(all)
 				return "", err
@@ -170,14 +170,19 @@ func (w *writer) write(own, steps []plan.Step) (failed string, err error) {
 				return fail(i, err)
 			}
 		}
-		if i == len(own) {
+		if !s.own {
 			w.logChange()
+		}
+		if s.waits {
+			if err := w.stage(s); err != nil {
+				return fail(i, err)
+			}
 		}
 		if err := w.commit(s); err != nil {
 			return fail(i, err)
 		}
 		s.committed = true
-		if i < len(own) {
+		if s.own {
 			w.recorded(s.Step)
 		} else {
 			w.done = append(w.done, s.Step)
@@ -187,6 +192,31 @@ func (w *writer) write(own, steps []plan.Step) (failed string, err error) {
 		}
 	}
 	return "", w.sync()
+}
+
+// inOrder lists the writer's own steps, of which the last is the history record, and then a plan's.
+// The plan's write of the text store goes before the record, which names texts in it.
+func inOrder(own, steps []plan.Step) []staged {
+	all := make([]staged, 0, len(own)+len(steps))
+	for _, step := range own {
+		all = append(all, staged{Step: step, own: true})
+	}
+	removed := map[string]bool{}
+	for _, step := range steps {
+		if step.Path == state.TextStoreFile && len(own) > 0 {
+			all = slices.Insert(all, len(own)-1, staged{Step: step})
+			continue
+		}
+		s := staged{Step: step}
+		for dir := step.Path; dir != "." && len(removed) > 0; dir = path.Dir(dir) {
+			s.waits = s.waits || removed[dir] && (dir != step.Path || step.Op == plan.Mkdir)
+		}
+		if step.Op == plan.Remove {
+			removed[step.Path] = true
+		}
+		all = append(all, s)
+	}
+	return all
 }
 
 // failNeighbours fails the other files of a directory that turned out not to

@@ -21,6 +21,8 @@ type recorder struct {
 	writtenSteps int        // how many steps that lists
 	stagedSteps  int        // how many the staged record lists
 	header       state.Header
+	// Whether those two records have a closing step, and so are the journal of a merge.
+	writtenCloses, stagedCloses bool
 }
 
 // recordSteps returns the writes that go before a plan's own: the format
@@ -38,10 +40,7 @@ func (w *writer) recordSteps(p plan.Plan) ([]plan.Step, error) {
 			return nil, err
 		}
 		r.earlier = state.RecordNames(entries)
-		next := state.RecordName{Number: 1, Run: w.run.ID, Command: w.run.Command}
-		if n := len(r.earlier); n > 0 {
-			next.Number = r.earlier[n-1].Number + 1
-		}
+		next := state.RecordName{Number: state.NextNumber(r.earlier), Run: w.run.ID, Command: w.run.Command}
 		r.path = next.Path()
 		r.header = state.Header{
 			Run:     w.run.ID,
@@ -105,7 +104,7 @@ func (w *writer) refuseLargest(steps []plan.Step, tooLarge error) (failed string
 
 func recordedSize(s plan.Step) (size int) {
 	for _, side := range [...]*plan.File{s.Before, s.After} {
-		if side != nil {
+		if side != nil && s.Path != state.TextStoreFile {
 			size += len(side.Data)
 		}
 	}
@@ -121,6 +120,7 @@ func (w *writer) lacks(name string) bool {
 func (w *writer) recordStep(steps []plan.Step) (plan.Step, int) {
 	r := &w.record
 	r.stagedSteps = len(steps)
+	_, r.stagedCloses = state.ClosingStep(steps)
 	data, size := w.run.Encoder.Marshal(state.Record{Header: r.header, Steps: steps})
 	return stateStep(r.path, r.written, data), size
 }
@@ -142,6 +142,7 @@ func (w *writer) recorded(s plan.Step) {
 		w.format = &storedFormat{Versioned: state.Current(), file: s.After}
 	} else {
 		w.record.written, w.record.writtenSteps = s.After, w.record.stagedSteps
+		w.record.writtenCloses = w.record.stagedCloses
 	}
 }
 
@@ -150,6 +151,7 @@ func (w *writer) recorded(s plan.Step) {
 // the next run drops what this one could not.
 func (w *writer) finish() error {
 	r := &w.record
+	_, closed := state.ClosingStep(w.done)
 	switch {
 	case w.opts.Plain && w.lockFile == nil:
 		// If this run has made the directory a root, its lock file is there from the start.
@@ -158,6 +160,8 @@ func (w *writer) finish() error {
 	case r.written == nil:
 	case len(w.done) == 0:
 		w.drop(r.path)
+	case r.writtenCloses && !closed:
+		// The next run tells from this record which files were merged.
 	case r.writtenSteps != len(w.done):
 		record, _ := w.recordStep(w.done)
 		w.unsettled = nil // it has been reported, and its list stays

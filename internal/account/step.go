@@ -41,6 +41,8 @@ type staged struct {
 	temp string
 	swap *swap // if it replaces or removes a file that others may write
 
+	own       bool // it is the writer's, and no part of the plan
+	waits     bool // it is in a folder that takes the place of a file, and is staged once that has gone
 	committed bool
 }
 

@@ -66,7 +66,7 @@ func (h Harness) write(d *plan.Draft, f hooksFile, call hookCall, dropLegacy boo
 			return f, text.InFile(f.name, err)
 		}
 	}
-	if err := d.Write(plan.Put{Path: f.name, Data: doc.Raw(), Why: why}); err != nil {
+	if err := d.Write(plan.Put{Path: f.name, Data: doc.Raw(), Why: WhyHooks}); err != nil {
 		return f, err
 	}
 	return hooksFile{name: f.name, doc: doc, entries: scan(doc)}, nil

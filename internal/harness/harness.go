@@ -52,4 +52,5 @@ type Options struct {
 }
 
 // why is the word that a report gives for these changes.
-const why = "hooks"
+// WhyHooks is the reason that the steps which register the guard give.
+const WhyHooks = "hooks"

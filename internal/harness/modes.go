@@ -64,5 +64,5 @@ func restoreMode(d *plan.Draft) error {
 		return nil
 	}
 	raw, _, _ := d.Read(settingsFile) // Write returns its error
-	return d.Write(plan.Put{Path: settingsFile, Data: raw, Mode: mode | 0o600, Why: why})
+	return d.Write(plan.Put{Path: settingsFile, Data: raw, Mode: mode | 0o600, Why: WhyHooks})
 }

@@ -46,5 +46,5 @@ func checkPromptsInSubfolders(d *plan.Draft, call hookCall) error {
 			"a start in a subfolder is not checked: "+text.InFile(localSettingsFile, err).Error())
 		return nil
 	}
-	return d.Write(plan.Put{Path: localSettingsFile, Data: f.doc.Raw(), Why: why})
+	return d.Write(plan.Put{Path: localSettingsFile, Data: f.doc.Raw(), Why: WhyHooks})
 }

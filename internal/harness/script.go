@@ -44,7 +44,7 @@ func (h Harness) writeScript(d *plan.Draft, name, program string) error {
 	if mark, _, _ := strings.Cut(scriptHeader, "\n"); !text.Blank(old) && !strings.Contains(old, mark) {
 		return &text.Error{File: name, Cause: "this tool did not write it", Cure: "give it another name and run again"}
 	}
-	return d.Write(plan.Put{Path: name, Data: h.script(program), Why: why})
+	return d.Write(plan.Put{Path: name, Data: h.script(program), Why: WhyHooks})
 }
 
 func (host *Host) scriptStatus(h Harness, file, script, cure string, start Start) []Row {

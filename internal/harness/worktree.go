@@ -22,7 +22,7 @@ func IncludeInWorktrees(d *plan.Draft) error {
 		return err
 	}
 	return d.Write(
-		plan.Put{Path: layout.WorktreeFile, Data: text.Splice(old, text.InsertLines(old, len(old), includeLine+"\n")), Why: why},
+		plan.Put{Path: layout.WorktreeFile, Data: text.Splice(old, text.InsertLines(old, len(old), includeLine+"\n")), Why: WhyHooks},
 	)
 }
 

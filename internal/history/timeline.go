@@ -58,8 +58,11 @@ func (t timeline) at(d *plan.Draft, s version) bool {
 		return exists
 	}
 	now, err := d.File(t.path)
-	if err != nil || now == nil || !s.exists {
-		return err == nil && now == nil && !s.exists
+	if err != nil {
+		return !s.exists && d.HoldsNoFile(t.path) // a file may have become a folder, or the reverse
+	}
+	if now == nil || !s.exists {
+		return now == nil && !s.exists
 	}
 	// A backup may have lost the modes of the tool's records, which nobody chose.
 	return now.Data == s.file.Data && (now.Mode == s.file.Mode || layout.IsState(t.path))

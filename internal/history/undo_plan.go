@@ -78,6 +78,9 @@ func (u planner) plan(d *plan.Draft, record state.Record) {
 			d.Fail(reverse(d, step, changed))
 		}
 	}
+	if len(d.Errors) == 0 {
+		d.Fail(record.CompleteUndo(d, why))
+	}
 	if len(d.Errors) == 0 && len(disabled) > 0 {
 		d.Fail(registry.KeepDisabled(d, disabled, record.Steps, why))
 	}
@@ -160,9 +163,12 @@ func reverse(d *plan.Draft, s plan.Step, changed map[string]bool) error {
 	if !changed[s.Path] && !(timeline{path: s.Path}).at(d, versionOf(s.After)) {
 		return nil
 	}
-	// A record comes back before what it describes, and goes after it.
+	// A record comes back before what it describes, and goes after it. The release
+	// record closes the run, so that an undo which is cut short is known as such.
 	put, remove := plan.Main, plan.Main
-	if layout.IsState(s.Path) {
+	if s.Path == state.ReleaseFile {
+		put, remove = plan.Late, plan.Late
+	} else if layout.IsState(s.Path) {
 		put, remove = plan.Early, plan.Late
 	}
 	if s.Before == nil {

@@ -18,6 +18,7 @@ const (
 	GitDir         = ".git"
 	GitExcludeFile = GitDir + "/info/exclude"
 	StateDir       = ClaudeDir + "/sitedesk" // this tool's records
+	ReleaseFile    = StateDir + "/release.json"
 	HistoryDir     = StateDir + "/history"
 )
 

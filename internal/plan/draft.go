@@ -40,6 +40,7 @@ type Draft struct {
 	dir       string
 	src       Source
 	files     map[string]view
+	plannedIn map[string][]string // by directory, the paths in it that the plan changes
 	listings  map[string]*listing
 	failures  map[string]int // where in Errors each text is
 	abandoned bool
@@ -47,14 +48,26 @@ type Draft struct {
 
 // NewDraft starts a plan for the account at dir.
 func NewDraft(dir string, src Source) *Draft {
-	return &Draft{dir: dir, src: src, files: make(map[string]view, 48), listings: map[string]*listing{}}
+	return &Draft{
+		dir: dir, src: src,
+		files: make(map[string]view, 48), plannedIn: map[string][]string{}, listings: map[string]*listing{},
+	}
+}
+
+// OnDisk returns a draft of the same account without the steps planned so far.
+func (d *Draft) OnDisk() *Draft {
+	if len(d.Steps) == 0 {
+		return d
+	}
+	return NewDraft(d.dir, d.src)
 }
 
 // Reset starts over for another account, keeping the draft's memory.
 func (d *Draft) Reset(dir string, src Source) {
 	clear(d.files)
 	clear(d.listings)
-	*d = Draft{dir: dir, src: src, files: d.files, listings: d.listings}
+	clear(d.plannedIn)
+	*d = Draft{dir: dir, src: src, files: d.files, plannedIn: d.plannedIn, listings: d.listings}
 }
 
 // Dir is the account's directory: absolute, with links as they were given.

@@ -20,13 +20,13 @@ type listing struct {
 // The caller must not change the slice.
 func (d *Draft) List(dir string) ([]Entry, error) {
 	l := d.listing(dir)
-	if len(d.Steps) == 0 || l.err != nil {
+	if len(d.Steps) == 0 || len(d.plannedIn[dir]) == 0 || l.err != nil {
 		return l.entries, l.err
 	}
 	entries := slices.DeleteFunc(slices.Clone(l.entries), func(e Entry) bool { return d.files[join(dir, e.Name)].planned })
 	onDisk := len(entries)
-	for name, v := range d.files {
-		if v.planned && v.exists && path.Dir(name) == dir {
+	for _, name := range d.plannedIn[dir] {
+		if v := d.files[name]; v.exists {
 			if v.dir {
 				v.typ = fs.ModeDir
 			}
@@ -51,6 +51,9 @@ func (d *Draft) listing(dir string) *listing {
 		}
 		l = &listing{entries: slices.Clip(kept), err: err}
 		d.listings[dir] = l
+	}
+	if l.err != nil && (d.files[dir].wasFile || d.isBelowRemovedFile(dir)) {
+		return &listing{}
 	}
 	return l
 }

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"path"
+	"syscall"
 )
 
 // view is what the draft knows of one path.
@@ -13,6 +15,7 @@ type view struct {
 	exists  bool
 	dir     bool
 	planned bool
+	wasFile bool        // the plan has removed a file here, so nothing on disk lies below it
 	typ     fs.FileMode // of a moved entry
 	step    int         // 1 + the index of a step that later writes fold into
 }
@@ -28,7 +31,21 @@ func (d *Draft) load(name string) view {
 		}
 		d.files[name] = v
 	}
+	if v.err != nil && !v.planned && d.isBelowRemovedFile(name) {
+		return view{}
+	}
 	return v
+}
+
+// isBelowRemovedFile reports whether a path leads through a file that the plan
+// removes. The disk can then only say that this is no directory.
+func (d *Draft) isBelowRemovedFile(name string) bool {
+	for dir := path.Dir(name); dir != "." && dir != "/"; dir = path.Dir(dir) {
+		if d.files[dir].wasFile {
+			return true
+		}
+	}
+	return false
 }
 
 // Read returns a file's bytes. One that is there but cannot be read exists and
@@ -87,6 +104,12 @@ func (d *Draft) Type(name string) (typ fs.FileMode, exists bool, err error) {
 	return mode.Type(), exists, err
 }
 
+// HoldsNoFile reports whether a path is absent, a directory, or below a file.
+func (d *Draft) HoldsNoFile(name string) bool {
+	typ, exists, err := d.Type(name)
+	return !exists || typ.IsDir() || errors.Is(err, syscall.ENOTDIR)
+}
+
 // Has reports whether a name is taken, if only by a dangling link, or may be. For
 // a file that is mostly absent, asking this first costs less than a Read.
 func (d *Draft) Has(name string) bool {
@@ -109,7 +132,7 @@ func (d *Draft) Perm(name string) (fs.FileMode, bool) {
 
 func (d *Draft) stat(name string) (mode fs.FileMode, exists bool, err error) {
 	mode, err = d.src.Stat(name)
-	exists = !errors.Is(err, fs.ErrNotExist)
+	exists = err == nil || !errors.Is(err, fs.ErrNotExist) && !d.isBelowRemovedFile(name)
 	if !exists {
 		mode, err = 0, nil
 	}

@@ -2,9 +2,11 @@ package plan
 
 import (
 	"cmp"
+	"errors"
 	"io/fs"
 	"path"
 	"slices"
+	"syscall"
 
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/layout"
@@ -33,7 +35,15 @@ func (d *Draft) Writable(name string) error {
 	if err := d.load(name).err; err != nil {
 		return err
 	}
-	return d.src.Writable(name)
+	return d.mayWrite(name)
+}
+
+func (d *Draft) mayWrite(name string) error {
+	err := d.src.Writable(name)
+	if errors.Is(err, syscall.ENOTDIR) && d.isBelowRemovedFile(name) {
+		return nil
+	}
+	return err
 }
 
 // Write plans a file's content and any missing directory above it. Writing what
@@ -72,7 +82,7 @@ func (d *Draft) Write(put Put) error {
 	if !slices.Contains(step.Why, put.Why) {
 		step.Why = append(step.Why, put.Why)
 	}
-	d.files[put.Path] = view{File: after, exists: true, planned: true, step: v.step}
+	d.setPlanned(put.Path, view{File: after, exists: true, step: v.step})
 	return nil
 }
 
@@ -86,7 +96,7 @@ func (d *Draft) Remove(name, why string, phase Phase) error {
 		return err
 	}
 	d.add(Step{Change: Change{Path: name, Op: Remove}, Before: &File{v.Data, v.Mode}, Phase: phase}, why)
-	d.files[name] = view{planned: true}
+	d.setPlanned(name, view{wasFile: true})
 	return nil
 }
 
@@ -115,8 +125,8 @@ func (d *Draft) Move(from, to, why string) error {
 		step.After = &File{v.Data, v.Mode}
 	}
 	d.add(step, why)
-	d.files[from] = view{planned: true}
-	d.files[to] = view{File: v.File, err: v.err, exists: true, planned: true, typ: entry.Type}
+	d.setPlanned(from, view{})
+	d.setPlanned(to, view{File: v.File, err: v.err, exists: true, typ: entry.Type})
 	return nil
 }
 
@@ -131,20 +141,29 @@ func (d *Draft) Mkdir(name string, mode fs.FileMode, why string) error {
 	case exists:
 		return nil
 	}
-	if err := d.src.Writable(name); err != nil {
+	if err := d.mayWrite(name); err != nil {
 		return err
 	}
 	if err := d.parents(name, why); err != nil {
 		return err
 	}
-	d.add(Step{Change: Change{Path: name, Op: Mkdir}, After: &File{Mode: mode}, Phase: Early}, why)
-	d.files[name] = view{File: File{Mode: mode}, exists: true, dir: true, planned: true}
+	step := Step{Change: Change{Path: name, Op: Mkdir}, After: &File{Mode: mode}, Phase: Early}
+	wasFile := d.files[name].wasFile
+	if wasFile || d.isBelowRemovedFile(name) {
+		step.Phase = Main // after that file has gone
+	}
+	d.add(step, why)
+	d.setPlanned(name, view{File: File{Mode: mode}, exists: true, dir: true, wasFile: wasFile})
 	return nil
 }
 
 // Rmdir plans the removal of a directory, if the plan leaves it empty.
 func (d *Draft) Rmdir(name string, mode fs.FileMode, why string) error {
-	if typ, exists, err := d.Type(name); !exists || typ != fs.ModeDir {
+	typ, exists, err := d.Type(name)
+	if errors.Is(err, syscall.ENOTDIR) {
+		return nil
+	}
+	if !exists || typ != fs.ModeDir {
 		return err
 	}
 	if entries, err := d.List(name); err != nil || len(entries) > 0 {
@@ -154,7 +173,7 @@ func (d *Draft) Rmdir(name string, mode fs.FileMode, why string) error {
 		return err
 	}
 	d.add(Step{Change: Change{Path: name, Op: Rmdir}, Before: &File{Mode: mode}}, why)
-	d.files[name] = view{planned: true}
+	d.setPlanned(name, view{})
 	return nil
 }
 
@@ -165,6 +184,16 @@ func (d *Draft) parents(name, why string) error {
 		return d.Mkdir(dir, DirMode, why)
 	}
 	return nil
+}
+
+// setPlanned records what the plan leaves at a path.
+func (d *Draft) setPlanned(name string, v view) {
+	if !d.files[name].planned {
+		dir := path.Dir(name)
+		d.plannedIn[dir] = append(d.plannedIn[dir], name)
+	}
+	v.planned = true
+	d.files[name] = v
 }
 
 func (d *Draft) add(step Step, why string) {
@@ -181,6 +210,15 @@ func (d *Draft) Finish() Plan {
 		d.Steps, d.Routing, d.Notes, d.Access, d.Defaults = nil, nil, nil, nil, ""
 	}
 	d.Steps = slices.DeleteFunc(d.Steps, func(s Step) bool { return s.Op == Update && *s.Before == *s.After })
-	slices.SortStableFunc(d.Steps, func(a, b Step) int { return int(a.Phase - b.Phase) })
+	slices.SortStableFunc(d.Steps, func(a, b Step) int { return a.rank() - b.rank() })
 	return d.Plan
+}
+
+// rank orders steps by phase. The release record comes last in its phase: once
+// it is written, the run counts as finished.
+func (s *Step) rank() int {
+	if s.Path == layout.ReleaseFile {
+		return 2*int(s.Phase) + 1
+	}
+	return 2 * int(s.Phase)
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 	"github.com/sitedesk/sitedesk-account/internal/settings"
 	"github.com/sitedesk/sitedesk-account/internal/state"
+	"github.com/sitedesk/sitedesk-account/templates"
 )
 
 // conflictsFile exists while an upgrade has left conflicts. It lets every command
@@ -42,14 +43,16 @@ type place struct {
 	Template string `json:"template"` // the start of what the template has there
 }
 
-const linkConflict = "it is a link that may not be written through, so the template did not reach it; replace it with a file, or run resolve with --keep"
+const linkConflict = "it is a link that may not be written through, so the template did not reach it; " +
+	"replace it with a file, or run resolve with --keep"
 
+// NewConflict describes the conflicts that a merge left in the file at a path.
 func NewConflict(path, template string, result merge.Result) OpenConflict {
 	return OpenConflict{
 		Path:     path,
 		Base:     state.Bytes(result.Base),
 		Template: state.Bytes(template),
-		Digest:   Digest(result.Text),
+		Digest:   digest(result.Text),
 		Places:   placesOf(result.Conflicts),
 	}
 }
@@ -61,7 +64,10 @@ func placesOf(conflicts []merge.Conflict) (places []place) {
 	return places
 }
 
-func Digest(s string) string {
+// IsUnchanged reports whether a file is as it was when its conflicts were found.
+func (c OpenConflict) IsUnchanged(ours string) bool { return digest(ours) == c.Digest }
+
+func digest(s string) string {
 	sum := sha256.Sum256([]byte(s))
 	return hex.EncodeToString(sum[:])
 }
@@ -69,11 +75,13 @@ func Digest(s string) string {
 func excerpt(lines []string) string {
 	const longest = 60
 	for i, line := range lines {
-		if runes := []rune(line); len(runes) > longest {
+		runes := []rune(line)
+		switch {
+		case len(runes) > longest:
 			return string(runes[:longest]) + "…"
-		} else if line != "" && i < len(lines)-1 {
+		case line != "" && i < len(lines)-1:
 			return string(runes) + " …"
-		} else if line != "" {
+		case line != "":
 			return string(runes)
 		}
 	}
@@ -93,12 +101,12 @@ func ReadConflicts(d *plan.Draft) (map[string]OpenConflict, error) {
 }
 
 func located(d *plan.Draft, files map[string]OpenConflict) map[string]OpenConflict {
-	found := map[string]OpenConflict{}
+	found, locator := map[string]OpenConflict{}, NewLocator(d)
 	for key, c := range files {
-		if !IsMerged(key) { // the record is a tenant's input
+		if templates.KindOf(key) == nil { // the record is a tenant's input
 			continue
 		}
-		c.Path = Locate(d, key)
+		c.Path = locator.Find(key)
 		if c.Path != "" {
 			found[key] = c
 		}
@@ -106,9 +114,7 @@ func located(d *plan.Draft, files map[string]OpenConflict) map[string]OpenConfli
 	return found
 }
 
-// IsMerged reports whether a path in an account is one that can have a template.
-func IsMerged(path string) bool { return TemplatePath(path) != "" }
-
+// WriteConflicts plans the record of open conflicts, or with none its removal.
 func WriteConflicts(d *plan.Draft, open map[string]OpenConflict, why string) error {
 	if len(open) == 0 {
 		return d.Remove(conflictsFile, why, plan.Late)
@@ -155,12 +161,8 @@ func (c OpenConflict) report(d *plan.Draft) {
 		if c.Base == "" {
 			cure = "no earlier template is known, so upgrade with --base"
 		}
-		d.Report(
-			plan.Conflict,
-			c.Path,
-			at.First,
-			lines+" where the template has "+theirs+"; "+cure+", or settle it with resolve --keep or --take",
-		)
+		message := lines + " where the template has " + theirs + "; " + cure + ", or settle it with resolve --keep or --take"
+		d.Report(plan.Conflict, c.Path, at.First, message)
 	}
 }
 
@@ -168,11 +170,11 @@ func (c OpenConflict) report(d *plan.Draft) {
 // merged keeps its conflicts.
 func (c OpenConflict) current(d *plan.Draft, key string) OpenConflict {
 	ours, _, err := d.Read(c.Path)
-	if err != nil || Digest(ours) == c.Digest && !c.Link {
+	if err != nil || c.IsUnchanged(ours) && !c.Link {
 		return c
 	}
 	if conflicts, err := c.compare(d, key); err == nil {
-		c.Digest, c.Places, c.Link, c.Kept = Digest(ours), placesOf(conflicts), false, false
+		c.Digest, c.Places, c.Link, c.Kept = digest(ours), placesOf(conflicts), false, false
 	}
 	return c
 }
@@ -192,10 +194,8 @@ func (c OpenConflict) compare(d *plan.Draft, key string) ([]merge.Conflict, erro
 	differences, err := merge.Any("", ours, taken.Text, merge.Report)
 	for i, at := range differences.Conflicts {
 		differences.Conflicts[i].Base = at.Ours
-		if j := slices.IndexFunc(
-			result.Conflicts,
-			func(c merge.Conflict) bool { return slices.Equal(c.Theirs, at.Theirs) },
-		); j >= 0 {
+		j := slices.IndexFunc(result.Conflicts, func(c merge.Conflict) bool { return slices.Equal(c.Theirs, at.Theirs) })
+		if j >= 0 {
 			differences.Conflicts[i].Base = result.Conflicts[j].Base
 		}
 	}
@@ -208,8 +208,8 @@ func (c OpenConflict) Merge(d *plan.Draft, key string, side merge.Side) (result 
 	if err != nil {
 		return result, err
 	}
-	if key != settings.ContractPath && key != settings.DefaultsPath {
-		result, err = merger(key)(string(c.Base), ours, string(c.Template), side)
+	if kind := templates.KindOf(key); !kind.Paired {
+		result, err = kind.Merge(string(c.Base), ours, string(c.Template), side)
 		return result, text.InFile(c.Path, err)
 	}
 	var now settings.Pair

@@ -2,88 +2,63 @@ package release
 
 import (
 	"slices"
-	"strings"
 
-	"github.com/sitedesk/sitedesk-account/agentsmd"
-	"github.com/sitedesk/sitedesk-account/internal/format/merge"
-	"github.com/sitedesk/sitedesk-account/internal/format/schema"
-	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/layout"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
-	"github.com/sitedesk/sitedesk-account/internal/specialist"
+	"github.com/sitedesk/sitedesk-account/templates"
 )
 
-// Edited lists the files in which the operator has changed a template's text.
-// It returns nil if the account has no record by which to tell.
-func (c Cache) Edited(d *plan.Draft) []string {
-	b, err := ReadBases(d, c)
+// Edits lists the files in which the operator has changed a template's text, and those of the
+// account's release that the operator has deleted. Both are nil if it has no record by which to tell.
+func (r *Resolver) Edits(d *plan.Draft) (edited, deleted []string) {
+	record, err := OpenRecord(d, r.Cache)
 	d.Fail(err)
-	if err != nil || b.Source == "" {
-		return nil
+	if err != nil || record.Source == "" {
+		return nil, nil
 	}
-	edited := []string{}
-	for _, key := range b.Keys() {
-		path := Locate(d, key)
-		if path == "" {
-			continue
-		}
-		ours, _, err := d.Read(path)
-		if err != nil || c.TextID(ours) == b.Files[key].Base || b.Outdated(key, ours) {
-			continue
-		}
-		if !b.SameTemplateText(key, b.Get(key), ours) {
+	edited = []string{}
+	files := NewLocator(d)
+	for _, key := range record.Keys() {
+		path := files.Find(key)
+		switch {
+		case path != "" && record.isEdited(key, path):
 			edited = append(edited, path)
+		case path == "" && record.Files[key].ShouldExist() && !templates.KindOf(key).Required && r.stillGives(record, key):
+			deleted = append(deleted, key)
 		}
 	}
-	d.Fail(b.Err)
-	if b.Err != nil {
-		return nil
+	d.Fail(record.storeErr)
+	if record.storeErr != nil {
+		return nil, nil
 	}
 	slices.Sort(edited)
-	return edited
+	return edited, deleted
 }
 
-// SameTemplateText compares a file with its base, apart from what reconcile writes in it.
-func (b *Bases) SameTemplateText(key, base, ours string) bool {
-	switch key {
-	case layout.SchemaFile:
-		base, ours = b.Backfilled.Apply(base, ours, base)
-		docs, ok := ParseSchemas(key, base, ours)
-		return ok && sameButBlankLines(withoutRegions(docs[0], docs[1]), withoutRegions(docs[1], docs[1]))
-	case specialist.RoutingFile:
-		return sameButBlankLines(withoutRoutingLines(base), withoutRoutingLines(ours))
-	}
-	return merge.Same(base, ours)
-}
-
-// withoutRegions also leaves out the allowed names that the regions of like list.
-func withoutRegions(doc, like *schema.Doc) string {
-	var edits []text.Edit
-	for _, r := range doc.Regions {
-		edits = append(edits, text.Edit{Start: r.Start, End: r.End})
-	}
-	for name := range listedNames(like) {
-		edits = append(edits, setRow(doc, schema.Allowed, name, "", false)...)
-	}
-	return text.Splice(doc.Text, edits...)
-}
-
-func withoutRoutingLines(raw string) string {
-	file, err := agentsmd.Parse(raw)
+// stillGives reports whether the account's release has a file, or may have.
+func (r *Resolver) stillGives(record *RecordDraft, key string) bool {
+	p, err := r.Load(r.Root(record.d.Root()), record.Release)
 	if err != nil {
-		return raw
+		return true
 	}
-	all := make([]int, len(file.Lines))
-	for i := range all {
-		all[i] = i
-	}
-	rest, _, _ := text.Decode(file.Edit(all, nil))
-	return rest
+	wanted, err := p.Render(record.Profile)
+	entry, gives := wanted[key]
+	return err != nil || gives && !entry.Withheld
 }
 
-func sameButBlankLines(a, b string) bool {
-	lines := func(s string) []string {
-		return slices.DeleteFunc(strings.Split(text.WithEOL(s, "\n"), "\n"), text.Blank)
+func (r *RecordDraft) isEdited(key, path string) bool {
+	ours, _, err := r.d.Read(path)
+	if err != nil || r.HasBase(key, ours) || r.IsEarlierBase(key, ours) {
+		return false
 	}
-	return slices.Equal(lines(a), lines(b))
+	base, _ := r.Base(key)
+	return !r.SameAsTemplate(key, base, ours)
+}
+
+// SameAsTemplate compares a file with a template, apart from what reconcile writes in it.
+func (r *RecordDraft) SameAsTemplate(key, template, ours string) bool {
+	if key == layout.SchemaFile {
+		template, ours = r.Backfilled.apply(template, ours, template)
+	}
+	return templates.KindOf(key).Same(template, ours)
 }

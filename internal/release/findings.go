@@ -21,8 +21,8 @@ func (r *Resolver) ReportRejected(d *plan.Draft) {
 	if len(index.Withdrawn)+len(index.Failed) == 0 {
 		return
 	}
-	s, _ := r.Cache.Standing(d) // ReadStanding reports a record that cannot be read.
-	for _, id := range []string{s.Release, s.Own} {
+	record, _ := r.Cache.Record(d) // ReadRecord reports a record that cannot be read.
+	for _, id := range []string{record.Release, record.HeldTo()} {
 		if !index.IsRejected(id) {
 			continue
 		}
@@ -53,12 +53,12 @@ func DescribeStale(index Index, id string) string {
 
 // ReportStaleProvision warns that provision is moving an existing account to a platform
 // that was withdrawn or upgraded from, as a caller with an outdated setting would.
-func (r *Resolver) ReportStaleProvision(d *plan.Draft, before Standing) {
+func (r *Resolver) ReportStaleProvision(d *plan.Draft, before *Record) {
 	if r.Named == nil || r.Named.ID() == before.Release {
 		return
 	}
 	index, id := r.Root(d.Root()).IndexOrEmpty(), r.Named.ID()
-	if index.IsStale(id) || slices.Contains(before.Left(), id) {
+	if index.IsStale(id) || slices.Contains(before.FormerReleases, id) {
 		const cure = "if that is not meant, run provision again with the present platform"
 		report(d, plan.StalePlatform, DescribeStale(index, id)+", and the account takes its templates; "+cure)
 	}

@@ -36,7 +36,7 @@ func play(steps string) Index {
 		case "settle":
 			var survey Survey
 			for _, id := range words[1:] {
-				survey = append(survey, Account{Standing: Standing{Release: id, Record: &Record{}}})
+				survey = append(survey, Account{Record: &Record{Position: Position{Release: id}}})
 			}
 			x.Settle(survey)
 		}

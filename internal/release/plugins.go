@@ -14,7 +14,7 @@ import (
 func WithPlugins(s fleet.Selector) fleet.Selector {
 	releases := NewResolver(nil)
 	s.Plugins = func(d *plan.Draft, listed []string, all bool) ([]string, bool) {
-		own := releases.Own(d)
+		own := releases.HeldTo(d)
 		return EnabledPlugins(own, listed, all), own == nil && all
 	}
 	return s
@@ -55,12 +55,12 @@ func AccountPlugins(d *plan.Draft, p *templates.Platform) ([]templates.Plugin, e
 
 // InspectPlugins reports damage to the stored plugins that an account's agents are given.
 func (r *Resolver) InspectPlugins(d *plan.Draft, checks *PluginChecks) {
-	standing, _ := r.Cache.Standing(d) // Whatever else fails here has a finding of its own.
-	if standing.Release == "" {
+	record, _ := r.Cache.Record(d) // Whatever else fails here has a finding of its own.
+	if record.Release == "" {
 		return
 	}
 	at := r.Root(d.Root())
-	p, err := r.Load(at, standing.Release)
+	p, err := r.Load(at, record.Release)
 	if err != nil {
 		return
 	}

@@ -7,9 +7,7 @@ import (
 	"strings"
 
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
-	"github.com/sitedesk/sitedesk-account/internal/layout"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
-	"github.com/sitedesk/sitedesk-account/internal/settings"
 	"github.com/sitedesk/sitedesk-account/internal/state"
 	"github.com/sitedesk/sitedesk-account/templates"
 )
@@ -19,27 +17,33 @@ import (
 type Record struct {
 	state.Versioned
 	Position
-	// Unfinished lists releases that have reached only some of the files since.
-	Unfinished []string   `json:"unfinished,omitempty"`
-	Created    bool       `json:"created,omitempty"`  // provision made the account, on its first release
-	Previous   []Position `json:"previous,omitempty"` // where rollback leads, the latest last
-	Left       []string   `json:"left,omitempty"`     // the releases that it was moved off, the latest last
+	// Profile is the one that the bases were rendered with.
+	Profile templates.Profile `json:"profile,omitzero"`
+	// Unfinished lists the releases that have reached only some of the files since.
+	Unfinished []string `json:"unfinished,omitempty"`
+	// Created says that provision made the account, on its first release.
+	Created bool `json:"created,omitempty"`
+	// Previous lists where rollback leads, the latest last.
+	Previous []Position `json:"previous,omitempty"`
+	// FormerReleases lists those that the account was moved off, the latest last.
+	FormerReleases []string `json:"left,omitempty"`
 
-	Files      map[string]fileRecord `json:"files,omitempty"` // by path; a disabled specialist's is its live one
-	Own        OwnRules              `json:"own,omitzero"`
-	Backfilled Backfill              `json:"backfilled,omitzero"`
+	// Files is by key: a file's path, or for a disabled specialist its live one.
+	Files         map[string]FileRecord `json:"files,omitempty"`
+	OperatorRules OperatorRules         `json:"own,omitzero"`
+	Backfilled    Backfill              `json:"backfilled,omitzero"`
 
-	// What an account had before its first release, for a rollback: the id of each
-	// template that format 1 recorded, and the plugins' rows.
-	Format1 map[string]string `json:"format1,omitempty"`
-	Regions *Regions          `json:"regions,omitempty"`
+	// InitialBases and InitialRegions are what the account had before its first
+	// release, for a rollback: the id of each template, and the plugins' rows.
+	InitialBases   map[string]string `json:"format1,omitempty"`
+	InitialRegions *Regions          `json:"regions,omitempty"`
 }
 
 // Position is what an account is held to.
 type Position struct {
 	Release string `json:"release,omitempty"`
 	Version string `json:"version,omitempty"`
-	Source  source `json:"source,omitempty"`
+	Source  Source `json:"source,omitempty"`
 	// Rows lists the platforms that reconcile has taken rows from since, the latest last.
 	Rows []string `json:"rows,omitempty"`
 }
@@ -52,156 +56,201 @@ func (p Position) HeldTo() string {
 	return p.Release
 }
 
-func (p Position) Releases() []string { return Without(append([]string{p.Release}, p.Rows...), "") }
+// Releases lists the release of the account's text, and those of its rows.
+func (p Position) Releases() []string { return without(append([]string{p.Release}, p.Rows...), "") }
 
-// fileRecord names texts by their textID.
-type fileRecord struct {
-	Base    string   `json:"base,omitempty"`    // the template as it was last merged
-	Had     []string `json:"had,omitempty"`     // earlier bases; their texts are not kept
-	Since   string   `json:"since,omitempty"`   // the release that added the file
-	Was     string   `json:"was,omitempty"`     // its path before a release renamed it
-	Earlier []string `json:"earlier,omitempty"` // its paths before Was, the latest last
-	Twin    string   `json:"twin,omitempty"`    // the disabled specialist whose prompt it arrived with
-	BuiltIn bool     `json:"builtIn,omitempty"` // the base is the built-in platform's
+// WithoutRows returns the position without the rows of these releases.
+func (p Position) WithoutRows(ids []string) Position {
+	p.Rows = without(p.Rows, ids...)
+	return p
 }
 
-// FormerKeys lists the paths that a file had before its renames, the latest last.
-func (f fileRecord) FormerKeys() []string { return AppendLast(f.Earlier, maxPrevious, f.Was) }
+// FileRecord is what is known of one file. It names texts by their state.TextID.
+type FileRecord struct {
+	// Base is the rendered template as it was last merged, and Executable its mode.
+	Base       string `json:"base,omitempty"`
+	Executable bool   `json:"executable,omitempty"`
+	// OtherBase is set if an interrupted run may or may not have merged it into the file.
+	OtherBase string `json:"otherBase,omitempty"`
+	// EarlierBases lets an outdated copy be told from an edit.
+	EarlierBases []string `json:"had,omitempty"`
+	// Since is the release that added the file.
+	Since string `json:"since,omitempty"`
+	// RenamedFrom is its key before the last rename, and EarlierKeys those before that, the latest last.
+	RenamedFrom string   `json:"was,omitempty"`
+	EarlierKeys []string `json:"earlier,omitempty"`
+	// BuiltIn says that the base is the built-in platform's.
+	BuiltIn bool `json:"builtIn,omitempty"`
+	// Withheld is the file with its edits, while the account's profile does not get it.
+	Withheld string `json:"withheld,omitempty"`
+	// Pruned says that this tool, and not the operator, removed the file. Its routing line may be left.
+	Pruned bool `json:"pruned,omitempty"`
+}
 
-// source says where an account's templates came from; "" is not from this tool.
-type source string
+// FormerKeys lists the keys that a file had before its renames, the latest last.
+func (f FileRecord) FormerKeys() []string {
+	return appendLast(f.EarlierKeys, maxPrevious, f.RenamedFrom)
+}
 
+// ShouldExist reports whether the account was given the file, so that its absence is the operator's edit.
+func (f FileRecord) ShouldExist() bool { return f.Base != "" && f.Withheld == "" && !f.Pruned }
+
+// Source says where an account's templates came from. It is empty if they did not come from this tool.
+type Source string
+
+// The sources.
 const (
-	FromBuiltIn  source = "embedded"
-	fromPlatform source = "platform"
+	FromBuiltIn  Source = "embedded"
+	fromPlatform Source = "platform"
 )
 
-func SourceOf(p *templates.Platform) source {
+// PositionOf is the position of an account that has been merged with a platform.
+func PositionOf(p *templates.Platform) Position {
+	at := Position{Release: p.ID(), Version: p.Version(), Source: fromPlatform}
 	if p.IsBuiltIn() {
-		return FromBuiltIn
+		at.Source = FromBuiltIn
 	}
-	return fromPlatform
+	return at
 }
 
 // How many entries the record's lists keep.
 const (
-	maxPrevious   = 8
-	MaxUnfinished = 4
-	maxLeft       = 32
-	maxHad        = 8
+	maxPrevious       = 8
+	maxUnfinished     = 4
+	maxFormerReleases = 32
+	maxEarlierBases   = 8
 )
 
 const cureRecord = "restore it from a backup, or delete it and run upgrade with --platform and --base"
 
-// readRecord returns an empty record for an account that has none. The result
-// is shared with other accounts: change only a clone.
-func readRecord(d *plan.Draft, cache Cache) (*Record, error) {
-	raw, exists, err := d.Read(state.ReleaseFile)
-	if !exists || err != nil {
+// Record reads an account's record as it is stored, from one small file. It is empty for an
+// account that has none, and with an error. Other accounts share it, so it must not be changed.
+func (c Cache) Record(d *plan.Draft) (*Record, error) {
+	file, err := d.File(state.ReleaseFile)
+	if err != nil {
 		return &Record{}, err
 	}
-	return cache.record(raw)
+	return c.parse(file)
 }
 
 // parseRecord checks the record as a tenant's input.
-func parseRecord(file, raw string) (*Record, error) {
+func parseRecord(raw string) (*Record, error) {
 	var r Record
-	if err := state.Unmarshal(file, raw, &r, cureRecord); err != nil {
+	if err := state.Unmarshal(state.ReleaseFile, raw, &r, cureRecord); err != nil {
 		return &Record{}, err
 	}
-	damaged := func(cause string) (*Record, error) {
+	if cause := r.fault(); cause != "" {
 		return &Record{}, &text.Error{
-			File:  file,
-			Cause: "this record is damaged: " + cause,
-			Cure:  cureRecord,
-			Code:  text.CodeDamagedState,
-		}
-	}
-	ids := slices.Concat(r.Left, r.Releases(), r.Unfinished)
-	for _, p := range r.Previous {
-		ids = append(ids, p.Releases()...)
-	}
-	for _, id := range ids {
-		if !IsID(id) {
-			return damaged(fmt.Sprintf("%q is not the id of a release", id))
-		}
-	}
-	for _, key := range slices.AppendSeq(slices.Collect(maps.Keys(r.Files)), maps.Keys(r.Format1)) {
-		if TemplatePath(key) == "" {
-			return damaged(fmt.Sprintf("%q is not the path of a template", key))
+			File: state.ReleaseFile, Cause: "this record is damaged: " + cause, Cure: cureRecord, Code: text.CodeDamagedState,
 		}
 	}
 	return &r, nil
 }
 
-// IsID reports whether a text is twelve hex digits.
-func IsID(id string) bool { return len(id) == 12 && strings.Trim(id, "0123456789abcdef") == "" }
-
-// TemplatePath is where a platform has the template of an account's file, or "".
-func TemplatePath(key string) string {
-	_, isSpecialist := SpecialistOf(key)
-	switch {
-	case key == layout.SchemaFile:
-		return templates.SchemaFile
-	case key == settings.ContractPath:
-		return templates.ContractFile
-	case key == settings.DefaultsPath:
-		return templates.DefaultsFile
-	case isSpecialist, strings.HasPrefix(key, "agents/") && layout.ValidPath(key):
-		return "templates/" + key
+// fault says what a record holds that this tool never writes, or returns "".
+func (r *Record) fault() string {
+	ids := slices.Concat(r.FormerReleases, r.Releases(), r.Unfinished)
+	for _, p := range r.Previous {
+		ids = append(ids, p.Releases()...)
+	}
+	for _, id := range ids {
+		if !IsID(id) {
+			return fmt.Sprintf("%q is not the id of a release", id)
+		}
+	}
+	for _, key := range slices.AppendSeq(r.Keys(), maps.Keys(r.InitialBases)) {
+		if templates.KindOf(key) == nil {
+			return fmt.Sprintf("%q is not the path of a template", key)
+		}
 	}
 	return ""
 }
 
-// Clone copies Files. Every other list and map is replaced, never changed in place.
-func (r *Record) Clone() Record {
+// IsID reports whether a text is twelve hex digits.
+func IsID(id string) bool { return len(id) == 12 && strings.Trim(id, "0123456789abcdef") == "" }
+
+// Keys lists the recorded files, sorted.
+func (r *Record) Keys() []string { return slices.Sorted(maps.Keys(r.Files)) }
+
+// Needs lists the releases that the account is on, or that a rollback would lead to.
+func (r *Record) Needs(withdrawn []string) []string {
+	ids := slices.Concat(r.Releases(), r.Unfinished)
+	for _, p := range slices.Backward(r.Previous) {
+		ids = append(ids, p.Releases()...)
+		if !slices.Contains(withdrawn, p.Release) {
+			break
+		}
+	}
+	return ids
+}
+
+// clone copies Files. Every other list and map is replaced, never changed in place.
+func (r *Record) clone() Record {
 	c := *r
 	c.Files = maps.Clone(r.Files)
 	if c.Files == nil {
-		c.Files = map[string]fileRecord{}
+		c.Files = map[string]FileRecord{}
 	}
 	return c
 }
 
-func (r *Record) Marshal() string {
+func (r *Record) marshal() string {
 	c := *r
 	c.Versioned = state.Current()
 	return state.Marshal(c)
 }
 
-// MoveTo records that the account is now at next.
+// textIDs returns the texts that the record names.
+func (r *Record) textIDs() map[string]bool {
+	ids := make(map[string]bool, len(r.Files))
+	for _, id := range r.InitialBases {
+		ids[id] = true
+	}
+	for _, f := range r.Files {
+		ids[f.Base], ids[f.OtherBase], ids[f.Withheld] = true, true, true
+	}
+	delete(ids, "")
+	return ids
+}
+
+// MoveTo records that the account is now at next, and where a rollback leads from there.
 func (r *Record) MoveTo(next Position, previous []Position) {
-	r.Left = Without(AppendLast(r.Left, maxLeft, append(r.Releases(), r.Unfinished...)...), next.Releases()...)
+	former := appendLast(r.FormerReleases, maxFormerReleases, append(r.Releases(), r.Unfinished...)...)
+	r.FormerReleases = without(former, next.Releases()...)
 	r.Position, r.Previous, r.Unfinished = next, previous, nil
-	if next.Release != "" && !slices.ContainsFunc(previous, func(p Position) bool { return p.Release == "" }) {
-		r.Format1, r.Regions = nil, nil
+	canReachInitial := slices.ContainsFunc(previous, func(p Position) bool { return p.Release == "" })
+	if next.Release != "" && !canReachInitial {
+		r.InitialBases, r.InitialRegions = nil, nil
 	}
 }
 
-// UpgradeTo is moveTo with the present position as the way back.
+// UpgradeTo is MoveTo with the present position as the way back.
 func (r *Record) UpgradeTo(to *templates.Platform) {
 	previous := r.Previous
-	if r.Release != to.ID() && (r.Release != "" || r.Format1 != nil) {
-		previous = slices.DeleteFunc(
-			append(slices.Clone(previous), r.Position),
-			func(p Position) bool { return p.Release == to.ID() },
-		)
+	if r.Release != to.ID() && (r.Release != "" || r.InitialBases != nil) {
+		previous = append(slices.Clone(previous), r.Position)
+		previous = slices.DeleteFunc(previous, func(p Position) bool { return p.Release == to.ID() })
 		previous = previous[max(0, len(previous)-maxPrevious):]
 	}
-	r.MoveTo(Position{Release: to.ID(), Version: to.Version(), Source: SourceOf(to)}, previous)
+	r.MoveTo(PositionOf(to), previous)
 }
 
-// AppendLast returns a new list that ends in the values, holds each once, and
+// MarkUnfinished records that releases have reached only some of the files.
+func (r *Record) MarkUnfinished(ids ...string) {
+	r.Unfinished = without(appendLast(r.Unfinished, maxUnfinished, ids...), r.Release)
+}
+
+// appendLast returns a new list that ends in the values, holds each once, and
 // has at most limit entries. It leaves empty values out.
-func AppendLast(list []string, limit int, values ...string) []string {
-	for _, v := range Without(values, "") {
-		list = append(Without(list, v), v)
+func appendLast(list []string, limit int, values ...string) []string {
+	for _, v := range without(values, "") {
+		list = append(without(list, v), v)
 	}
 	return list[max(0, len(list)-limit):]
 }
 
-// Without returns a new list, or nil for an empty one.
-func Without(list []string, values ...string) (rest []string) {
+// without returns a new list, or nil for an empty one.
+func without(list []string, values ...string) (rest []string) {
 	for _, v := range list {
 		if !slices.Contains(values, v) {
 			rest = append(rest, v)

@@ -2,8 +2,6 @@ package release
 
 import (
 	"cmp"
-	"context"
-	"path/filepath"
 	"sync"
 
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
@@ -53,35 +51,35 @@ func (r *Resolver) Load(at *Root, id string) (*templates.Platform, error) {
 	return at.Load(id)
 }
 
-// Own returns the release that an account is held to. It is nil if the account
+// HeldTo returns the release that an account is held to. It is nil if the account
 // has recorded none, and after a release-missing finding.
-func (r *Resolver) Own(d *plan.Draft) *templates.Platform {
-	s, ok := r.ReadStanding(d)
+func (r *Resolver) HeldTo(d *plan.Draft) *templates.Platform {
+	record, ok := r.ReadRecord(d)
 	if !ok {
 		return nil
 	}
-	return r.LoadOrReport(d, s.Own)
+	return r.LoadOrReport(d, record.HeldTo())
 }
 
 // Templates returns the platform that gives an account a file that it lacks: the
 // release that its text is on, or else the named one, or else the built-in one.
 func (r *Resolver) Templates(d *plan.Draft) *templates.Platform {
-	if s, _ := r.Cache.Standing(d); s.Release != "" {
-		if own, err := r.Load(r.Root(d.Root()), s.Release); err == nil {
+	if record, _ := r.Cache.Record(d); record.Release != "" {
+		if own, err := r.Load(r.Root(d.Root()), record.Release); err == nil {
 			return own
 		}
 	}
 	return cmp.Or(r.Named, templates.Defaults())
 }
 
-// ReadStanding reads the account's record, and reports one that is damaged.
-func (r *Resolver) ReadStanding(d *plan.Draft) (Standing, bool) {
-	s, err := r.Cache.Standing(d)
-	d.Release = s.Release
+// ReadRecord reads the account's record, and reports one that is damaged.
+func (r *Resolver) ReadRecord(d *plan.Draft) (*Record, bool) {
+	record, err := r.Cache.Record(d)
+	d.Release = record.Release
 	if err != nil {
 		ReportMissing(d, text.InDir(d.Dir(), err))
 	}
-	return s, err == nil
+	return record, err == nil
 }
 
 // LoadOrReport returns a release, or nil after a finding.
@@ -95,16 +93,4 @@ func (r *Resolver) LoadOrReport(d *plan.Draft, id string) *templates.Platform {
 		return nil
 	}
 	return p
-}
-
-// StoreNamed is for fleet.Options.BeforeWrite: it stores the named platform in
-// the root of an account that may take rows from it. A failure is a finding of Planner.
-func (r *Resolver) StoreNamed(ctx context.Context) func(dir string) error {
-	return func(dir string) error {
-		at := r.Root(filepath.Dir(dir))
-		if index, err := at.Index(); r.Named != nil && err == nil && index.Rollout == nil && !index.IsStale(r.Named.ID()) {
-			_ = at.Store(ctx, r.Named)
-		}
-		return nil
-	}
 }

@@ -4,7 +4,6 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/layout"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
-	"github.com/sitedesk/sitedesk-account/internal/specialist"
 	"github.com/sitedesk/sitedesk-account/templates"
 )
 
@@ -12,75 +11,96 @@ import (
 // whether it did. The text is the account's own base, or else that of from, if
 // that is known to be the account's; nil is no platform.
 func RestoreSchema(d *plan.Draft, from *templates.Platform) bool {
-	raw, exists, err := d.Read(layout.SchemaFile)
-	if exists && (err != nil || !IsBlankText(raw)) {
+	const key = layout.SchemaFile
+	raw, exists, err := d.Read(key)
+	if exists && (err != nil || !templates.KindOf(key).CountsAsAbsent(raw)) {
 		return false
 	}
-	b, err := ReadBases(d, Cache{})
+	r, err := OpenRecord(d, Cache{})
 	if err != nil {
 		d.Fail(err)
 		return false
 	}
-	f, template := b.Files[layout.SchemaFile], b.Get(layout.SchemaFile)
+	template, hasBase := r.Base(key)
+	entry := templates.Entry{Data: template, BuiltIn: r.Files[key].BuiltIn}
 	switch {
-	case template != "":
-	case from != nil && (!from.IsBuiltIn() || b.Source == FromBuiltIn):
-		template, f.BuiltIn = from.Texts().Schema, from.Lacks(templates.SchemaFile)
+	case hasBase:
+	case from != nil && (!from.IsBuiltIn() || r.Source == FromBuiltIn):
+		entry, err = r.render(from, key)
 	case exists:
 		return false
 	default:
-		d.Fail(
-			&text.Error{
-				File:  layout.SchemaFile,
-				Cause: "it is missing, and the embedded schema may not be this account's",
-				Cure:  "give --platform, or restore the file",
-			},
-		)
+		err = &text.Error{
+			File:  key,
+			Cause: "it is missing, and the embedded schema may not be this account's",
+			Cure:  "give --platform, or restore the file",
+		}
+	}
+	if err == nil {
+		err = d.Write(plan.Put{Path: key, Data: entry.Data, Why: WhyTemplate})
+	}
+	if err != nil {
+		d.Fail(err)
 		return false
 	}
-	if err = d.Write(plan.Put{Path: layout.SchemaFile, Data: template, Why: WhyTemplate}); err == nil {
-		b.Files[layout.SchemaFile], b.Backfilled = f, Backfill{}
-		b.Set(layout.SchemaFile, template)
-		err = b.Save(plan.Early)
-		d.Abandon(err)
-	}
-	d.Fail(err)
+	r.Backfilled = Backfill{}
+	r.setCreated(key, entry)
+	err = r.Save(plan.Early)
+	d.Abandon(err)
 	return err == nil
 }
 
-// Specialists returns the templates that an account's specialists may come from.
-func Specialists(d *plan.Draft, p *templates.Platform) map[string]string {
-	if b, err := ReadBases(d, Cache{}); p.IsBuiltIn() && (err != nil || b.Source != FromBuiltIn) {
-		return nil
+// render returns one file of a platform, for the profile that the account's bases have.
+func (r *RecordDraft) render(from *templates.Platform, key string) (templates.Entry, error) {
+	entries, err := from.Render(r.Profile)
+	if err != nil {
+		return templates.Entry{}, err
 	}
-	return p.Texts().Specialists
+	return entries[key], entries[key].Err
 }
 
-// RecordCreated records the base of each specialist and admin file that the plan
-// so far creates from a platform's template, outside an upgrade. The record goes
-// first, since a base without its file does no harm.
+func (r *RecordDraft) setCreated(key string, entry templates.Entry) {
+	r.SetBase(key, entry.Data)
+	r.Update(key, func(f *FileRecord) {
+		f.BuiltIn = entry.BuiltIn && templates.KindOf(key).StandIn != templates.StandInMerges
+		f.Pruned = false
+	})
+}
+
+// Specialists returns the templates that an account's specialists may come from, by name.
+func Specialists(d *plan.Draft, p *templates.Platform) map[string]string {
+	if !p.IsBuiltIn() {
+		return p.Specialists()
+	}
+	r, err := OpenRecord(d, Cache{})
+	if err != nil || r.Source != FromBuiltIn {
+		return nil
+	}
+	return p.Specialists()
+}
+
+// RecordCreated records the base of each file that the plan so far creates from a
+// platform's template, outside an upgrade. The record goes first, or a run that
+// was cut short would leave a file without its base.
 func RecordCreated(d *plan.Draft, from *templates.Platform) {
-	created := map[string]string{}
+	var created []plan.Step
 	for _, s := range d.Steps {
-		if name, ok := SpecialistOf(s.Path); s.Op == plan.Create && ok && s.After.Data == from.Texts().Specialists[name] {
-			created[s.Path] = s.After.Data
-		} else if s.Op == plan.Create && s.Path == specialist.RoutingFile {
-			created[s.Path] = from.Admin()
+		if s.Op == plan.Create && s.Path != layout.SchemaFile && templates.KindOf(s.Path) != nil {
+			created = append(created, s)
 		}
 	}
 	if len(created) == 0 {
 		return
 	}
-	// A record that cannot be read is left to whoever reports it.
-	if b, err := ReadBases(d, Cache{}); err == nil {
-		for key, template := range created {
-			b.Set(key, template)
-			f := b.Files[key]
-			if key == specialist.RoutingFile {
-				f.BuiltIn = from.Lacks(templates.AdminFile)
-				b.Files[key] = f
-			}
-		}
-		d.Abandon(b.Save(plan.Early))
+	r, err := OpenRecord(d, Cache{})
+	if err != nil {
+		return // whoever reads the record reports it
 	}
+	for _, s := range created {
+		entry, err := r.render(from, s.Path)
+		if err == nil && entry.Kind != nil && entry.Kind.Same(entry.Data, s.After.Data) {
+			r.setCreated(s.Path, entry)
+		}
+	}
+	d.Abandon(r.Save(plan.Early))
 }

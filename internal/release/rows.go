@@ -20,11 +20,11 @@ type Backfill struct {
 	Rows    map[string]state.Bytes `json:"rows,omitempty"` // reasons, by name
 }
 
-// Add records the deny rows that a file has gained from a template.
-func (b Backfill) Add(before, after, template *schema.Doc) Backfill {
-	rows, had := map[string]state.Bytes{}, before.Lookup(schema.Denied)
+// add records the deny rows that a file has gained from a template.
+func (b Backfill) add(before, after, template *schema.Doc) Backfill {
+	rows, wasDenied := map[string]state.Bytes{}, before.Lookup(schema.Denied)
 	for _, row := range after.Rows(schema.Denied) {
-		if !had(row.Name) {
+		if !wasDenied(row.Name) {
 			rows[row.Name] = state.Bytes(row.Value)
 		}
 	}
@@ -35,10 +35,10 @@ func (b Backfill) Add(before, after, template *schema.Doc) Backfill {
 		section, _ := new(schema.Doc).Backfill(template)
 		return Backfill{state.Bytes(section), rows}
 	}
-	return Backfill{Rows: rows}.Union(b)
+	return Backfill{Rows: rows}.union(b)
 }
 
-func (b Backfill) Union(other Backfill) Backfill {
+func (b Backfill) union(other Backfill) Backfill {
 	if len(other.Rows) == 0 {
 		return b
 	}
@@ -47,10 +47,10 @@ func (b Backfill) Union(other Backfill) Backfill {
 	return Backfill{cmp.Or(b.Section, other.Section), rows}
 }
 
-// Apply returns a base and a file in which the backfilled text is no edit: the
+// apply returns a base and a file in which the backfilled text is no edit: the
 // base gains it. Where no base can, the file loses the rows that the template
 // does not have in those words.
-func (b Backfill) Apply(base, ours, template string) (string, string) {
+func (b Backfill) apply(base, ours, template string) (string, string) {
 	if len(b.Rows) == 0 {
 		return base, ours
 	}
@@ -58,19 +58,19 @@ func (b Backfill) Apply(base, ours, template string) (string, string) {
 	if err != nil {
 		return base, ours
 	}
-	if docs, ok := ParseSchemas(layout.SchemaFile, base, string(b.Section)); ok && !docs[0].Has(schema.Denied) {
+	if docs, ok := schema.ParseAll(base, string(b.Section)); ok && !docs[0].Has(schema.Denied) {
 		base, _ = docs[0].Backfill(docs[1])
 	}
-	if docs, ok := ParseSchemas(layout.SchemaFile, base); ok && docs[0].Has(schema.Denied) {
+	if docs, ok := schema.ParseAll(base); ok && docs[0].Has(schema.Denied) {
 		var edits []text.Edit
 		for _, name := range slices.Sorted(maps.Keys(b.Rows)) {
 			if row, has := mine.Find(schema.Denied, name); has && row.Value == string(b.Rows[name]) {
-				edits = append(edits, setRow(docs[0], schema.Denied, name, row.Value, true)...)
+				edits = append(edits, docs[0].SetRow(schema.Denied, name, row.Value)...)
 			}
 		}
 		return text.Splice(docs[0].Text, edits...), ours
 	}
-	docs, ok := ParseSchemas(layout.SchemaFile, template)
+	docs, ok := schema.ParseAll(template)
 	if !ok {
 		return base, ours
 	}
@@ -102,69 +102,82 @@ type Regions struct {
 	Plugins []string       `json:"plugins"` // those that account.json listed then; nil is all
 }
 
-// Rows is a change that reconcile made to the deny fence or the regions.
-type Rows struct {
+// RowChange is a change that reconcile made to the deny fence or the regions.
+type RowChange struct {
 	Before, After *schema.Doc
 	From          *templates.Platform
-	Adopted       bool     // the account is held to From from now on
+	IsNewSource   bool     // the account is held to From from now on
 	Plugins       []string // those that account.json lists
 }
 
 // RecordRows records such a change, so that no merge takes it for an edit. A
 // record that cannot be read is left to whoever reports it.
-func (r Result) RecordRows(d *plan.Draft, rows Rows) {
+func (r Result) RecordRows(d *plan.Draft, change RowChange) {
 	if r.Merged() {
-		r.Bases.addRows(rows)
+		r.Record.addRows(change)
 		return
 	}
-	loaded, err := readRecord(d, Cache{})
+	// No base changes, so the bases of an older format stay where they are.
+	record, err := openStoredRecord(d, Cache{})
 	if err != nil {
 		return
 	}
-	// Format 1's bases stay where they are. The record goes first: a row that
-	// is in the base and not yet in the file does no harm.
-	b := &Bases{Record: loaded.Clone(), Draft: d, Loaded: loaded}
-	b.addRows(rows)
-	if b.Changed() {
-		d.Abandon(b.WriteRecord(plan.Early))
+	record.addRows(change)
+	if !record.changed() {
+		return
+	}
+	// The journal of an interrupted run holds only while the record stays as it is.
+	if recovered, err := OpenRecord(d, Cache{}); err == nil && recovered.Interruption != nil {
+		record = recovered
+		record.addRows(change)
+	}
+	// The record goes first: a row that is recorded and not yet in the file does no harm.
+	d.Abandon(record.Save(plan.Early))
+}
+
+func (r *RecordDraft) addRows(change RowChange) {
+	before := change.Before
+	r.Backfilled = r.Backfilled.add(before, change.After, change.From.Schema())
+	isFirst := r.stored.HeldTo() == "" && r.InitialRegions == nil && !r.Created
+	if isFirst && (change.IsNewSource || r.InitialBases != nil) {
+		r.InitialRegions = &Regions{before.Listed(schema.OwnedDirs), before.Listed(schema.DeclaredFiles), change.Plugins}
+	}
+	switch id := change.From.ID(); {
+	case !change.IsNewSource:
+	case id == r.Release:
+		r.Rows = nil
+	default:
+		r.Rows = appendLast(r.Rows, maxUnfinished, id)
+	}
+	// Without a release, an allowed name may as well be one that the older scripts added.
+	if r.stored.Release != "" {
+		r.keepOperatorNames(before, change.After)
 	}
 }
 
-func (b *Bases) addRows(rows Rows) {
-	before := rows.Before
-	b.Backfilled = b.Backfilled.Add(before, rows.After, rows.From.Schema())
-	if b.Loaded.HeldTo() == "" && b.Regions == nil && !b.Created && (rows.Adopted || b.Format1 != nil) {
-		b.Regions = &Regions{before.Listed(schema.OwnedDirs), before.Listed(schema.DeclaredFiles), rows.Plugins}
-	}
-	if id := rows.From.ID(); rows.Adopted && id == b.Release {
-		b.Rows = nil
-	} else if rows.Adopted {
-		b.Rows = AppendLast(b.Rows, MaxUnfinished, id)
-	}
-
-	// An allowed name of the operator's stays theirs when a plugin comes to own it.
-	// Without a release, it may as well be one that the older scripts added.
-	if b.Loaded.Release == "" {
-		return
-	}
-	wasListed, wasAllowed := listedNames(before), before.Lookup(schema.Allowed)
-	for _, e := range slices.Concat(rows.After.Listed(schema.OwnedDirs), rows.After.Listed(schema.DeclaredFiles)) {
+// keepOperatorNames records the allowed names of the operator's that a plugin has come to own. They stay theirs.
+func (r *RecordDraft) keepOperatorNames(before, after *schema.Doc) {
+	wasListed, wasAllowed := before.ListedNames(), before.Lookup(schema.Allowed)
+	for _, e := range slices.Concat(after.Listed(schema.OwnedDirs), after.Listed(schema.DeclaredFiles)) {
 		if wasListed[e.Name] || !wasAllowed(e.Name) {
 			continue
 		}
-		if docs, ok := ParseSchemas(layout.SchemaFile, b.Get(layout.SchemaFile)); ok && !docs[0].Lookup(schema.Allowed)(e.Name) {
-			b.Own = b.Own.withRows(schema.Allowed, append(slices.Clone(b.Own.Rows[schema.Allowed.String()]), e.Name))
+		base, _ := r.Base(layout.SchemaFile)
+		if docs, ok := schema.ParseAll(base); ok && !docs[0].Lookup(schema.Allowed)(e.Name) {
+			names := append(slices.Clone(r.OperatorRules.Rows[schema.Allowed.String()]), e.Name)
+			r.OperatorRules = r.OperatorRules.withRows(schema.Allowed, names)
 		}
 	}
 }
 
-// OwnNames lists allowed names that are the operator's, though a region may list them too.
-func (r Result) OwnNames(d *plan.Draft) []string {
-	own := OwnRules{}
-	if r.Merged() {
-		own = r.Bases.Own
-	} else if b, err := ReadBases(d, Cache{}); err == nil {
-		own = b.Own
+// OperatorNames lists allowed names that are the operator's, though a region may list them too.
+func (r Result) OperatorNames(d *plan.Draft) []string {
+	record := r.Record
+	if record == nil {
+		var err error
+		if record, err = OpenRecord(d, Cache{}); err != nil {
+			return nil // whoever reads the record reports it
+		}
 	}
-	return own.Rows[schema.Allowed.String()]
+	return record.OperatorRules.Rows[schema.Allowed.String()]
 }

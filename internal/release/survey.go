@@ -15,7 +15,7 @@ import (
 
 // Account is where one account of a root stands.
 type Account struct {
-	Standing
+	*Record
 	Name       string
 	Held       bool
 	Unfinished bool
@@ -36,11 +36,12 @@ type Survey []Account
 // Survey reads one small record of each account.
 func (r *Root) Survey(ctx context.Context, cache Cache) (all Survey, err error) {
 	err = each(ctx, r.Dir, func(d *plan.Draft) Account {
-		s, err := cache.Standing(d)
+		record, err := cache.Record(d)
 		d.Fail(err)
-		return Account{Standing: s, Held: IsHeld(d), Unfinished: s.Unfinished(d)}
+		return Account{Record: record, Held: IsHeld(d), Unfinished: record.IsUnfinished(d)}
 	}, func(result plan.Result, a Account) {
 		a.Name, a.Err = result.Account, result.Err
+		a.Record = cmp.Or(a.Record, &Record{}) // An account that cannot be opened has none.
 		all = append(all, a)
 	})
 	return all, err
@@ -122,7 +123,7 @@ func (s Survey) Groups(first string) (groups []plan.ReleaseGroup) {
 // Settle brings the index in line with where the accounts are.
 func (x *Index) Settle(s Survey) {
 	for _, a := range s {
-		if a.Release != "" && a.Record.Source == FromBuiltIn {
+		if a.Release != "" && a.Source == FromBuiltIn {
 			x.BuiltIn = addOnce(x.BuiltIn, a.Release) // An index of format 2 does not say so.
 		}
 	}
@@ -166,7 +167,7 @@ func (x *Index) settleNamed(s Survey) {
 	x.Releases = addOnce(x.Releases, x.Named) // An undo that abandoned it may have been undone.
 	for _, a := range s {
 		if a.Release == x.Named && !x.IsWithdrawn(x.Named) {
-			x.Supersede(a.Left())
+			x.Supersede(a.FormerReleases)
 		}
 	}
 }

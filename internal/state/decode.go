@@ -8,8 +8,7 @@ import (
 	"io/fs"
 	"strconv"
 	"strings"
-
-	"github.com/tidwall/gjson"
+	"sync"
 
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/layout"
@@ -21,22 +20,27 @@ var ErrDropped = errors.New("the record is no longer kept")
 
 const recordCure = "restore it from a backup or delete it; the other runs are not affected"
 
+var (
+	errTextsMisfit = errors.New("its texts do not fit its steps")
+	errNotItsRun   = errors.New("it does not hold the run that it is named for")
+)
+
 // ReadHeader reads a record without the files' contents: its steps have no Before and After.
 func ReadHeader(d *plan.Draft, name RecordName) (Record, error) { return readRecord(d, name, false) }
 
-// ReadReleases returns the Releases of a record, mostly from its first bytes
-// alone. A record that cannot be read has none.
-func ReadReleases(d *plan.Draft, name RecordName) (ids []string) {
+// ReadReleases returns the Releases of a record. A record that cannot be read has none.
+func ReadReleases(d *plan.Draft, name RecordName) []string { return peekHeader(d, name).Releases }
+
+// peekHeader reads a header, mostly from the record's first bytes alone. It is
+// empty for a record that cannot be read.
+func peekHeader(d *plan.Draft, name RecordName) (header Header) {
 	start, _ := d.ReadStart(name.Path(), 512)
-	header, _, whole := strings.Cut(start, `,"steps":[`)
-	if !whole {
+	raw, _, whole := strings.Cut(start, `,"steps":[`)
+	if !whole || json.Unmarshal([]byte(raw+"}"), &header) != nil {
 		record, _ := ReadHeader(d, name)
-		return record.Releases
+		return record.Header
 	}
-	for _, id := range gjson.Get(header+"}", "releases").Array() {
-		ids = append(ids, id.Str)
-	}
-	return ids
+	return header
 }
 
 // ReadRecord reads a whole record.
@@ -52,7 +56,7 @@ func readRecord(d *plan.Draft, name RecordName, whole bool) (Record, error) {
 		return Record{}, err
 	}
 	var record Record
-	if strings.HasPrefix(raw, `{"format":2,`) {
+	if strings.HasPrefix(raw, recordStart(Format)+",") || strings.HasPrefix(raw, recordStart(2)+",") {
 		record, err = parseRecord(d, raw, whole)
 		err = damaged(name.Path(), err, recordCure)
 	} else {
@@ -78,6 +82,9 @@ func parseRecord(d *plan.Draft, raw string, whole bool) (Record, error) {
 	for i, change := range first.Steps {
 		record.Steps[i].Change = change.load()
 	}
+	if len(record.Steps) == 0 {
+		return Record{}, errNotItsRun
+	}
 	if !whole {
 		return record, nil
 	}
@@ -85,76 +92,64 @@ func parseRecord(d *plan.Draft, raw string, whole bool) (Record, error) {
 	if err := json.Unmarshal([]byte("{"+body), &second); err != nil {
 		return Record{}, err
 	}
-	texts, ok := unpack(second.Texts)
-	loader := fileLoader{d: d, texts: texts, room: MaxRecord, others: map[string]Texts{}}
-	ok = ok && len(second.Files) == len(record.Steps)
-	for i := len(record.Steps) - 1; i >= 0 && ok; i-- {
-		ok = loader.load(&record.Steps[i], second.Files[i])
+	err := record.loadFiles(d, second)
+	return record, err
+}
+
+// loadFiles fills in the two sides of each step.
+func (r *Record) loadFiles(d *plan.Draft, stored secondLine) error {
+	texts, err := unpack(stored.Texts, storedTexts(d))
+	if err != nil {
+		return err
 	}
-	if !ok {
-		return Record{}, errors.New("its texts do not fit its steps")
+	if len(stored.Files) != len(r.Steps) {
+		return errTextsMisfit
 	}
-	return record, nil
+	steps := make([]plan.Step, 0, len(r.Steps))
+	for i, s := range r.Steps {
+		if r.takeOwnStep(s, stored.Files[i], texts) {
+			continue
+		}
+		var beforeOK, afterOK bool
+		s.Before, beforeOK = stored.Files[i].Before.load(texts)
+		s.After, afterOK = stored.Files[i].After.load(texts)
+		if !beforeOK || !afterOK {
+			return errTextsMisfit
+		}
+		steps = append(steps, s)
+	}
+	r.Steps = steps
+	return nil
+}
+
+// storedTexts finds texts in the account's TextStore, which it reads when the first is asked for.
+func storedTexts(d *plan.Draft) func(id string) (string, error) {
+	store := sync.OnceValue(func() *TextStore {
+		s, _ := ReadTextStore(d) // a damaged one is empty
+		return s
+	})
+	return func(id string) (string, error) {
+		text, ok := store().Get(id)
+		if !ok || TextID(text) != id {
+			return "", errors.New("it names a text that " + TextStoreFile + " has lost")
+		}
+		return text, nil
+	}
 }
 
 func (c storedChange) load() plan.Change {
 	return plan.Change{Path: string(c.Path), Op: c.Op, From: string(c.From), Why: c.Why}
 }
 
-// fileLoader fills in the two sides of steps, from the last step to the first.
-type fileLoader struct {
-	d      *plan.Draft
-	texts  []string
-	room   int              // for the files of Texts that it builds
-	others map[string]Texts // by path, what such a file held before the steps loaded so far
-}
-
-// load completes a file of Texts with the members that it has now. So undo
-// compares and restores just the members that the run changed.
-func (l *fileLoader) load(s *plan.Step, sides storedSides) bool {
-	members := Texts{}
-	if sides.Before != nil && sides.After != nil && sides.After.Text == nil {
-		members = l.others[s.Path]
-		if members == nil && undoable(s.Path) {
-			members, _ = ReadTexts(l.d, s.Path) // a damaged file counts as changed since
-		}
-	}
-	after, afterOK := l.side(sides.After, sides.Before, members)
-	before, beforeOK := l.side(sides.Before, sides.After, members)
-	s.Before, s.After, l.others[s.Path] = before, after, members
-	return beforeOK && afterOK
-}
-
-// side loads f, and changes members from the other side's to f's.
-func (l *fileLoader) side(f, other *storedFile, members Texts) (*plan.File, bool) {
+func (f *storedFile) load(texts []string) (*plan.File, bool) {
 	if f == nil {
 		return nil, true
 	}
-	known := func(i int) bool { return i >= 0 && i < len(l.texts) }
 	mode, ok := parseMode(f.Mode)
-	switch {
-	case !ok, f.Text != nil && !known(*f.Text), f.Text == nil && members == nil:
-		return nil, false
-	case f.Text != nil:
-		return &plan.File{Data: l.texts[*f.Text], Mode: mode}, true
-	case other != nil:
-		for _, m := range other.Members {
-			delete(members, string(m.Name))
-		}
-	}
-	for _, m := range f.Members {
-		if !known(m.Text) {
-			return nil, false
-		}
-		members[string(m.Name)] = l.texts[m.Text]
-	}
-	for name, member := range members {
-		l.room -= len(name) + len(member)
-	}
-	if l.room < 0 {
+	if !ok || f.Text == nil || *f.Text < 0 || *f.Text >= len(texts) {
 		return nil, false
 	}
-	return &plan.File{Data: members.marshal(), Mode: mode}, true
+	return &plan.File{Data: texts[*f.Text], Mode: mode}, true
 }
 
 // parseMode takes permission bits only, so that no record can ask for setuid.
@@ -164,8 +159,8 @@ func parseMode(octal string) (fs.FileMode, bool) {
 }
 
 func (r Record) check(name RecordName, withSides bool) error {
-	if r.Run != name.Run || len(r.Steps) == 0 {
-		return errors.New("it does not hold the run that it is named for")
+	if r.Run != name.Run || r.Steps == nil {
+		return errNotItsRun
 	}
 	for i, s := range r.Steps {
 		before, after, known := s.Before != nil, s.After != nil, true

@@ -42,10 +42,9 @@ func RecordNames(entries []plan.Entry) []RecordName {
 			names = append(names, name)
 		}
 	}
-	slices.SortFunc(
-		names,
-		func(a, b RecordName) int { return cmp.Or(cmp.Compare(a.Number, b.Number), cmp.Compare(a.Run, b.Run)) },
-	)
+	slices.SortFunc(names, func(a, b RecordName) int {
+		return cmp.Or(cmp.Compare(a.Number, b.Number), cmp.Compare(a.Run, b.Run))
+	})
 	return names
 }
 
@@ -53,6 +52,14 @@ func RecordNames(entries []plan.Entry) []RecordName {
 func History(d *plan.Draft) ([]RecordName, error) {
 	entries, err := d.List(HistoryDir)
 	return RecordNames(entries), err
+}
+
+// NextNumber is the number of the record that follows these.
+func NextNumber(names []RecordName) int {
+	if len(names) == 0 {
+		return 1
+	}
+	return names[len(names)-1].Number + 1
 }
 
 // RunTimeLayout is how a run's id starts, in UTC.

@@ -23,13 +23,20 @@ type Header struct {
 	Undoes   string    `json:"undoes,omitempty"`
 	Created  bool      `json:"created,omitempty"`  // the run made this directory an account
 	Releases []string  `json:"releases,omitempty"` // those that the account needs on either side of the run
+	// Replaces is the TextID of the ReleaseFile that the run's ClosingStep replaces.
+	Replaces string `json:"replaces,omitempty"`
 }
 
 // Record is what one run did to one account. It is written before the first
 // change, so that of a killed run may list steps that never happened.
 type Record struct {
 	Header
+	// Steps leaves out the write of the TextStore, unless the record was read without its files.
 	Steps []plan.Step
+
+	// Of a record of format 2.
+	texts        Texts   // by id
+	olderJournal plan.Op // how the run first wrote that format's journal, if it did
 }
 
 // A record is one JSON object on two lines, so that the first can be read alone.
@@ -60,8 +67,8 @@ type storedSides struct {
 	After  *storedFile `json:"after,omitempty"`
 }
 
-// storedFile has the number of its text. A file of Texts has members instead:
-// those that the other side of its step lacks, or has with another text.
+// storedFile has the number of its text. In format 2, a file of Texts has members
+// instead: those that the other side of its step lacks, or has with another text.
 type storedFile struct {
 	Mode    string         `json:"mode"`
 	Text    *int           `json:"text,omitempty"`

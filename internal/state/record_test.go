@@ -65,38 +65,9 @@ func TestRecordGivesEveryByteBack(t *testing.T) {
 	}
 }
 
-func TestRecordHoldsEachTextOnceAndOnlyChangedMembers(t *testing.T) {
-	r := rand.New(rand.NewPCG(3, 4))
-	older, untouched := noise(r, 3000), noise(r, 50_000)
-	newer := older[:1000] + "one more line\n" + older[1000:]
-	before, after := Texts{"a1": older, "b": untouched}, Texts{"a2": newer, "b": untouched}
-	steps := []plan.Step{update("a.md", older, newer), update(BaseTextsFile, before.marshal(), after.marshal())}
-	raw := stored(steps...)
-	if len(raw) > 3000*4/3+700 {
-		t.Errorf("the record has %d bytes", len(raw))
-	}
-	for _, now := range []Texts{before, after} {
-		if got, err := read(raw, plantest.Files{BaseTextsFile: now.marshal()}); err != nil || !reflect.DeepEqual(got.Steps, steps) {
-			t.Errorf("the steps differ: %v", err)
-		}
-	}
-	later := Texts{"a2": newer, "c": "added since"}
-	got, err := read(raw, plantest.Files{BaseTextsFile: later.marshal()})
-	if want := (Texts{"a1": older, "c": "added since"}); err != nil || got.Steps[1].Before.Data != want.marshal() || got.Steps[1].After.Data != later.marshal() {
-		t.Errorf("another run's member is not left alone: %v", err)
-	}
-}
-
-func TestDamagedTextsFileIsRecordedWhole(t *testing.T) {
-	steps := []plan.Step{update(BaseTextsFile, "broken", Texts{"a": "x"}.marshal())}
-	if got, err := read(stored(steps...), nil); err != nil || !reflect.DeepEqual(got.Steps, steps) {
-		t.Error(got, err)
-	}
-}
-
 // forged is a record with a right checksum.
 func forged(steps, body string) string {
-	return fmt.Sprintf("{\"format\":2,\"run\":\"r\",\"steps\":[%s],\"crc32\":%d,\n%s", steps, crc32.ChecksumIEEE([]byte(body)), body)
+	return fmt.Sprintf("{\"format\":3,\"run\":\"r\",\"steps\":[%s],\"crc32\":%d,\n%s", steps, crc32.ChecksumIEEE([]byte(body)), body)
 }
 
 func TestRecordIsCheckedLikeAnyInput(t *testing.T) {
@@ -108,13 +79,14 @@ func TestRecordIsCheckedLikeAnyInput(t *testing.T) {
 	for name, raw := range map[string]string{
 		"cut":          sound[:len(sound)-9],
 		"flipped":      strings.Replace(sound, "old", "odd", 1),
-		"reformatted":  strings.Replace(sound, ":2", ": 2", 1),
+		"reformatted":  strings.Replace(sound, ":3", ": 3", 1),
 		"outside":      strings.Replace(sound, `"a"`, `"../a"`, 1),
 		"own file":     strings.Replace(sound, `"a"`, `"`+FormatFile+`"`, 1),
 		"setuid":       forged(step, strings.Replace(side, "0644", "4755", 1)+`"texts":[{"size":0}]}`),
 		"no such text": forged(step, side+`"texts":[]}`),
 		"no sides":     forged(step, `"files":[{}],"texts":[]}`),
 		"wrong size":   forged(step, side+`"texts":[{"size":2,"data":"x"}]}`),
+		"lost text":    forged(step, side+`"texts":[{"size":1,"stored":"`+TextID("x")+`"}]}`),
 		"own base":     forged(step, side+`"texts":[{"size":1,"head":1}]}`),
 		"too large":    forged(step, side+`"texts":[{"size":300000000,"deflate":"AA=="}]}`),
 	} {
@@ -122,36 +94,41 @@ func TestRecordIsCheckedLikeAnyInput(t *testing.T) {
 			t.Errorf("%s: %v", name, err)
 		}
 	}
-	if _, err := read(strings.Replace(sound, ":2", ":3", 1), nil); !errors.Is(err, ErrNewerFormat) {
+	if _, err := read(strings.Replace(sound, ":3", ":4", 1), nil); !errors.Is(err, ErrNewerFormat) {
 		t.Error(err)
 	}
 }
 
 func FuzzRecordBody(f *testing.F) {
-	texts := Texts{"a": "x"}.marshal()
-	_, body, _ := strings.Cut(stored(update(BaseTextsFile, texts, Texts{"b": strings.Repeat("y", 300)}.marshal())), "\n")
-	f.Add(body, texts)
-	f.Fuzz(func(t *testing.T, body, now string) {
-		record, err := read(forged(`{"path":"`+BaseTextsFile+`","op":"update"}`, body), plantest.Files{BaseTextsFile: now})
+	account := plantest.Files{}
+	long := strings.Repeat("line\n", 300)
+	moveBase(account, "", long)
+	_, body, _ := strings.Cut(stored(moveBase(account, long, "first\n"+long+"last\n")...), "\n")
+	f.Add(body, account[TextStoreFile])
+	f.Fuzz(func(t *testing.T, body, store string) {
+		steps := `{"path":"` + TextStoreFile + `","op":"update"},{"path":"a.md","op":"update"}`
+		record, err := read(forged(steps, body), plantest.Files{TextStoreFile: store})
 		if err == nil && (record.Steps[0].Before.Mode|record.Steps[0].After.Mode) > 0o777 {
 			t.Error(record)
-		}
-		if texts, ok := parseTexts(now); ok && texts.marshal() != now {
-			t.Errorf("%q does not come back", now)
 		}
 	})
 }
 
-func TestFormat1RecordThatSaysTheSameIsNotRewritten(t *testing.T) {
+func TestOlderRecordThatSaysTheSameIsNotRewritten(t *testing.T) {
 	type record struct {
 		Versioned
 		Says string `json:"says"`
 	}
-	files := plantest.Files{"r.json": Marshal(record{Versioned{1}, "a"})}
-	for _, says := range []string{"a", "b"} {
-		p := files.Run(func(d *plan.Draft) { d.Fail(Write(d, "r.json", record{Current(), says}, "test", plan.Main)) })
-		if (len(p.Steps) > 0) != (says == "b") {
-			t.Errorf("%s: %v", says, p.Steps)
+	for format := 1; format < Format; format++ {
+		files := plantest.Files{"r.json": Marshal(record{Versioned{format}, "a"}), "r.texts": "sitedesk-texts 2\n\"k\" 1\na\n"}
+		for says, steps := range map[string]int{"a": 0, "b": 2} {
+			p := maps.Clone(files).Run(func(d *plan.Draft) {
+				d.Fail(Write(d, "r.json", record{Current(), says}, "test", plan.Main))
+				d.Fail(WriteTexts(d, "r.texts", Texts{"k": says}, "test", plan.Main))
+			})
+			if len(p.Steps) != steps {
+				t.Errorf("format %d, %s: %v", format, says, p.Steps)
+			}
 		}
 	}
 }
@@ -168,7 +145,7 @@ func TestOneAccountsStepsNeverStandInForAnothers(t *testing.T) {
 
 func TestReleasesAreFoundBehindAReasonOfAnyLength(t *testing.T) {
 	for _, why := range []string{"", `,"steps":[`, strings.Repeat("long ", 200)} {
-		raw, _ := Encoder{}.Marshal(Record{Header{Run: "r", Why: why, Releases: []string{"a", "b"}}, []plan.Step{update("f", "", "x")}})
+		raw, _ := Encoder{}.Marshal(Record{Header: Header{Run: "r", Why: why, Releases: []string{"a", "b"}}, Steps: []plan.Step{update("f", "", "x")}})
 		if got := ReadReleases(plan.NewDraft("/a", plantest.Files{recordName.Path(): raw}), recordName); strings.Join(got, " ") != "a b" {
 			t.Errorf("%q: %v", why, got)
 		}

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -16,16 +17,13 @@ import (
 )
 
 // Format is the version of everything under layout.StateDir.
-const Format = 2
+const Format = 3
 
 // FormatFile holds the format of the account's state as a whole.
 const FormatFile = layout.StateDir + "/state.json"
 
 // ReleaseFile holds the id of the account's release as "release", and its "version".
-const ReleaseFile = layout.StateDir + "/release.json"
-
-// Format1TemplatesFile did the job of ReleaseFile and BaseTextsFile in format 1.
-const Format1TemplatesFile = layout.StateDir + "/templates.json"
+const ReleaseFile = layout.ReleaseFile
 
 // Versioned starts every record, so that each can be judged by itself.
 type Versioned struct {
@@ -83,15 +81,21 @@ func newerFormat(name string, format int) error {
 	}
 }
 
-// Write plans a record, which embeds Versioned. A record of format 1 that says
-// the same stays: an account is migrated only by a run that changes something.
+// Write plans a record, which embeds Versioned. A record of an older format that
+// says the same stays: an account is migrated only by a run that changes something.
 func Write(d *plan.Draft, name string, record any, why string, phase plan.Phase) error {
 	data := Marshal(record)
-	if old, _, _ := d.Read(name); old == strings.Replace(data, `"format":2`, `"format":1`, 1) {
-		return nil
+	old, _, _ := d.Read(name)
+	for older := 1; older < Format; older++ {
+		if rest, ok := strings.CutPrefix(old, recordStart(older)); ok && recordStart(Format)+rest == data {
+			return nil
+		}
 	}
 	return d.Write(plan.Put{Path: name, Data: data, Why: why, Phase: phase})
 }
+
+// recordStart is how a record of a format begins.
+func recordStart(format int) string { return `{"format":` + strconv.Itoa(format) }
 
 // Read is Unmarshal of a file in a draft. An absent one leaves the record as it is.
 func Read(d *plan.Draft, name string, record any, cure string) error {

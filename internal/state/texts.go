@@ -7,24 +7,19 @@ import (
 	"strings"
 
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
-	"github.com/sitedesk/sitedesk-account/internal/layout"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 )
 
 // Texts are texts by name, kept in one file whose name ends in ".texts". Reading
-// one copies and decodes nothing, and the history keeps only the members that a
-// run changed.
+// one copies and decodes nothing.
 //
 // After the line "sitedesk-texts FORMAT" come the members in name order: a line
 // with the quoted name and the length, then the text and a newline.
 type Texts map[string]string
 
-// BaseTextsFile holds the template texts that the account's files were last merged with.
-const BaseTextsFile = layout.StateDir + "/base" + textsSuffix
-
 const (
-	textsSuffix = ".texts"
-	textsMagic  = "sitedesk-texts "
+	textsMagic       = "sitedesk-texts "
+	firstTextsFormat = 2 // its files differ from today's only in their first line
 )
 
 // ReadTexts reads a file of texts. An absent one is empty. The map is never nil.
@@ -46,31 +41,41 @@ func ReadTexts(d *plan.Draft, name string) (Texts, error) {
 	}
 }
 
-// WriteTexts plans a file of texts, or with none its removal.
+// WriteTexts plans a file of texts, or with none its removal. A file of an older
+// format that has the same texts stays.
 func WriteTexts(d *plan.Draft, name string, texts Texts, why string, phase plan.Phase) error {
 	if len(texts) == 0 {
 		return d.Remove(name, why, phase)
 	}
-	return d.Write(plan.Put{Path: name, Data: texts.marshal(), Why: why, Phase: phase})
+	data := texts.marshal()
+	old, _, _ := d.Read(name)
+	if rest, ok := strings.CutPrefix(old, textsHeader(firstTextsFormat)); ok && strings.HasSuffix(data, rest) &&
+		len(old) == len(data) {
+		return nil
+	}
+	return d.Write(plan.Put{Path: name, Data: data, Why: why, Phase: phase})
 }
 
-func textsHeader() string { return textsMagic + strconv.Itoa(Format) + "\n" }
+func textsHeader(format int) string { return textsMagic + strconv.Itoa(format) + "\n" }
 
 func memberHeader(name string, size int) string {
 	return strconv.QuoteToASCII(name) + " " + strconv.Itoa(size) + "\n"
 }
 
 func (t Texts) marshal() string {
-	parts := append(make([]string, 0, 1+3*len(t)), textsHeader())
+	parts := append(make([]string, 0, 1+3*len(t)), textsHeader(Format))
 	for _, name := range slices.Sorted(maps.Keys(t)) {
 		parts = append(parts, memberHeader(name, len(t[name])), t[name], "\n")
 	}
 	return strings.Join(parts, "")
 }
 
-// parseTexts accepts only what marshal writes, so that the members alone give the bytes back.
+// parseTexts accepts only what marshal writes.
 func parseTexts(raw string) (Texts, bool) {
-	rest, ok := strings.CutPrefix(raw, textsHeader())
+	rest, ok := strings.CutPrefix(raw, textsHeader(Format))
+	if !ok {
+		rest, ok = strings.CutPrefix(raw, textsHeader(firstTextsFormat))
+	}
 	texts, previous := Texts{}, ""
 	for ok && rest != "" {
 		line, body, _ := strings.Cut(rest, "\n")

@@ -6,7 +6,6 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/release"
 	"github.com/sitedesk/sitedesk-account/internal/state"
 	"github.com/sitedesk/sitedesk-account/reconcile"
-	"github.com/sitedesk/sitedesk-account/registry"
 	"github.com/sitedesk/sitedesk-account/templates"
 )
 
@@ -23,11 +22,10 @@ const (
 )
 
 func (r *Report) readRelease(d *plan.Draft, releases *reconcile.Planners) {
-	s, err := releases.Cache.Standing(d)
-	registry.ReportRenames(d, s)
+	record, err := releases.Cache.Record(d)
 	switch {
 	case err != nil: // a release-missing finding says so
-	case s.Unfinished(d):
+	case record.IsUnfinished(d):
 		d.Report(
 			plan.UpgradeUnfinished,
 			state.ReleaseFile,
@@ -35,7 +33,8 @@ func (r *Report) readRelease(d *plan.Draft, releases *reconcile.Planners) {
 			"an upgrade or rollback has reached only some of its files; run it again, or any other",
 		)
 	default:
-		r.Release, r.Version, r.Edited = s.Release, s.Version, releases.Cache.Edited(d)
+		r.Release, r.Version = record.Release, record.Version
+		r.Edited, r.Deleted = releases.Edits(d)
 	}
 	releases.ReportRejected(d)
 	index := releases.Root(d.Root()).IndexOrEmpty()

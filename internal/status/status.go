@@ -59,7 +59,8 @@ type Report struct {
 	Release      string       `json:"release"` // empty if it is not known
 	Version      string       `json:"version"` // of that release, if it has one
 	ReleaseState ReleaseState `json:"releaseState"`
-	Edited       []string     `json:"edited"` // files in which the operator changed a template; nil if that is not known
+	Edited       []string     `json:"edited"`            // files in which the operator changed a template; nil if that is not known
+	Deleted      []string     `json:"deleted,omitempty"` // its release's files that the operator deleted, and that stay so
 	Role         string       `json:"role"`
 	Tier         string       `json:"tier"`
 	Plugins      []string     `json:"plugins"` // the enabled ones; nil if they are not known
@@ -133,8 +134,8 @@ func (o Options) prepare() (fleet.Options, fleet.Planner[Report]) {
 			return Report{}
 		}
 		r := o.specialists(d)
-		own := releases.Own(d)
-		if !releases.With(cmp.Or(releases.Named, own, from), reconcile.Own).Inspect(d, own) {
+		own := releases.HeldTo(d)
+		if !releases.With(cmp.Or(releases.Named, own, from), reconcile.OwnRelease).Inspect(d, own) {
 			r.Unknown = append(r.Unknown, "fenced")
 		}
 		r.readRelease(d, releases)

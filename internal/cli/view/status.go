@@ -39,6 +39,9 @@ func (ui *Console) Status(r status.Report, wide bool) {
 			if len(r.Withheld) > 0 {
 				ui.Printf("withheld: %s\n", text.Printable(strings.Join(r.Withheld, ", ")))
 			}
+			if len(r.Deleted) > 0 {
+				ui.Printf("deleted: %s\n", text.Printable(strings.Join(r.Deleted, ", ")))
+			}
 		}
 		if wide {
 			for i, cell := range ui.driftCells(r) {
@@ -61,6 +64,10 @@ func (ui *Console) driftCells(r status.Report) []string {
 		return cmp.Or(text.Printable(s), "-")
 	}
 	tones := map[status.ReleaseState]Tone{status.ReleaseCurrent: Good}
+	edited := slices.Clone(r.Edited)
+	for _, file := range r.Deleted {
+		edited = append(edited, file+" (deleted)")
+	}
 	hasProfile := !slices.Contains(r.Unknown, "role")
 	return []string{
 		value(r.Release, r.Release != ""),
@@ -69,7 +76,7 @@ func (ui *Console) driftCells(r status.Report) []string {
 		value(r.Role, hasProfile),
 		value(r.Tier, hasProfile),
 		value(strings.Join(r.Plugins, ", "), r.Plugins != nil),
-		value(strings.Join(r.Edited, ", "), r.Edited != nil),
+		value(strings.Join(edited, ", "), r.Edited != nil),
 	}
 }
 

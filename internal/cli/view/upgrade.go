@@ -52,7 +52,7 @@ func (r *Run) CloseUpgrade(root string, done provision.Upgraded, err error) erro
 	r.sayPrivate(done)
 	r.sayOf(done.Conflicts, "Conflicts", "The operator's text stayed: edit the lines that the log names, or run again "+
 		"with --base, --overwrite or --keep-edits. conflicts shows them, and resolve settles one file.")
-	r.sayOf(done.Dropped, "Dropped specialists", "Keep them, or run again with --prune.")
+	r.sayDropped(done, "Dropped %s", "Keep them, or run again with --prune.")
 	r.sayOf(done.Stale, "Templates not refreshed", "Run again with --platform.")
 	if done.Rollout != nil {
 		r.sayRollout(root, done)
@@ -112,7 +112,7 @@ func (r *Run) sayRollback(root string, done provision.Upgraded) {
 	r.sayChanges(done)
 	r.sayTakenBack(done)
 	r.sayOf(done.Conflicts, "Conflicts", "The operator's text stayed. conflicts shows them, and resolve settles one file.")
-	r.sayOf(done.Dropped, "Specialists that the earlier release lacks", "They stay; the log says why.")
+	r.sayDropped(done, "The earlier release lacks some %s", "They stay; the log says why.")
 	r.sayOf(done.Stranded, "Nothing to go back to", "They stay on the release; the log gives the way for each, such as undo.")
 	if o := done.Rollout; o != nil && !r.write.Preview() && (done.Wrote || !r.Quiet) {
 		r.Say("Release %s is withdrawn.", rolloutName(o))
@@ -151,13 +151,22 @@ func (ui *Console) LogWriter() io.Writer { return belowBar{ui, ui.Err} }
 
 func (r *Run) sayChanges(done provision.Upgraded) {
 	var changed []string
-	for _, part := range provision.UpgradeParts {
+	for _, part := range provision.UpgradeParts() {
 		if n := done.Parts[part]; n > 0 {
 			changed = append(changed, fmt.Sprintf("%s in %d", part, n))
 		}
 	}
 	if len(changed) > 0 {
 		r.Say("Changes: %s.", strings.Join(changed, ", "))
+	}
+}
+
+// sayDropped has a line for each kind of file, whose name fills in what.
+func (r *Run) sayDropped(done provision.Upgraded, what, cure string) {
+	for _, kind := range provision.UpgradeParts() {
+		if accounts := done.Dropped[kind]; accounts != nil {
+			r.sayOf(*accounts, fmt.Sprintf(what, kind), cure)
+		}
 	}
 }
 

@@ -608,6 +608,8 @@ export interface Status {
   releaseState: ReleaseState;
   /** files in which the operator changed a template; null if that is not known */
   edited: string[] | null;
+  /** its release's files that the operator deleted, and that stay so */
+  deleted?: string[];
   role: string;
   tier: string;
   /** the enabled ones; null if they are not known */

@@ -13,9 +13,12 @@ type Mode int
 
 // The modes.
 const (
-	Own       Mode = iota // it is the account's own release, or the built-in one for an account that has none
-	Adopt                 // it is another, which becomes the source of the account's rows if it changes them
-	FenceOnly             // it gives no more than a deny fence that the account lacks
+	// OwnRelease is for the account's own release, and for the built-in one if it has none.
+	OwnRelease Mode = iota
+	// NewRows is for another platform, which becomes the source of the account's rows if it changes them.
+	NewRows
+	// FenceOnly gives no more than a deny fence that the account lacks.
+	FenceOnly
 )
 
 // Planner reconciles accounts with one platform. It is safe for concurrent use.
@@ -34,15 +37,15 @@ func (p *Planner) Platform() *templates.Platform { return p.platform }
 // Plan reconciles an account. hooks plans its hook entries, and upgraded is
 // what an upgrade did just before, if any.
 func (p *Planner) Plan(d *plan.Draft, upgraded release.Result, hooks func(*plan.Draft)) {
-	if !upgraded.Schema {
+	if !upgraded.SchemaMerged {
 		from := p.platform
 		if p.mode == FenceOnly {
 			from = nil
 		}
-		upgraded.Schema = release.RestoreSchema(d, from)
+		upgraded.SchemaMerged = release.RestoreSchema(d, from)
 	}
 	top := p.planSchema(d, upgraded)
-	for _, err := range (registry.Routing{Template: p.platform.Admin(), Pruned: upgraded.Pruned}).Plan(d) {
+	for _, err := range (registry.Routing{Template: p.platform.Admin(), Pruned: upgraded.Unrouted}).Plan(d) {
 		d.Fail(err)
 	}
 	if !upgraded.Merged() {

@@ -1,4 +1,4 @@
-package provision
+package templates
 
 import (
 	"fmt"
@@ -9,7 +9,6 @@ import (
 
 	"github.com/sitedesk/sitedesk-account/agentsmd"
 	"github.com/sitedesk/sitedesk-account/internal/format/merge"
-	"github.com/sitedesk/sitedesk-account/internal/release"
 )
 
 func TestRoutingLinesStayBelowTheirText(t *testing.T) {
@@ -28,7 +27,7 @@ func TestRoutingLinesStayBelowTheirText(t *testing.T) {
 	} {
 		for _, eol := range []string{"\n", "\r\n"} {
 			saved := func(s string) string { return strings.ReplaceAll(file(s), "\n", eol) }
-			got, err := release.MergeAdmin(file(c.base), saved(c.ours), file(c.theirs), merge.Report)
+			got, err := mergeAdmin(file(c.base), saved(c.ours), file(c.theirs), merge.Report)
 			if err != nil || got.Text != saved(c.want) || got.Conflicts != nil {
 				t.Errorf("%s: got %#v, %v", name, got, err)
 			}
@@ -55,8 +54,8 @@ func TestRoutingLinesAreNoPartOfTheComparison(t *testing.T) {
 			ours = slices.Insert(ours, 1+r.IntN(len(ours)), fmt.Sprintf("- **specialists:s%d**: x\nwrapped\n", i))
 		}
 		want, _ := merge.Text(file(base), file(prose), theirs, merge.Report)
-		got, err := release.MergeAdmin(file(base), file(ours), theirs, merge.Report)
-		again, _ := release.MergeAdmin(got.Base, got.Text, theirs, merge.Report)
+		got, err := mergeAdmin(file(base), file(ours), theirs, merge.Report)
+		again, _ := mergeAdmin(got.Base, got.Text, theirs, merge.Report)
 		parsed, _ := agentsmd.Parse(got.Text)
 		if err != nil || len(parsed.Lines) != 3 || again.Text != got.Text || len(again.Conflicts) != len(want.Conflicts) || len(got.Conflicts) != len(want.Conflicts) ||
 			!slices.Equal(strings.Fields(parsed.Edit([]int{0, 1, 2}, nil)), strings.Fields(want.Text)) {
