@@ -20,6 +20,7 @@ func (b *bench) guard() {
 	}{
 		{"a write that is allowed", "Write", `{"file_path":"projects/roof/quote.md","content":"Dear customer"}`, 0},
 		{"a write that is blocked", "Write", `{"file_path":"secrets/x.env","content":"KEY=1"}`, 2},
+		{"a read", "Read", `{"file_path":"projects/roof/quote.md"}`, 0},
 		{"a command that reads", "Bash", `{"command":"cd projects && grep -rl roof . | sort"}`, 0},
 		{"a command that writes", "Bash", `{"command":"cd projects && grep -rl roof . | sort > ../output/list.txt"}`, 0},
 	} {
@@ -39,7 +40,7 @@ func (b *bench) guard() {
 				defer stdin.Close()
 				cmd := exec.Command(program, args...)
 				cmd.Stdin, cmd.Stdout, cmd.Stderr = stdin, devNull, devNull
-				cmd.Env = []string{"HOME=" + snapshots, "TMPDIR=" + snapshots}
+				cmd.Env = []string{"HOME=" + snapshots, "TMPDIR=" + snapshots, "CLAUDE_CODE_SHELL=" + account + "/.claude/sitedesk-bash"}
 				return execute(cmd, code)
 			}
 		}

@@ -2,8 +2,10 @@ package access
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 
+	"github.com/sitedesk/sitedesk-account/internal/format/jsonedit"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/layout"
 )
@@ -77,8 +79,7 @@ func (e Entry) Encode() string {
 
 // ParseEntry reads a stored entry. file is for the error.
 func ParseEntry(file, raw string) (Entry, error) {
-	var stored storedEntry
-	err := json.Unmarshal([]byte(raw), &stored)
+	stored, err := decodeEntry(raw)
 	switch {
 	case stored.Format > format:
 		return Entry{}, &text.Error{
@@ -110,4 +111,28 @@ func setIfChanged[T comparable](field *T, before, after T) {
 	if before != after {
 		*field = after
 	}
+}
+
+// decodeEntry uses no reflection, whose set-up the guard would pay for before every tool call.
+func decodeEntry(raw string) (stored storedEntry, err error) {
+	doc, err := jsonedit.ParseObject(raw)
+	flag := func(object jsonedit.Value, key string) bool {
+		value := jsonedit.Member(object, key)
+		if value.Exists() && !value.IsBool() {
+			err = errors.New(key + " is neither true nor false")
+		}
+		return value.Bool()
+	}
+	top := doc.Root()
+	upgrade := jsonedit.Member(top, "upgrade")
+	stored.Format = int(jsonedit.Member(top, "format").Num)
+	stored.Entry = Entry{
+		House: flag(top, "house"), NoSandbox: flag(top, "noSandbox"), NoIsolation: flag(top, "noIsolation"),
+		Private: flag(top, "private"), Suspended: flag(top, "suspended"),
+		Upgrade: Upgrade{
+			Done: flag(upgrade, "done"), KeepSandbox: flag(upgrade, "keepSandbox"),
+			From: jsonedit.Member(upgrade, "from").Str, To: jsonedit.Member(upgrade, "to").Str,
+		},
+	}
+	return stored, err
 }

@@ -44,6 +44,7 @@ func TestThisToolsOwnCommands(t *testing.T) {
 	w := newWorld(t)
 	for _, args := range []string{
 		"provision .", "reconcile --all ..", "upgrade ..", "agents-md .", "disable . x", "enable . status", "undo .", "hooks install .",
+		"profile set . --tier pro", "suspend ../other", "resume .", "quarantine . x",
 		"reconcile --dry-run=false .", "disable . -- --help",
 		"disable . x --dry-run --dry-run=false", "reconcile --all .. --exclude --check", "--platform status reconcile .", "newer", "hooks newer",
 		"reconcile --help=false .", "--json status reconcile .", "reconcile . --dry-run -qq --dry-run=false",

@@ -17,7 +17,7 @@ func TestADisabledSpecialistGetsNoWork(t *testing.T) {
 	place := w.withDisabledSpecialists()
 	for name, want := range (cases{
 		"specialists:site-planner": DisabledSpecialist, "site-planner": DisabledSpecialist, "gone": DisabledSpecialist,
-		" Specialists:Site_Planner ": DisabledSpecialist, "specialists:architect": DisabledSpecialist, "A-B": DisabledSpecialist,
+		"\tSpecialists:Site_Planner\t": DisabledSpecialist, "specialists:architect": DisabledSpecialist, "A-B": DisabledSpecialist,
 
 		"specialists:a_b": allowed, "specialists:writer": allowed, "billing:site-planner": allowed, "planner": allowed, "": allowed,
 	}) {

@@ -24,7 +24,9 @@ export const SitedeskGuard = async ({ directory }) => {
       if (settings.shell === shell) env.SITEDESK_SESSION_DIR = directory;
     },
     "chat.message": async ({ sessionID, agent }) => {
-      const prompt = { hook_event_name: "UserPromptSubmit", session_id: sessionID, agent_type: agent, cwd: directory };
+      const prompt = { hook_event_name: "UserPromptSubmit", session_id: sessionID, cwd: directory };
+      // A specialist that is named like one of OpenCode's own agents must not stop that one.
+      if (agent?.startsWith("specialists:")) prompt.agent_type = agent;
       const refusal = await ask(["--harness", "opencode"], prompt);
       if (!refusal) return;
       console.error(refusal); // OpenCode does not show the error's text
