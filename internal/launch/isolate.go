@@ -9,6 +9,7 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/guard"
 	"github.com/sitedesk/sitedesk-account/internal/guard/sandbox"
+	"github.com/sitedesk/sitedesk-account/internal/harness"
 	"github.com/sitedesk/sitedesk-account/internal/launch/boundary"
 	"github.com/sitedesk/sitedesk-account/internal/layout"
 	"github.com/sitedesk/sitedesk-account/internal/relay"
@@ -44,7 +45,7 @@ func (s *start) runIsolated(ctx context.Context) (int, error) {
 		return 0, err
 	}
 	if !s.Isolated {
-		if err := boundary.Confine(user.User); err != nil {
+		if err := boundary.Confine(user.User, s.nestedSandbox()); err != nil {
 			return 0, err
 		}
 		return s.runInPlace(ctx)
@@ -53,8 +54,16 @@ func (s *start) runIsolated(ctx context.Context) (int, error) {
 		s.warn("this host allows no second /proc, so the command sees the command lines of other accounts' agents; " +
 			"leave /proc unmasked in this container")
 	}
-	command := boundary.Command{Program: s.Program, Dir: s.Dir, Env: s.environment(), Mounts: mounts}
+	command := boundary.Command{Program: s.Program, Dir: s.Dir, Env: s.environment(), Mounts: mounts, Nested: s.nestedSandbox()}
 	return relay.ExitCode(b.Run(command)), nil
+}
+
+// nestedSandbox is this tool's own where that is on. Codex's is made of mounts, as are those of other harnesses.
+func (s *start) nestedSandbox() boundary.Sandbox {
+	if s.harness != harness.Codex && s.scope.On(string(s.harness)) {
+		return boundary.LandlockSandbox
+	}
+	return boundary.MountSandbox
 }
 
 func (s *start) previewIsolated() error {

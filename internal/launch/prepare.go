@@ -5,6 +5,7 @@ import (
 	"os"
 	"syscall"
 
+	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/guard/sandbox"
 	"github.com/sitedesk/sitedesk-account/internal/harness"
 	"github.com/sitedesk/sitedesk-account/internal/launch/boundary"
@@ -79,6 +80,13 @@ func (s *start) runInPlace(ctx context.Context) (int, error) {
 	}
 	if !s.isConfinedCodex() {
 		return 0, &sandbox.StartError{Program: s.Program, Err: syscall.Exec(s.Program, s.Command, os.Environ())}
+	}
+	if s.privateHome && boundary.Probe() != nil {
+		return 0, &text.Error{
+			Code:  text.CodeUnsupported,
+			Cause: "Codex cannot make the mounts of its sandbox here",
+			Cure:  "give codex itself to run, not a program that starts it, on a host that allows user namespaces",
+		}
 	}
 	rules, err := s.codexRules()
 	if err != nil {

@@ -101,6 +101,8 @@ func (r *Rules) Codex(argv []string) (CodexCommand, error) {
 	if r.client {
 		// A snapshot holds the whole environment, and is made by a shell outside the profile.
 		args = append(args, "-c", "features.shell_snapshot=false")
+		// The system's profile would reset PATH, and the shell's own home has none that restores it.
+		args = append(args, "-c", "allow_login_shell=false")
 	}
 	return CodexCommand{append(args, argv[1:]...), []string{codexVariable + "=" + r.codexID()}, r.Account}, nil
 }

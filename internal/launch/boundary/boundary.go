@@ -45,7 +45,18 @@ type Command struct {
 	Dir     string
 	Env     []string
 	Mounts  []Mount // each folder before what lies in it
+	Nested  Sandbox
 }
+
+// Sandbox is the kind of sandbox that a command can set up inside. Landlock allows only one
+// kind below its scopes: either mounts are refused, or further rules refuse every move between folders.
+type Sandbox string
+
+// The kinds of sandboxes.
+const (
+	LandlockSandbox Sandbox = "landlock"
+	MountSandbox    Sandbox = "mounts"
+)
 
 // User is who the command runs as.
 type User struct {

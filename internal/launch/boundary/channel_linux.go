@@ -13,7 +13,7 @@ const (
 	sayHello       = "hello"       // outer: its process ID, and the user's ID, group and other groups
 	sayReady       = "ready"       // init: mounts are allowed
 	sayUnavailable = "unavailable" // init: they are not, and why
-	sayCommand     = "command"     // outer: the program, the folder and the environment
+	sayCommand     = "command"     // outer: the program, the folder, the nested sandbox and the environment
 	sayMounts      = "mounts"      // outer: the kind, path and target of each
 	saySignal      = "signal"      // outer: it has received this signal
 	sayStopped     = "stopped"     // init: the command has stopped

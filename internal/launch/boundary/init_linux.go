@@ -53,7 +53,7 @@ func Enter() (*Inside, error) {
 	if err := mountAll(c.Mounts, user.UID); err != nil {
 		return nil, err
 	}
-	if err := errors.Join(in.listStreams(), Confine(user)); err != nil {
+	if err := errors.Join(in.listStreams(), Confine(user, c.Nested)); err != nil {
 		return nil, err
 	}
 	in.Program = c.Program
@@ -66,7 +66,7 @@ func (in *Inside) receiveCommand() (c Command, ok bool) {
 	if verb != sayMounts {
 		return c, false
 	}
-	c = Command{Program: command[0], Dir: command[1], Env: command[2:]}
+	c = Command{Program: command[0], Dir: command[1], Nested: Sandbox(command[2]), Env: command[3:]}
 	for m := range slices.Chunk(mounts, 3) {
 		c.Mounts = append(c.Mounts, Mount{Kind: Kind(m[0]), Path: m[1], Target: m[2]})
 	}

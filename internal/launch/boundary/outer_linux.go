@@ -138,7 +138,7 @@ func (b *Boundary) Run(c Command) syscall.WaitStatus {
 	channel := b.channel
 	b.channel = nil // Close must not wait for an init process that lingers.
 	signals := catchSignals()
-	channel.send(append([]string{sayCommand, c.Program, c.Dir}, c.Env...)...)
+	channel.send(append([]string{sayCommand, c.Program, c.Dir, string(c.Nested)}, c.Env...)...)
 	mounts := []string{sayMounts}
 	for _, m := range c.Mounts {
 		mounts = append(mounts, string(m.Kind), m.Path, m.Target)

@@ -22,7 +22,7 @@ func HasScopes() bool {
 
 // Confine makes this process the user's. What the calling goroutine then starts gains no
 // privilege, and reaches no process or abstract socket outside. It needs no namespace.
-func Confine(user User) error {
+func Confine(user User, nested Sandbox) error {
 	runtime.LockOSThread()
 	// Codex's own sandbox maps the user into a further namespace. For root, that takes CAP_SETFCAP.
 	var kept uint32
@@ -57,22 +57,39 @@ func Confine(user User) error {
 	if err != nil {
 		return fmt.Errorf("cannot give up the privileges of user %d: %w", os.Geteuid(), err)
 	}
-	return scope()
+	return scope(nested)
 }
 
 // setUID leaves the saved user ID, which is the way back.
 func setUID(uid int) error { return syscall.Setresuid(uid, uid, -1) }
 
-// scope handles no file access, since a process under such rules cannot mount, as Codex does.
-func scope() error {
+func scope(nested Sandbox) error {
 	if !HasScopes() {
 		return nil
 	}
 	scopes := &landlock.RulesetAttr{Scoped: unix.LANDLOCK_SCOPE_SIGNAL | unix.LANDLOCK_SCOPE_ABSTRACT_UNIX_SOCKET}
+	if nested == LandlockSandbox {
+		scopes.HandledAccessFS = landlock.AccessFSRefer
+	}
 	ruleset, err := landlock.LandlockCreateRuleset(scopes, 0)
 	if err != nil {
 		return fmt.Errorf("landlock_create_ruleset: %w", err)
 	}
 	defer unix.Close(ruleset)
+	if nested == LandlockSandbox {
+		if err := allowMoves(ruleset); err != nil {
+			return err
+		}
+	}
 	return os.NewSyscallError("landlock_restrict_self", landlock.LandlockRestrictSelf(ruleset, 0))
+}
+
+func allowMoves(ruleset int) error {
+	top, err := unix.Open("/", unix.O_PATH|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return os.NewSyscallError("open", err)
+	}
+	defer unix.Close(top)
+	rule := &landlock.PathBeneathAttr{AllowedAccess: landlock.AccessFSRefer, ParentFd: top}
+	return os.NewSyscallError("landlock_add_rule", landlock.LandlockAddPathBeneathRule(ruleset, rule, 0))
 }
