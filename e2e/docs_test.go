@@ -79,6 +79,9 @@ func TestDocs(t *testing.T) {
 		}
 		t.Run(filepath.Base(page), func(t *testing.T) {
 			t.Parallel()
+			if filepath.Base(page) == "isolation.md" {
+				needNamespaces(t)
+			}
 			if filepath.Base(page) == "sandbox.md" {
 				needLandlock(t)
 			}

@@ -35,13 +35,6 @@ type isolated struct {
 	env           []string
 }
 
-func needNamespaces(t *testing.T) {
-	t.Helper()
-	if err := boundary.Probe(); err != nil {
-		testenv.Missing(t, "namespaces: "+err.Error())
-	}
-}
-
 // newIsolated makes the scene in a new folder below parent.
 func newIsolated(t *testing.T, parent, root string, caller, owner uint32) *isolated {
 	t.Helper()
