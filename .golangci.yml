@@ -31,7 +31,7 @@ linters:
             - github.com/sitedesk/sitedesk-account/agentsmd
         values:
           list-mode: lax
-          files: ["**/internal/plan/**", "**/internal/state/**", "**/internal/trail/**", "**/internal/specialist/**", "**/internal/access/**", "**/internal/plugin/**", "!$test"]
+          files: ["**/internal/plan/**", "**/internal/customers/**", "**/internal/state/**", "**/internal/trail/**", "**/internal/specialist/**", "**/internal/access/**", "**/internal/plugin/**", "!$test"]
           deny: [{pkg: github.com/sitedesk/sitedesk-account}]
           allow:
             - github.com/sitedesk/sitedesk-account/internal/format

@@ -27,6 +27,10 @@ var writeScenes = []writeScene{
 		return withTemplates("provision", "accounts/fresh")
 	}},
 	{"provision existing", func(*sandbox) []string { return withTemplates("provision", staleLine, "--tier", "pro") }},
+	{"provision from a list", func(s *sandbox) []string {
+		s.write("list.csv", "account,role,tier\nfresh,house,\n"+filepath.Base(staleLine)+",,pro\n")
+		return withTemplates("provision", "accounts", "--from", s.path("list.csv"), "--jobs", "1")
+	}},
 	{"reconcile", func(*sandbox) []string { return reconcileAll() }},
 	{"disable", func(s *sandbox) []string {
 		s.write(staleLine+"/specialists/agents-disabled/bookkeeper.md", "an older copy\n")

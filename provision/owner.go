@@ -15,39 +15,49 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 )
 
-// Owner resolves "USER[:GROUP]" for the account at dir, or "" to nil. It refuses
-// an account that is there and is somebody else's: handing a tenant's files to
-// another user is no side effect of provisioning.
-func Owner(spec, dir string) (*account.Owner, error) {
+const cureOwner = "give USER or USER:GROUP, by name or number"
+
+// resolveOwner looks up "USER[:GROUP]" for the account at dir, and gives nil for "".
+func resolveOwner(spec, dir string) (*account.Owner, error) {
 	if spec == "" {
 		return nil, nil
 	}
 	owner, err := lookupOwner(spec)
 	if err != nil {
-		return nil, &text.Error{
-			Cause: "--owner: " + text.Printable(err.Error()),
-			Cure:  "give USER or USER:GROUP, by name or number",
-			Code:  text.CodeUsage,
-		}
+		return nil, badOwnerFlag(err)
 	}
+	return &owner, checkOwner(owner, spec, dir)
+}
+
+func badOwnerFlag(err error) error {
+	return &text.Error{Cause: "--owner: " + text.Printable(err.Error()), Cure: cureOwner, Code: text.CodeUsage}
+}
+
+// checkOwner refuses an account that is there and is somebody else's: handing a
+// tenant's files to another user is no side effect of provisioning.
+func checkOwner(owner account.Owner, spec, dir string) error {
 	hasGroup := strings.Contains(spec, ":")
 	var st unix.Stat_t
 	if unix.Stat(dir, &st) == nil {
-		if now := (account.Owner{UID: int(st.Uid), GID: int(st.Gid)}); now.UID != owner.UID || now.GID != owner.GID && hasGroup {
-			return nil, &text.Error{
-				File: dir, Cause: fmt.Sprintf("it exists and belongs to %d:%d, not to %s", now.UID, now.GID, text.Printable(spec)),
-				Cure: "leave out --owner, or hand it over first with chown -R", Code: text.CodeUnsupported,
-			}
+		if int(st.Uid) == owner.UID && (int(st.Gid) == owner.GID || !hasGroup) {
+			return nil
 		}
-	} else if uid := os.Geteuid(); uid != 0 && (uid != owner.UID || hasGroup && !inGroup(owner.GID)) {
-		return nil, &text.Error{
+		return &text.Error{
+			File:  dir,
+			Cause: fmt.Sprintf("it exists and belongs to %d:%d, not to %s", st.Uid, st.Gid, text.Printable(spec)),
+			Cure:  "leave out the owner, or hand it over first with chown -R",
+			Code:  text.CodeUnsupported,
+		}
+	}
+	if uid := os.Geteuid(); uid != 0 && (uid != owner.UID || hasGroup && !inGroup(owner.GID)) {
+		return &text.Error{
 			File:  dir,
 			Cause: "only root can make an account for another user or group",
-			Cure:  "run as root, or leave out --owner",
+			Cure:  "run as root, or leave out the owner",
 			Code:  text.CodePermission,
 		}
 	}
-	return &owner, nil
+	return nil
 }
 
 func inGroup(gid int) bool {

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/sitedesk/sitedesk-account/internal/account"
 	"github.com/sitedesk/sitedesk-account/internal/fileio"
 	"github.com/sitedesk/sitedesk-account/internal/fleet"
 	"github.com/sitedesk/sitedesk-account/internal/harness"
@@ -80,24 +81,28 @@ func Account(ctx context.Context, dir string, profile Profile, opts Options) (re
 	if err != nil {
 		return reconcile.Result{}, err
 	}
-	r.fleet.Owner, err = Owner(opts.Owner, dir)
+	owner, err := resolveOwner(opts.Owner, dir)
 	if err != nil {
 		return reconcile.Result{}, err
 	}
+	r.fleet.OwnerOf = func(string) *account.Owner { return owner }
 	var result reconcile.Result
-	_, err = r.provision(ctx, targets, func(done plan.Result) { result = done })
+	first := func() planned { return r.firstToMerge(ctx, targets) }
+	_, err = r.provision(ctx, targets, first, func(done plan.Result) { result = done })
 	return result, cmp.Or(err, result.Err)
 }
 
 // provision prepares the one root that the targets are in, and then runs over them.
-func (r *run) provision(ctx context.Context, targets fleet.Targets, report func(plan.Result)) (plan.Summary, error) {
+// first finds an account that needs its release in the root.
+func (r *run) provision(ctx context.Context, targets fleet.Targets, first func() planned, report func(plan.Result)) (plan.Summary, error) {
 	root := r.releases.Root(targets.Roots()[0])
 	if !r.Preview() {
 		// A rollback waits for this run, whose accounts may be on the release that it withdraws.
 		activities := root.Activities()
 		defer activities.Close()
 		activities.Announce(fileio.Provisioning)
-		r.recordRelease(ctx, root, r.firstToMerge(ctx, targets))
+		root.ForgetIndex()
+		r.recordRelease(ctx, root, first())
 	}
 	// Whether there will be an account at all takes the whole plan.
 	needsGuard := func(host *harness.Host, d *plan.Draft) bool { return r.plan(host, d).usesCopy }
@@ -109,8 +114,8 @@ func (r *run) provision(ctx context.Context, targets fleet.Targets, report func(
 }
 
 // recordRelease stores the platform that an account is about to merge, unless it came from the store.
-func (r *run) recordRelease(ctx context.Context, root *release.Root, account planned) {
-	if account.platform != r.merging.Platform {
+func (r *run) recordRelease(ctx context.Context, root *release.Root, first planned) {
+	if first.platform != r.merging.Platform {
 		return
 	}
 	r.store(ctx, root)
@@ -118,8 +123,8 @@ func (r *run) recordRelease(ctx context.Context, root *release.Root, account pla
 		return
 	}
 	r.storeErr = root.Update(ctx, func(x *release.Index) {
-		if account.moves || !slices.Contains(x.Releases, r.release()) {
-			x.Classify(account.platform)
+		if first.moves || !slices.Contains(x.Releases, r.release()) {
+			x.Classify(first.platform)
 			x.Provision(r.release())
 		}
 	})
@@ -146,10 +151,13 @@ func (r *run) platformFor(d *plan.Draft, before *release.Record, held bool) (p *
 	switch {
 	case r.profile == nil:
 		return r.merging.Platform, nil
+	case r.listed != nil && !isNewAccount(d, before):
+		return nil, nil
 	case held:
 		d.Note("it is held, so it stays on its own release; unhold ends that")
 		return nil, nil
-	case before.Source == "" && isBlank(d):
+	case isNewAccount(d, before):
+		d.Created = true
 		p, err = root.ForNewAccount(r.Platform)
 	case r.Platform != nil || before.Release == "":
 		p = r.merging.Platform
@@ -162,4 +170,9 @@ func (r *run) platformFor(d *plan.Draft, before *release.Record, held bool) (p *
 		return nil, err
 	}
 	return p, r.checkExpected(p)
+}
+
+// isNewAccount reports whether a directory has had no templates yet. It may have its account.json.
+func isNewAccount(d *plan.Draft, record *release.Record) bool {
+	return record.Source == "" && isBlank(d)
 }

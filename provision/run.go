@@ -17,7 +17,7 @@ import (
 	"github.com/sitedesk/sitedesk-account/templates"
 )
 
-// run is one call of Account or Upgrade.
+// run is one call of Account, FromList or Upgrade.
 type run struct {
 	Options
 	profile  *Profile     // nil for an upgrade
@@ -25,6 +25,7 @@ type run struct {
 	releases *reconcile.Planners
 	fleet    fleet.Options
 	hooks    harness.Options
+	listed   map[string]*listedAccount // by name; nil unless the run is that of a list
 
 	storeTried bool
 	storeErr   error // why the root could not take the release
@@ -85,6 +86,7 @@ type planned struct {
 }
 
 func (r *run) plan(host *harness.Host, d *plan.Draft) (p planned) {
+	r = r.forAccount(d.Name())
 	held, hooks := release.IsHeld(d), r.hookOptions(d)
 	switch {
 	case r.profile != nil:

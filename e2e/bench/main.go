@@ -30,7 +30,8 @@ const platformDir = "e2e/testdata/platform"
 
 func main() {
 	b := new(bench)
-	parts := flag.String("parts", "guard,sandbox,run,converged,first,upgrade,memory", "which measurements to take; scale is one more")
+	parts := flag.String("parts", "guard,sandbox,run,converged,first,upgrade,list,memory",
+		"which measurements to take; scale and list-scale are two more")
 	flag.StringVar(&b.dir, "dir", "", "work in this folder and keep it, so that a later run reuses its converged accounts")
 	flag.IntVar(&b.rounds, "rounds", 15, "turns of each program in a pass that only reads; those that write get fewer")
 	flag.Float64Var(&b.size, "size", 1, "multiply the numbers of accounts by this; the targets are for 1")
@@ -45,7 +46,7 @@ func main() {
 func (b *bench) run(names []string) {
 	parts := map[string]func(){
 		"guard": b.guard, "sandbox": b.sandbox, "run": b.isolation, "converged": b.converged, "first": b.first,
-		"upgrade": b.upgrade, "memory": b.memory, "scale": b.scale,
+		"upgrade": b.upgrade, "memory": b.memory, "scale": b.scale, "list": b.list, "list-scale": b.listScale,
 	}
 	for _, name := range names {
 		if parts[name] == nil {

@@ -78,6 +78,7 @@ type writer struct {
 	made             []string            // the directories that the current plan has made
 	done             []plan.Step
 	tempFilesRemoved bool
+	building         bool  // the account is under construction, and nobody else can see it
 	syncErr          error // why steps that are done may not be on disk
 	record           recorder
 	logged           bool // the run is in the audit trail, or that has been tried

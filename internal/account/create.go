@@ -45,7 +45,7 @@ func Create(ctx context.Context, path string, run Run, owner *Owner, timeout tim
 		_ = os.RemoveAll(stagingDir.path) // else the next run does it
 		return fileio.Fault(path, "create", err)
 	}
-	return fileio.Fault(filepath.Dir(path), "sync", parent.Sync())
+	return fileio.Fault(filepath.Dir(path), "sync", run.Group.syncDir(parent))
 }
 
 func (a *Dir) fill(parent int, name string, run Run, owner *Owner, p *plan.Plan) error {
@@ -69,7 +69,7 @@ func (a *Dir) fill(parent int, name string, run Run, owner *Owner, p *plan.Plan)
 	if err != nil {
 		return err
 	}
-	if failed, err := w.write(own, p.Steps); err != nil {
+	if failed, err := w.build(own, p.Steps); err != nil {
 		return fileio.Fault(failed, "write", err)
 	}
 	w.report(p)

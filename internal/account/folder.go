@@ -66,7 +66,7 @@ func (w *writer) mkdir(name string, mode fs.FileMode) (int, error) {
 	}
 	base := path.Base(name)
 	temp := base
-	if mode != plan.PrivateDirMode || !w.owner.isOurs() {
+	if !w.building && (mode != plan.PrivateDirMode || !w.owner.isOurs()) {
 		temp = tempName()
 	}
 	if err := fileio.Retry(func() error { return unix.Mkdirat(parent.fd, temp, uint32(mode)) }); err != nil {

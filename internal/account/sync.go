@@ -1,6 +1,7 @@
 package account
 
 import (
+	"os"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -55,6 +56,17 @@ func (g *SyncGroup) volume(fd int, st *unix.Stat_t) *volume {
 		return nil
 	}
 	return v
+}
+
+// syncDir puts a directory on disk, with the group's next flush if it can. The group may be nil.
+func (g *SyncGroup) syncDir(dir *os.File) error {
+	var st unix.Stat_t
+	if g != nil && unix.Fstat(int(dir.Fd()), &st) == nil {
+		if v := g.volume(int(dir.Fd()), &st); v != nil {
+			return v.sync()
+		}
+	}
+	return dir.Sync()
 }
 
 // Close ends a group whose writers are done.

@@ -35,7 +35,8 @@ type Options struct {
 	AnyDir    bool            // a named directory needs no account.json or SCHEMA.md
 	Create    bool            // a named directory that is missing is created
 	LockFirst bool            // plan under the lock even if nothing is to be written
-	Owner     *account.Owner  // of a directory that is created; nil chooses
+	// OwnerOf, if set, names the owner of a directory that is created; nil chooses.
+	OwnerOf func(dir string) *account.Owner
 
 	// Urgent marks a change that makes an account safer. It goes on when a flock on the
 	// account outlasts LockTimeout. A plan that adds a deny row does so without this.

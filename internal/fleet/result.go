@@ -34,6 +34,7 @@ func newResult(dir, run string, p plan.Plan, withDiff bool) plan.Result {
 	}
 	r.Err = text.Join(p.Errors)
 	if r.Err != nil {
+		r.Created = false
 		r.Outcome, r.Error, r.Code = plan.Failed, r.Err.Error(), text.CodeOf(r.Err)
 	}
 	return r

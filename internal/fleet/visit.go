@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -195,11 +194,8 @@ func (v *visit[T]) write() {
 	v.share.noWait = true
 	v.work.Go(func() {
 		defer func() { <-v.writers }()
-		run, appended := v.run(), 0
-		if v.written.Add(1) > groupFrom && cap(v.writers) > 1 {
-			run.Group = &v.group
-		}
-		done := v.dir.Apply(run, func() (p plan.Plan) {
+		appended := 0
+		done := v.dir.Apply(v.nextRun(), func() (p plan.Plan) {
 			if next != nil {
 				p, next = *next, nil
 			} else {
@@ -213,6 +209,15 @@ func (v *visit[T]) write() {
 		done.Notes = append(done.Notes, notes...)
 		v.finish(done)
 	})
+}
+
+// nextRun returns the run for one more account that is written. Once those are many, they share their syncs.
+func (p *pass[T]) nextRun() account.Run {
+	run := p.run()
+	if p.written.Add(1) > groupFrom && cap(p.writers) > 1 {
+		run.Group = &p.group
+	}
+	return run
 }
 
 func (v *visit[T]) beforeMigration() (notes []string) {
@@ -247,38 +252,6 @@ func (v *visit[T]) planLocked(appended int) plan.Plan {
 }
 
 func skipped(why string) plan.Plan { return plan.Plan{Skipped: true, Notes: []string{why}} }
-
-// create reports false if the directory turned out to be there after all.
-func (v *visit[T]) create(ctx context.Context) bool {
-	if _, err := os.Lstat(v.path); err == nil {
-		return false
-	}
-	planNew := func() plan.Plan {
-		draft := plan.NewDraft(v.path, account.Absent(v.path))
-		v.value = v.planner(draft)
-		return draft.Finish()
-	}
-	var err error
-	planned := planNew()
-	if len(planned.Errors) == 0 && !v.DryRun && v.BeforeWrite != nil {
-		err = v.BeforeWrite(v.path)
-		planned = planNew()
-	}
-	if len(planned.Errors) == 0 && !v.DryRun && err == nil {
-		planned.Notes = append(planned.Notes, v.beforeMigration()...)
-		if err = account.Create(ctx, v.path, v.run(), v.Owner, v.LockTimeout, &planned); errors.Is(err, fs.ErrExist) {
-			return false
-		}
-	}
-	if err != nil {
-		planned.Errors = []error{err}
-	}
-	if len(planned.Errors) > 0 {
-		planned = plan.Plan{Errors: planned.Errors}
-	}
-	v.finish(planned)
-	return true
-}
 
 func (v *visit[T]) fail(err error) {
 	v.value = *new(T)

@@ -60,17 +60,20 @@ func (o UndoOptions) run(ctx context.Context, dir string, targets fleet.Targets)
 	run := o.Options.Fleet("undo")
 	run.AnyDir = true
 	var undone []string
+	created := 0
 	done.Summary, err = fleet.Run(
 		ctx,
 		targets,
 		run,
-		planner{Run: o.Run, Force: o.Force}.Plan,
+		planner{Run: o.Run, Force: o.Force, SkipCreated: targets.Root() != ""}.Plan,
 		func(r plan.Result, of Run) {
 			if of.ID != "" {
 				done.Undoes, done.Command, done.Subject = of.ID, of.Command, of.Subject
 			}
 			if r.Outcome == plan.Failed {
 				done.NotUndone = append(done.NotUndone, r.Account)
+			} else if of.ID != "" && r.Outcome == plan.Skipped {
+				created++
 			} else if of.ID != "" {
 				undone = append(undone, r.Dir)
 			}
@@ -81,6 +84,14 @@ func (o UndoOptions) run(ctx context.Context, dir string, targets fleet.Targets)
 	)
 	if err == nil && done.Undoes == "" && done.Failed == 0 {
 		return done, NoSuchRun(dir, o.Run)
+	}
+	if err == nil && done.Changed+done.Failed == 0 && created > 0 {
+		return done, &text.Error{
+			File:  dir,
+			Cause: "run " + done.Undoes + " has nothing to take back but the accounts that it created, and undo never removes one",
+			Cure:  "remove their directories yourself if they are not wanted",
+			Code:  text.CodeUnsupported,
+		}
 	}
 	done.Undoes = cmp.Or(done.Undoes, o.Run)
 	if moves := []string{

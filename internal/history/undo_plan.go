@@ -20,6 +20,8 @@ const why = "undo"
 type planner struct {
 	Run   string // "" is the latest
 	Force bool   // also over files that changed since
+	// SkipCreated passes over an account that the run created, where one that is named fails.
+	SkipCreated bool
 }
 
 // Plan returns the run, without its changes; its ID is "" if the account has no
@@ -39,6 +41,10 @@ func (u planner) Plan(d *plan.Draft) Run {
 }
 
 func (u planner) plan(d *plan.Draft, record state.Record) {
+	if record.Created && u.SkipCreated {
+		d.Skip("the run created it, and undo never removes one")
+		return
+	}
 	if record.Created {
 		d.Fail(
 			&text.Error{

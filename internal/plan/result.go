@@ -31,6 +31,8 @@ type Facts struct {
 	Defaults Defaults `json:"defaults,omitempty"` // if the run made the account private, or took that back
 	Release  string   `json:"release,omitempty"`  // the one that its text is on, if that is recorded
 
+	Created bool `json:"created,omitempty"` // the run made the account
+
 	NotRefreshed bool `json:"-"` // an upgrade had no platform for it
 	Stranded     bool `json:"-"` // a rollback had nothing to take it back to
 }

@@ -271,6 +271,21 @@ test("a release is previewed, rolled out around a hold, has its conflict settled
   assert.match(fs.readFileSync(`${root}/bob/${file}`, "utf8"), /Report back/);
 });
 
+test("a list creates accounts and sets profiles, and a failed check is rolled back", async () => {
+  const root = await newRoot("ada", "bob");
+  const list: sa.Customer[] = [{ account: "ada", tier: "gold" }, { account: "007", plugins: [], phone: 5550100 }];
+  const { created, unlisted, unusedColumns } = shaped("provisionList", await sa.provisionList(root, list, who)).summary;
+  assert.deepEqual({ created, unlisted, unusedColumns }, { created: 1, unlisted: ["bob"], unusedColumns: ["phone"] });
+  assert.equal((await status(`${root}/ada`)).tier, "gold");
+  assert.match((await failure(sa.provisionList(root, [{ account: "a" }, { account: "../b" }]))).message, /row 2/);
+
+  const next = fs.mkdtempSync("next");
+  fs.cpSync(platform, next, { recursive: true });
+  fs.appendFileSync(`${next}/templates/specialists/agents/copywriter.md`, "Untried.\n");
+  const stopped = await failure(sa.upgrade(root, { platform: next, verify: "sleep 60", verifyTimeout: 100, rollbackOnFailure: true }));
+  assert.equal(shaped("upgrade", stopped.result as sa.UpgradeReport).rollback?.summary.changed, 3);
+});
+
 test("guardCheck answers, and a block reaches the summary", async () => {
   const account = `${await newRoot("ada")}/ada`;
   const { paths } = shaped("guardCheck", await sa.guardCheck(account, ["output/x.txt", "-x"]));

@@ -18,6 +18,9 @@ func (ui *Console) LogResult(command string, r plan.Result, preview, quiet bool)
 		return
 	}
 	tag := "  [" + strings.ReplaceAll(command, " ", "-") + "]"
+	if quiet && r.Created {
+		r.Changes = []plan.Change{{Path: ".", Op: plan.Create, Why: []string{"account"}}}
+	}
 	ui.LogChanges(tag, r, preview)
 	if r.Routing != nil && !quiet {
 		ui.logRouting(r)

@@ -62,14 +62,17 @@ func (r *Run) name(id string) {
 
 // Close ends the report with the summary and the run's own error. It returns
 // the command's error.
-func (r *Run) Close(s plan.Summary, err error) error {
+func (r *Run) Close(s plan.Summary, err error) error { return r.closeWith(s, s, err) }
+
+// closeWith is Close for a command whose JSON summary has more than the counts.
+func (r *Run) closeWith(s plan.Summary, document any, err error) error {
 	r.name(s.Run)
 	var folded []FoldedChange
 	if r.Fold {
 		folded = r.fold.Changes()
 		r.list.Also("folded", folded)
 	}
-	r.list.Close(s, err, func() {
+	r.list.Close(document, err, func() {
 		r.ui.printFolded(folded)
 		if s.Accounts > 0 && (!r.Quiet || s.Unchanged < s.Accounts) {
 			r.Say("%s", r.summary(s))

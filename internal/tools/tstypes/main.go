@@ -42,6 +42,7 @@ var results = config{
 		"GuardReason":      reflect.TypeFor[guard.Reason](),
 		"GuardState":       reflect.TypeFor[harness.State](),
 		"HistorySummary":   reflect.TypeFor[history.Summary](),
+		"ListSummary":      reflect.TypeFor[provision.ListSummary](),
 		"OpenConflicts":    reflect.TypeFor[provision.OpenConflicts](),
 		"RecordedRun":      reflect.TypeFor[history.Run](),
 		"Setting":          reflect.TypeFor[settings.Setting](),

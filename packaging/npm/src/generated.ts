@@ -35,6 +35,8 @@ export interface AccountResult {
   defaults?: Defaults;
   /** the one that its text is on, if that is recorded */
   release?: string;
+  /** the run made the account */
+  created?: boolean;
 }
 
 /** AccountSample counts accounts and remembers the first few. */
@@ -357,6 +359,23 @@ export interface HistorySummary {
   accounts: number;
   records: number;
   failed: number;
+}
+
+/** ListSummary is what FromList came to. */
+export interface ListSummary {
+  accounts: number;
+  changed: number;
+  unchanged: number;
+  skipped: number;
+  failed: number;
+  /** after an upgrade or a rollback, or while a rollout is open */
+  rollout?: Rollout;
+  /** of the accounts that changed */
+  created: number;
+  /** the root's accounts that the list lacks; they stay as they are */
+  unlisted: string[];
+  /** the headings that nothing reads */
+  unusedColumns: string[];
 }
 
 /** OpenConflicts is the result of Conflicts. */

@@ -5,6 +5,7 @@ export type { AllOptions, PlatformOptions, RootOptions, WriteOptions } from "./o
 export type * from "./generated";
 export type * from "./results";
 export * from "./accounts";
+export * from "./list";
 export * from "./records";
 export * from "./releases";
 export * from "./run";
