@@ -206,6 +206,30 @@ func TestNothingInsideLoosensAnAccount(t *testing.T) {
 	}
 }
 
+func TestALinkedAccountKeepsItsEntryByItsRealPath(t *testing.T) {
+	t.Parallel()
+	s := newSandbox(t)
+	s.ok(withTemplates("provision", "r/acme")...)
+	must(t, os.Mkdir(s.path("disk"), 0o755))
+	must(t, os.Rename(s.path("r/acme"), s.path("disk/volume")))
+	must(t, os.Symlink(s.path("disk/volume"), s.path("r/acme")))
+	s.ok("reconcile", "--all", "r")
+	s.wantIdle(".", "reconcile", "--all", "r")
+	s.swap("disk/volume/account.json", "client", "house")
+	s.ok("hold", "disk/volume")
+	for _, dir := range []string{"r/acme", "disk/volume"} {
+		if got := parsePrivacy(t, s.ok("status", dir, "--json")); got.Role != "client" {
+			t.Errorf("%s: got %+v", dir, got)
+		}
+	}
+
+	must(t, os.Mkdir(s.path("disk/keys"), 0o755))
+	s.discard("r/acme/secrets")
+	must(t, os.Symlink(s.path("disk/keys"), s.path("r/acme/secrets")))
+	wantSaid(t, s.ok("reconcile", "r/acme").stderr, "op=open-to-others account=acme path=secrets")
+	s.wantMode("disk/keys", 0o755)
+}
+
 func TestOptOutsAreRemembered(t *testing.T) {
 	t.Parallel()
 	needLandlock(t)
@@ -355,7 +379,7 @@ func TestATenantCannotLoosenItsOwnAccount(t *testing.T) {
 	s.ok("provision", "r/acme", "--platform", "platform")
 	s.giveToTenant("r/acme")
 	asTenant := func(args ...string) outcome { return capture(t, s.as(tenantID, args...)) }
-	for _, flag := range []string{"--role=house", "--no-isolation"} {
+	for _, flag := range []string{"--role=house", "--no-isolation", "--no-sandbox"} {
 		if got := asTenant("provision", "r/acme", "--platform", "platform", flag); got.code != 1 {
 			t.Errorf("%s: %v", flag, got)
 		}
@@ -363,9 +387,10 @@ func TestATenantCannotLoosenItsOwnAccount(t *testing.T) {
 	if holds, _ := access.Read(s.path("r/acme")); !holds.NeedsPromptCheck() {
 		t.Errorf("got %+v", holds)
 	}
+	s.wantDefaults("r/acme", true)
 
 	// An entry that only root could write is no work for the tenant's job.
-	s.ok("provision", "r/acme", "--role", "client", "--isolation")
+	s.ok("provision", "r/acme", "--role", "client", "--isolation", "--sandbox")
 	s.discard("r/" + access.RecordDir + "/acme")
 	wantSaid(t, asTenant("reconcile", "r/acme").stdout, "1 unchanged")
 	s.wantDefaults("r/acme", true)

@@ -37,7 +37,12 @@ func (l Location) Prepare(ctx context.Context) error {
 
 // Writable reports whether this user may change the entry.
 func (l Location) Writable() bool {
-	for _, dir := range [...]string{l.EntryDir(), filepath.Dir(l.EntryDir()), filepath.Join(l.Root, layout.SharedDir), l.Root} {
+	return mayWriteNearest(l.EntryDir(), filepath.Dir(l.EntryDir()), filepath.Join(l.Root, layout.SharedDir), l.Root)
+}
+
+// mayWriteNearest reports whether this user may write the first of the folders that exists.
+func mayWriteNearest(dirs ...string) bool {
+	for _, dir := range dirs {
 		if err := unix.Access(dir, unix.W_OK); !errors.Is(err, unix.ENOENT) {
 			return err == nil
 		}
@@ -69,10 +74,20 @@ func (l Location) update(ctx context.Context, change func(*Entry)) error {
 	return folder.replace(entryFile, after.Encode())
 }
 
+// LacksBackLink reports whether Update would lead the real path of a linked account to its entry.
+func (l Location) LacksBackLink() bool {
+	if l.BackLink == "" {
+		return false
+	}
+	target, _ := os.Readlink(l.BackLink)
+	folder := filepath.Dir(l.BackLink)
+	return target != l.Dir() && mayWriteNearest(folder, filepath.Dir(folder), filepath.Dir(filepath.Dir(folder)))
+}
+
 // writeBackLink does what it can: the folder that holds a linked account may be
 // closed to this user, and the account still has its entry under its name in the root.
 func (l Location) writeBackLink() {
-	if target, _ := os.Readlink(l.BackLink); l.BackLink == "" || target == l.Dir() {
+	if !l.LacksBackLink() {
 		return
 	}
 	holder := filepath.Dir(filepath.Dir(filepath.Dir(l.BackLink)))
@@ -83,6 +98,7 @@ func (l Location) writeBackLink() {
 	defer folder.close()
 	_ = unix.Unlinkat(folder.fd, filepath.Base(l.BackLink), 0)
 	_ = unix.Symlinkat(l.Dir(), folder.fd, filepath.Base(l.BackLink))
+	_ = unix.Fsync(folder.fd)
 }
 
 // MakeRecord gives a root its record unless it has one. The record adopts what

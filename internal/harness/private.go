@@ -14,8 +14,10 @@ func (host *Host) withPrivacy(d *plan.Draft, o Options, planHooks func(Options) 
 	switch {
 	case sandbox == privacy.SandboxOff:
 		o.Sandbox = new(false)
-	case sandbox == privacy.SandboxIfPossible && host.kernel().Usable:
+	case sandbox == privacy.SandboxOn, sandbox == privacy.SandboxIfPossible && host.kernel().Usable:
 		o.Sandbox = new(true)
+	default:
+		o.Sandbox = nil
 	}
 	usesCopy := planHooks(o)
 	request.PlanModes(d, holds)

@@ -48,9 +48,18 @@ func secretsAreOpen(d *plan.Draft) bool {
 	return ok && mode&others != 0
 }
 
+// reportLinkedSecrets reports whether the open secrets/ is a link, which no write follows.
+func reportLinkedSecrets(d *plan.Draft) bool {
+	entry, _, _ := d.Entry(layout.SecretsDir)
+	if entry.Type == fs.ModeSymlink {
+		d.Report(plan.OpenToOthers, layout.SecretsDir, 0, "it links to a folder that other users can open; give that the mode 700")
+	}
+	return entry.Type == fs.ModeSymlink
+}
+
 // closeSecrets leaves a folder that only a group may open, since that is somebody's choice.
 func closeSecrets(d *plan.Draft) {
-	if secretsAreOpen(d) {
+	if secretsAreOpen(d) && !reportLinkedSecrets(d) {
 		mode, _ := d.Perm(layout.SecretsDir)
 		d.Fail(chmodAll(d, []openName{{layout.SecretsDir, mode, 0o077}}))
 	}

@@ -131,9 +131,9 @@ func (r Request) stage(e access.Entry, hasSandbox bool) access.Entry {
 
 func (r Request) sandbox(holds access.Entry, takeBack bool) Sandbox {
 	switch {
-	case isOff(r.Sandbox) || takeBack:
+	case isOff(r.Sandbox) && holds.NoSandbox || takeBack:
 		return SandboxOff
-	case r.Sandbox != nil:
+	case r.Sandbox != nil && *r.Sandbox:
 		return SandboxOn
 	case holds.NeedsSandbox():
 		return SandboxIfPossible

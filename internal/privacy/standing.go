@@ -76,7 +76,7 @@ func (s *standing) writeClaim(d *plan.Draft) error {
 
 func (s *standing) writeEntry(d *plan.Draft, required bool) error {
 	// A run that finds an older root in order writes nothing, and so makes no record.
-	if s.recorded == s.stored || !s.hasRecord && len(d.Steps) == 0 && !s.claimed.Private {
+	if !s.hasRecord && len(d.Steps) == 0 && !s.claimed.Private || s.recorded == s.stored && !s.at.LacksBackLink() {
 		return nil
 	}
 	if s.at.Writable() {
@@ -153,7 +153,7 @@ func Inspect(d *plan.Draft) access.Entry {
 	d.Fail(err)
 	s.reportUngranted(d)
 	holds := s.holds()
-	if secretsAreOpen(d) {
+	if secretsAreOpen(d) && !reportLinkedSecrets(d) {
 		d.Report(plan.OpenToOthers, layout.SecretsDir, 0, "other users can open it; run reconcile")
 	}
 	switch {
