@@ -310,6 +310,17 @@ func TestACanaryGetsTheDefaultsAndRollbackTakesThemBack(t *testing.T) {
 	}
 }
 
+func TestRollbackTakesTheDefaultsBackInARootWithoutReleases(t *testing.T) {
+	t.Parallel()
+	needLandlock(t)
+	s := newSandbox(t)
+	s.expect(1, "rollback", "accounts")
+	s.ok("upgrade", "accounts", "--only", filepath.Base(staleLine), "--guard-bin", binary)
+	s.wantDefaults(staleLine, true)
+	s.ok("rollback", "accounts")
+	s.wantDefaults(staleLine, false)
+}
+
 func TestUndoTakesTheDefaultsBack(t *testing.T) {
 	t.Parallel()
 	needLandlock(t)

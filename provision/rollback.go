@@ -51,6 +51,10 @@ func Rollback(ctx context.Context, dir string, opts RollbackOptions) (reconcile.
 		b.activities = b.root.Activities()
 		defer b.activities.Close()
 		unlock, err := b.lock(ctx)
+		// A root without releases has no rollout to wait for.
+		if text.CodeOf(err) == text.CodeUnknownRelease && opts.From == "" && broughtOnlyDefaults(b.root, "") {
+			return b.takeBackDefaults(ctx)
+		}
 		if err != nil {
 			return reconcile.Summary{}, err
 		}

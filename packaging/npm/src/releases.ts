@@ -20,8 +20,10 @@ export interface TemplateOptions extends WriteOptions, PlatformOptions {
   prune?: boolean;
   /** A program for the hooks to run, in place of a copy of the binary. */
   guardBin?: string;
-  /** Switch the sandbox on or off. Without it, an account stays as it is. */
+  /** Switch the sandbox on or off, for good. Without it, a private client has it on. */
   sandbox?: boolean;
+  /** With false, a client's agents start although they can open other accounts, until true is given. */
+  isolation?: boolean;
 }
 
 export interface ProvisionOptions extends TemplateOptions {
@@ -58,10 +60,11 @@ export interface RollbackOptions extends WriteOptions, RootOptions, FoldOptions 
 }
 
 function templateFlags(options: TemplateOptions): Flags {
-  const { expect, base, overwrite, prune, sandbox } = options;
+  const { expect, base, overwrite, prune, sandbox, isolation } = options;
   return {
     ...writeFlags(options), ...platformFlags(options), expect, base, overwrite, prune,
     "keep-edits": options.keepEdits, "guard-bin": options.guardBin, sandbox, "no-sandbox": sandbox === false,
+    isolation, "no-isolation": isolation === false,
   };
 }
 
