@@ -29,8 +29,12 @@ type bench struct {
 const platformDir = "e2e/testdata/platform"
 
 func main() {
+	if len(os.Args) == 2 && os.Args[1] == firstRequestArg {
+		serveFirstRequest()
+		return
+	}
 	b := new(bench)
-	parts := flag.String("parts", "guard,sandbox,run,converged,first,upgrade,list,memory",
+	parts := flag.String("parts", "guard,sandbox,run,converged,first,upgrade,list,memory,plugins,handover,rulesync",
 		"which measurements to take; scale and list-scale are two more")
 	flag.StringVar(&b.dir, "dir", "", "work in this folder and keep it, so that a later run reuses its converged accounts")
 	flag.IntVar(&b.rounds, "rounds", 15, "turns of each program in a pass that only reads; those that write get fewer")
@@ -47,6 +51,7 @@ func (b *bench) run(names []string) {
 	parts := map[string]func(){
 		"guard": b.guard, "sandbox": b.sandbox, "run": b.isolation, "converged": b.converged, "first": b.first,
 		"upgrade": b.upgrade, "memory": b.memory, "scale": b.scale, "list": b.list, "list-scale": b.listScale,
+		"plugins": b.plugins, "handover": b.handOver, "rulesync": b.rulesync,
 	}
 	for _, name := range names {
 		if parts[name] == nil {

@@ -6,19 +6,15 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"maps"
 	"net"
 	"net/http"
 	"os"
 	"os/exec"
-	"path/filepath"
-	"syscall"
 	"testing"
 	"time"
 
-	"golang.org/x/sys/unix"
+	"github.com/sitedesk/sitedesk-account/internal/testenv/offline"
 )
 
 // modelAddress is always free, since each play has a network of its own.
@@ -63,12 +59,7 @@ func perform(t *testing.T, p play) transcript {
 	var stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, self, stageArg)
 	cmd.Env, cmd.Stdin, cmd.Stderr = []string{}, bytes.NewReader(spec), &stderr
-	cmd.SysProcAttr = &syscall.SysProcAttr{
-		Cloneflags:   syscall.CLONE_NEWUSER | syscall.CLONE_NEWNET | syscall.CLONE_NEWPID,
-		Unshareflags: syscall.CLONE_NEWNS,
-		UidMappings:  []syscall.SysProcIDMap{{HostID: os.Getuid(), Size: 1}},
-		GidMappings:  []syscall.SysProcIDMap{{HostID: os.Getgid(), Size: 1}},
-	}
+	cmd.SysProcAttr = offline.Namespaces()
 	out, err := cmd.Output()
 	if err != nil {
 		t.Fatalf("%s: %v\n%s", p.Argv[0], err, &stderr)
@@ -87,14 +78,8 @@ func stage() error {
 	if err := json.NewDecoder(os.Stdin).Decode(&p); err != nil {
 		return err
 	}
-	if err := unix.Mount("proc", "/proc", "proc", 0, ""); err != nil {
-		return fmt.Errorf("mount /proc: %w", err)
-	}
-	if err := replaceEtc(p.Etc); err != nil {
-		return fmt.Errorf("replace /etc: %w", err)
-	}
-	if err := loopbackUp(); err != nil {
-		return fmt.Errorf("bring up loopback: %w", err)
+	if err := offline.Enter(p.Etc); err != nil {
+		return err
 	}
 	l, err := net.Listen("tcp", modelAddress)
 	if err != nil {
@@ -126,51 +111,6 @@ func (p play) output(argv []string) (string, error) {
 		return "", fmt.Errorf("%s: %w\n%s", argv[0], err, out)
 	}
 	return string(out), nil
-}
-
-// replaceEtc gives this mount namespace an /etc of its own: the play's files,
-// and of the machine's only what programs need to start. So the settings that
-// an administrator gave the harnesses here are no part of a play.
-func replaceEtc(files map[string]string) error {
-	kept := map[string]string{}
-	for _, name := range []string{"passwd", "group", "hosts", "nsswitch.conf", "ld.so.cache", "profile", "os-release"} {
-		if data, err := os.ReadFile("/etc/" + name); err == nil {
-			kept[name] = string(data)
-		}
-	}
-	alternatives, _ := filepath.Glob("/etc/alternatives/*") // awk, for one, is a link through these
-	links := map[string]string{}
-	for _, name := range alternatives {
-		links[name], _ = os.Readlink(name)
-	}
-	if err := unix.Mount("tmpfs", "/etc", "tmpfs", 0, ""); err != nil {
-		return err
-	}
-	err := os.Mkdir("/etc/alternatives", 0o755)
-	for name, target := range links {
-		if target != "" {
-			err = errors.Join(err, os.Symlink(target, name))
-		}
-	}
-	maps.Copy(kept, files)
-	for name, data := range kept {
-		err = errors.Join(err, os.MkdirAll(filepath.Dir("/etc/"+name), 0o755), os.WriteFile("/etc/"+name, []byte(data), 0o644))
-	}
-	return err
-}
-
-func loopbackUp() error {
-	fd, err := unix.Socket(unix.AF_INET, unix.SOCK_DGRAM, 0)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = unix.Close(fd) }()
-	lo, err := unix.NewIfreq("lo")
-	if err != nil {
-		return err
-	}
-	lo.SetUint16(unix.IFF_UP | unix.IFF_RUNNING)
-	return unix.IoctlIfreq(fd, unix.SIOCSIFFLAGS, lo)
 }
 
 func must(t *testing.T, err error) {

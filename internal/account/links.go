@@ -165,7 +165,8 @@ func (a *Dir) mayWrite(name string, to target) error {
 }
 
 func (a *Dir) denied(name string) bool {
-	if layout.IsProtected(name) {
+	top, _, _ := strings.Cut(name, "/")
+	if layout.IsProtected(name) || strings.EqualFold(top, layout.HomesDir) {
 		return true
 	}
 	if a.closed == nil && a.opts.Closed != nil {
@@ -174,7 +175,6 @@ func (a *Dir) denied(name string) bool {
 			a.closed = append(a.closed, a.opts.Closed(schema.Data)...)
 		}
 	}
-	top, _, _ := strings.Cut(name, "/")
 	return slices.Contains(a.closed, top)
 }
 

@@ -23,6 +23,9 @@ other account, have a HOME and a /tmp of their own, and can write nothing else.
 Root first becomes the account's owner. A house is not isolated, nor is a fleet
 agent that is started with --home.
 
+Claude Code, Codex, OpenCode and pi are handed the account's schema, the Markdown
+files in agents/admin/, its specialists and its plugins.
+
 Streams and the exit code pass through, and a signal arrives once.
 
 Nothing is started in a suspended account, or where other accounts cannot be
@@ -55,6 +58,7 @@ started the exit code is 126, and 127 if it is not found; with --home it is 1.`,
 	}
 	accountFlag(cmd, &request.Account)
 	cmd.Flags().BoolVar(&request.AgentHome, "home", false, "start a fleet agent: insist on the home rule, and do not isolate")
+	cmd.Flags().BoolVar(&request.Plain, "plain", false, "hand over no instructions, specialists or plugins")
 	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "show how the command would be started, and what it would see")
 	jsonFlag(cmd)
 	cmd.Flags().SetInterspersed(false)

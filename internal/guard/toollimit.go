@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sitedesk/sitedesk-account/internal/format/markdown"
 	"github.com/sitedesk/sitedesk-account/internal/specialist"
 )
 
@@ -19,12 +20,29 @@ func (g *Guard) ToolLimit(subagent string) ToolLimit {
 	if g.own == nil || subagent == "" {
 		return ToolLimit{}
 	}
-	limit := ToolLimit{specialist: strings.TrimPrefix(subagent, routingPrefix)}
-	front := g.own.frontmatter(specialist.LiveDir, limit.specialist)
+	name := strings.TrimPrefix(subagent, routingPrefix)
+	return NewToolLimit(name, g.own.frontmatter(specialist.LiveDir, name))
+}
+
+// NewToolLimit reads the limit in a subagent's frontmatter.
+func NewToolLimit(name string, front markdown.Frontmatter) ToolLimit {
+	limit := ToolLimit{specialist: name}
 	limit.allowed, limit.limited = front.List("tools")
 	limit.disallowed, _ = front.List("disallowedTools")
 	return limit
 }
+
+// Limits reports whether any tool is withheld.
+func (l ToolLimit) Limits() bool { return l.limitsByList() || len(l.disallowed) > 0 }
+
+// LimitsServers reports whether any tool of an MCP server is withheld.
+func (l ToolLimit) LimitsServers() bool {
+	return l.limitsByList() || slices.ContainsFunc(l.disallowed, func(entry string) bool {
+		return strings.HasPrefix(entry, "mcp__") || coversTool(entry, "mcp__")
+	})
+}
+
+func (l ToolLimit) limitsByList() bool { return l.limited && !slices.Contains(l.allowed, "*") }
 
 // Allows reports whether the specialist may use any of these tools. A rule for a part
 // of a tool, such as "Bash(git:*)", cannot be held: it grants nothing, and forbids the whole.

@@ -30,26 +30,46 @@ func trustKey(hooksPath string, e entry) string {
 	return fmt.Sprintf("%s:%s:%d:%d", hooksPath, codexEvents[e.event], e.groupAt, e.handlerAt)
 }
 
-// trustDigest hashes an entry as Codex does: compact JSON with sorted keys and
-// the defaults filled in.
 func trustDigest(e entry) string {
-	optional := func(name string, v jsonedit.Value) string {
+	optional := func(v jsonedit.Value) *string {
 		if !v.Exists() {
-			return ""
+			return nil
 		}
-		return `,"` + name + `":` + jsonedit.Marshal(v.Str)
+		return &v.Str
 	}
 	if e.event == promptEvent {
-		e.matcher = jsonedit.Value{} // Codex drops it there
+		e.matcher = jsonedit.Value{} // Codex drops it there.
 	}
-	timeout := cmp.Or(jsonedit.Member(e.handler, "timeout").Int(), 600)
+	return codexHookIdentity{
+		event:   codexEvents[e.event],
+		command: e.command,
+		timeout: cmp.Or(jsonedit.Member(e.handler, "timeout").Int(), codexTimeout),
+		status:  optional(jsonedit.Member(e.handler, "statusMessage")),
+		matcher: optional(e.matcher),
+	}.digest()
+}
+
+// codexTimeout is the seconds that Codex gives a hook which names none.
+const codexTimeout = 600
+
+// codexHookIdentity is what Codex's trust in a hook covers.
+type codexHookIdentity struct {
+	event, command  string
+	timeout         int64
+	status, matcher *string
+}
+
+// digest hashes a hook as Codex does: compact JSON with sorted keys and the defaults filled in.
+func (h codexHookIdentity) digest() string {
+	optional := func(name string, value *string) string {
+		if value == nil {
+			return ""
+		}
+		return `,"` + name + `":` + jsonedit.Marshal(*value)
+	}
 	identity := fmt.Sprintf(
 		`{"event_name":%q,"hooks":[{"async":false,"command":%s%s,"timeout":%d,"type":"command"}]%s}`,
-		codexEvents[e.event],
-		jsonedit.Marshal(e.command),
-		optional("statusMessage", jsonedit.Member(e.handler, "statusMessage")),
-		timeout,
-		optional("matcher", e.matcher),
+		h.event, jsonedit.Marshal(h.command), optional("statusMessage", h.status), h.timeout, optional("matcher", h.matcher),
 	)
 	return fmt.Sprintf("sha256:%x", sha256.Sum256([]byte(identity)))
 }

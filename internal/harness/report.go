@@ -30,8 +30,10 @@ type Report struct {
 	Hooks   []HookRow        `json:"hooks"`
 	Sandbox []AccountSandbox `json:"sandbox"`
 	Limits  []HookLimit      `json:"limits"`
-	Error   string           `json:"error,omitempty"`
-	Code    text.ErrorCode   `json:"code,omitempty"`
+	// Absent is what run cannot hand each harness.
+	Absent []Absence      `json:"absent"`
+	Error  string         `json:"error,omitempty"`
+	Code   text.ErrorCode `json:"code,omitempty"`
 }
 
 // accountHooks is what one account shows of each harness that is asked about.
@@ -66,6 +68,7 @@ func readAccountHooks(host *Host, d *plan.Draft, harnesses []Harness) accountHoo
 func Status(ctx context.Context, s Scope) (report Report, err error) {
 	host := NewHost().CheckCopies()
 	report.Sandbox, report.Limits = []AccountSandbox{}, []HookLimit{}
+	report.Absent = Absences(s.Harnesses)
 	_, forUser := s.split()
 	users, lastRan := map[Harness][]Row{}, map[Harness]time.Time{}
 	for _, h := range forUser {

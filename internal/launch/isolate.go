@@ -143,6 +143,7 @@ func runInit(ctx context.Context, r Request) error {
 		return err
 	}
 	s.Program, s.privateHome = inside.Program, true
+	defer s.takeBack()
 	if err := s.prepare(ctx); err != nil {
 		return err
 	}

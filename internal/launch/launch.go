@@ -27,6 +27,7 @@ type Request struct {
 	Argv      []string
 	Account   string // empty for the one that holds the working directory
 	AgentHome bool   // It is a fleet agent, to which the home rule must apply.
+	Plain     bool   // Nothing of the account is handed over.
 
 	// Serve answers the settings commands of Codex's shell.
 	Serve sandbox.Handler
@@ -49,6 +50,7 @@ type Plan struct {
 	Set      []string         `json:"set"`   // variables, as NAME=VALUE
 	Unset    []string         `json:"unset"` // variables, by name
 	Warnings []string         `json:"warnings"`
+	Given    *Given           `json:"given,omitempty"` // nil under --plain, and outside an account
 }
 
 // start is a Plan, and what it was made from.
@@ -62,6 +64,9 @@ type start struct {
 	// privateHome is set if HOME is the account's own by the time of prepare.
 	privateHome bool
 	preview     bool
+
+	held    []*os.File // their locks keep what was handed over in place
+	folders *folders   // nil if no file was handed over
 }
 
 // Run starts a command. If it is isolated, or Codex in the sandbox, Run waits and returns
@@ -95,6 +100,7 @@ func Preview(ctx context.Context, r Request) (Plan, error) {
 	if err := s.enter(); err != nil {
 		return Plan{}, err
 	}
+	defer s.takeBack()
 	err = s.prepare(ctx)
 	return s.Plan, err
 }

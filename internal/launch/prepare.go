@@ -24,9 +24,11 @@ func (s *start) prepare(ctx context.Context) error {
 		return err
 	}
 	if s.Program == "" {
-		return s.findProgram()
+		if err := s.findProgram(); err != nil {
+			return err
+		}
 	}
-	return nil
+	return s.handOver(ctx)
 }
 
 // harnesses lists those that the command may run: any other program can start each of them.
@@ -75,10 +77,12 @@ func (s *start) runInPlace(ctx context.Context) (int, error) {
 	if err := s.enter(); err != nil {
 		return 0, err
 	}
+	defer s.takeBack()
 	if err := s.prepare(ctx); err != nil {
 		return 0, err
 	}
 	if !s.isConfinedCodex() {
+		s.passHeld()
 		return 0, &sandbox.StartError{Program: s.Program, Err: syscall.Exec(s.Program, s.Command, os.Environ())}
 	}
 	if s.privateHome && boundary.Probe() != nil {

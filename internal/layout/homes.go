@@ -7,6 +7,8 @@ const (
 	// HarnessHome is HOME for what run starts. It holds logins and transcripts, so it is closed to the agent's tools
 	// and to its shell, for reading too.
 	HarnessHome = HomesDir + "/harness"
+	// HandoverDir holds the files that run has made for the starts that are running.
+	HandoverDir = HarnessHome + "/.handover"
 	// ShellHome is HOME for the commands in the sandbox. Nothing outside the sandbox may run what it holds.
 	ShellHome = HomesDir + "/shell"
 )

@@ -1,10 +1,14 @@
 package release
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
+	"runtime"
+	"slices"
 	"strings"
 	"sync"
 
@@ -134,4 +138,35 @@ func (c *PluginChecks) Load(at *Root, id string) (*templates.Platform, error) {
 		return nil, err
 	}
 	return p, errors.Join(c.Damage(at, p.Plugins())...)
+}
+
+// HoldPlugins returns the stored content of those plugins that have some. It stays in the store
+// until the file is closed, which is nil if there is nothing to hold.
+func (r *Root) HoldPlugins(ctx context.Context, plugins []templates.Plugin) ([]*plugin.Content, *os.File, error) {
+	var digests []string
+	for _, named := range plugins {
+		if plugin.IsDigest(named.Content) {
+			digests = append(digests, named.Content)
+		}
+	}
+	hold, err := r.Plugins().Hold(ctx, digests)
+	if err != nil {
+		return nil, nil, err
+	}
+	// An agent waits for this, and each plugin takes a call for each of its files.
+	contents, faults := make([]*plugin.Content, len(plugins)), make([]error, len(plugins))
+	var checks sync.WaitGroup
+	turns := make(chan struct{}, runtime.GOMAXPROCS(0))
+	for i, named := range plugins {
+		if named.Content == "" {
+			continue
+		}
+		turns <- struct{}{}
+		checks.Go(func() {
+			contents[i], faults[i] = r.OpenPlugin(named, plugin.Quick)
+			<-turns
+		})
+	}
+	checks.Wait()
+	return slices.DeleteFunc(contents, func(c *plugin.Content) bool { return c == nil }), hold, cmp.Or(faults...)
 }

@@ -44,6 +44,7 @@ func (ui *Console) HookStatus(report harness.Report, withAccounts, wide bool) {
 		for _, limit := range report.Limits {
 			ui.Hint("  %s %s; %s.", limit.Harness, limit.Route, limit.Cure)
 		}
+		ui.absences(report.Absent)
 	})
 }
 

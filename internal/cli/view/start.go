@@ -28,6 +28,7 @@ func (ui *Console) Start(p launch.Plan) {
 		if len(p.Unset) > 0 {
 			ui.Printf("Unset: %s\n", strings.Join(p.Unset, " "))
 		}
+		ui.given(p.Given)
 		if !p.Isolated {
 			ui.Printf("Not isolated: %s.\n", text.Printable(p.Why))
 			return
