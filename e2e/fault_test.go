@@ -168,6 +168,32 @@ func TestUndoTakesBackAnUpgradeKilledAtEveryCall(t *testing.T) {
 	})
 }
 
+// Whatever a killed run left, the opposite command gives back all that it replaced.
+func TestAKilledUndoOrUpgradeIsTakenBackByAMerge(t *testing.T) {
+	testenv.Long(t)
+	t.Parallel()
+	for _, killed := range []string{"upgrade", "undo"} {
+		t.Run(killed, func(t *testing.T) {
+			t.Parallel()
+			r := namedScene(t, "upgrade that renames")
+			opposite := []string{"rollback", "accounts"}
+			if killed == "undo" {
+				opposite = r.args
+				r.ok(r.args...)
+				r = r.sandbox.rehearse([]string{"undo", staleLine})
+			}
+			aside := func(name string) bool {
+				return ownState(name) || isTemporary(name) || strings.HasPrefix(name, ".sitedesk")
+			}
+			inAccount := func(c *sysCall) bool { return changesAName(c) && strings.HasPrefix(c.path, r.path(staleLine)) }
+			r.atEachCall(inAccount, killNow, func(disturbed) string {
+				r.ok(opposite...)
+				return r.before.without(aside).differences(r.image("accounts").without(aside))
+			})
+		})
+	}
+}
+
 // The other scenes name a program for the hooks, which spares each run the copy.
 func TestGuardsCopyKilledAtEveryCall(t *testing.T) {
 	testenv.Long(t)

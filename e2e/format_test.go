@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 )
@@ -15,12 +16,27 @@ const sampleAccount = "stored/acme"
 func openSample(t *testing.T, format string) *sandbox {
 	s := newSandbox(t)
 	must(t, os.CopyFS(s.path("stored"), os.DirFS("testdata/"+format)))
-	for name := range s.contents(sampleAccount) { // git keeps no modes, and the copy has the umask's
-		if info, _ := os.Stat(s.path(sampleAccount, name)); !info.IsDir() {
-			must(t, os.Chmod(s.path(sampleAccount, name), 0o644))
+	// Git keeps no modes and no empty folders, and the copy has the umask's modes.
+	for name := range s.contents("stored") {
+		info, _ := os.Stat(s.path("stored", name))
+		if strings.HasSuffix(name, "/"+storePath) {
+			must(t, os.Chmod(s.path("stored", name), 0o600))
+		} else if !info.IsDir() {
+			must(t, os.Chmod(s.path("stored", name), 0o644))
 		}
 	}
-	must(t, os.Chmod(s.path(sampleAccount, "agents-disabled.json"), 0o600))
+	modes, _ := os.ReadFile(s.path("stored/modes.txt")) // Older samples have none.
+	s.discard("stored/modes.txt")
+	for line := range strings.Lines(string(modes)) {
+		words := strings.SplitN(strings.TrimSpace(line), " ", 3)
+		mode, err := strconv.ParseUint(words[1], 8, 32)
+		must(t, err)
+		if words[0] == "d" {
+			must(t, os.MkdirAll(s.path("stored", words[2]), 0o700))
+			mode |= 0o200 // so that the sandbox can be removed
+		}
+		must(t, os.Chmod(s.path("stored", words[2]), os.FileMode(mode)))
+	}
 	return s
 }
 
@@ -152,5 +168,36 @@ func TestFormat2StillOpens(t *testing.T) {
 	}
 	s.wantIn(s.read(live, "planner.md"), "few lines")
 	s.wantIn(s.read(live, "surveyor.md"), "Ask at the caf\xe9 first.")
+	s.wantIn(s.ok("status", sampleAccount, "--json").stdout, `"version":"1.0.0"`)
+}
+
+func TestFormat3StillOpens(t *testing.T) {
+	const live, kit = sampleAccount + "/specialists/agents/", sampleAccount + "/agents/kit/"
+	s := openSample(t, "format3")
+	status := s.ok("status", sampleAccount, "--json").stdout
+	s.wantIn(status, `"version":"2.0.0"`)
+	s.wantIn(status, `"releaseState":"held"`)
+	s.wantIn(status, `"deleted":["specialists/agents/welder.md"]`)
+	s.wantIn(s.ok("status", "stored/house", "--json").stdout, `"role":"house"`)
+	s.wantIn(s.ok("status", "stored/killed", "--json").stdout, `"kind":"upgrade-unfinished"`)
+	s.wantIn(s.ok("conflicts", sampleAccount).stdout, "two lines")
+	events := s.ok("audit", sampleAccount, "--json").stdout
+	s.wantIn(events, `"subject":"roofer","actor":"sam","uid":0,"why":"not in their plan"`)
+	s.wantIn(events, `"kind":"blocked"`)
+	s.ok("unhold", sampleAccount)
+	s.ok("rollback", "stored")
+	s.ok("enable", sampleAccount, "roofer")
+	s.wantIn(s.read(live, "surveyor.md"), "Measure once.")
+	s.wantIn(s.read(live, "surveyor.md"), "Ask at the caf\xe9 first.")
+	s.wantIn(s.read("stored/killed/specialists/agents/planner.md"), "Plan the day.")
+	s.wantIn(s.contents(kit)["run.sh"], "-rw-r--r--")
+
+	s = openSample(t, "format3")
+	if got := s.undoEveryRun(sampleAccount, 1); got != "hold, settings set, upgrade, disable" {
+		t.Errorf("the runs, latest first, are %s", got)
+	}
+	s.wantIn(s.read(live, "roofer.md"), "Fixes roofs.")
+	s.wantIn(s.read(live, "surveyor.md"), "Ask at the caf\xe9 first.")
+	s.wantIn(s.read(kit, "logo.bin"), "old\x00")
 	s.wantIn(s.ok("status", sampleAccount, "--json").stdout, `"version":"1.0.0"`)
 }

@@ -106,11 +106,14 @@ func (run *interruptedRun) indexSteps() {
 		from := KeyOf(s.From)
 		switch s.Op {
 		case plan.Move:
-			if from != key {
-				note(from, s.After)
-				note(key, nil)
-				run.changes[key] = &fileChange{from: from, before: s.After, after: s.After}
+			if from == key {
+				continue
 			}
+			note(from, s.After)
+			note(key, nil)
+			// An undo rewrites a file before it moves it back.
+			run.changes[key] = cmp.Or(run.changes[from], &fileChange{from: from, before: s.After, after: s.After})
+			delete(run.changes, from)
 		case plan.Create, plan.Update, plan.Remove:
 			note(key, s.Before)
 			if c := run.changes[key]; c != nil && c.after != nil {
@@ -158,9 +161,18 @@ func (v recovery) follow(run *interruptedRun) (reached bool) {
 
 // followFile records what became of one file, and reports whether the run reached it.
 func (v recovery) followFile(run *interruptedRun, key string, c *fileChange) (reached bool) {
+	planned, isPlanned := run.after.Files[key]
+	if c.from != key && v.fileAfter(c.from) != nil {
+		// It was not moved, and so keeps what the record says of its names.
+		key = c.from
+		planned.RenamedFrom, planned.EarlierKeys = v.Files[key].RenamedFrom, v.Files[key].EarlierKeys
+		if c.before == c.after {
+			return false
+		}
+	}
 	now := v.fileAfter(key)
 	if c.from != key {
-		if now == nil || v.fileAfter(c.from) != nil {
+		if now == nil {
 			return false
 		}
 		reached = true
@@ -172,7 +184,6 @@ func (v recovery) followFile(run *interruptedRun, key string, c *fileChange) (re
 			v.Interruption.Texts[key] = append(v.Interruption.Texts[key], side.Data)
 		}
 	}
-	planned, isPlanned := run.after.Files[key]
 	_, isKnown := v.Files[key]
 	oldBase, _ := v.Text(v.Files[key].Base)
 	newBase, _ := v.Text(planned.Base)

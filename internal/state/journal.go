@@ -50,15 +50,20 @@ func InterruptedRuns(d *plan.Draft) []InterruptedRun {
 	names, _ := History(d)
 	present, _ := d.File(ReleaseFile)
 	var runs []InterruptedRun
-	undone := map[string]bool{}
+	undone, takenBack := map[string]bool{}, map[string]bool{}
 	for _, name := range slices.Backward(names) {
 		header := peekHeader(d, name)
 		undone[header.Undoes] = true
-		if header.Replaces == "" {
+		if header.Replaces == "" || takenBack[header.Run] {
 			continue
 		}
 		if header.Replaces != fileID(present) {
-			break
+			if header.Undoes == "" {
+				break
+			}
+			// The run that this one took back may have finished an interrupted one, which is then open again.
+			takenBack[header.Undoes] = true
+			continue
 		}
 		if record, err := ReadRecord(d, name); err == nil {
 			runs = append(runs, record.interrupted(undone[record.Run]))

@@ -69,6 +69,9 @@ func RemoveOlderJournal(d *plan.Draft, why string) error {
 // takeOwnStep reports whether a step is on the TextStore or on format 2's
 // journals, which no undo reverses. It keeps what the record needs of such a step.
 func (r *Record) takeOwnStep(s plan.Step, sides storedSides, texts []string) bool {
+	if r.Format != 2 {
+		return s.Path == TextStoreFile
+	}
 	switch s.Path {
 	case format2JournalFile:
 		if r.olderJournal == "" && s.Op != plan.Remove {
