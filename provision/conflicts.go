@@ -77,7 +77,8 @@ func Conflicts(ctx context.Context, w fleet.Walk) (OpenConflicts, error) {
 	slices.SortStableFunc(open.Conflicts, func(a, b Conflict) int {
 		return cmp.Or(len(b.Places)-len(a.Places), cmp.Compare(a.Path, b.Path))
 	})
-	open.Summary.Accounts, open.Summary.Conflicts, open.Summary.Failed = summary.Accounts, len(open.Conflicts), summary.Failed
+	open.Summary.Accounts, open.Summary.Failed = summary.Accounts, summary.Failed
+	open.Summary.Conflicts = len(open.Conflicts)
 	if err == nil && summary.Failed > 0 {
 		accounts := text.Count(summary.Failed, "account")
 		err = fmt.Errorf("the conflicts of %s could not all be read; the log above gives each cause", accounts)

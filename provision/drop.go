@@ -84,7 +84,8 @@ func (m *accountMerge) holdsTemplate(key, file string, others ...string) bool {
 	return m.record.IsEarlierBase(key, ours) || slices.ContainsFunc(others, isOurs)
 }
 
-// afterRemoval takes away what is left of a dropped file: its record, its routing line, and the folders that it leaves empty.
+// afterRemoval takes away what is left of a dropped file: its record, its routing
+// line, and the folders that it leaves empty.
 func (m *accountMerge) afterRemoval(key string) error {
 	if _, isKnown := m.record.Files[key]; isKnown {
 		m.record.Update(key, func(f *release.FileRecord) { f.Pruned = true })

@@ -39,11 +39,11 @@ func mend(d *plan.Draft) error {
 		}
 	}
 	if last[layout.AccountFile] == nil {
-		d.Note(
-			"it was damaged, and no kept run has its account.json: check its role, tier, plugins, settings and disabled specialists",
-		)
+		d.Note("it was damaged, and no kept run has its account.json: " +
+			"check its role, tier, plugins, settings and disabled specialists")
 	} else {
-		d.Note("it was damaged, and its files are back as this tool last wrote them; what was edited by hand after that is not")
+		d.Note("it was damaged, and its files are back as this tool last wrote them; " +
+			"what was edited by hand after that is not")
 	}
 	return err
 }

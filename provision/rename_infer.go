@@ -108,7 +108,9 @@ func groupBy(texts map[string]string, identify func(string) string) map[string][
 }
 
 // reportUnclearRenames reports a disabled specialist that may be among the new ones, which go live.
-func (m *accountMerge) reportUnclearRenames(dropped map[string]string, added map[string][]string, prompt func(string) string) {
+func (m *accountMerge) reportUnclearRenames(
+	dropped map[string]string, added map[string][]string, prompt func(string) string,
+) {
 	for _, name := range m.specialists.Store.Names {
 		if candidates := added[prompt(dropped[name])]; len(candidates) > 0 {
 			m.d.Report(plan.Renamed, release.SpecialistKey(candidates[0]), 0, fmt.Sprintf(

@@ -21,7 +21,7 @@ type Upgraded struct {
 	plan.Summary
 	Parts                           map[string]int // accounts in which each of UpgradeParts changed
 	Conflicts, Stale, Stranded      plan.Sample
-	Dropped                         map[string]*plan.Sample // accounts that keep what the platform has dropped, by the name of its kind
+	Dropped                         map[string]*plan.Sample // accounts that keep a dropped file, by its kind
 	MadePrivate, NeedRun, TakenBack plan.Sample             // of the defaults
 	Program                         string                  // how to call this program later
 	Wrote                           bool                    // there is something to take back

@@ -19,7 +19,7 @@ func (m *accountMerge) withhold(key string) error {
 		return err
 	}
 	if entry, _, _ := m.d.Entry(file); entry.Type != 0 {
-		return &text.Error{File: file, Cause: "the account's tier does not get it, but it is a link", Cure: "remove the link"}
+		return &text.Error{File: file, Cause: "the account's tier does not get it, but it is a link", Cure: "remove it"}
 	}
 	if err := m.d.Remove(file, "withheld", plan.Main); err != nil {
 		return err

@@ -25,12 +25,8 @@ func (p *Planner) reportProfile(d *plan.Draft, profile *profile) {
 	}
 	for _, name := range profile.plugins {
 		if p.platform.Plugin(name) == nil {
-			d.Report(
-				plan.PluginMissing,
-				layout.AccountFile,
-				0,
-				fmt.Sprintf("it enables the plugin %q, which the platform lacks; the plugin's rows stay", name),
-			)
+			message := fmt.Sprintf("it enables the plugin %q, which the platform lacks; the plugin's rows stay", name)
+			d.Report(plan.PluginMissing, layout.AccountFile, 0, message)
 		}
 	}
 }
@@ -38,28 +34,19 @@ func (p *Planner) reportProfile(d *plan.Draft, profile *profile) {
 // reportFences reports what is amiss with the fences, and returns their rules.
 func reportFences(d *plan.Draft, doc *schema.Doc) *topLevel {
 	if i := slices.IndexFunc(doc.Fences, func(f schema.Fence) bool { return f.IsOwn(schema.Declared) }); i >= 0 {
-		d.Report(
-			plan.LegacyRegions,
-			layout.SchemaFile,
-			doc.Fences[i].Line,
-			"this declared-files fence stands outside the sitedesk markers; its rows count, so switch the older merge off and delete it",
-		)
+		message := "this declared-files fence stands outside the sitedesk markers; " +
+			"its rows count, so switch the older merge off and delete it"
+		d.Report(plan.LegacyRegions, layout.SchemaFile, doc.Fences[i].Line, message)
 	}
 	if kind, line := doc.Inexact(); line > 0 {
-		d.Report(
-			plan.LegacyUnreadable,
-			layout.SchemaFile,
-			line,
-			"the older scripts would misread the "+kind.String()+" fence; write it unindented, in UTF-8 with LF, and with one TAB between columns",
-		)
+		message := "the older scripts would misread the " + kind.String() + " fence; " +
+			"write it unindented, in UTF-8 with LF, and with one TAB between columns"
+		d.Report(plan.LegacyUnreadable, layout.SchemaFile, line, message)
 	}
 	if len(doc.Rows(schema.Allowed)) == 0 {
-		d.Report(
-			plan.NoAllowedFence,
-			layout.SchemaFile,
-			0,
-			"it has no allowed-top-level fence with rows, so any top-level name may be made; copy the fence from the platform's template",
-		)
+		message := "it has no allowed-top-level fence with rows, so any top-level name may be made; " +
+			"copy the fence from the platform's template"
+		d.Report(plan.NoAllowedFence, layout.SchemaFile, 0, message)
 	}
 	return new(topLevelOf(doc))
 }
@@ -69,12 +56,8 @@ func reportMissingRows(d *plan.Draft, doc *schema.Doc, release *templates.Platfo
 	has := doc.Lookup(schema.Denied)
 	for _, row := range release.Schema().Rows(schema.Denied) {
 		if !has(row.Name) {
-			d.Report(
-				plan.DenyRowMissing,
-				layout.SchemaFile,
-				0,
-				fmt.Sprintf("it lacks the deny row %q of its release; run reconcile", row.Name),
-			)
+			message := fmt.Sprintf("it lacks the deny row %q of its release; run reconcile", row.Name)
+			d.Report(plan.DenyRowMissing, layout.SchemaFile, 0, message)
 		}
 	}
 }

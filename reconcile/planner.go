@@ -71,12 +71,8 @@ func (p *Planner) Inspect(d *plan.Draft, own *templates.Platform) (known bool) {
 	if doc == nil {
 		_, exists, _ := d.Read(layout.SchemaFile)
 		if !exists {
-			d.Report(
-				plan.NoAllowedFence,
-				layout.SchemaFile,
-				0,
-				"it is missing, so the guard allows every write; run reconcile with --platform",
-			)
+			message := "it is missing, so the guard allows every write; run reconcile with --platform"
+			d.Report(plan.NoAllowedFence, layout.SchemaFile, 0, message)
 		}
 		return !exists
 	}

@@ -18,14 +18,12 @@ func (p *Planner) SetPlugin(d *plan.Draft, name string, enabled bool) {
 	if before != nil {
 		d.Fail(text.InFile(layout.AccountFile, p.writePluginList(d, name, enabled)))
 	} else if len(d.Errors) == 0 {
-		d.Fail(
-			&text.Error{
-				File:  layout.AccountFile,
-				Cause: "it is missing",
-				Cure:  "restore it, or run provision to write it",
-				Code:  text.CodeInvalidFile,
-			},
-		)
+		d.Fail(&text.Error{
+			File:  layout.AccountFile,
+			Cause: "it is missing",
+			Cure:  "restore it, or run provision to write it",
+			Code:  text.CodeInvalidFile,
+		})
 	}
 	if len(d.Errors) == 0 {
 		p.planRegions(d, before.plugins)
@@ -58,11 +56,8 @@ func (p *Planner) writePluginList(d *plan.Draft, name string, enabled bool) erro
 	case enabled:
 		doc = doc.Append(profile.Plugins, jsonedit.Marshal(name))
 	case all:
-		doc = doc.Set(
-			doc.Root(),
-			layout.KeyPlugins,
-			jsonedit.Marshal(slices.DeleteFunc(names, func(other string) bool { return other == name })),
-		)
+		others := slices.DeleteFunc(names, func(other string) bool { return other == name })
+		doc = doc.Set(doc.Root(), layout.KeyPlugins, jsonedit.Marshal(others))
 	default:
 		doc = doc.Remove(profile.Plugins, func(_, v jsonedit.Value) bool { return v.Str == name })
 	}
@@ -93,14 +88,12 @@ func (p *Planner) unknownPlugin(name string) error {
 func (p *Planner) planRegions(d *plan.Draft, pluginsBefore []string) {
 	before := readSchema(d)
 	if before == nil && len(d.Errors) == 0 {
-		d.Fail(
-			&text.Error{
-				File:  layout.SchemaFile,
-				Cause: "it is missing",
-				Cure:  "restore it, or run reconcile to write it",
-				Code:  text.CodeInvalidFile,
-			},
-		)
+		d.Fail(&text.Error{
+			File:  layout.SchemaFile,
+			Cause: "it is missing",
+			Cure:  "restore it, or run reconcile to write it",
+			Code:  text.CodeInvalidFile,
+		})
 	} else if before != nil {
 		d.Fail(checkSchema(before))
 	}
@@ -109,7 +102,8 @@ func (p *Planner) planRegions(d *plan.Draft, pluginsBefore []string) {
 	}
 	after := p.mergeRegions(d, before, readProfile(d), release.Result{})
 	if after != before {
-		release.Result{}.RecordRows(d, release.RowChange{Before: before, After: after, From: p.platform, Plugins: pluginsBefore})
+		change := release.RowChange{Before: before, After: after, From: p.platform, Plugins: pluginsBefore}
+		release.Result{}.RecordRows(d, change)
 	}
 	reportFences(d, after).reportStrays(d)
 }

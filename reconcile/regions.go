@@ -24,7 +24,9 @@ func (p *Planner) listings(doc *schema.Doc, profile *profile, upgraded release.R
 		want = earlierListings(doc, profile, upgraded.Regions)
 	case p.mode != FenceOnly && (hasOwnedFiles || upgraded.SchemaMerged && p.platform.IsBuiltIn()):
 		want = p.pluginListings(profile)
-		keepRows(&want, doc, func(plugin string) bool { return profile == nil || !hasOwnedFiles || p.undeclared(profile, plugin) })
+		keepRows(&want, doc, func(plugin string) bool {
+			return profile == nil || !hasOwnedFiles || p.undeclared(profile, plugin)
+		})
 	}
 	if profile != nil {
 		want[schema.Buckets] = schema.NewListing(schema.Buckets, profile.buckets)
@@ -39,7 +41,8 @@ func (p *Planner) undeclared(profile *profile, name string) bool {
 	if plugin != nil && plugin.Doubtful {
 		return true
 	}
-	return (plugin == nil || !plugin.Declares) && (slices.Contains(profile.plugins, name) || profile.allPlugins && plugin != nil)
+	isOn := slices.Contains(profile.plugins, name) || profile.allPlugins && plugin != nil
+	return isOn && (plugin == nil || !plugin.Declares)
 }
 
 // earlierListings are the rows that the account had before its first release, but
@@ -48,14 +51,17 @@ func earlierListings(doc *schema.Doc, profile *profile, earlier *release.Regions
 	wasOn := func(plugin string) bool { return slices.Contains(earlier.Plugins, plugin) }
 	isOn := func(plugin string) bool { return slices.Contains(profile.plugins, plugin) }
 	listedNow := slices.Concat(doc.Listed(schema.OwnedDirs), doc.Listed(schema.DeclaredFiles))
-	for kind, entries := range map[schema.RegionKind][]schema.Entry{schema.OwnedDirs: earlier.Dirs, schema.DeclaredFiles: earlier.Files} {
-		want[kind] = schema.NewListing(kind, slices.DeleteFunc(slices.Clone(entries), func(e schema.Entry) bool {
-			hasRows := slices.ContainsFunc(listedNow, func(now schema.Entry) bool { return now.Plugin == e.Plugin })
-			mayBeOff := wasOn(e.Plugin) || earlier.Plugins == nil
-			return mayBeOff && !profile.allPlugins && !isOn(e.Plugin) && !hasRows || schema.CheckName(e.Name) != "" ||
-				schema.CheckName(e.Plugin) != ""
-		}))
+	goes := func(e schema.Entry) bool {
+		hasRows := slices.ContainsFunc(listedNow, func(now schema.Entry) bool { return now.Plugin == e.Plugin })
+		mayBeOff := wasOn(e.Plugin) || earlier.Plugins == nil
+		switchedOff := mayBeOff && !profile.allPlugins && !isOn(e.Plugin) && !hasRows
+		return switchedOff || schema.CheckName(e.Name) != "" || schema.CheckName(e.Plugin) != ""
 	}
+	listing := func(kind schema.RegionKind, entries []schema.Entry) {
+		want[kind] = schema.NewListing(kind, slices.DeleteFunc(slices.Clone(entries), goes))
+	}
+	listing(schema.OwnedDirs, earlier.Dirs)
+	listing(schema.DeclaredFiles, earlier.Files)
 	keepRows(&want, doc, func(plugin string) bool { return earlier.Plugins != nil && isOn(plugin) && !wasOn(plugin) })
 	return want
 }
@@ -104,7 +110,8 @@ func checkClaims(doc *schema.Doc, want schema.Listings) error {
 			if denied(e.Name) {
 				row, _ := doc.Find(schema.Denied, e.Name)
 				cause := fmt.Sprintf("%q is denied here, but %s claims it", e.Name, owner(e))
-				return &text.Error{File: layout.SchemaFile, Line: row.Line, Cause: cause, Cure: "take it out of one of the two"}
+				const cure = "take it out of one of the two"
+				return &text.Error{File: layout.SchemaFile, Line: row.Line, Cause: cause, Cure: cure}
 			}
 		}
 	}

@@ -59,7 +59,8 @@ func (p *Planner) mergeSchema(d *plan.Draft, upgraded release.Result) *schema.Do
 		return doc
 	}
 	before := doc
-	if raw, changed := doc.Backfill(p.platform.Schema()); changed && (p.mode != FenceOnly || len(doc.Rows(schema.Denied)) == 0) {
+	raw, changed := doc.Backfill(p.platform.Schema())
+	if changed && (p.mode != FenceOnly || len(doc.Rows(schema.Denied)) == 0) {
 		doc = rewrite(d, doc, raw, "deny-fence")
 	}
 	doc = p.mergeRegions(d, doc, profile, upgraded)
@@ -79,8 +80,8 @@ func (p *Planner) mergeRegions(d *plan.Draft, doc *schema.Doc, profile *profile,
 	if err != nil {
 		d.Fail(err)
 	} else if raw, changed := doc.MergeRegions(want, template); changed {
-		if own := upgraded.OperatorNames(d); len(own) > 0 {
-			raw, _ = doc.MergeRegions(want, allowing(template, own))
+		if names := upgraded.OperatorNames(d); len(names) > 0 {
+			raw, _ = doc.MergeRegions(want, allowing(template, names))
 		}
 		doc = rewrite(d, doc, raw, "regions")
 	}
@@ -89,7 +90,8 @@ func (p *Planner) mergeRegions(d *plan.Draft, doc *schema.Doc, profile *profile,
 
 // allowing returns a template that allows more names, which so stay when a region stops listing them.
 func allowing(template *schema.Doc, names []string) *schema.Doc {
-	doc, err := schema.Parse(template.Text + "\n\n```" + schema.Allowed.String() + "\n" + strings.Join(names, "\n") + "\n```\n")
+	fence := "```" + schema.Allowed.String() + "\n" + strings.Join(names, "\n") + "\n```\n"
+	doc, err := schema.Parse(template.Text + "\n\n" + fence)
 	if err != nil {
 		return template
 	}

@@ -32,24 +32,20 @@ func SetPlugin(
 		switch {
 		case from != nil:
 		case d.Release != "" || len(d.Findings) > 0:
-			d.Fail(
-				&text.Error{
-					File:  d.Dir(),
-					Cause: "its release, which has the plugins' rows, is missing",
-					Cure:  "run upgrade with --platform to store it again",
-					Code:  text.CodeUnknownRelease,
-				},
-			)
+			d.Fail(&text.Error{
+				File:  d.Dir(),
+				Cause: "its release, which has the plugins' rows, is missing",
+				Cure:  "run upgrade with --platform to store it again",
+				Code:  text.CodeUnknownRelease,
+			})
 			return
 		case releases.Named == nil:
-			d.Fail(
-				&text.Error{
-					File:  d.Dir(),
-					Cause: "it has no recorded release to take the plugins' rows from",
-					Cure:  "give --platform, or upgrade it first",
-					Code:  text.CodeUnknownRelease,
-				},
-			)
+			d.Fail(&text.Error{
+				File:  d.Dir(),
+				Cause: "it has no recorded release to take the plugins' rows from",
+				Cure:  "give --platform, or upgrade it first",
+				Code:  text.CodeUnknownRelease,
+			})
 			return
 		default:
 			from = releases.Named

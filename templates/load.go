@@ -70,7 +70,8 @@ func LoadBase(dir string) (map[string]Entry, error) {
 	})
 	entries := entriesOf(files)
 	if len(entries) == 0 {
-		l.refuse(".", "it holds no template to compare with", "name the directory that holds the older platform's templates/")
+		const cure = "name the directory that holds the older platform's templates/"
+		l.refuse(".", "it holds no template to compare with", cure)
 	}
 	_, err = schema.Parse(files[SchemaFile])
 	l.fail(SchemaFile, err)

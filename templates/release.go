@@ -45,27 +45,17 @@ func (l *loader) parseRelease(p *Platform, raw string) {
 		}
 		switch {
 		case specialist.CheckName(from) != nil || specialist.CheckName(nameOf(value)) != nil:
-			l.fail(
-				releaseFile,
-				doc.Fault(value, fmt.Sprintf("%q and %s are not both names of specialists", from, text.OneLine(value.Raw)), cure),
-			)
+			cause := fmt.Sprintf("%q and %s are not both names of specialists", from, text.OneLine(value.Raw))
+			l.fail(releaseFile, doc.Fault(value, cause, cure))
 		case next[from] != nameOf(value):
 			l.fail(releaseFile, doc.Fault(value, fmt.Sprintf("%q is renamed twice", from), "keep one of the two"))
 		case p.texts.Specialists[from] != "":
-			l.fail(
-				releaseFile,
-				doc.Fault(value, fmt.Sprintf("%q is renamed, but the platform still has it", from), "remove its file, or the entry"),
-			)
+			cause := fmt.Sprintf("%q is renamed, but the platform still has it", from)
+			l.fail(releaseFile, doc.Fault(value, cause, "remove its file, or the entry"))
 		case p.texts.Specialists[to] == "":
 			near := text.Nearest(to, slices.Collect(maps.Keys(p.texts.Specialists)))
-			l.warn(
-				releaseFile,
-				doc.Fault(
-					value,
-					fmt.Sprintf("the platform has no specialist %q, so nothing is renamed to it", to),
-					fmt.Sprintf("the nearest name is %q", near),
-				),
-			)
+			cause := fmt.Sprintf("the platform has no specialist %q, so nothing is renamed to it", to)
+			l.warn(releaseFile, doc.Fault(value, cause, fmt.Sprintf("the nearest name is %q", near)))
 		default:
 			p.renamed[from] = to
 		}
@@ -77,19 +67,11 @@ func (l *loader) checkKeys(file string, doc jsonedit.Doc, object jsonedit.Value,
 	before, seen := len(l.warnings), map[string]bool{}
 	for key, value := range jsonedit.Children(object) {
 		if !slices.Contains(known, key.Str) {
-			l.warn(
-				file,
-				doc.Fault(
-					value,
-					fmt.Sprintf("the key %q is unknown", key.Str),
-					fmt.Sprintf("the nearest is %q", text.Nearest(key.Str, known)),
-				),
-			)
+			cure := fmt.Sprintf("the nearest is %q", text.Nearest(key.Str, known))
+			l.warn(file, doc.Fault(value, fmt.Sprintf("the key %q is unknown", key.Str), cure))
 		} else if seen[key.Str] {
-			l.warn(
-				file,
-				doc.Fault(value, fmt.Sprintf("the key %q is given twice, and only this one counts", key.Str), "join the two"),
-			)
+			cause := fmt.Sprintf("the key %q is given twice, and only this one counts", key.Str)
+			l.warn(file, doc.Fault(value, cause, "join the two"))
 		}
 		seen[key.Str] = true
 	}

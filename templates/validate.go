@@ -27,14 +27,11 @@ func (l *loader) validate(p *Platform) {
 		}
 		for _, grant := range guard.NewPolicy(p.schema).Grants() {
 			if grant.Refused != "" {
-				l.warn(
-					SchemaFile,
-					&text.Error{
-						Line:  grant.Line,
-						Cause: "this " + grant.Fence.String() + " row opens nothing: " + grant.Refused,
-						Cure:  "name a narrower, plain path, or delete the row",
-					},
-				)
+				l.warn(SchemaFile, &text.Error{
+					Line:  grant.Line,
+					Cause: "this " + grant.Fence.String() + " row opens nothing: " + grant.Refused,
+					Cure:  "name a narrower, plain path, or delete the row",
+				})
 			}
 		}
 	}
@@ -57,10 +54,8 @@ func (l *loader) checkSpecialist(file, raw string) {
 	l.fail(file, agentsmd.CheckName(name))
 	s, _, _ := text.Decode(raw)
 	if front := markdown.ReadFrontmatter(s); front.Line > 0 && !front.Closed {
-		l.fail(
-			file,
-			&text.Error{Line: 1, Cause: "its frontmatter is never closed", Cure: "add a line of --- below it, or " + cureCopy},
-		)
+		cure := "add a line of --- below it, or " + cureCopy
+		l.fail(file, &text.Error{Line: 1, Cause: "its frontmatter is never closed", Cure: cure})
 		return
 	}
 	for _, m := range specialist.Misreadings(name, raw) {

@@ -6,6 +6,7 @@ type Sample struct {
 	First []string `json:"first"`
 }
 
+// AddIf counts an account if a condition holds.
 func (s *Sample) AddIf(holds bool, account string) {
 	const remembered = 3
 	if holds {

@@ -110,7 +110,8 @@ func (d *Draft) Move(from, to, why string) error {
 	if _, taken, err := d.Entry(to); err != nil {
 		return err
 	} else if taken {
-		return &text.Error{File: to, Cause: "it is in the way of " + text.Printable(from), Cure: "move it elsewhere and run again"}
+		cause := "it is in the way of " + text.Printable(from)
+		return &text.Error{File: to, Cause: cause, Cure: "move it elsewhere and run again"}
 	}
 	entry, _, err := d.Entry(from)
 	if err != nil {

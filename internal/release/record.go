@@ -141,7 +141,8 @@ func parseRecord(raw string) (*Record, error) {
 	}
 	if cause := r.fault(); cause != "" {
 		return &Record{}, &text.Error{
-			File: state.ReleaseFile, Cause: "this record is damaged: " + cause, Cure: cureRecord, Code: text.CodeDamagedState,
+			File: state.ReleaseFile, Code: text.CodeDamagedState,
+			Cause: "this record is damaged: " + cause, Cure: cureRecord,
 		}
 	}
 	return &r, nil

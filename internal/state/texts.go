@@ -36,8 +36,9 @@ func ReadTexts(d *plan.Draft, name string) (Texts, error) {
 		return Texts{}, newerFormat(name, format)
 	}
 	return Texts{}, &text.Error{
-		File: name, Code: text.CodeDamagedState, Cause: "this record is damaged: its texts do not have the lengths that it gives",
-		Cure: "restore it from a backup, or delete it and give --base",
+		File: name, Code: text.CodeDamagedState,
+		Cause: "this record is damaged: its texts do not have the lengths that it gives",
+		Cure:  "restore it from a backup, or delete it and give --base, which gives up the undo of past upgrades",
 	}
 }
 
