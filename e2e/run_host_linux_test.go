@@ -4,6 +4,7 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -96,10 +97,9 @@ func TestRunWithoutNamespacesAsAUserOfItsOwn(t *testing.T) {
 	s := newIsolated(t, "/var/tmp", "root", 0, 0)
 	s.giveToTenant("root/acme")
 	got := captureBanned(t, s.start("id -u; cat ../bolt/secrets/"+foreignName), noNamespaces)
-	if got.stdout != "" && got.stdout != "0\n" && strings.Contains(got.stderr, "Permission denied") && !strings.Contains(got.stdout, foreignText) {
-		return
+	if got.stdout != strconv.Itoa(tenantID)+"\n" || !strings.Contains(got.stderr, "Permission denied") {
+		t.Errorf("got %v", got)
 	}
-	t.Errorf("got %v", got)
 }
 
 func TestRunWithoutLandlock(t *testing.T) {
@@ -115,13 +115,19 @@ func TestRunWithoutLandlock(t *testing.T) {
 func TestRunWhereProcIsMasked(t *testing.T) {
 	t.Parallel()
 	s := newIsolated(t, "/var/tmp", "root", 0, 0)
-	cmd := s.start("ls ..; test -d /proc/$$/fd; sleep 0 & wait")
-	cmd.Path, cmd.Args = "/bin/sh", append([]string{"sh", "-ec", `mount --bind /dev/null /proc/uptime; exec "$@"`, "sh"}, cmd.Args...)
+	got := captureMounted(t, s.start("ls ..; test -d /proc/$$/fd"), "/dev/null", "/proc/uptime")
+	if got.code != 0 || got.stdout != "acme\n" || !strings.Contains(got.stderr, "no second /proc") {
+		t.Errorf("got %v", got)
+	}
+}
+
+// captureMounted runs root's command in a mount namespace of its own, in which one file covers another.
+func captureMounted(t *testing.T, cmd *exec.Cmd, file, covered string) outcome {
+	t.Helper()
+	cmd.Path, cmd.Args = "/bin/sh", append([]string{"sh", "-ec", `mount --bind "$0" "$1"; shift; exec "$@"`, file, covered}, cmd.Args...)
 	cmd.SysProcAttr = &syscall.SysProcAttr{Unshareflags: syscall.CLONE_NEWNS}
 	if err := (&exec.Cmd{Path: "/bin/true", SysProcAttr: cmd.SysProcAttr}).Run(); os.IsPermission(err) {
 		t.Skip("this root may not mount")
 	}
-	if got := capture(t, cmd); got.code != 0 || got.stdout != "acme\n" || !strings.Contains(got.stderr, "no second /proc") {
-		t.Errorf("got %v", got)
-	}
+	return capture(t, cmd)
 }

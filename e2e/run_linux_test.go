@@ -355,6 +355,37 @@ func TestRunOpensWhatRowsName(t *testing.T) {
 	})
 }
 
+// Root starts a program from its own home, but the account's rows have only the owner's rights.
+func TestRowsOpenNothingThatOnlyRootCanReach(t *testing.T) {
+	t.Parallel()
+	s := newIsolated(t, "/var/tmp", "root", 0, 0)
+	s.write("home/.data/"+foreignName, foreignText)
+	s.write("home/.tools/bin/agent", "#!/bin/sh\necho started; ls -A "+s.path("home")+"\n")
+	must(t, os.Chmod(s.path("home/.tools/bin/agent"), 0o755))
+	must(t, os.Chmod(s.path("home"), 0o700))
+	s.write("root/acme/SCHEMA.md", s.read("root/acme/SCHEMA.md")+"\n```agent-readable\n~/.data/\tneeded\n```\n")
+	s.giveToTenant("root")
+	got := capture(t, s.tool("run", "--account", "root/acme", "--", "home/.tools/bin/agent"))
+	if got.stdout != "started\n.tools\n" {
+		t.Errorf("got %v", got)
+	}
+}
+
+// The home in the user database is hidden too, where HOME names another.
+func TestRowsOpenNoHarnessFolderInAnotherHome(t *testing.T) {
+	t.Parallel()
+	s := newIsolated(t, "/var/tmp", "root", 0, 0)
+	s.write("listed/.claude/"+foreignName, foreignText)
+	s.write("listed/.cache/browser", "")
+	s.write("passwd", "root:x:0:0::"+s.path("listed")+":/bin/sh\n")
+	rows := s.path("listed/.claude") + "/\tno\n" + s.path("listed/.cache/browser") + "\tinstalled\n"
+	s.write("root/acme/SCHEMA.md", s.read("root/acme/SCHEMA.md")+"\n```agent-readable\n"+rows+"```\n")
+	got := captureMounted(t, s.start("ls -A "+s.path("listed")), s.path("passwd"), "/etc/passwd")
+	if got.stdout != ".cache\n" {
+		t.Errorf("got %v", got)
+	}
+}
+
 func TestRunSeesChangesFromOutside(t *testing.T) {
 	t.Parallel()
 	s := newIsolated(t, "/var/tmp", "root", tenantID, tenantID)

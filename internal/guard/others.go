@@ -16,16 +16,13 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/layout"
 )
 
-// archiveDir is the folder of a root that holds the accounts of former customers.
-const archiveDir = ".archive"
-
 // OpenableAccount returns another account that this process can open, beside the one
 // at an absolute directory, or "". It stops at the first. Each account that is
 // closed to the process costs one system call, and a root that cannot be listed shows none.
 func OpenableAccount(account string) (string, error) {
 	var d Disk
 	for _, root := range d.rootsOf(account, access.Locate(account)) {
-		for _, dir := range [...]string{root, path.Join(root, archiveDir)} {
+		for _, dir := range [...]string{root, path.Join(root, layout.ArchiveDir)} {
 			other, err := findEntry(dir, func(name string, _ fs.FileMode) bool {
 				return path.Base(name)[0] != '.' && canOpen(name) && d.isAccount(name) && !fileio.SameFile(name, account)
 			})
@@ -86,7 +83,7 @@ func (g *Guard) otherAccountHolding(name string) string {
 		case dir == "" || g.own.liesIn(dir):
 			return false
 		case slices.Contains(g.roots, path.Dir(dir)):
-			return path.Base(dir) == archiveDir || g.sibling(path.Dir(dir), path.Base(dir)) != nil
+			return path.Base(dir) == layout.ArchiveDir || g.sibling(path.Dir(dir), path.Base(dir)) != nil
 		}
 		return g.disk.hasRecords(dir) || g.disk.hasBothFiles(dir)
 	})

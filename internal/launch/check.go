@@ -55,12 +55,12 @@ func (s *start) checkGuard(ctx context.Context) error {
 // own files count, which an earlier start may have written.
 func (s *start) checkEveryHarness() error {
 	host := harness.NewHost()
-	for _, h := range harness.All() {
+	return s.eachHarness(func(h harness.Harness) error {
 		if err := host.SwitchedOffFrom(h, s.Account, harness.Start{Dir: s.Dir}); err != nil {
 			return fmt.Errorf("under %s: %w", h, err)
 		}
-	}
-	return nil
+		return nil
+	})
 }
 
 // checkHooks judges a start in dir with these arguments and this environment.

@@ -22,6 +22,7 @@ import (
 type places struct {
 	view
 	location access.Location
+	guard    string            // the program that the hooks run
 	roots    []string          // real paths
 	outlying []string          // real paths that belong to a root, and that hiding it does not hide
 	homes    []string          // the real homes that are hidden
@@ -43,14 +44,13 @@ func (s *start) newPlaces(user runner, rules *sandbox.Rules) *places {
 			p.ways[name] = "it leads to the account"
 		}
 	}
-	for _, program := range []string{s.guardProgram(), ownProgram()} {
-		p.showFromCaller(program, "the guard")
-	}
+	p.guard = s.guardProgram()
+	p.showProgram(ownProgram(), "this program")
 	if s.Program != "" {
 		for _, name := range rules.Installation(s.Program) {
-			p.showFromCaller(name, "the command's program needs it")
+			p.showProgram(name, "the command's program needs it")
 		}
-		p.showFromCaller(s.Program, "the command's program")
+		p.showProgram(s.Program, "the command's program")
 	}
 	return p
 }
@@ -132,8 +132,8 @@ func (p *places) showShared() {
 	}
 }
 
-// showFromCaller shows a path that the caller chose, unless it is another customer's.
-func (p *places) showFromCaller(name, reason string) {
+// showProgram shows a program or a part of one, unless it is another customer's.
+func (p *places) showProgram(name, reason string) {
 	real := p.disk.Real(name)
 	if p.leadsThroughAccount(name) || p.isOthers(real) {
 		return
@@ -159,6 +159,7 @@ func (p *places) finish(openings []sandbox.Opening) []boundary.Mount {
 	for _, home := range p.homes {
 		p.showHome(home)
 	}
+	p.showProgram(p.guard, "the guard")
 	for _, o := range openings {
 		p.showOpening(o)
 	}
@@ -205,11 +206,25 @@ func (p *places) showOpening(o sandbox.Opening) {
 	switch {
 	case p.isOthers(o.Path) || within(o.Path, p.account):
 	case o.Line > 0 && !exists(o.Path): // A row opens nothing that the owner cannot reach.
-	case o.Writable:
+	case o.Line > 0 && p.touchesHarness(o.Path):
+	case o.Writable && p.mounts[o.Path].Kind != boundary.Private:
 		p.mounts[o.Path] = boundary.Mount{Path: o.Path, Kind: boundary.Writable, Reason: reason}
 	case p.covered(o.Path):
 		p.add(o.Path, boundary.ReadOnly, reason)
 	}
+}
+
+// touchesHarness reports a real path that holds or lies in a harness's folder. The
+// sandbox vets rows against the home that ~ names, and the owner may have another.
+func (p *places) touchesHarness(name string) bool {
+	for _, home := range p.homes {
+		for _, dir := range sandbox.HarnessPlacesIn(home) {
+			if within(name, dir) || within(dir, name) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // protectRules keeps the command from changing what decides about the next one.

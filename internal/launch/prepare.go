@@ -1,8 +1,10 @@
 package launch
 
 import (
+	"cmp"
 	"context"
 	"os"
+	"sync"
 	"syscall"
 
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
@@ -41,12 +43,19 @@ func (s *start) harnesses() []harness.Harness {
 
 func (s *start) installGuard(ctx context.Context) error {
 	program := s.guardProgram()
-	for _, h := range s.harnesses() {
-		if err := h.InstallInHome(ctx, program, s.scope.On(string(h))); err != nil {
-			return err
-		}
+	return s.eachHarness(func(h harness.Harness) error { return h.InstallInHome(ctx, program, s.scope.On(string(h))) })
+}
+
+// eachHarness does the same for all of them at once, and returns the first one's error.
+func (s *start) eachHarness(do func(harness.Harness) error) error {
+	harnesses := s.harnesses()
+	failures := make([]error, len(harnesses))
+	var all sync.WaitGroup
+	for i, h := range harnesses {
+		all.Go(func() { failures[i] = do(h) })
 	}
-	return nil
+	all.Wait()
+	return cmp.Or(failures...)
 }
 
 // guardProgram is what the hooks in the private home run: what the account's own do.

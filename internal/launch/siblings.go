@@ -14,14 +14,11 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/layout"
 )
 
-// archiveDir is where the manual has an operator keep former customers.
-const archiveDir = ".archive"
-
 // outlyingPlaces lists the paths in a root that hiding the root does not hide: what
 // is linked from elsewhere, and in a root at "/", which cannot be hidden, every account.
 // With remember set, it may write a linkList.
 func outlyingPlaces(root string, remember bool) []string {
-	places := []string{path.Join(root, layout.SharedDir), path.Join(root, archiveDir)}
+	places := []string{path.Join(root, layout.SharedDir), path.Join(root, layout.ArchiveDir)}
 	var names []string
 	if root == "/" {
 		entries, _ := os.ReadDir(root) // What cannot be listed cannot be found from inside either.
@@ -31,7 +28,7 @@ func outlyingPlaces(root string, remember bool) []string {
 	} else {
 		names = linksIn(root, root, "links.json", remember)
 	}
-	names = append(names, linksIn(root, path.Join(root, archiveDir), "archive-links.json", remember)...)
+	names = append(names, linksIn(root, path.Join(root, layout.ArchiveDir), "archive-links.json", remember)...)
 	for _, dir := range names {
 		if layout.IsAccount(func(name string) bool { return exists(dir + "/" + name) }) {
 			places = append(places, dir)

@@ -79,12 +79,18 @@ func harnessPlaces() []string {
 		}
 	}
 	for _, home := range outerHomes() {
-		for _, name := range [...]string{
-			".claude", ".claude.json", ".codex", ".pi", ".opencode",
-			".config/opencode", ".cache/opencode", ".local/share/opencode", ".local/state/opencode",
-		} {
-			places = append(places, home+"/"+name)
-		}
+		places = append(places, HarnessPlacesIn(home)...)
+	}
+	return places
+}
+
+// HarnessPlacesIn lists the harnesses' usual places in a home.
+func HarnessPlacesIn(home string) (places []string) {
+	for _, name := range [...]string{
+		".claude", ".claude.json", ".codex", ".pi", ".opencode",
+		".config/opencode", ".cache/opencode", ".local/share/opencode", ".local/state/opencode",
+	} {
+		places = append(places, home+"/"+name)
 	}
 	return places
 }
@@ -162,7 +168,7 @@ func (r *Rules) whyPartOfARoot(name string) string {
 		switch {
 		case within(root, name):
 			return "it holds the root of the accounts"
-		case within(name, path.Join(root, archiveDir)) && r.client:
+		case within(name, path.Join(root, layout.ArchiveDir)) && r.client:
 			return "it holds archived accounts"
 		}
 	}
@@ -171,9 +177,6 @@ func (r *Rules) whyPartOfARoot(name string) string {
 	}
 	return ""
 }
-
-// archiveDir is where the manual has an operator put the accounts of former customers.
-const archiveDir = ".archive"
 
 // otherAccountHolding is siblingHolding, but also finds an account of another root and a sibling that is a link.
 func (r *Rules) otherAccountHolding(name string) (dir, rel string) {

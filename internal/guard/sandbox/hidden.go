@@ -66,7 +66,7 @@ func (r *Rules) hideAccounts() {
 			r.hide(root, whyRoot)
 		} else {
 			r.hide(path.Join(root, layout.SharedDir), whyRoot)
-			r.hide(path.Join(root, archiveDir), whyRoot)
+			r.hide(path.Join(root, layout.ArchiveDir), whyRoot)
 		}
 		entries, err := readUnsorted(root)
 		r.alone = r.alone && err == nil
