@@ -202,3 +202,31 @@ func TestGuardsCopyKilledAtEveryCall(t *testing.T) {
 	r := s.rehearse([]string{"upgrade", "accounts", "--platform", "platform"})
 	r.atEachCall(func(c *sysCall) bool { return c.changes && !strings.HasPrefix(c.path, s.path(staleLine)) }, killNow, r.judgeRecovery)
 }
+
+// A second run that finds nothing to do must not exit 0 while a power cut could still bring the old files back.
+func TestRunAfterOneKilledAtEveryCallSyncsWhatThatDid(t *testing.T) {
+	t.Parallel()
+	r := namedScene(t, "enable")
+	isSync := func(c *sysCall) bool { return c.name == "fsync" && strings.HasPrefix(c.path, r.path(staleLine)) }
+	for nth := 1; ; nth++ {
+		r.rewind()
+		disk, syncs := newDiskModel(), 0
+		tr := tracer{below: r.dir, leave: disk.leave, enter: func(c *sysCall) unix.Errno {
+			disk.enter(c)
+			if isSync(c) {
+				syncs++
+				if syncs == nth {
+					return killNow(true, c)
+				}
+			}
+			return 0
+		}}
+		if first := tr.run(t, r.command(r.args...)); first.code == 0 {
+			return
+		}
+		again := tr.run(t, r.command(r.args...))
+		if unsynced := disk.verdict(again); again.code != 0 || unsynced != "" {
+			t.Fatalf("after a kill at sync %d: %s\n%v", nth, unsynced, again)
+		}
+	}
+}

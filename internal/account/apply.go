@@ -157,7 +157,8 @@ func (w *writer) write(own, steps []plan.Step) (failed string, err error) {
 		}
 	}
 	defer w.dropSwapList()
-	firstSwap := slices.IndexFunc(all, func(s staged) bool { return s.swap != nil })
+	// A plain directory may be another program's, so it gets a list only for a swap.
+	listAt := slices.IndexFunc(all, func(s staged) bool { return s.swap != nil || !s.own && !w.opts.Plain })
 	for i := range all {
 		s := &all[i]
 		if i == 0 || s.Phase != all[i-1].Phase || (all[i-1].own && !layout.IsState(s.Path) && s.Op != plan.Mkdir) {
@@ -166,7 +167,7 @@ func (w *writer) write(own, steps []plan.Step) (failed string, err error) {
 				return "", err
 			}
 		}
-		if i == firstSwap {
+		if i == listAt {
 			if err := w.listSwaps(all); err != nil {
 				return fail(i, err)
 			}

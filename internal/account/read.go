@@ -184,6 +184,8 @@ func isTransient(err error) bool {
 		return false
 	case unix.ENXIO, unix.ENODEV, unix.EOPNOTSUPP: // a socket or a device
 		return false
+	case unix.EWOULDBLOCK: // a lease, with which an agent must not stop the other files
+		return false
 	}
 	return ok
 }

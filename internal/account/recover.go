@@ -12,11 +12,12 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/fileio"
 	"github.com/sitedesk/sitedesk-account/internal/layout"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
+	"github.com/sitedesk/sitedesk-account/internal/state"
 )
 
-// swapListName is the file that lists a plan's swaps while they are under way. After a
-// kill, it tells a displaced file from the temporary ones that can simply be deleted.
-// It is not synced: a write that races with a power cut is not on disk either.
+// swapListName is the file that lists a plan's swaps until all its steps are on disk. After a
+// kill, it tells a displaced file from the temporary ones that can simply be deleted, and names
+// the folders to sync. It is not synced itself: a power cut leaves neither of those to do.
 const swapListName = layout.TempPrefix + "0"
 
 // swapListDir is where no agent can plant a list.
@@ -27,12 +28,18 @@ func (a *Dir) swapListDir() string {
 	return layout.StateDir
 }
 
-// listSwaps writes the list before the first swap of a plan.
+// listSwaps writes the list before a plan's first step. A step that displaces nothing has only its path.
 func (w *writer) listSwaps(all []staged) error {
 	var swaps []swap
 	for i := range all {
-		if all[i].swap != nil {
-			swaps = append(swaps, *all[i].swap)
+		s := &all[i]
+		if s.swap != nil {
+			swaps = append(swaps, *s.swap)
+		} else {
+			swaps = append(swaps, swap{Path: state.Bytes(s.Path)})
+		}
+		if s.Op == plan.Move {
+			swaps = append(swaps, swap{Path: state.Bytes(s.From)})
 		}
 	}
 	data, err := json.Marshal(swaps)
@@ -66,15 +73,15 @@ func (w *writer) dropSwapList() {
 	w.swapList = location{}
 }
 
-// WasInterrupted reports whether a run stopped, or still is, in the middle of its swaps.
+// WasInterrupted reports whether a run stopped, or still is, in the middle of its steps.
 func (a *Dir) WasInterrupted() bool {
 	var st unix.Stat_t
 	err := unix.Fstatat(a.fd, path.Join(a.swapListDir(), swapListName), &st, unix.AT_SYMLINK_NOFOLLOW)
 	return err == nil || isTransient(err)
 }
 
-// Recover settles the swaps of a killed run, so that a write which it had displaced
-// is in place again. The caller holds the lock, and plans only after this.
+// Recover settles the swaps of a killed run, so that a write which it had displaced is in
+// place again, and puts its steps on disk. The caller holds the lock, and plans only after this.
 func (a *Dir) Recover() ([]plan.Finding, error) {
 	if !a.WasInterrupted() {
 		return nil, nil
@@ -86,7 +93,7 @@ func (a *Dir) Recover() ([]plan.Finding, error) {
 	if !isTransient(err) {
 		err = nil // the list is out of reach, and will stay so
 	}
-	return w.findings, fileio.Fault(a.path, "recover", cmp.Or(err, w.sync()))
+	return w.findings, fileio.Fault(a.path, "recover", err)
 }
 
 func (w *writer) recover() error {
@@ -100,6 +107,9 @@ func (w *writer) recover() error {
 	}
 	for _, s := range swaps {
 		at, err := w.locate(string(s.Path), false, 0)
+		if err == nil {
+			at.dir.dirty = true
+		}
 		if err == nil && layout.IsTemp(s.Temp) {
 			_, err = w.settle(at.dir, s)
 		}
@@ -107,10 +117,13 @@ func (w *writer) recover() error {
 			return err
 		}
 	}
+	if err := w.sync(); err != nil {
+		return err
+	}
 	return unix.Unlinkat(list.dir.fd, list.name, 0)
 }
 
-// readSwaps returns none from a stranger's list, or from one that was cut short: no swap had begun then.
+// readSwaps returns none from a stranger's list, or from one that was cut short: no step had begun then.
 func readSwaps(list location) (swaps []swap, err error) {
 	fd, err := fileio.OpenAt(list.dir.fd, list.name, unix.O_NOFOLLOW)
 	if err != nil {

@@ -23,9 +23,9 @@ import (
 // then compared with what was planned from, so no write can slip in between.
 type swap struct {
 	Path   state.Bytes `json:"path"` // free of links
-	Temp   string      `json:"temp"`
-	Before fingerprint `json:"before"`
-	After  fingerprint `json:"after"`
+	Temp   string      `json:"temp,omitempty"`
+	Before fingerprint `json:"before,omitempty"`
+	After  fingerprint `json:"after,omitempty"`
 }
 
 // fingerprint tells a file's versions apart.
