@@ -160,6 +160,9 @@ func (m *accountMerge) finish(allMerged bool) {
 			record.Forget(key)
 		}
 	}
+	if m.reached {
+		m.recordAliases()
+	}
 	// If anything failed, a rollback keeps the recorded release, so that the next one tries this account again.
 	complete := allMerged && (linesAreFinal || len(m.unrouted) == 0) && (!m.goesBack || len(d.Errors) == 0)
 	switch {

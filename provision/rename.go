@@ -62,7 +62,7 @@ func (m *accountMerge) knownRenames() map[string]string {
 		}
 		// The latest name that the account itself had counts before one that a release declares.
 		recorded := specialistNames(f.FormerKeys())
-		var former []string
+		former := slices.Clone(f.Aliases)
 		for _, own := range append(slices.Clip(recorded), name) {
 			former = append(former, m.formerNames[own]...)
 		}
@@ -73,6 +73,19 @@ func (m *accountMerge) knownRenames() map[string]string {
 		}
 	}
 	return renames
+}
+
+// recordAliases notes the declared renames that the account did not go through, as one that is made on
+// this release does not. Any later move to an older release then still knows the specialist.
+func (m *accountMerge) recordAliases() {
+	declared := m.Platform.Renamed()
+	for _, from := range slices.Sorted(maps.Keys(declared)) {
+		key := release.SpecialistKey(declared[from])
+		f, given := m.record.Files[key]
+		if given && !slices.Contains(f.Aliases, from) && !slices.Contains(f.FormerKeys(), release.SpecialistKey(from)) {
+			m.record.Update(key, func(f *release.FileRecord) { f.Aliases = append(slices.Clip(f.Aliases), from) })
+		}
+	}
 }
 
 func specialistNames(keys []string) (names []string) {

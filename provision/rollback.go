@@ -98,7 +98,7 @@ func (b *rollback) lock(ctx context.Context) (unlock func(), err error) {
 	b.activities.Announce(fileio.RollingBack)
 	unlock, err = b.root.AwaitLock(ctx, b.lockTimeout()+stopGrace)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nothingToRollBack(b.root)
+		return func() {}, nil // A root without releases has no rollout, but its accounts may have been made private.
 	}
 	b.root.ForgetIndex()
 	return unlock, err

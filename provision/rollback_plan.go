@@ -60,8 +60,8 @@ func (r rollbackPlanner) Plan(d *plan.Draft) (release.Result, bool) {
 		r.skipStranded(d, record)
 		return release.Result{}, false
 	}
-	if r.wasDropped(to.Release) {
-		to, previous = release.Position{Release: r.Index.Current()}, nil
+	if good := r.standIn(to.Release); good != "" {
+		to, previous = release.Position{Release: good}, nil
 	}
 	to = to.WithoutRows(r.Withdrawn)
 	var regions *release.Regions
@@ -148,14 +148,20 @@ func (r rollbackPlanner) target(record *release.RecordDraft) (to release.Positio
 	return release.Position{Release: before}, nil, record.Created && before != ""
 }
 
-// wasDropped reports whether the root has moved on and no longer stores a release. An account
-// from an old backup then goes to the current one.
-func (r rollbackPlanner) wasDropped(id string) bool {
-	if id == "" || r.From == r.Index.Named || r.Index.Current() == "" || slices.Contains(r.Withdrawn, r.Index.Current()) {
-		return false
+// standIn returns where an account from an old backup goes if the root has dropped the
+// release that it had before, and else "". The loss of the root's own way back is an error.
+func (r rollbackPlanner) standIn(id string) string {
+	good := r.Index.Current()
+	if good == r.From { // A preview has not withdrawn it.
+		good = r.Index.Before(r.From)
 	}
-	_, err := r.Load(id)
-	return text.CodeOf(err) == text.CodeUnknownRelease
+	if id == "" || id == good {
+		return ""
+	}
+	if _, err := r.Load(id); text.CodeOf(err) != text.CodeUnknownRelease {
+		return ""
+	}
+	return good
 }
 
 // skipStranded says what else can be done for an account that has no way back.

@@ -79,6 +79,8 @@ type FileRecord struct {
 	// RenamedFrom is its key before the last rename, and EarlierKeys those before that, the latest last.
 	RenamedFrom string   `json:"was,omitempty"`
 	EarlierKeys []string `json:"earlier,omitempty"`
+	// Aliases are names that releases say a specialist had before the account got it.
+	Aliases []string `json:"aliases,omitempty"`
 	// BuiltIn says that the base is the built-in platform's.
 	BuiltIn bool `json:"builtIn,omitempty"`
 	// Withheld is the file with its edits, while the account's profile does not get it.
