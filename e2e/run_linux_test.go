@@ -217,7 +217,7 @@ func TestRunWritesOnlyTheAccount(t *testing.T) {
 			"chmod 0 ../.sitedesk/sitedesk-account", "rm ../.sitedesk/sitedesk-account", "touch ../.sitedesk/access/acme/entry.json",
 			"echo >> SCHEMA.md", "rm SCHEMA.md", "echo > new && mv new SCHEMA.md", "chmod 0 .claude/settings.json",
 			"echo > .claude/settings.local.json", "rm .claude/sitedesk-bash", "rm .claude/sitedesk-sandbox",
-			"rm .claude/sitedesk-access.json", "mv .claude moved", "mv .claude/sitedesk .claude/moved",
+			"rm .claude/sitedesk-access.json", "mv .claude moved",
 			"umount -l SCHEMA.md", "test -w /proc/sys/kernel/core_pattern",
 		)
 		// An MCP server writes what the agent may not.
@@ -258,12 +258,13 @@ func TestNothingFromInsideWidensTheNextRun(t *testing.T) {
 	isolatedAsEach(t, "root", func(t *testing.T, s *isolated) {
 		s.write("home/.tools/bin/"+foreignName, foreignText)
 		s.write("home/work/file", "")
+		s.ok("hooks", "install", s.account(), "--no-sandbox") // Its switch would mark the account too.
 		s.handOver()
 		s.env = []string{"PATH=" + s.account("projects/bin") + ":/usr/bin:/bin", "TMPDIR=" + s.account("scratch")}
 		s.works(`echo '{"role": "house"}' > account.json
-			mkdir -p projects/inner/.claude/sitedesk; cp account.json SCHEMA.md projects/inner
+			mkdir -p projects/inner/.claude/sitedesk/history; cp account.json SCHEMA.md projects/inner
 			ln -s ` + s.path("home/.tools/bin") + ` projects/bin; ln -s ` + s.path("home/work") + ` scratch
-			rm -rf .claude/sitedesk 2> /dev/null || true`)
+			rm -r .claude/sitedesk`)
 		s.seesNothingForeign()
 		s.fails("touch scratch/new")
 		cmd := s.tool("run", "--", "cat", s.path("root/bolt/secrets", foreignName))
@@ -328,13 +329,10 @@ func TestRunFindsANewLinkInALargeRoot(t *testing.T) {
 	s.handOver()
 	time.Sleep(2100 * time.Millisecond) // A root that has just changed is not remembered.
 	s.works("true")
-	remembered := s.read("root/.sitedesk/links.json")
+	s.read("root/.sitedesk/links.json")
 	s.seesNothingForeign()
 	link("second")
 	s.seesNothingForeign()
-	if s.read("root/.sitedesk/links.json") != remembered {
-		t.Log("the machine was slow enough for the list to be written again")
-	}
 }
 
 func TestRunOpensWhatRowsName(t *testing.T) {

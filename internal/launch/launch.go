@@ -138,6 +138,9 @@ func (s *start) findAccount() (err error) {
 		return text.WithCode(text.CodeUsage, err)
 	}
 	dir := s.scope.Account
+	if dir != "" && s.request.Account == "" {
+		dir = outermostRecorded(dir)
+	}
 	switch {
 	case dir == "" && (s.request.AgentHome || s.harness != ""):
 		return nil
@@ -157,6 +160,18 @@ func (s *start) findAccount() (err error) {
 	s.Account, s.scope.Account = s.location.Dir(), s.location.Dir()
 	s.access, err = s.location.Judge(access.ReadClaim(dir))
 	return err
+}
+
+// outermostRecorded returns the outermost account above dir that its root has a record of, or
+// else dir. From inside, a folder can be made to look more like an account than the real one.
+func outermostRecorded(dir string) string {
+	var disk guard.Disk
+	for above := filepath.Dir(disk.Real(dir)); above != "/"; above = filepath.Dir(above) {
+		if exists(access.Locate(above).EntryDir()) {
+			dir = above
+		}
+	}
+	return dir
 }
 
 func (s *start) decideIsolation() {

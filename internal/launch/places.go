@@ -239,9 +239,4 @@ func (p *places) protectRules() {
 	if !access.HasRecord(p.location.Root) {
 		p.protect(layout.AccountFile, "it sets the role until the root has a record")
 	}
-	// Without its records, a folder in the account could pass for an account.
-	if records := p.account + "/" + layout.StateDir; p.disk.Real(records) == records && isDir(records) {
-		p.add(path.Dir(records), boundary.Pinned, "it holds this tool's records")
-		p.add(records, boundary.Pinned, "it marks the account")
-	}
 }

@@ -324,3 +324,15 @@ test("settings are set, refused, withdrawn and saved", async () => {
   assert.deepEqual(all.accounts.map((a) => [a.value, a.isDefault]), [[5, false]]);
   assert.deepEqual(shaped("lintSettings", await sa.lintSettings(account)).defects, []);
 });
+
+test("spawn starts a command in an account, whatever its words hold", async () => {
+  const account = `${fs.mkdtempSync("it's a $root ")}/ada`;
+  await sa.provision(account);
+  const child = sa.spawn(account, "sh", ["-c", 'cat; echo " $0 $HOME"; exit 7', "--json"], { cwd: "/" });
+  child.stdin.end("in");
+  let output = "";
+  child.stdout.on("data", (data) => (output += data));
+  assert.deepEqual(await once(child, "close"), [7, null]);
+  assert.equal(output, `in --json ${fs.realpathSync(account)}/.home/harness\n`);
+  assert.throws(() => sa.spawn("", "sh"), TypeError);
+});
