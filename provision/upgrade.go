@@ -133,6 +133,8 @@ func (u *rollout) write(ctx context.Context) (err error) {
 			return err
 		}
 		defer u.unlock()
+	} else {
+		u.root.MendBuiltInPlugins(ctx)
 	}
 	u.activities = u.root.Activities()
 	defer u.activities.Close()

@@ -64,7 +64,7 @@ func (s Subagent) forClaude() string {
 	var out strings.Builder
 	add := func(key, value string) {
 		// JSON is YAML. Claude Code ends the frontmatter at any three dashes, also inside a string.
-		out.WriteString(key + ": " + strings.ReplaceAll(escapeControls(value), "---", `-\u002d-`) + "\n")
+		out.WriteString(key + ": " + strings.ReplaceAll(escapeControls(value), "--", `-\u002d`) + "\n")
 	}
 	add("name", jsonedit.Marshal(s.Name))
 	add("description", jsonedit.Marshal(s.description()))

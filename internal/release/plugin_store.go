@@ -41,6 +41,14 @@ func (r *Root) storePlugins(ctx context.Context, p *templates.Platform) error {
 	return r.Plugins().Put(ctx, p.Contents())
 }
 
+// MendBuiltInPlugins stores the built-in platform's content again if the root has that release, since no
+// --platform can name it. Where that fails, status goes on reporting the damage.
+func (r *Root) MendBuiltInPlugins(ctx context.Context) {
+	if _, err := r.Load(templates.Defaults().ID()); err == nil {
+		_ = r.storePlugins(ctx, templates.Defaults())
+	}
+}
+
 // dropPlugins removes the content that no stored release names. It keeps all while a release cannot be read.
 func (r *Root) dropPlugins() error {
 	unreadable := errors.New("a release cannot be read")
