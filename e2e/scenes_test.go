@@ -63,6 +63,15 @@ var writeScenes = []writeScene{
 		return []string{"rollback", "accounts"}
 	}},
 	{"hold", func(*sandbox) []string { return []string{"hold", staleLine} }},
+	{"hold all", func(*sandbox) []string { return []string{"hold", "--all", "accounts"} }},
+	{"suspend", func(s *sandbox) []string {
+		s.ok(withTemplates("provision", staleLine)...)
+		return []string{"suspend", staleLine}
+	}},
+	{"resume", func(s *sandbox) []string {
+		s.ok("suspend", staleLine)
+		return []string{"resume", "--all", "accounts"}
+	}},
 	{"undo", func(s *sandbox) []string {
 		report := readRunReport(s.t, s.ok(append(secondRelease(s), "--json")...))
 		return []string{"undo", "--all", "accounts", "--run", report.Run}

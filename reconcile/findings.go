@@ -73,7 +73,7 @@ func topLevelOf(doc *schema.Doc) topLevel {
 	top := topLevel{fenced: len(doc.Rows(schema.Denied)) > 0}
 	top.closed = ignorePatterns(slices.Concat(doc.Rows(schema.Denied), doc.Rows(schema.Declared)))
 	if allowed := doc.Rows(schema.Allowed); len(allowed) > 0 {
-		names := append([]string{specialist.StoreFile, layout.WorktreeFile}, guard.NewPolicy(doc).GrantedNames()...)
+		names := append(guard.NewPolicy(doc).GrantedNames(), specialist.StoreFile, layout.WorktreeFile, layout.QuarantineDir)
 		for _, row := range append(allowed, doc.Rows(schema.Declared)...) {
 			names = append(names, row.Name)
 		}
@@ -91,6 +91,13 @@ func (top *topLevel) reportStrays(d *plan.Draft) {
 		return
 	}
 	d.Fenced = top.fenced
+	for _, name := range top.strays(d) {
+		d.Report(plan.Stray, name, 0, "it is not in the allowed fence; move it, or add its name there")
+	}
+}
+
+// strays lists the top-level names that have no place in the account, in order.
+func (top topLevel) strays(d *plan.Draft) []string {
 	entries, err := d.List(".") // also for the temporary files of a killed run
 	d.Fail(err)
 	var strays []string
@@ -100,7 +107,5 @@ func (top *topLevel) reportStrays(d *plan.Draft) {
 		}
 	}
 	slices.Sort(strays)
-	for _, name := range strays {
-		d.Report(plan.Stray, name, 0, "it is not in the allowed fence; move it, or add its name there")
-	}
+	return strays
 }

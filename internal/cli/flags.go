@@ -11,6 +11,7 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/harness"
 	"github.com/sitedesk/sitedesk-account/internal/release"
+	"github.com/sitedesk/sitedesk-account/internal/status"
 )
 
 // jsonFlag declares --json, by which Run chooses the view.
@@ -87,7 +88,7 @@ func (f *walkFlags) registerForRoot(cmd *cobra.Command) {
 		StringArrayVar(&f.Exclude, "exclude", nil, "leave out accounts whose directory name matches `GLOB`; may be repeated")
 	cmd.Flags().StringArrayVar(&f.Only, "only", nil, "take only accounts whose directory name matches `GLOB`; may be repeated")
 	cmd.Flags().
-		StringArrayVar(&f.Where, "where", nil, "take only accounts with `KEY=VALUE`, for role, tier, plugin or release; may be repeated")
+		StringArrayVar(&f.Where, "where", nil, "take only accounts with `KEY=VALUE`, for role, tier, plugin, release, suspended or finding; may be repeated")
 	cmd.Flags().IntVar(&f.Jobs, "jobs", 0, "work on at most `N` accounts at once (default: chosen for the machine)")
 }
 
@@ -109,7 +110,7 @@ func (f *walkFlags) check(args []string, several bool) error {
 	if err := f.Check(); err != nil {
 		return usagef("%w", err)
 	}
-	f.Paths, f.Selector = args, release.WithPlugins(f.Selector)
+	f.Paths, f.Selector = args, status.WithFindings(release.WithPlugins(f.Selector))
 	f.AllowUnmatched = f.cmd.Annotations[writesKey] != "true"
 	f.Unmatched = warnOnce(consoleOf(f.cmd))
 	return nil

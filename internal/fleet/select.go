@@ -2,11 +2,13 @@ package fleet
 
 import (
 	"fmt"
-	"maps"
+	"iter"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
+	"github.com/sitedesk/sitedesk-account/internal/access"
 	"github.com/sitedesk/sitedesk-account/internal/account"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/layout"
@@ -24,6 +26,10 @@ type Selector struct {
 	// Plugins, if set, turns an account's list of plugins into those that are on
 	// in it. all stands for every plugin, whatever its name.
 	Plugins func(d *plan.Draft, listed []string, all bool) ([]string, bool)
+	// CurrentRelease gives the id that release=current stands for in an account's root, or "".
+	CurrentRelease func(d *plan.Draft) (string, error)
+	// Inspect reports an account's findings on the draft, for finding=KIND.
+	Inspect func(d *plan.Draft)
 
 	// A name in Exclude or Only that matches no account is an error, unless AllowUnmatched
 	// is set. Unmatched is then told of it, and always of a wildcard that matches none.
@@ -33,14 +39,18 @@ type Selector struct {
 
 // The keys of Selector.Where.
 const (
-	keyRole    = "role"
-	keyTier    = "tier"
-	keyPlugin  = "plugin"
-	keyRelease = "release"
+	keyRole      = "role"
+	keyTier      = "tier"
+	keyPlugin    = "plugin"
+	keyRelease   = "release"
+	keySuspended = "suspended"
+	keyFinding   = "finding"
 )
 
-// WhereKeys lists the keys of Selector.Where.
-func WhereKeys() []string { return []string{keyRole, keyTier, keyPlugin, keyRelease} }
+// WhereKeys lists the keys of Selector.Where, in the order in which they are judged: the costliest last.
+func WhereKeys() []string {
+	return []string{keyRole, keyTier, keyPlugin, keyRelease, keySuspended, keyFinding}
+}
 
 // Narrows reports whether the selector picks accounts out, rather than only leaving some out.
 func (s Selector) Narrows() bool { return len(s.Only)+len(s.Where) > 0 }
@@ -78,9 +88,20 @@ func (s Selector) Check() error {
 			return usage("--where: %q has no value; give %s=VALUE", condition, key)
 		case key == keyRole && value != layout.RoleHouse && value != layout.RoleClient:
 			return usage("--where: %q is no role; give %s or %s", value, layout.RoleHouse, layout.RoleClient)
+		case key == keySuspended && value != "true" && value != "false":
+			return usage("--where: %q is neither true nor false; give %s=true", value, key)
+		case key == keyFinding && !slices.Contains(findingKinds(), value):
+			return usage("--where: %q is no kind of finding; the nearest is %s", value, text.Nearest(value, findingKinds()))
 		}
 	}
 	return nil
+}
+
+func findingKinds() (names []string) {
+	for _, kind := range plan.Kinds() {
+		names = append(names, string(kind))
+	}
+	return names
 }
 
 func usage(format string, args ...any) error {
@@ -124,31 +145,95 @@ func (t Targets) inspect(name string, read func(*plan.Draft)) {
 	}
 }
 
+// Drafts gives a look at each target that can be opened. A draft lasts for one turn of the loop.
+func (t Targets) Drafts() iter.Seq[*plan.Draft] {
+	return func(yield func(*plan.Draft) bool) {
+		more := true
+		for i := 0; more && i < len(t.names); i++ {
+			t.inspect(t.names[i], func(d *plan.Draft) { more = !d.IsAccount() || yield(d) })
+		}
+	}
+}
+
 // holds reports whether an account meets every key. The error is for a key that
 // cannot be judged, unless another one rules the account out.
 func (s Selector) holds(d *plan.Draft, wanted map[string][]string) (bool, error) {
 	var unknown error
-	for _, key := range slices.Sorted(maps.Keys(wanted)) {
-		has, all, err := valuesOf(d, key)
-		if err == nil && key == keyPlugin && s.Plugins != nil {
-			has, all = s.Plugins(d, has, all)
+	for _, key := range WhereKeys() {
+		if wanted[key] == nil {
+			continue
 		}
-		if err != nil {
+		has, all, err := s.valuesOf(d, key, wanted[key])
+		switch {
+		case all && err == nil, slices.ContainsFunc(has, func(v string) bool { return slices.Contains(wanted[key], v) }):
+		case err != nil:
 			unknown = err
-		} else if !all && !slices.ContainsFunc(has, func(v string) bool { return slices.Contains(wanted[key], v) }) {
+		default:
 			return false, nil
 		}
 	}
 	return unknown == nil, unknown
 }
 
-// valuesOf returns what an account has for a key. One that lists no plugins has all.
-func valuesOf(d *plan.Draft, key string) (values []string, all bool, err error) {
-	if key == keyRelease {
-		var record struct{ Release, Version string }
-		err := state.Read(d, state.ReleaseFile, &record, "restore it from a backup, or leave the account out with --exclude")
-		return []string{record.Release, record.Version}, false, err
+// valuesOf returns what an account has for a key. With an error, it may have more.
+func (s Selector) valuesOf(d *plan.Draft, key string, wanted []string) (values []string, all bool, err error) {
+	switch key {
+	case keyRelease:
+		values, err = s.releaseNames(d, slices.Contains(wanted, currentRelease))
+		return values, false, err
+	case keySuspended:
+		holds, err := access.Read(d.Dir())
+		if err != nil {
+			return nil, false, err
+		}
+		return []string{strconv.FormatBool(holds.Suspended)}, false, nil
+	case keyFinding:
+		values, err = s.findingsOf(d)
+		return values, false, err
 	}
+	values, all, err = profileValues(d, key)
+	if err != nil {
+		return nil, false, err
+	}
+	if key == keyPlugin && s.Plugins != nil {
+		values, all = s.Plugins(d, values, all)
+	}
+	return values, all, nil
+}
+
+const currentRelease = "current"
+
+// releaseNames gives the id and the version of an account's release, and if asked whether it is the current one.
+func (s Selector) releaseNames(d *plan.Draft, askCurrent bool) ([]string, error) {
+	var record struct{ Release, Version string }
+	err := state.Read(d, state.ReleaseFile, &record, "restore it from a backup, or leave the account out with --exclude")
+	if err != nil {
+		return nil, err
+	}
+	names := []string{record.Release, record.Version}
+	if !askCurrent || s.CurrentRelease == nil {
+		return names, nil
+	}
+	current, err := s.CurrentRelease(d)
+	if current != "" && current == record.Release {
+		names = append(names, currentRelease)
+	}
+	return names, err
+}
+
+func (s Selector) findingsOf(d *plan.Draft) (kinds []string, err error) {
+	if s.Inspect == nil {
+		return nil, usage("--where: only the command can choose accounts by their findings")
+	}
+	s.Inspect(d)
+	for _, f := range d.Findings {
+		kinds = append(kinds, string(f.Kind))
+	}
+	return kinds, text.Join(d.Errors)
+}
+
+// profileValues returns what account.json has for a key. One that lists no plugins has all.
+func profileValues(d *plan.Draft, key string) (values []string, all bool, err error) {
 	raw, _, err := d.Read(layout.AccountFile)
 	if err != nil {
 		return nil, false, err

@@ -32,7 +32,7 @@ func (u planner) Plan(d *plan.Draft) Run {
 	if err == nil && record.Steps != nil {
 		d.Undoes, d.Subject, d.Releases = record.Run, record.Run, record.Releases
 		u.plan(d, record)
-		privacy.FollowUndo(d)
+		privacy.FollowUndo(d, record.Steps)
 	}
 	if len(d.Errors) > 0 {
 		d.Steps = nil
@@ -64,7 +64,7 @@ func (u planner) plan(d *plan.Draft, record state.Record) {
 		d.Fail(err)
 	}
 	changed := map[string]bool{}
-	for _, t := range timelines(steps) {
+	for _, t := range timelines(slices.DeleteFunc(slices.Clone(steps), movesStray)) {
 		if !t.reached(d, 0) {
 			changed[t.path] = true
 			if !u.Force {
@@ -80,7 +80,11 @@ func (u planner) plan(d *plan.Draft, record state.Record) {
 		}
 	}
 	for _, step := range slices.Backward(steps) {
-		if len(d.Errors) == 0 {
+		switch {
+		case len(d.Errors) > 0:
+		case movesStray(step):
+			d.Fail(moveStrayBack(d, step, u.Force))
+		default:
 			d.Fail(reverse(d, step, changed))
 		}
 	}

@@ -14,6 +14,7 @@ const (
 	StoreFile      = "agents-disabled.json" // the specialists that the operator has disabled
 	WorktreeFile   = ".worktreeinclude"     // what "claude -w" copies into a worktree
 	SecretsDir     = "secrets"
+	QuarantineDir  = ".quarantine" // where strays are moved to
 	ClaudeDir      = ".claude"
 	GitDir         = ".git"
 	GitExcludeFile = GitDir + "/info/exclude"

@@ -25,11 +25,12 @@ type Routing struct {
 
 // Facts is what a run learned about an account besides changes and findings.
 type Facts struct {
-	Routing  *Routing `json:"routing,omitempty"`  // nil if the lines were not reconciled
-	Fenced   bool     `json:"fenced,omitempty"`   // its deny fence has rows
-	Guarded  bool     `json:"guarded,omitempty"`  // this tool's hooks are registered
-	Defaults Defaults `json:"defaults,omitempty"` // if the run made the account private, or took that back
-	Release  string   `json:"release,omitempty"`  // the one that its text is on, if that is recorded
+	Routing   *Routing `json:"routing,omitempty"`   // nil if the lines were not reconciled
+	Fenced    bool     `json:"fenced,omitempty"`    // its deny fence has rows
+	Guarded   bool     `json:"guarded,omitempty"`   // this tool's hooks are registered
+	Suspended bool     `json:"suspended,omitempty"` // no agent may work in it
+	Defaults  Defaults `json:"defaults,omitempty"`  // if the run made the account private, or took that back
+	Release   string   `json:"release,omitempty"`   // the one that its text is on, if that is recorded
 
 	Created bool `json:"created,omitempty"` // the run made the account
 

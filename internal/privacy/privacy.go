@@ -80,6 +80,7 @@ func (r Request) Plan(d *plan.Draft, hasSandbox bool) (access.Entry, Sandbox) {
 	s.reportUngranted(d)
 
 	after := s.holds()
+	d.Suspended = after.Suspended
 	if r.Upgrade != nil && after.Private && !before.Private {
 		noteMadePrivate(d, after)
 	}

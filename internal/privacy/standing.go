@@ -115,7 +115,7 @@ func (s standing) reportUngranted(d *plan.Draft) {
 
 // FollowUndo carries to the record what an undo, which has been planned, does to
 // the claim. It grants nothing, since what runs in an account can write its history.
-func FollowUndo(d *plan.Draft) {
+func FollowUndo(d *plan.Draft, undone []plan.Step) {
 	changed := func(name string) bool {
 		return slices.ContainsFunc(d.Steps, func(s plan.Step) bool { return s.Path == name })
 	}
@@ -131,7 +131,7 @@ func FollowUndo(d *plan.Draft) {
 		if !s.hasClaim {
 			s.claimed = access.Entry{House: s.claimed.House}
 		}
-		s.recorded.Suspended = s.claimed.Suspended
+		d.Abandon(s.followSuspension(d, undone))
 		if !s.recorded.Private || s.recorded.Upgrade.Done {
 			s.recorded.Private, s.recorded.Upgrade = s.claimed.Private, s.claimed.Upgrade
 		}

@@ -37,6 +37,7 @@ func (r *Report) readPrivacy(d *plan.Draft, m *machine) {
 	}
 	holds := privacy.Inspect(d)
 	r.Private, r.Role = holds.Private, layout.RoleClient
+	r.Suspended = holds.Suspended
 	if holds.House {
 		r.Role = layout.RoleHouse
 	}

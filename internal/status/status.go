@@ -54,7 +54,8 @@ type Report struct {
 	Guard       string  `json:"guard"`
 	GuardDetail string  `json:"guardDetail,omitempty"`
 	Sandbox     Sandbox `json:"sandbox"`
-	Private     bool    `json:"private"` // it is new, or an upgrade has given it the defaults
+	Private     bool    `json:"private"`   // it is new, or an upgrade has given it the defaults
+	Suspended   bool    `json:"suspended"` // no agent may work in it
 
 	Release      string       `json:"release"` // empty if it is not known
 	Version      string       `json:"version"` // of that release, if it has one
@@ -99,7 +100,7 @@ func One(ctx context.Context, dir string, opts Options) (Report, error) {
 // each calls report for each account under a root, in name order. The
 // error is for the root as a whole.
 func each(ctx context.Context, root string, opts Options, report func(Report)) error {
-	targets, err := fleet.Root(root, release.WithPlugins(opts.Selector))
+	targets, err := fleet.Root(root, WithFindings(release.WithPlugins(opts.Selector)))
 	if err != nil {
 		return err
 	}

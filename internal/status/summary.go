@@ -19,6 +19,8 @@ type Summary struct {
 	Findings  map[plan.Kind]int `json:"findings"`
 	Behind    int               `json:"behind"`
 	Held      int               `json:"held"`
+	Suspended int               `json:"suspended"`
+	Strays    []StrayCount      `json:"strays"`            // the commonest, up to five
 	Releases  []ReleaseCount    `json:"releases"`          // the commonest first
 	Rollout   *plan.Rollout     `json:"rollout,omitempty"` // while one is open
 }
@@ -31,6 +33,7 @@ func All(
 	report func(Report),
 ) (Summary, error) {
 	s := Summary{Findings: map[plan.Kind]int{}, Releases: []ReleaseCount{}}
+	strays := strayCounts{}
 	one := map[bool]int{true: 1}
 	err := each(ctx, root, opts, func(r Report) {
 		s.Accounts++
@@ -39,6 +42,8 @@ func All(
 		s.Unguarded += one[!Guarded(r)]
 		s.Behind += one[r.ReleaseState == ReleaseBehind]
 		s.Held += one[r.ReleaseState == ReleaseHeld]
+		s.Suspended += one[r.Suspended]
+		strays.add(r.Findings)
 		s.Releases = CountRelease(s.Releases, r.Release, r.Version)
 		s.Failed += one[r.Error != ""]
 		for _, f := range r.Findings {
@@ -46,6 +51,7 @@ func All(
 		}
 		report(r)
 	})
+	s.Strays = strays.commonest()
 	slices.SortStableFunc(s.Releases, func(a, b ReleaseCount) int { return b.Accounts - a.Accounts })
 	releases := release.NewResolver(nil)
 	s.Rollout = releases.OpenRollout(releases.Root(root))

@@ -211,7 +211,8 @@ async function newRoot(...names: string[]): Promise<string> {
 
 test("an account that is not there has its code in every call", async () => {
   const calls = [
-    status, sa.reconcile, sa.agentsMd, sa.hold, sa.history, sa.undo, sa.audit, sa.conflicts, sa.listSettings, sa.lintSettings,
+    status, sa.reconcile, sa.agentsMd, sa.hold, sa.suspend, sa.resume, sa.quarantine,
+    sa.history, sa.undo, sa.audit, sa.conflicts, sa.listSettings, sa.lintSettings,
     (account: string) => disable(account, "x"),
     (account: string) => sa.plugin("add", account, "x"),
     (account: string) => sa.resolve(account, "SCHEMA.md", "keep"),
@@ -242,6 +243,20 @@ test("a tier loses a specialist and gains a plugin, the trail says who and why, 
   assert.equal(shaped("undo", await sa.undo(root, { all: true, run: off.run })).undoes, off.run);
   assert.equal((await sa.enableAll(root, "copywriter")).summary.unchanged, 2);
   assert.equal((await failure(sa.undo(`${root}/pro`, { run: off.run }))).code, "unknown-run");
+});
+
+test("a customer is suspended and resumed, and strays are cleared", async () => {
+  const root = await newRoot("ada", "bob");
+  shaped("suspend", await sa.suspend(`${root}/ada`, who));
+  assert.equal((await status(`${root}/ada`)).suspended, true);
+  const back = shaped("resume", await sa.resume(root, { all: true, where: { suspended: true } }));
+  assert.deepEqual(back.accounts.map((a) => [a.account, a.outcome]), [["ada", "changed"]]);
+
+  for (const name of ["--junk", "notes"]) fs.writeFileSync(`${root}/bob/${name}`, "");
+  await assert.rejects(sa.quarantine(root, { all: true, names: [] }), TypeError);
+  const moved = shaped("quarantine", await sa.quarantine(root, { all: true, where: { finding: "stray" }, names: ["--junk"] }));
+  assert.ok(fs.existsSync(`${root}/bob/.quarantine/${moved.run}/--junk`));
+  assert.deepEqual((await sa.statusAll(root)).summary.strays, [{ name: "notes", accounts: 1 }]);
 });
 
 test("a release is previewed, rolled out around a hold, has its conflict settled, and is rolled back", async () => {

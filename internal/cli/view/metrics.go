@@ -25,6 +25,7 @@ type Metrics struct {
 	preview             bool
 	findings            map[plan.Kind]int
 	unfenced, unguarded int
+	suspended           int
 	releases            map[string]int // accounts by release
 }
 
@@ -42,6 +43,9 @@ func (m *Metrics) Account(r plan.Result) {
 		return
 	}
 	m.releases[cmp.Or(r.Release, unknown)]++
+	if r.Suspended {
+		m.suspended++
+	}
 	// A preview's facts are those of an account that it has not written.
 	pending := func(why string) bool {
 		return m.preview && slices.ContainsFunc(r.Changes, func(c plan.Change) bool { return slices.Contains(c.Why, why) })
@@ -102,6 +106,8 @@ func (m *Metrics) Text(s plan.Summary, succeeded bool, earlier string) string {
 	sample(m.unfenced)
 	gauge("accounts_without_guard", "Accounts not known to have the guard's hooks after the last run.")
 	sample(m.unguarded)
+	gauge("accounts_suspended", "Accounts in the last run that are suspended.")
+	sample(m.suspended)
 	gauge("accounts_by_release", "Accounts in the last run, by the release that their text is on.")
 	for _, release := range slices.Sorted(maps.Keys(m.releases)) {
 		sample(m.releases[release], label("release", release))

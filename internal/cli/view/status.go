@@ -43,6 +43,9 @@ func (ui *Console) Status(r status.Report, wide bool) {
 				ui.Printf("deleted: %s\n", text.Printable(strings.Join(r.Deleted, ", ")))
 			}
 		}
+		if r.Suspended {
+			ui.Printf("%s\n", ui.Out.Paint(Warning, "suspended"))
+		}
 		if wide {
 			for i, cell := range ui.driftCells(r) {
 				ui.Printf("%s: %s\n", strings.ToLower(driftColumns[i]), cell)
@@ -144,6 +147,9 @@ func (c *RootStatus) cells(r status.Report) []string {
 	if r.Error != "" {
 		notes = append(notes, paint(Bad, "unreadable"))
 	}
+	if r.Suspended {
+		notes = append(notes, "suspended")
+	}
 	if status.IsDegraded(r) {
 		notes = append(notes, paint(Warning, "degraded"))
 	}
@@ -168,6 +174,16 @@ func (c *RootStatus) print(t status.Summary, rows []statusRow) {
 		text.Count(t.Accounts, "account"), t.Attention, t.Unfenced, t.Unguarded, t.Failed)
 	if len(t.Findings) > 0 {
 		c.ui.Printf("findings: %s\n", kindCounts(t.Findings))
+	}
+	if len(t.Strays) > 0 {
+		var parts []string
+		for _, s := range t.Strays {
+			parts = append(parts, fmt.Sprintf("%s in %d", text.Printable(s.Name), s.Accounts))
+		}
+		c.ui.Printf("commonest strays: %s\n", strings.Join(parts, ", "))
+	}
+	if t.Suspended > 0 {
+		c.ui.Printf("suspended: %s\n", text.Count(t.Suspended, "account"))
 	}
 	if len(t.Releases) > 1 || t.Behind+t.Held > 0 {
 		var parts []string

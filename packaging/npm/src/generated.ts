@@ -31,6 +31,8 @@ export interface AccountResult {
   fenced?: boolean;
   /** this tool's hooks are registered */
   guarded?: boolean;
+  /** no agent may work in it */
+  suspended?: boolean;
   /** if the run made the account private, or took that back */
   defaults?: Defaults;
   /** the one that its text is on, if that is recorded */
@@ -620,6 +622,8 @@ export interface Status {
   sandbox: SandboxSummary;
   /** it is new, or an upgrade has given it the defaults */
   private: boolean;
+  /** no agent may work in it */
+  suspended: boolean;
   /** empty if it is not known */
   release: string;
   /** of that release, if it has one */
@@ -650,10 +654,19 @@ export interface StatusSummary {
   findings: Partial<Record<FindingKind, number>>;
   behind: number;
   held: number;
+  suspended: number;
+  /** the commonest, up to five */
+  strays: StrayCount[];
   /** the commonest first */
   releases: ReleaseCount[];
   /** while one is open */
   rollout?: Rollout;
+}
+
+/** StrayCount is how many accounts have a stray of one name. */
+export interface StrayCount {
+  name: string;
+  accounts: number;
 }
 
 /** Summary counts the accounts of a run by outcome. */

@@ -6,6 +6,7 @@ export type * from "./generated";
 export type * from "./results";
 export * from "./accounts";
 export * from "./list";
+export * from "./customers";
 export * from "./records";
 export * from "./releases";
 export * from "./run";

@@ -1,5 +1,6 @@
 // The options that several calls share, and the flags that they become.
 import type { CallOptions, Flags } from "./call";
+import type { FindingKind } from "./generated";
 
 export interface WriteOptions extends CallOptions {
   /** Say what would change, and write nothing. */
@@ -27,7 +28,11 @@ export interface RootOptions extends CallOptions {
   /** Globs of the directory names to take. */
   only?: readonly string[];
   /** Take the accounts that have, for each key given, one of its values. */
-  where?: Partial<Record<"role" | "tier" | "plugin" | "release", string | readonly string[]>>;
+  where?: Partial<Record<"role" | "tier" | "plugin" | "release", string | readonly string[]>> & {
+    suspended?: boolean;
+    /** A kind of finding that `status` reports. */
+    finding?: FindingKind | readonly FindingKind[];
+  };
   /** How many accounts to work on at once. */
   jobs?: number;
 }

@@ -92,16 +92,6 @@ export async function rollback(root: string, options: RollbackOptions = {}): Pro
   return call({ command: ["rollback"], flags, operands: [root] }, forRoot(options));
 }
 
-/** Keeps `upgrade` and `rollback` off an account. */
-export async function hold(account: string, options: WriteOptions = {}): Promise<Report> {
-  return call({ command: ["hold"], flags: writeFlags(options), operands: [account] }, options);
-}
-
-/** Ends a hold. */
-export async function unhold(account: string, options: WriteOptions = {}): Promise<Report> {
-  return call({ command: ["unhold"], flags: writeFlags(options), operands: [account] }, options);
-}
-
 /** Where an operator's edit and a template disagree, in an account or with `all` in a root. */
 export async function conflicts(path: string, options: AllOptions = {}): Promise<OpenConflicts> {
   return call({ command: ["conflicts"], flags: allFlags(options), operands: [path] }, forRoot(options, !!options.all));

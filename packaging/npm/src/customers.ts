@@ -1,0 +1,43 @@
+// Suspending customers, and clearing their strays. With `all`, the path is a root.
+import { call } from "./call";
+import { type AllOptions, type WriteOptions, allFlags, forRoot, writeFlags } from "./options";
+import type { Report } from "./results";
+
+/** Stops an account's agents: none starts, and one that is running has every prompt and tool call refused. */
+export async function suspend(path: string, options: WriteOptions & AllOptions = {}): Promise<Report> {
+  return onAccounts("suspend", [path], options);
+}
+
+/** Ends a suspension. */
+export async function resume(path: string, options: WriteOptions & AllOptions = {}): Promise<Report> {
+  return onAccounts("resume", [path], options);
+}
+
+export interface QuarantineOptions extends WriteOptions, AllOptions {
+  /** The strays to move; by default all. */
+  names?: readonly string[];
+}
+
+/** Moves strays to `.quarantine/RUN/` in their account. `undo` moves them back. */
+export async function quarantine(path: string, options: QuarantineOptions = {}): Promise<Report> {
+  // With no name the command takes every stray, which is the opposite of an empty choice.
+  if (options.names?.length === 0) {
+    throw new TypeError("an empty list in `names` chooses no stray; leave it out to take all");
+  }
+  return onAccounts("quarantine", [path, ...(options.names ?? [])], options);
+}
+
+/** Keeps `upgrade` and `rollback` off an account. */
+export async function hold(path: string, options: WriteOptions & AllOptions = {}): Promise<Report> {
+  return onAccounts("hold", [path], options);
+}
+
+/** Ends a hold. */
+export async function unhold(path: string, options: WriteOptions & AllOptions = {}): Promise<Report> {
+  return onAccounts("unhold", [path], options);
+}
+
+function onAccounts(command: string, operands: string[], options: WriteOptions & AllOptions): Promise<Report> {
+  const flags = { ...writeFlags(options), ...allFlags(options) };
+  return call({ command: [command], flags, operands }, forRoot(options, !!options.all));
+}
