@@ -5,6 +5,7 @@ import (
 	"path"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/launch"
@@ -30,18 +31,24 @@ func (ui *Console) Sandbox(report launch.SandboxReport) {
 			if g.Missing {
 				reason += "; it is made first"
 			}
+			if rel, inside := strings.CutPrefix(g.Path, report.Account+"/"); inside && ui.Out.Terminal && report.Account != "" {
+				g.Path = "./" + rel
+			}
 			rows = append(rows, []string{string(g.Access), text.Printable(g.Path), text.Printable(reason)})
 		}
 		ui.Table([]string{"ACCESS", "PATH", "REASON"}, rows)
 		ui.Printf("\nEverything else is read-only, but for the streams that a command inherits.\n")
-		for _, dir := range report.Hidden {
-			ui.Printf("No other file in %s can be read.\n", text.Printable(dir))
+		if len(report.Hidden) > 0 {
+			ui.Printf("No other file can be read in: %s\n", text.Printable(strings.Join(report.Hidden, ", ")))
 		}
 		if report.Siblings != "" {
 			ui.Printf("Siblings: %s.\n", report.Siblings)
 		}
 		for _, set := range report.Env {
 			ui.Printf("Set for the command: %s\n", text.Printable(set))
+		}
+		if len(report.Unset) > 0 {
+			ui.Printf("Kept from the command: %s\n", text.Printable(strings.Join(report.Unset, ", ")))
 		}
 		if k := report.Kernel; k.Usable {
 			ui.Printf(

@@ -2,6 +2,7 @@ package view
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
@@ -65,7 +66,7 @@ func measure(rows [][]string) (widths, words []int) {
 		for i, cell := range row {
 			widths[i] = max(widths[i], ansi.StringWidth(cell))
 			words[i] = max(words[i], min(widths[i], minColumn))
-			for word := range strings.SplitSeq(cell, " ") {
+			for _, word := range wordsOf(cell) {
 				words[i] = max(words[i], min(ansi.StringWidth(word), longWord))
 			}
 		}
@@ -118,11 +119,40 @@ func wrapCell(cell string, width int) (lines []string) {
 	if ansi.StringWidth(cell) <= width {
 		return []string{cell}
 	}
-	for word := range strings.SplitSeq(cell, " ") {
+	for _, word := range wordsOf(cell) {
 		if last := len(lines) - 1; last >= 0 && ansi.StringWidth(lines[last]+" "+word) <= width {
 			lines[last] += " " + word
 		} else {
-			lines = append(lines, strings.Split(ansi.Hardwrap(word, width, true), "\n")...)
+			lines = append(lines, breakWord(word, width)...)
+		}
+	}
+	return lines
+}
+
+// wordsOf splits a cell at its spaces, but keeps a count with what it counts.
+func wordsOf(cell string) (words []string) {
+	afterCount := false
+	for word := range strings.SplitSeq(cell, " ") {
+		if afterCount {
+			words[len(words)-1] += " " + word
+		} else {
+			words = append(words, word)
+		}
+		_, err := strconv.Atoi(ansi.Strip(word))
+		afterCount = err == nil && !afterCount
+	}
+	return words
+}
+
+// breakWord breaks what is too long for a line: after a slash or a space if it can, and else anywhere.
+func breakWord(word string, width int) (lines []string) {
+	for part := range strings.SplitAfterSeq(word, " ") {
+		for piece := range strings.SplitAfterSeq(part, "/") {
+			if last := len(lines) - 1; last >= 0 && ansi.StringWidth(lines[last]+piece) <= width {
+				lines[last] += piece
+			} else {
+				lines = append(lines, strings.Split(ansi.Hardwrap(piece, width, true), "\n")...)
+			}
 		}
 	}
 	return lines

@@ -42,3 +42,14 @@ k    0123456789  0123456789  0123456789
 		t.Errorf("got:\n%swant:\n%s", got, want)
 	}
 }
+
+func TestCellsBreakWhereAReaderWould(t *testing.T) {
+	for cell, want := range map[string]string{
+		"1 stray, 1 guard-unregistered": "1 stray,|1 guard-unregistered",
+		"/srv/accounts/acme-and-sons/x": "/srv/accounts/|acme-and-sons/x",
+	} {
+		if got := strings.Join(wrapCell(cell, 21), "|"); got != want {
+			t.Errorf("want %q, got %q", want, got)
+		}
+	}
+}
