@@ -182,11 +182,8 @@ func (m *accountMerge) finish(allMerged bool) {
 		d.Abandon(registry.ForgetRestoredLines(d))
 	}
 	d.Fail(release.SaveConflicts(d, m.conflicts))
-	err := record.Save(plan.Late)
-	if m.reached {
-		d.Abandon(err) // without the record, what this run wrote would pass for the operator's edits
-	}
-	d.Fail(err)
+	// Without the record, what this run writes would pass for the operator's edits.
+	d.Abandon(record.Save(plan.Late))
 }
 
 // reopenConflicts starts with the last run's conflicts, which stay for each file
