@@ -1,10 +1,13 @@
 package templates
 
 import (
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"testing"
+
+	"golang.org/x/sys/unix"
 )
 
 func TestRenderGivesAgentsFilesAsTheyAre(t *testing.T) {
@@ -88,5 +91,34 @@ func TestAPlatformOfTheSameFilesKeepsItsID(t *testing.T) {
 	}
 	if got := (Files{SchemaFile: "a", AdminFile: "b"}).ID(); got != "30536dbf2bf4" {
 		t.Errorf("the digest has changed: %s", got)
+	}
+}
+
+// failingFS gives an I/O error for one file, from its nth use on.
+type failingFS struct {
+	fs.FS
+	name string
+	uses *int
+}
+
+func (f failingFS) Open(name string) (fs.File, error) {
+	if name == f.name {
+		*f.uses--
+		if *f.uses < 0 {
+			return nil, &fs.PathError{Op: "open", Path: name, Err: unix.EIO}
+		}
+	}
+	return f.FS.Open(name)
+}
+
+func TestAFileThatCannotBeReadMakesNoOtherRelease(t *testing.T) {
+	const name = agentsDir + "/kit/run.sh"
+	tree := os.DirFS(writeTree(t, Files{name: "#!/bin/sh\n"}))
+	for uses := range 2 { // its mode, and then its bytes
+		var l loader
+		l.scan(failingFS{tree, name, &uses})
+		if l.err() == nil {
+			t.Error("the platform was taken")
+		}
 	}
 }

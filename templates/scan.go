@@ -7,6 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/sys/unix"
+
+	"github.com/sitedesk/sitedesk-account/internal/fileio"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/specialist"
 )
@@ -67,6 +70,8 @@ func (s scanner) walk(dir string) {
 		switch {
 		case isLeftover(e.Name()), e.Name()[0] == '.' && kind == nil && !isDir:
 			s.passOver(name)
+		case isSystemFault(err):
+			s.fail(name, fileio.Fault(name, "read", errors.Unwrap(err)))
 		case kind != nil && !kind.Verbatim:
 			s.readListed(name)
 		case isDir && strings.Count(name, "/") < maxDepth, holdsKind(name) && err == nil:
@@ -77,6 +82,13 @@ func (s scanner) walk(dir string) {
 			s.warn(name, &text.Error{Cause: "nothing reads it", Cure: cureUnread(name)})
 		}
 	}
+}
+
+// isSystemFault reports an error that says nothing about a file, such as one of I/O or of
+// permissions. To go on without that file would make another release, which lacks it.
+func isSystemFault(err error) bool {
+	errno, ok := errors.AsType[unix.Errno](err)
+	return ok && errno != unix.ENOENT && errno != unix.ELOOP
 }
 
 // holdsKind reports whether a path in a platform is the folder of a kind.
@@ -99,6 +111,10 @@ func (s scanner) readListed(name string) {
 // readVerbatim takes a file whatever it holds.
 func (s scanner) readVerbatim(name string, executable bool) {
 	data, err := fs.ReadFile(s.tree, name)
+	if isSystemFault(err) {
+		s.fail(name, err)
+		return
+	}
 	if err != nil {
 		s.warn(name, &text.Error{Cause: "no account gets it (" + causeOf(err) + ")", Cure: "mend it, or remove it"})
 		return
