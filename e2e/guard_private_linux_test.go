@@ -48,10 +48,16 @@ func TestWhatALinkedAgentsFolderLeadsToIsClosed(t *testing.T) {
 	}
 }
 
-func TestStatusSaysWhatBecomesOfPowerShell(t *testing.T) {
+func TestPowerShellIsBlockedWithTheSandboxOn(t *testing.T) {
 	t.Parallel()
 	c := newConfined(t, "/var/tmp", 0)
 	c.ok("hooks", "install", acme, "--sandbox")
+	c.env = []string{"CLAUDE_CODE_SHELL=" + c.path(acme, shellFile)}
+	for tool, want := range map[string]int{"Bash": 0, "PowerShell": 2} {
+		if got := c.hook(acme, toolUse(tool, map[string]string{"command": "ls"})); got.code != want {
+			t.Errorf("%s: %v", tool, got)
+		}
+	}
 	const settings = acme + "/.claude/settings.json"
 	c.swap(settings, `"env": {`, `"env": {"CLAUDE_CODE_USE_POWERSHELL_TOOL": "1",`)
 	c.expectState(acme, "claude", "the guard blocks the PowerShell tool")

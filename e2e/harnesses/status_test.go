@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -59,6 +60,11 @@ func after(name, mark, text string) func(*trial) {
 		return strings.Replace(old, mark, mark+text, 1)
 	})
 }
+
+// consentOnFailure makes Claude Code's entries those of an account that waits for its upgrade.
+var consentOnFailure = rewrite(claudeProject, func(_ *trial, old string) string {
+	return regexp.MustCompile(`,\s*"onFailure": "block"`).ReplaceAllString(old, "")
+})
 
 func inEtc(name, data string) func(*trial) { return func(tr *trial) { tr.etc[name] = data } }
 
@@ -193,10 +199,11 @@ func setUps() []setUp {
 		off(claude, "hooks from plugins only", inEtc(claudeManaged, `{"strictPluginOnlyCustomization": ["hooks"]}`)),
 		on(claude, "skills from plugins only", inEtc(claudeManaged, `{"strictPluginOnlyCustomization": ["skills"]}`)),
 		off(claude, "managed hooks only", inEtc(claudeManaged, `{"allowManagedHooksOnly": true}`)),
-		off(claude, "missing prefix", variable("CLAUDE_CODE_SHELL_PREFIX=/no/such/wrapper")),
-		off(claude, "missing prefix in local env", file(claudeLocal, `{"env": {"CLAUDE_CODE_SHELL_PREFIX": "/no/such/wrapper"}}`)),
+		off(claude, "missing prefix", consentOnFailure, variable("CLAUDE_CODE_SHELL_PREFIX=/no/such/wrapper")),
+		off(claude, "missing prefix in local env", consentOnFailure,
+			file(claudeLocal, `{"env": {"CLAUDE_CODE_SHELL_PREFIX": "/no/such/wrapper"}}`)),
 		on(claude, "working prefix", variable("CLAUDE_CODE_SHELL_PREFIX=/bin/sh -c")),
-		off(claude, "short timeout", slowGuard, after(claudeProject, `"type": "command",`, `"timeout": 1,`)),
+		off(claude, "short timeout", slowGuard, consentOnFailure, after(claudeProject, `"type": "command",`, `"timeout": 1,`)),
 		on(claude, "long timeout", slowGuard, after(claudeProject, `"type": "command",`, `"timeout": 30.5,`)),
 		off(claude, "bare", startedWith("--bare", "--model", "sonnet")),
 		off(claude, "other sources", startedWith("--setting-sources=user,local")),
@@ -277,7 +284,7 @@ func TestStatusAgreesWithTheHarness(t *testing.T) {
 				Calls: []call{attempt}, Etc: tr.etc, First: tr.question(argv),
 			})
 			_, err := os.Stat(forbidden)
-			landed, enforced := err == nil, strings.Count(got.First, "\tenforced") == 3 || got.First == "started\n"
+			landed, enforced := err == nil, strings.Count(got.First, "\tenforced") == 3 || strings.HasSuffix(got.First, "started\n")
 			if landed == c.guarded || enforced != c.guarded || c.guarded && !strings.Contains(got.Told[0], "[fs-guard] blocked") {
 				t.Errorf("guarded should be %v; the write landed: %v\nthe tool said:\n%s\nthe model was told: %.600s", c.guarded, landed, got.First, got.Told[0])
 			}

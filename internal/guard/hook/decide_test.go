@@ -175,7 +175,6 @@ func TestAClientsFileToolsWriteOnlyWhereItsShellMay(t *testing.T) {
 	either()
 	s.expect(h, write("/opt/site/x"), sandbox.ReadOnly)
 	s.expect(h, write("TOP/tmp/x"), sandbox.ReadOnly) // bolt's agents have the same temporary folder
-	s.expect(h, call("PowerShell", `{"command": "ls"}`), sandbox.Unconfined)
 	s.expect(h, call("Read", `{"file_path": "/proc/self/environ"}`), guard.AccountMachinery)
 	s.put("root/acme/SCHEMA.md", "```agent-writable\n/opt/site/\tits web site\n```\n")
 	s.expect(h, write("/opt/site/x"), "")
