@@ -20,8 +20,17 @@ func (g *Guard) ToolLimit(subagent string) ToolLimit {
 	if g.own == nil || subagent == "" {
 		return ToolLimit{}
 	}
-	name := strings.TrimPrefix(subagent, routingPrefix)
+	name, routed := strings.CutPrefix(subagent, routingPrefix)
+	if routed && !g.own.hasLive(name) {
+		return ToolLimit{specialist: name, limited: true} // losing its file must not lift its limit
+	}
 	return NewToolLimit(name, g.own.frontmatter(specialist.LiveDir, name))
+}
+
+// IsDefinition reports whether a path, which may be relative, leads to the file that a specialist's limit is read from.
+func (g *Guard) IsDefinition(limit ToolLimit, name string) bool {
+	return limit.Limits() &&
+		g.disk.Real(g.abs(name)) == g.disk.Real(g.own.dir+"/"+specialist.PathIn(specialist.LiveDir, limit.specialist))
 }
 
 // NewToolLimit reads the limit in a subagent's frontmatter.

@@ -1,9 +1,11 @@
 package hook
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/sitedesk/sitedesk-account/internal/guard"
+	"github.com/sitedesk/sitedesk-account/internal/guard/effect"
 	"github.com/sitedesk/sitedesk-account/internal/guard/shell"
 )
 
@@ -17,6 +19,8 @@ func (r *response) decideToolLimit(call request) guard.Decision {
 	switch {
 	case call.kind == shellTool:
 		return decideLimitedShell(limit, call.command)
+	case slices.ContainsFunc(call.files, func(w effect.Write) bool { return r.guard.IsDefinition(limit, w.Path) }):
+		return limit.Block("a way to change its own tools", guard.AskOperator)
 	case call.kind == patchTool:
 		needed = []string{"Write", "Edit", "MultiEdit"}
 	case call.kind == readTool:

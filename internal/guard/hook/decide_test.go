@@ -129,9 +129,10 @@ func TestCodexHoldsASpecialistToItsTools(t *testing.T) {
 	s := newScene(t)
 	bash := func(command string) string { return call("Bash", `{"command": "`+command+`"}`) }
 	patch, mcp := call("apply_patch", `{"command": "*** Add File: output/x"}`), call("mcp__mail__send", `{}`)
+	widen := call("apply_patch", `{"command": "*** Update File: specialists/agents/scout.md"}`)
 	for front, uses := range map[string]struct{ may, mayNot []string }{
 		"model: x":                     {may: []string{patch, mcp, bash("make")}},
-		"tools: Bash, Edit, mcp__mail": {may: []string{patch, mcp, bash("make")}, mayNot: []string{call("spawn_agent", `{}`)}},
+		"tools: Bash, Edit, mcp__mail": {may: []string{patch, mcp, bash("make")}, mayNot: []string{widen, call("spawn_agent", `{}`)}},
 		"tools: Bash(git:*), mcp__m":   {may: []string{call("update_plan", `{}`)}, mayNot: []string{patch, mcp, bash("git log")}},
 		"disallowedTools: Write":       {may: []string{mcp, bash("make")}, mayNot: []string{patch}},
 		"tools: Read":                  {may: []string{bash("cat x")}, mayNot: []string{bash("rg x"), bash("ls")}},
@@ -152,6 +153,8 @@ func TestCodexHoldsASpecialistToItsTools(t *testing.T) {
 			s.expect(Hook{Harness: Codex}, use, "")
 		}
 	}
+	s.expect(Hook{Harness: Codex}, `"agent_type": "specialists:dropped", `+bash("ls"), guard.ToolNotGranted)
+	s.expect(Hook{Harness: Codex}, `"agent_type": "worker", `+bash("ls"), "")
 }
 
 func TestAClientsFileToolsWriteOnlyWhereItsShellMay(t *testing.T) {
