@@ -101,6 +101,7 @@ linters:
             - {pkg: github.com/sitedesk/sitedesk-account/internal/harness}
             - {pkg: github.com/sitedesk/sitedesk-account/internal/release}
             - {pkg: github.com/sitedesk/sitedesk-account/registry}
+            - {pkg: github.com/sitedesk/sitedesk-account/internal/upgrade}
             - {pkg: github.com/sitedesk/sitedesk-account/reconcile}
             - {pkg: github.com/sitedesk/sitedesk-account/provision}
             - {pkg: github.com/sitedesk/sitedesk-account/internal/history}
@@ -114,6 +115,7 @@ linters:
             - {pkg: github.com/sitedesk/sitedesk-account/internal/harness}
             - {pkg: github.com/sitedesk/sitedesk-account/internal/release}
             - {pkg: github.com/sitedesk/sitedesk-account/registry}
+            - {pkg: github.com/sitedesk/sitedesk-account/internal/upgrade}
             - {pkg: github.com/sitedesk/sitedesk-account/reconcile}
             - {pkg: github.com/sitedesk/sitedesk-account/provision}
             - {pkg: github.com/sitedesk/sitedesk-account/internal/history}
@@ -126,6 +128,7 @@ linters:
           deny:
             - {pkg: github.com/sitedesk/sitedesk-account/internal/release}
             - {pkg: github.com/sitedesk/sitedesk-account/registry}
+            - {pkg: github.com/sitedesk/sitedesk-account/internal/upgrade}
             - {pkg: github.com/sitedesk/sitedesk-account/reconcile}
             - {pkg: github.com/sitedesk/sitedesk-account/provision}
             - {pkg: github.com/sitedesk/sitedesk-account/internal/history}
@@ -137,6 +140,7 @@ linters:
           files: ["**/internal/release/**", "!$test"]
           deny:
             - {pkg: github.com/sitedesk/sitedesk-account/registry}
+            - {pkg: github.com/sitedesk/sitedesk-account/internal/upgrade}
             - {pkg: github.com/sitedesk/sitedesk-account/reconcile}
             - {pkg: github.com/sitedesk/sitedesk-account/provision}
             - {pkg: github.com/sitedesk/sitedesk-account/internal/history}
@@ -145,7 +149,7 @@ linters:
             - {pkg: github.com/sitedesk/sitedesk-account/internal/cli}
         registry:
           list-mode: lax
-          files: ["**/registry/*.go", "!$test"]
+          files: ["**/registry/*.go", "**/internal/upgrade/**", "!$test"]
           deny:
             - {pkg: github.com/sitedesk/sitedesk-account/reconcile}
             - {pkg: github.com/sitedesk/sitedesk-account/provision}

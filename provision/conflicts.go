@@ -13,6 +13,7 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 	"github.com/sitedesk/sitedesk-account/internal/release"
+	"github.com/sitedesk/sitedesk-account/internal/upgrade"
 	"github.com/sitedesk/sitedesk-account/templates"
 )
 
@@ -115,7 +116,7 @@ func joinLines(lines []string) string {
 func Resolve(
 	ctx context.Context, w fleet.Walk, write fleet.Write, path string, take bool, report func(plan.Result),
 ) (plan.Summary, error) {
-	resolve := resolvePlanner{Path: filepath.Clean(path), Side: merge.Ours, SkipUnknown: w.All}
+	resolve := upgrade.Resolve{Path: filepath.Clean(path), Side: merge.Ours, SkipUnknown: w.All}
 	if take {
 		resolve.Side = merge.Theirs
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/harness"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 	"github.com/sitedesk/sitedesk-account/internal/release"
+	"github.com/sitedesk/sitedesk-account/internal/upgrade"
 	"github.com/sitedesk/sitedesk-account/reconcile"
 	"github.com/sitedesk/sitedesk-account/templates"
 )
@@ -174,5 +175,5 @@ func (r *run) platformFor(d *plan.Draft, before *release.Record, held bool) (p *
 
 // isNewAccount reports whether a directory has had no templates yet. It may have its account.json.
 func isNewAccount(d *plan.Draft, record *release.Record) bool {
-	return record.Source == "" && isBlank(d)
+	return record.Source == "" && upgrade.IsBlank(d)
 }

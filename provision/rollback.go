@@ -14,6 +14,7 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/harness"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 	"github.com/sitedesk/sitedesk-account/internal/release"
+	"github.com/sitedesk/sitedesk-account/internal/upgrade"
 	"github.com/sitedesk/sitedesk-account/reconcile"
 	"github.com/sitedesk/sitedesk-account/templates"
 )
@@ -192,7 +193,7 @@ func (b *rollback) takeBack(
 	rejected []string,
 	otherwise func(*harness.Host, *plan.Draft),
 ) (plan.Summary, error) {
-	back := rollbackPlanner{
+	back := upgrade.Rollback{
 		Withdrawn: rejected,
 		Index:     b.root.IndexOrEmpty(),
 		Cache:     b.releases.Cache,

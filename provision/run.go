@@ -13,6 +13,7 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/harness"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 	"github.com/sitedesk/sitedesk-account/internal/release"
+	"github.com/sitedesk/sitedesk-account/internal/upgrade"
 	"github.com/sitedesk/sitedesk-account/reconcile"
 	"github.com/sitedesk/sitedesk-account/templates"
 )
@@ -20,8 +21,8 @@ import (
 // run is one call of Account, FromList or Upgrade.
 type run struct {
 	Options
-	profile  *Profile     // nil for an upgrade
-	merging  mergeOptions // with the named platform, or else the built-in one
+	profile  *Profile        // nil for an upgrade
+	merging  upgrade.Options // with the named platform, or else the built-in one
 	releases *reconcile.Planners
 	fleet    fleet.Options
 	hooks    harness.Options
@@ -33,7 +34,7 @@ type run struct {
 
 func (o Options) newRun(command string, profile *Profile) (_ *run, err error) {
 	r := &run{Options: o, profile: profile, releases: reconcile.NewPlanners(o.Platform), fleet: o.Options.Fleet(command)}
-	r.merging = mergeOptions{
+	r.merging = upgrade.Options{
 		Platform:  templates.OrDefaults(o.Options.Platform),
 		Prune:     o.Prune,
 		Provision: profile != nil,

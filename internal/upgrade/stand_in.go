@@ -1,6 +1,4 @@
-package provision
-
-// This file keeps the built-in templates from replacing a platform's.
+package upgrade
 
 import (
 	"errors"

@@ -1,4 +1,6 @@
-package provision
+// Package upgrade brings an account to a tree of wanted files, and keeps its edits. An upgrade,
+// a rollback and a change of tier or values are that one merge.
+package upgrade
 
 import (
 	"cmp"
@@ -14,8 +16,8 @@ import (
 	"github.com/sitedesk/sitedesk-account/templates"
 )
 
-// mergeOptions says what to bring in, and how.
-type mergeOptions struct {
+// Options says what to bring in, and how.
+type Options struct {
 	Platform *templates.Platform
 	// Base is an older platform's files. They stand in where the account has recorded no base.
 	Base  map[string]templates.Entry
@@ -28,7 +30,7 @@ type mergeOptions struct {
 
 // accountMerge brings one account to a tree of wanted files.
 type accountMerge struct {
-	mergeOptions
+	Options
 	d      *plan.Draft
 	record *release.RecordDraft
 	wanted map[string]templates.Entry // by key
@@ -50,7 +52,7 @@ type accountMerge struct {
 }
 
 // start renders the platform for the account.
-func (o mergeOptions) start(d *plan.Draft, record *release.RecordDraft) (*accountMerge, error) {
+func (o Options) start(d *plan.Draft, record *release.RecordDraft) (*accountMerge, error) {
 	wanted, err := o.Platform.Render(record.Profile)
 	if err != nil {
 		return nil, err
@@ -59,7 +61,7 @@ func (o mergeOptions) start(d *plan.Draft, record *release.RecordDraft) (*accoun
 		record.AddText(entry.Data)
 	}
 	return &accountMerge{
-		mergeOptions: o, d: d, record: record, wanted: wanted,
+		Options: o, d: d, record: record, wanted: wanted,
 		to:       release.PositionOf(o.Platform),
 		arrive:   func() { record.UpgradeTo(o.Platform) },
 		leaving:  record.Unfinished,
@@ -68,7 +70,7 @@ func (o mergeOptions) start(d *plan.Draft, record *release.RecordDraft) (*accoun
 }
 
 // Plan merges the templates into an account. A file that fails stops no other.
-func (o mergeOptions) Plan(d *plan.Draft) release.Result {
+func (o Options) Plan(d *plan.Draft) release.Result {
 	record, err := release.OpenRecord(d, o.Cache)
 	var m *accountMerge
 	if err == nil {
@@ -78,7 +80,7 @@ func (o mergeOptions) Plan(d *plan.Draft) release.Result {
 		d.Fail(err)
 		return release.Result{}
 	}
-	isNew := o.Provision && record.Source == "" && isBlank(d)
+	isNew := o.Provision && record.Source == "" && IsBlank(d)
 	if o.Platform.IsBuiltIn() && record.Source != release.FromBuiltIn && !isNew {
 		m.withoutPlatform()
 		return release.Result{}
@@ -208,8 +210,8 @@ func (m *accountMerge) reopenConflicts() {
 	}
 }
 
-// isBlank reports whether the account has neither a schema nor specialists.
-func isBlank(d *plan.Draft) bool { return !hasFile(d, layout.SchemaFile) && !registry.Present(d) }
+// IsBlank reports whether the account has neither a schema nor specialists.
+func IsBlank(d *plan.Draft) bool { return !hasFile(d, layout.SchemaFile) && !registry.Present(d) }
 
 func hasFile(d *plan.Draft, path string) bool {
 	_, exists, _ := d.Read(path)

@@ -1,4 +1,4 @@
-package provision
+package upgrade
 
 import (
 	"fmt"
@@ -17,8 +17,8 @@ import (
 	"github.com/sitedesk/sitedesk-account/templates"
 )
 
-// upgrade merges and prunes in memory, where a run can be cut short at each of its steps.
-func upgrade(t *testing.T, account plantest.Files, opts mergeOptions) plan.Plan {
+// upgradeAccount merges and prunes in memory, where a run can be cut short at each of its steps.
+func upgradeAccount(t *testing.T, account plantest.Files, opts Options) plan.Plan {
 	t.Helper()
 	opts.Prune = true
 	p := account.Run(finishing(opts.Plan))
@@ -30,7 +30,7 @@ func upgrade(t *testing.T, account plantest.Files, opts mergeOptions) plan.Plan 
 
 func withLines(t *testing.T, account plantest.Files, to *templates.Platform) plan.Plan {
 	t.Helper()
-	return upgrade(t, account, mergeOptions{Platform: to})
+	return upgradeAccount(t, account, Options{Platform: to})
 }
 
 // cutShort returns the account as a run leaves it that makes only its first n steps, besides its texts and its record.
@@ -84,7 +84,7 @@ func TestAFileIsJudgedByTheChangesOfAKilledRun(t *testing.T) {
 			if !c.conflict {
 				continue
 			}
-			account.Run(func(d *plan.Draft) { resolvePlanner{Path: roofer, Side: merge.Theirs}.Plan(d) })
+			account.Run(func(d *plan.Draft) { Resolve{Path: roofer, Side: merge.Theirs}.Plan(d) })
 			if got := withLines(t, account, to); account[roofer] != to.Specialists()["roofer"] || len(got.Steps) > 0 {
 				t.Errorf("%s (back: %v): resolve gives %q, and then %v", name, to == v1, account[roofer], got.Steps)
 			}

@@ -1,4 +1,4 @@
-package provision
+package upgrade
 
 import (
 	"errors"
@@ -16,15 +16,15 @@ import (
 
 const whyResolve = "resolve"
 
-// resolvePlanner settles the conflicts of one file.
-type resolvePlanner struct {
+// Resolve settles the conflicts of one file.
+type Resolve struct {
 	Path        string     // from the account; a specialist's may be its live or its parked one
 	Side        merge.Side // Ours leaves every byte of the file
 	SkipUnknown bool       // an account with no such template is skipped, not failed
 }
 
 // Plan reports whether the account has a template for that path.
-func (r resolvePlanner) Plan(d *plan.Draft) bool {
+func (r Resolve) Plan(d *plan.Draft) bool {
 	record, errRecord := release.OpenRecord(d, release.Cache{})
 	open, errOpen := release.ReadConflicts(d)
 	if err := errors.Join(errRecord, errOpen); err != nil {
@@ -61,7 +61,7 @@ func (r resolvePlanner) Plan(d *plan.Draft) bool {
 	return true
 }
 
-func (r resolvePlanner) settle(
+func (r Resolve) settle(
 	d *plan.Draft, record *release.RecordDraft, key string, open map[string]release.OpenConflict,
 ) error {
 	c := open[key]

@@ -1,4 +1,4 @@
-package provision
+package upgrade
 
 import (
 	"github.com/sitedesk/sitedesk-account/internal/format/text"

@@ -1,4 +1,4 @@
-package provision
+package upgrade
 
 import (
 	"cmp"
@@ -98,7 +98,7 @@ type testAccount struct {
 
 func newAccount(t *testing.T, from *templates.Platform) testAccount {
 	a := testAccount{t, t.TempDir()}
-	must(t, a.merge(mergeOptions{Platform: from, Provision: true}).Err)
+	must(t, a.merge(Options{Platform: from, Provision: true}).Err)
 	return a
 }
 
@@ -109,14 +109,14 @@ func (a testAccount) run(planner func(*plan.Draft)) plan.Result {
 	return result
 }
 
-func (a testAccount) merge(opts mergeOptions) plan.Result { return a.run(finishing(opts.Plan)) }
+func (a testAccount) merge(opts Options) plan.Result { return a.run(finishing(opts.Plan)) }
 
 func (a testAccount) disable(name string) {
 	must(a.T, a.run(func(d *plan.Draft) { registry.SwitchPlanner{Name: name, Disable: true}.Plan(d) }).Err)
 }
 
 func (a testAccount) rollBack(from, to *templates.Platform) plan.Result {
-	back := rollbackPlanner{
+	back := Rollback{
 		Withdrawn: []string{from.ID()}, Index: release.Index{Releases: []string{to.ID(), from.ID()}, Named: from.ID()},
 		Load: func(id string) (*templates.Platform, error) {
 			return map[string]*templates.Platform{from.ID(): from, to.ID(): to}[id], nil
@@ -174,7 +174,7 @@ type rule struct {
 	old, new files
 	edits    files  // the operator's, in between
 	disabled string // likewise
-	opts     mergeOptions
+	opts     Options
 
 	want    files
 	finding plan.Kind
@@ -250,11 +250,11 @@ func TestMergeRules(t *testing.T) {
 			old: older, new: newer, edits: files{planner: samePlace}, want: files{planner: samePlace}, finding: plan.Conflict,
 		},
 		"overwrite": {
-			old: older, new: newer, edits: files{planner: samePlace}, opts: mergeOptions{Side: merge.Theirs},
+			old: older, new: newer, edits: files{planner: samePlace}, opts: Options{Side: merge.Theirs},
 			want: newer, back: older,
 		},
 		"keep edits": {
-			old: older, new: newer, edits: files{planner: samePlace}, opts: mergeOptions{Side: merge.Ours},
+			old: older, new: newer, edits: files{planner: samePlace}, opts: Options{Side: merge.Ours},
 			want: files{planner: samePlace},
 		},
 		"a disabled specialist is merged where it is parked": {
@@ -305,7 +305,7 @@ func TestDeletionRules(t *testing.T) {
 		"a deleted file stays deleted":  {old: older, new: older, edits: deleted, want: deleted},
 		"also if its template changes":  {old: older, new: newer, edits: deleted, want: deleted},
 		"also if the platform drops it": {old: older, new: files{planner: "Plan.\n"}, edits: deleted, want: deleted},
-		"provision brings it back":      {old: older, new: older, edits: deleted, opts: mergeOptions{Provision: true}, want: older, finding: plan.Restored},
+		"provision brings it back":      {old: older, new: older, edits: deleted, opts: Options{Provision: true}, want: older, finding: plan.Restored},
 		"the files of every account come back": {
 			old: files{specialist.RoutingFile: "# Admin\n"}, new: files{specialist.RoutingFile: "# Admin\n"},
 			edits: files{specialist.RoutingFile: absent, layout.SchemaFile: "\n\n"},
@@ -316,7 +316,7 @@ func TestDeletionRules(t *testing.T) {
 
 func TestDropRules(t *testing.T) {
 	const inner = notes + "/deep/a.md"
-	older, newer, prune := files{planner: "Plan.\n", roofer: "Roof.\n"}, files{planner: "Plan.\n"}, mergeOptions{Prune: true}
+	older, newer, prune := files{planner: "Plan.\n", roofer: "Roof.\n"}, files{planner: "Plan.\n"}, Options{Prune: true}
 	checkRules(t, map[string]rule{
 		"a dropped file stays": {old: older, new: newer, want: older, finding: plan.Dropped, routed: "planner roofer"},
 		"prune removes it":     {old: older, new: newer, opts: prune, want: files{roofer: absent}, routed: "planner"},
@@ -375,7 +375,7 @@ func TestRenameRules(t *testing.T) {
 			want: files{tiler: absent, slater: slates}, routed: "slater", back: files{slater: absent, parkedRoofer: roofs},
 		},
 		"if nothing does, a disabled one is reported": {
-			old: older, new: files{tiler: tiles, slater: slates}, disabled: "roofer", opts: mergeOptions{Prune: true},
+			old: older, new: files{tiler: tiles, slater: slates}, disabled: "roofer", opts: Options{Prune: true},
 			want: files{tiler: tiles, slater: slates}, finding: plan.Renamed, back: files{roofer: absent, tiler: absent},
 		},
 		"a rename that cannot be done holds back only that specialist": {
@@ -406,7 +406,7 @@ func (a testAccount) mergeChanged(p *templates.Platform, key string, change func
 	return a.run(finishing(func(d *plan.Draft) release.Result {
 		record, err := release.OpenRecord(d, release.Cache{})
 		must(a.T, err)
-		m, err := mergeOptions{Platform: p}.start(d, record)
+		m, err := Options{Platform: p}.start(d, record)
 		must(a.T, err)
 		entry := m.wanted[key]
 		change(&entry)
@@ -431,7 +431,7 @@ func TestAWithheldSpecialistComesBackWithItsEdits(t *testing.T) {
 		if returnsTo == parkedRoofer {
 			files{specialist.StoreFile: `{"disabled": ["roofer.md"]}`}.writeTo(t, a.dir)
 		}
-		must(t, a.merge(mergeOptions{Platform: newer}).Err)
+		must(t, a.merge(Options{Platform: newer}).Err)
 		a.want("when it is wanted again", files{returnsTo: "ONE" + prose[3:] + "\nOurs.\n"})
 	}
 }
@@ -448,7 +448,7 @@ func TestAFileThatCannotBeRenderedFailsAlone(t *testing.T) {
 
 func TestBuiltInTemplatesReachNoOtherAccount(t *testing.T) {
 	account := plantest.Files{layout.SchemaFile: "# Ours\n"}
-	got := account.Run(func(d *plan.Draft) { mergeOptions{Platform: templates.Defaults()}.Plan(d).Finish(d) })
+	got := account.Run(func(d *plan.Draft) { Options{Platform: templates.Defaults()}.Plan(d).Finish(d) })
 	if len(got.Steps) > 0 || !strings.Contains(strings.Join(got.Notes, ""), "--platform") {
 		t.Errorf("got %v with the notes %q", plan.Changes(got.Steps), got.Notes)
 	}

@@ -1,4 +1,4 @@
-package provision
+package upgrade
 
 import (
 	"maps"
@@ -13,8 +13,8 @@ import (
 	"github.com/sitedesk/sitedesk-account/templates"
 )
 
-// rollbackPlanner takes accounts off withdrawn releases, by merging the one that each had before.
-type rollbackPlanner struct {
+// Rollback takes accounts off withdrawn releases, by merging the one that each had before.
+type Rollback struct {
 	Withdrawn []string // no account stays on one of these, or goes back to one
 	Index     release.Index
 	Load      func(id string) (*templates.Platform, error)
@@ -24,7 +24,7 @@ type rollbackPlanner struct {
 }
 
 // releaseToLeave returns the first withdrawn release that an account has anything of, or "".
-func (r rollbackPlanner) releaseToLeave(record *release.RecordDraft) string {
+func (r Rollback) releaseToLeave(record *release.RecordDraft) string {
 	ids := slices.Concat(record.Releases(), record.Unfinished)
 	if record.Interruption != nil {
 		ids = append(ids, record.FormerReleases...)
@@ -39,7 +39,7 @@ func (r rollbackPlanner) releaseToLeave(record *release.RecordDraft) string {
 
 // Plan makes the release that the account leaves the draft's Subject. It reports false for an
 // account that it leaves alone: one that has nothing withdrawn, or that it skips or fails.
-func (r rollbackPlanner) Plan(d *plan.Draft) (release.Result, bool) {
+func (r Rollback) Plan(d *plan.Draft) (release.Result, bool) {
 	record, err := release.OpenRecord(d, r.Cache)
 	if err != nil {
 		d.Fail(err)
@@ -81,7 +81,7 @@ func (r rollbackPlanner) Plan(d *plan.Draft) (release.Result, bool) {
 }
 
 // mergeBack merges the templates of an earlier position.
-func (r rollbackPlanner) mergeBack(
+func (r Rollback) mergeBack(
 	d *plan.Draft, record *release.RecordDraft, to release.Position, previous []release.Position,
 ) (release.Result, error) {
 	var earlier *templates.Platform
@@ -97,7 +97,7 @@ func (r rollbackPlanner) mergeBack(
 	if to.Release != "" {
 		to.Version, to.Source = earlier.Version(), release.PositionOf(earlier).Source
 	}
-	m, err := mergeOptions{Platform: earlier, Cache: r.Cache}.start(d, record)
+	m, err := Options{Platform: earlier, Cache: r.Cache}.start(d, record)
 	if err != nil {
 		return release.Result{}, err
 	}
@@ -115,7 +115,7 @@ func (r rollbackPlanner) mergeBack(
 
 // formerNames reverses the renames that the releases being left declare. An account that was made
 // on one of them has no record of those. It keeps the first kept entries of its way back.
-func (r rollbackPlanner) formerNames(record *release.RecordDraft, kept int) map[string][]string {
+func (r Rollback) formerNames(record *release.RecordDraft, kept int) map[string][]string {
 	ids := []string{r.From}
 	for _, passedOver := range record.Previous[min(kept+1, len(record.Previous)):] {
 		ids = append(ids, passedOver.Release)
@@ -135,7 +135,7 @@ func (r rollbackPlanner) formerNames(record *release.RecordDraft, kept int) map[
 }
 
 // target returns where the account goes, and the way back that is left from there.
-func (r rollbackPlanner) target(record *release.RecordDraft) (to release.Position, previous []release.Position, ok bool) {
+func (r Rollback) target(record *release.RecordDraft) (to release.Position, previous []release.Position, ok bool) {
 	if record.Release != r.From {
 		return record.Position, record.Previous, true
 	}
@@ -150,7 +150,7 @@ func (r rollbackPlanner) target(record *release.RecordDraft) (to release.Positio
 
 // standIn returns where an account from an old backup goes if the root has dropped the
 // release that it had before, and else "". The loss of the root's own way back is an error.
-func (r rollbackPlanner) standIn(id string) string {
+func (r Rollback) standIn(id string) string {
 	good := r.Index.Current()
 	if good == r.From { // A preview has not withdrawn it.
 		good = r.Index.Before(r.From)
@@ -165,7 +165,7 @@ func (r rollbackPlanner) standIn(id string) string {
 }
 
 // skipStranded says what else can be done for an account that has no way back.
-func (r rollbackPlanner) skipStranded(d *plan.Draft, record *release.RecordDraft) {
+func (r Rollback) skipStranded(d *plan.Draft, record *release.RecordDraft) {
 	d.Stranded = true
 	if record.Created {
 		d.Skip("it was created on release " + r.From + ", and the root has no earlier one; upgrade it to another")
