@@ -75,3 +75,20 @@ func TestManualAdminRoute(t *testing.T) {
 		t.Errorf("got:\n%swant:\n%s", got, want)
 	}
 }
+
+func TestManualStartsAnAgent(t *testing.T) {
+	u := newNodeProject(t)
+	u.write("ask.mjs", codeBlocks(t, "docs/callers.md", "js")[1])
+	u.write("stand-in/claude", "#!/bin/sh\necho \"$(cat) in ${PWD##*/}\"\ngrep -o 'Admin agent' ~/.claude/rules/*.md\n")
+	must(t, os.Chmod(u.path("stand-in/claude"), 0o755))
+	got := u.run("node", "--input-type=module", "--eval", `
+		import { provision } from "sitedesk-account";
+		import { ask } from "./ask.mjs";
+		process.env.PATH = process.cwd() + "/stand-in:" + process.env.PATH;
+		await provision("fresh/acme");
+		process.stdout.write(await ask("fresh/acme", "--hello"));
+		await ask("fresh/nobody", "x").catch((error) => console.log(error.message.includes("ended with 2")));`)
+	if want := "--hello in acme\nAdmin agent\ntrue\n"; got != want {
+		t.Errorf("got:\n%swant:\n%s", got, want)
+	}
+}
