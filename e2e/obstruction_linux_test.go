@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/sitedesk/sitedesk-account/internal/access"
 	"github.com/sitedesk/sitedesk-account/internal/fileio"
 )
 
@@ -67,6 +68,10 @@ func (s *sandbox) checkOperatorsWordArrives() {
 	got = run("rollback", "root")
 	if s.hasDenyRow(bystander) || s.hasDenyRow(obstructed) && got.code == 0 {
 		s.t.Errorf("the rollback did not arrive: %v", got)
+	}
+	got = run("suspend", obstructed)
+	if held, err := access.Read(s.path(obstructed)); err != nil || !held.Suspended {
+		s.t.Errorf("it is not suspended: %v, %v", err, got)
 	}
 }
 
