@@ -101,12 +101,12 @@ func ReadConflicts(d *plan.Draft) (map[string]OpenConflict, error) {
 }
 
 func located(d *plan.Draft, files map[string]OpenConflict) map[string]OpenConflict {
-	found, locator := map[string]OpenConflict{}, NewLocator(d)
+	found, inAccount := map[string]OpenConflict{}, newLocator(d)
 	for key, c := range files {
 		if templates.KindOf(key) == nil { // the record is a tenant's input
 			continue
 		}
-		c.Path = locator.Find(key)
+		c.Path = inAccount.find(key)
 		if c.Path != "" {
 			found[key] = c
 		}

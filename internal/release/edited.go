@@ -17,9 +17,9 @@ func (r *Resolver) Edits(d *plan.Draft) (edited, deleted []string) {
 		return nil, nil
 	}
 	edited = []string{}
-	files := NewLocator(d)
+	files := newLocator(d)
 	for _, key := range record.Keys() {
-		path := files.Find(key)
+		path := files.find(key)
 		switch {
 		case path != "" && record.isEdited(key, path):
 			edited = append(edited, path)

@@ -39,7 +39,7 @@ type interruptedRun struct {
 type recovery struct {
 	*RecordDraft
 	disk  *plan.Draft
-	files Locator
+	files locator
 	later []*interruptedRun // those after the one in hand
 }
 
@@ -82,7 +82,7 @@ func (r *RecordDraft) recover() {
 		for _, text := range run.Texts {
 			r.AddText(text)
 		}
-		reached := recovery{r, disk, NewLocator(disk), runs[i+1:]}.follow(run)
+		reached := recovery{r, disk, newLocator(disk), runs[i+1:]}.follow(run)
 		leftTraces = leftTraces || reached || run.MustFinish
 	}
 	if !leftTraces {
@@ -215,7 +215,7 @@ func (v recovery) fileAfter(key string) *plan.File {
 			return f
 		}
 	}
-	path := v.files.Find(key)
+	path := v.files.find(key)
 	if path == "" {
 		return nil
 	}

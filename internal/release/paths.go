@@ -26,23 +26,23 @@ func KeyOf(file string) string {
 	return file
 }
 
-// Locator finds the files that keys stand for. It lists the parked specialists
+// locator finds the files that keys stand for. It lists the parked specialists
 // once, so it serves only until the plan moves one.
-type Locator struct {
+type locator struct {
 	d      *plan.Draft
 	parked func() map[string][]string
 }
 
-// NewLocator reads nothing yet.
-func NewLocator(d *plan.Draft) Locator {
-	return Locator{d, sync.OnceValue(func() map[string][]string {
+// newLocator reads nothing yet.
+func newLocator(d *plan.Draft) locator {
+	return locator{d, sync.OnceValue(func() map[string][]string {
 		parked, _ := specialist.DisabledFiles(d) // whoever reads the specialists reports it
 		return parked
 	})}
 }
 
-// Find returns the path of the file that a key stands for, or "" if there is none.
-func (l Locator) Find(key string) string {
+// find returns the path of the file that a key stands for, or "" if there is none.
+func (l locator) find(key string) string {
 	_, exists, err := l.d.Read(key)
 	if exists && (err == nil || !l.d.HoldsNoFile(key)) {
 		return key
