@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/sitedesk/sitedesk-account/internal/launch/boundary"
 	"github.com/sitedesk/sitedesk-account/internal/testenv"
 )
 
@@ -254,5 +255,20 @@ func TestTheAgentsProfileDoesNotRunWhileASnapshotIsWritable(t *testing.T) {
 	got := capture(t, c.tool(acme, "sandbox", "shell", "--account", c.path(acme), "--", "-c", "-l", "SNAPSHOT_FILE="+snapshots+"/s; echo > $SNAPSHOT_FILE"))
 	if made, _ := filepath.Glob(snapshots + "/*"); len(made) != 1 || filepath.Base(made[0]) != "s" {
 		t.Errorf("made %q: %v", made, got)
+	}
+}
+
+func TestARowThatLeadsThroughALinkHoldsUnderRun(t *testing.T) {
+	t.Parallel()
+	c := newConfined(t, "/var/tmp", 0)
+	if err := boundary.Probe(); err != nil {
+		testenv.Missing(t, "namespaces: "+err.Error())
+	}
+	c.write("volume/cache/browsers/chrome", "ok\n")
+	must(t, os.Symlink(c.path("volume/cache"), c.path("home/.cache")))
+	c.addRows("agent-readable", "~/.cache/browsers/")
+	got := capture(t, c.tool(acme, "run", "--", binary, "sandbox", "run", "--", "sh", "-c", "cat ~/.cache/browsers/chrome"))
+	if got.stdout != "ok\n" {
+		t.Errorf("got %v", got)
 	}
 }

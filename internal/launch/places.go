@@ -203,6 +203,9 @@ func (p *places) showOpening(o sandbox.Opening) {
 	if o.Line > 0 {
 		reason += " (" + layout.SchemaFile + ":" + strconv.Itoa(o.Line) + ")"
 	}
+	for _, name := range o.Via {
+		p.ways[name] = reason // The sandbox inside reads the same row, and must arrive at the same place.
+	}
 	switch {
 	case p.isOthers(o.Path) || within(o.Path, p.account):
 	case o.Line > 0 && !exists(o.Path): // A row opens nothing that the owner cannot reach.

@@ -36,7 +36,7 @@ func (r *Rules) request(kind grantKind, name, reason string, line int, folder bo
 // looksLikeFolder judges a name that is not on disk.
 func looksLikeFolder(name string) bool {
 	name = path.Base(name)
-	return name == ".quarantine" || !strings.Contains(name, ".") && name == strings.ToLower(name)
+	return name == layout.QuarantineDir || !strings.Contains(name, ".") && name == strings.ToLower(name)
 }
 
 func (r *Rules) requestOwn() {
@@ -159,7 +159,9 @@ func (r *Rules) grantRequests() {
 			continue
 		}
 		if req.row != nil && req.row.Outside {
-			r.open(Opening{Path: req.Path, Writable: true, InHome: inHome(req.row.Path), Reason: req.Reason, Line: req.Line})
+			r.open(Opening{
+				Path: req.Path, Via: req.before, Writable: true, InHome: inHome(req.row.Path), Reason: req.Reason, Line: req.Line,
+			})
 		}
 		if !seen[req.Path] {
 			seen[req.Path] = true

@@ -14,7 +14,8 @@ import (
 
 // Opening is a place outside the account that stays open wherever it lies.
 type Opening struct {
-	Path     string // real
+	Path     string   // real
+	Via      []string // what the path was before each of its links
 	Writable bool
 	InHome   string // where it also shows in the private homes, or ""
 	Reason   string
@@ -29,7 +30,10 @@ func (r *Rules) Openings() []Opening {
 }
 
 func (r *Rules) open(o Opening) {
-	if !within(o.Path, r.own.dir) && !slices.Contains(r.openings, o) {
+	same := func(other Opening) bool {
+		return other.Path == o.Path && other.Writable == o.Writable && other.InHome == o.InHome
+	}
+	if !within(o.Path, r.own.dir) && !slices.ContainsFunc(r.openings, same) {
 		r.openings = append(r.openings, o)
 	}
 }
@@ -145,7 +149,7 @@ func (r *Rules) openReadableRows() {
 			r.withhold(g, why)
 			continue
 		}
-		r.open(Opening{Path: resolved, InHome: inHome(row.Path), Reason: g.Reason, Line: g.Line})
+		r.open(Opening{Path: resolved, Via: before, InHome: inHome(row.Path), Reason: g.Reason, Line: g.Line})
 		r.grantRead(g)
 	}
 }

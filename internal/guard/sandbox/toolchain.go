@@ -41,7 +41,7 @@ func (r *Rules) openToolchains() {
 	rustup := Opening{Path: cmp.Or(os.Getenv("RUSTUP_HOME"), realHome()+"/.rustup"), InHome: ".rustup", Reason: "rustup's toolchains"}
 	if path.IsAbs(rustup.Path) && isDir(rustup.Path+"/toolchains") {
 		resolved, before := r.disk.Follow(rustup.Path)
-		rustup.Path = resolved
+		rustup.Path, rustup.Via = resolved, before
 		if !slices.ContainsFunc(before, r.changeable) && t.mayOpen(resolved) {
 			r.open(rustup)
 			r.grantHiddenRead(resolved, rustup.Reason)
