@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/sitedesk/sitedesk-account/internal/harness"
+	"github.com/sitedesk/sitedesk-account/internal/harness/hookfile"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 	"github.com/sitedesk/sitedesk-account/internal/release"
 	"github.com/sitedesk/sitedesk-account/internal/specialist"
@@ -113,7 +114,7 @@ func partOf(path, why string) string {
 		return partRouting
 	case kindName(path) != "":
 		return kindName(path)
-	case filepath.IsLocal(path) && why == harness.WhyHooks:
+	case filepath.IsLocal(path) && why == hookfile.Why:
 		return partHooks
 	}
 	return ""

@@ -7,13 +7,10 @@ import (
 
 	"github.com/sitedesk/sitedesk-account/internal/fileio"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
+	"github.com/sitedesk/sitedesk-account/internal/harness/claude"
+	"github.com/sitedesk/sitedesk-account/internal/harness/cmdline"
+	"github.com/sitedesk/sitedesk-account/internal/harness/hookfile"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
-)
-
-// An account's own hooks are those of Claude Code.
-const (
-	settingsFile      = ".claude/settings.json"
-	localSettingsFile = ".claude/settings.local.json"
 )
 
 // Install registers the hooks in an account. Without a program for them to run
@@ -25,18 +22,18 @@ func (host *Host) Install(d *plan.Draft, o Options) (usesCopy bool) {
 }
 
 func (host *Host) install(d *plan.Draft, o Options) (usesCopy bool) {
-	f, err := readHooks(d, settingsFile)
+	f, err := hookfile.Read(d, claude.SettingsFile)
 	if err != nil {
 		d.Fail(err)
 		return false
 	}
-	earlier, _ := firstOwn(f.entries)
-	call := hookCall{program: host.program(o, earlier.call, CopyIn(d.Root())), account: d.Dir()}
-	if host.ProgramFault(call.program) != "" {
-		d.Fail(host.copies[call.program])
+	earlier, _ := hookfile.FirstOwn(f.Entries)
+	call := hookfile.Call{Program: host.program(o, earlier.Call, CopyIn(d.Root())), Account: d.Dir()}
+	if host.ProgramFault(call.Program) != "" {
+		d.Fail(host.copies[call.Program])
 		return host.repair(d, o.Sandbox)
 	}
-	f, err = Claude.write(d, f, call, o.ReplaceLegacy)
+	f, err = claude.Dialect.Write(d, f, call, o.ReplaceLegacy)
 	return host.conclude(d, f, call, o.Sandbox, err)
 }
 
@@ -49,42 +46,42 @@ func (host *Host) Repair(d *plan.Draft) (usesCopy bool) {
 }
 
 func (host *Host) repair(d *plan.Draft, sandbox *bool) (usesCopy bool) {
-	f, err := readHooks(d, settingsFile)
+	f, err := hookfile.Read(d, claude.SettingsFile)
 	if err != nil {
 		d.Fail(err)
 		return false
 	}
-	e, ok := firstOwn(f.entries)
+	e, ok := hookfile.FirstOwn(f.Entries)
 	if !ok {
-		e.call, ok = lostRegistration(d)
+		e.Call, ok = lostRegistration(d)
 		// The sandbox holds only with the hooks, so an account that must have it gets them back.
-		ok = ok || sandbox != nil && *sandbox && host.ProgramFault(e.call.program) == ""
+		ok = ok || sandbox != nil && *sandbox && host.ProgramFault(e.Call.Program) == ""
 	}
 	if !ok {
 		if sandbox != nil {
 			d.Fail(writeSwitch(d, accountSwitch, *sandbox))
 		}
 		message := "the write guard is not registered; run hooks install"
-		if len(f.entries) > 0 {
+		if len(f.Entries) > 0 {
 			message = "only the older guard scripts are registered; run hooks install"
 		}
-		d.Report(plan.GuardUnregistered, settingsFile, 0, message)
+		d.Report(plan.GuardUnregistered, claude.SettingsFile, 0, message)
 		return false
 	}
-	call := e.call.movedTo(d.Dir())
-	if Claude.intact(f.entries, call) || isStaged(d) && Claude.fills(stagedSlots(d), f.entries, call) {
-		f.program = call.program
+	call := movedTo(e.Call, d.Dir())
+	if claude.Dialect.Intact(f.Entries, call) || isStaged(d) && claude.Dialect.Fills(stagedSlots(d), f.Entries, call) {
+		f.Program = call.Program
 	} else {
-		f, err = Claude.write(d, f, call, false)
+		f, err = claude.Dialect.Write(d, f, call, false)
 	}
 	return host.conclude(d, f, call, sandbox, err)
 }
 
 // conclude records whether the account is guarded once f is written, by the
 // same judgement as Status.
-func (host *Host) conclude(d *plan.Draft, f hooksFile, call hookCall, sandbox *bool, err error) (usesCopy bool) {
+func (host *Host) conclude(d *plan.Draft, f hookfile.File, call hookfile.Call, sandbox *bool, err error) (usesCopy bool) {
 	shared := CopyIn(d.Root())
-	usesCopy = call.program == shared || !call.named() && fileio.SameFile(path.Dir(call.account), d.Root())
+	usesCopy = call.Program == shared || !isNamed(call) && fileio.SameFile(path.Dir(call.Account), d.Root())
 	if err == nil && usesCopy {
 		err = host.copies[shared]
 	}
@@ -107,10 +104,10 @@ func (host *Host) conclude(d *plan.Draft, f hooksFile, call hookCall, sandbox *b
 		host.reportSandbox(d)
 		return usesCopy
 	}
-	if row.off != nil && path.Dir(row.off.File) == path.Dir(settingsFile) {
+	if row.off != nil && path.Dir(row.off.File) == path.Dir(claude.SettingsFile) {
 		d.Report(plan.GuardUnregistered, row.off.File, row.off.Line, row.off.Cause+"; "+row.off.Cure)
 	} else {
-		d.Report(plan.GuardUnregistered, settingsFile, 0, "the write guard is not enforced: "+row.Detail)
+		d.Report(plan.GuardUnregistered, claude.SettingsFile, 0, "the write guard is not enforced: "+row.Detail)
 	}
 	return usesCopy
 }
@@ -118,56 +115,68 @@ func (host *Host) conclude(d *plan.Draft, f hooksFile, call hookCall, sandbox *b
 // Status says whether Claude Code, started in the account, would run its hooks.
 // It plans nothing.
 func (host *Host) Status(d *plan.Draft) []Row {
-	f, err := readHooks(d, settingsFile)
+	f, err := hookfile.Read(d, claude.SettingsFile)
 	if err != nil {
 		return allRows(Claude, NotInstalled, err.Error())
 	}
 	return host.accountRows(d, f)
 }
 
-func (host *Host) accountRows(d *plan.Draft, f hooksFile) []Row {
+func (host *Host) accountRows(d *plan.Draft, f hookfile.File) []Row {
 	const cure = "run hooks install"
 	var rows []Row
-	if f.program != "" {
-		rows = host.programRows(Claude, f.program, cure)
+	if f.Program != "" {
+		rows = host.programRows(Claude, f.Program, cure)
 	} else {
 		rows = judge{
 			host:    host,
 			harness: Claude,
 			cure:    cure,
 			staged:  isStaged(d),
-			want:    func(e entry) hookCall { return e.call.movedTo(d.Dir()) },
+			want:    func(e hookfile.Entry) hookfile.Call { return movedTo(e.Call, d.Dir()) },
 		}.rows(f)
 	}
-	if fault := cmp.Or(claudeDrops(f), closedToOwner(d, settingsFile)); fault != nil {
+	if fault := cmp.Or(claude.Drops(f), closedToOwner(d, claude.SettingsFile)); fault != nil {
 		return switchOff(rows, fault)
 	}
-	if !d.Has(localSettingsFile) {
-		return switchOff(rows, host.claude().stops(hooksFile{}, f))
+	if !d.Has(claude.LocalSettingsFile) {
+		return switchOff(rows, host.claude().Stops(hookfile.File{}, f))
 	}
-	raw, _, err := d.Read(localSettingsFile)
+	raw, _, err := d.Read(claude.LocalSettingsFile)
 	if errors.Is(err, plan.ErrLink) { // Claude Code follows a link that this tool may not
 		return switchOff(
 			rows,
 			&text.Error{
-				File:  localSettingsFile,
+				File:  claude.LocalSettingsFile,
 				Cause: "it links to a file that cannot be checked and may switch the guard off",
 				Cure:  "put the file itself there",
 			},
 		)
 	}
-	return switchOff(rows, host.claude().stops(claudeLayer(localSettingsFile, raw), f))
+	return switchOff(rows, host.claude().Stops(claude.Layer(claude.LocalSettingsFile, raw), f))
 }
 
 // movedTo is the call that the account at dir should make. Another path to the
 // same directory stays, or each way of naming it would rewrite the other's.
-func (c hookCall) movedTo(dir string) hookCall {
-	to := hookCall{program: c.program, account: c.account}
-	if c.account != dir && (!path.IsAbs(c.account) || !fileio.SameFile(c.account, dir)) {
-		to.account = dir
+func movedTo(c hookfile.Call, dir string) hookfile.Call {
+	to := hookfile.Call{Program: c.Program, Account: c.Account}
+	if c.Account != dir && (!path.IsAbs(c.Account) || !fileio.SameFile(c.Account, dir)) {
+		to.Account = dir
 	}
-	if !c.named() {
-		to.program = copyBeside(to.account)
+	if !isNamed(c) {
+		to.Program = copyBeside(to.Account)
 	}
 	return to
+}
+
+// StatusAtStart is Status for Claude Code started in the account with these arguments.
+func (host *Host) StatusAtStart(d *plan.Draft, args []string) []Row {
+	start := cmdline.Start{Dir: d.Dir(), Args: args}
+	if flag := start.HasFlag("-w", "--worktree"); flag != "" && !worktreesHaveHooks(d) {
+		return switchOff(
+			host.Status(d),
+			&text.Error{Cause: flag + " starts Claude Code in a worktree without the account's settings", Cure: homeCure},
+		)
+	}
+	return switchOff(host.Status(d), host.claude().StopsStart(start, "project"))
 }

@@ -17,6 +17,7 @@ import (
 	"golang.org/x/mod/semver"
 
 	"github.com/sitedesk/sitedesk-account/internal/fileio"
+	"github.com/sitedesk/sitedesk-account/internal/harness/hookfile"
 	"github.com/sitedesk/sitedesk-account/internal/state"
 )
 
@@ -42,7 +43,7 @@ const (
 // checkCopy holds the program at path against the record beside it.
 func checkCopy(path string) (copyRecord, copyState) {
 	var record copyRecord
-	raw, err := readOptional(filepath.Join(filepath.Dir(path), copyRecordName))
+	raw, err := hookfile.ReadOptional(filepath.Join(filepath.Dir(path), copyRecordName))
 	switch {
 	case raw == "" && err == nil || !exists(path):
 		return record, copyUnrecorded
@@ -101,7 +102,7 @@ func (host *Host) CheckCopies() *Host {
 
 // isSwapped reports whether a hook's program is a copy that differs from its record.
 func (host *Host) isSwapped(program string) bool {
-	if !host.checksCopies || (hookCall{program: program}).named() {
+	if !host.checksCopies || isNamed((hookfile.Call{Program: program})) {
 		return false
 	}
 	check, _ := host.swapped.LoadOrStore(program, sync.OnceValue(func() bool {

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/sitedesk/sitedesk-account/internal/harness/claude"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 )
 
@@ -33,7 +34,7 @@ func TestDuplicatesAreRemovedInLinearWork(t *testing.T) {
 			runtime.ReadMemStats(&before)
 			r, _ := apply(t, dir, NewHost().Repair)
 			runtime.ReadMemStats(&after)
-			if got := read(t, settings); r.Outcome != plan.Changed || !r.Guarded || strings.Count(got, " guard") != len(Claude.slots()) || strings.Count(got, theirs) != strings.Count(old, theirs) {
+			if got := read(t, settings); r.Outcome != plan.Changed || !r.Guarded || strings.Count(got, " guard") != len(claude.Dialect.Slots()) || strings.Count(got, theirs) != strings.Count(old, theirs) {
 				t.Fatalf("%s: %v\n%.2000s", name, r, got)
 			}
 			return after.TotalAlloc - before.TotalAlloc

@@ -4,6 +4,9 @@ package harness
 
 import (
 	"github.com/sitedesk/sitedesk-account/internal/guard/hook"
+	"github.com/sitedesk/sitedesk-account/internal/harness/claude"
+	"github.com/sitedesk/sitedesk-account/internal/harness/codex"
+	"github.com/sitedesk/sitedesk-account/internal/harness/hookfile"
 	"github.com/sitedesk/sitedesk-account/internal/privacy"
 )
 
@@ -51,6 +54,10 @@ type Options struct {
 	Privacy privacy.Request
 }
 
-// why is the word that a report gives for these changes.
-// WhyHooks is the reason that the steps which register the guard give.
-const WhyHooks = "hooks"
+// dialect is that of a harness which keeps its hooks in a JSON file.
+func (h Harness) dialect() hookfile.Dialect {
+	if h == Codex {
+		return codex.Dialect
+	}
+	return claude.Dialect
+}

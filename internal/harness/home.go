@@ -9,6 +9,12 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/fleet"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/guard"
+	"github.com/sitedesk/sitedesk-account/internal/harness/claude"
+	"github.com/sitedesk/sitedesk-account/internal/harness/cmdline"
+	"github.com/sitedesk/sitedesk-account/internal/harness/codex"
+	"github.com/sitedesk/sitedesk-account/internal/harness/hookfile"
+	"github.com/sitedesk/sitedesk-account/internal/harness/opencode"
+	"github.com/sitedesk/sitedesk-account/internal/harness/pi"
 )
 
 // InstallInHome registers the guard, with Codex's trust, in the private home that HOME
@@ -24,7 +30,7 @@ func (h Harness) InstallInHome(ctx context.Context, program string, needsSandbox
 
 // SwitchedOffFrom returns an error if the user's hooks, once installed, would not run for a
 // cause that lies below dir. The machine's settings and the environment do not count.
-func (host *Host) SwitchedOffFrom(h Harness, dir string, start Start) error {
+func (host *Host) SwitchedOffFrom(h Harness, dir string, start cmdline.Start) error {
 	row := Overall(host.UserStatusAt(h, start))
 	if row.Enforced() {
 		return nil
@@ -40,27 +46,27 @@ func (host *Host) SwitchedOffFrom(h Harness, dir string, start Start) error {
 }
 
 // StartFault says what would keep a start from running the guard wherever it is registered, or returns nil.
-func (host *Host) StartFault(h Harness, start Start) *text.Error {
+func (host *Host) StartFault(h Harness, start cmdline.Start) *text.Error {
 	switch h {
 	case Claude:
-		if host.claudeStart(start, "project") != nil {
-			return host.claudeStart(start, "user")
+		if host.claude().StopsStart(start, "project") != nil {
+			return host.claude().StopsStart(start, "user")
 		}
 	case Codex:
-		return codexStops(codexLayer{}, start)
+		return codex.Stops(codex.Layer{}, start)
 	case OpenCode:
-		return openCodeSkips(start)
+		return opencode.Skips(start)
 	case Pi:
 		script, _ := h.userFile() // Without a home, only the flags are judged.
-		return piSkips(script, start)
+		return pi.Skips(script, start)
 	}
 	return nil
 }
 
 // Registered returns the program and the account's path that an account's own hooks name.
 func Registered(dir string) (program, account string) {
-	raw, _ := readOptional(filepath.Join(dir, settingsFile)) // A file that cannot be read registers nothing.
-	f, _ := parseHooks(settingsFile, raw)
-	own, _ := firstOwn(f.entries)
-	return own.call.program, own.call.account
+	raw, _ := hookfile.ReadOptional(filepath.Join(dir, claude.SettingsFile)) // A file that cannot be read registers nothing.
+	f, _ := hookfile.Parse(claude.SettingsFile, raw)
+	own, _ := hookfile.FirstOwn(f.Entries)
+	return own.Call.Program, own.Call.Account
 }

@@ -8,6 +8,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/sitedesk/sitedesk-account/internal/fleet"
+	"github.com/sitedesk/sitedesk-account/internal/harness/claude"
+	"github.com/sitedesk/sitedesk-account/internal/harness/hookfile"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 )
 
@@ -33,7 +35,7 @@ func read(t *testing.T, name string) string {
 
 // throwAwayHome keeps a test from the settings of whoever runs it.
 func throwAwayHome(t *testing.T) string {
-	for _, name := range []string{"CLAUDE_CONFIG_DIR", "CODEX_HOME", "XDG_CONFIG_HOME", "PI_CODING_AGENT_DIR", "OPENCODE_PURE", "CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE", "CLAUDE_CODE_RESTRICTED", shellPrefix} {
+	for _, name := range []string{"CLAUDE_CONFIG_DIR", "CODEX_HOME", "XDG_CONFIG_HOME", "PI_CODING_AGENT_DIR", "OPENCODE_PURE", "CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE", "CLAUDE_CODE_RESTRICTED", claude.ShellPrefix} {
 		t.Setenv(name, "")
 	}
 	home := t.TempDir()
@@ -54,7 +56,7 @@ func installed(t *testing.T, name string, o Options) (dir, settings string) {
 	put(t, copyBeside(dir), "program")
 	r, _ := apply(t, dir, func(d *plan.Draft) bool { return NewHost().Install(d, o) })
 	must(t, r.Err)
-	return dir, dir + "/" + settingsFile
+	return dir, dir + "/" + claude.SettingsFile
 }
 
 func overall(t *testing.T, dir string) Row {
@@ -70,7 +72,7 @@ func TestAChangedEntryIsNotEnforcedUntilRepaired(t *testing.T) {
 		"asynchronous":     {`"type"`, `"async": true, "type"`},
 		"conditional":      {`"type"`, `"if": "Bash(git *)", "type"`},
 		"another type":     {`"type": "command"`, `"type": "prompt"`},
-		"event renamed":    {failureEvent, "Stop"},
+		"event renamed":    {hookfile.FailureEvent, "Stop"},
 		"another account":  {`/acme' ||`, `/other' ||`},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -101,11 +103,11 @@ func TestRepairFollowsAMoveAndKeepsANamedProgram(t *testing.T) {
 		put(t, copyBeside(moved), "program")
 		r, usesCopy := apply(t, moved, NewHost().Repair)
 		must(t, r.Err)
-		want := hookCall{program: program, account: moved}
+		want := hookfile.Call{Program: program, Account: moved}
 		if program == "" {
-			want.program = copyBeside(moved)
+			want.Program = copyBeside(moved)
 		}
-		if got := read(t, moved+"/"+settingsFile); !strings.Contains(got, want.command(false)) || strings.Contains(got, "Ann") || usesCopy != (program == "") {
+		if got := read(t, moved+"/"+claude.SettingsFile); !strings.Contains(got, want.Command(false)) || strings.Contains(got, "Ann") || usesCopy != (program == "") {
 			t.Errorf("%v\n%s", usesCopy, got)
 		}
 	}
@@ -134,23 +136,6 @@ func TestRepairRegistersNothing(t *testing.T) {
 	}
 }
 
-func TestTrustIsSplicedIntoCodexsConfiguration(t *testing.T) {
-	const key, table = "/h/hooks.json:pre_tool_use:0:0", `[hooks.state."/h/hooks.json:pre_tool_use:0:0"]`
-	for before, want := range map[string]string{
-		"":                    table + "\ntrusted_hash = \"new\"\n",
-		"# mine\r\nmodel='x'": "# mine\r\nmodel='x'\r\n\r\n" + table + "\r\ntrusted_hash = \"new\"\r\n",
-
-		table + "\ntrusted_hash = 'old' # mine\n": table + "\ntrusted_hash = 'new' # mine\n",
-		table + "\nenabled = true\n[other]\n":     table + "\ntrusted_hash = \"new\"\nenabled = true\n[other]\n",
-
-		"hooks = { state = {} }\n": "", "model = ": "",
-	} {
-		if got, err := withTrust(before, key, "new"); got != want || (err != nil) != (want == "") {
-			t.Errorf("%q: got %q, %v", before, got, err)
-		}
-	}
-}
-
 func TestOnlyASimpleCommandIsOurOwn(t *testing.T) {
 	for command, want := range map[string]bool{
 		`sitedesk-account guard`:                      true,
@@ -162,7 +147,7 @@ func TestOnlyASimpleCommandIsOurOwn(t *testing.T) {
 		`sitedesk-account guard --account "$(where)"`: false,
 		`sitedesk-account guard check x`:              false,
 	} {
-		if _, own := parseCommand(command); own != want {
+		if _, own := hookfile.ParseCommand(command); own != want {
 			t.Errorf("%q: got %v", command, own)
 		}
 	}
@@ -171,12 +156,12 @@ func TestOnlyASimpleCommandIsOurOwn(t *testing.T) {
 func FuzzCommand(f *testing.F) {
 	f.Add("/a b/sitedesk-account", `/it's "x" \ $y`, true)
 	f.Fuzz(func(t *testing.T, program, account string, after bool) {
-		want := hookCall{program: "/" + program, account: "/" + account}
-		if s := program + account; !utf8.ValidString(want.command(after)) || strings.ContainsAny(s, "\x00\r") {
+		want := hookfile.Call{Program: "/" + program, Account: "/" + account}
+		if s := program + account; !utf8.ValidString(want.Command(after)) || strings.ContainsAny(s, "\x00\r") {
 			t.Skip("no hook is written with such a path, or the shell's parser drops the byte")
 		}
-		if got, own := parseCommand(want.command(after)); got != want || !own {
-			t.Fatalf("%s: got %q", want.command(after), got)
+		if got, own := hookfile.ParseCommand(want.Command(after)); got != want || !own {
+			t.Fatalf("%s: got %q", want.Command(after), got)
 		}
 	})
 }

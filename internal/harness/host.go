@@ -12,6 +12,8 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/guard"
 	"github.com/sitedesk/sitedesk-account/internal/guard/sandbox"
+	"github.com/sitedesk/sitedesk-account/internal/harness/claude"
+	"github.com/sitedesk/sitedesk-account/internal/harness/hookfile"
 	"github.com/sitedesk/sitedesk-account/internal/layout"
 )
 
@@ -21,7 +23,7 @@ import (
 type Host struct {
 	copies       map[string]error // see Expect
 	faults       sync.Map         // of ProgramFault
-	claude       func() *claudeMachine
+	claude       func() *claude.Machine
 	userClaude   func() []Row // the rows of the user's own hooks
 	sandboxes    sync.Map     // of userSandbox
 	swapped      sync.Map     // of isSwapped
@@ -35,7 +37,7 @@ type Host struct {
 func NewHost() *Host {
 	host := &Host{
 		copies: map[string]error{},
-		claude: sync.OnceValue(readClaudeMachine),
+		claude: sync.OnceValue(claude.ReadMachine),
 		kernel: sync.OnceValue(sandbox.ProbeKernel),
 	}
 	host.userClaude = sync.OnceValue(func() []Row { return host.UserStatus(Claude) })
@@ -79,12 +81,12 @@ func programFault(program string) string {
 
 // program chooses what hooks run: GuardBin, or a program that an earlier
 // install named and that still starts, or else the copy.
-func (host *Host) program(o Options, earlier hookCall, copyPath string) string {
+func (host *Host) program(o Options, earlier hookfile.Call, copyPath string) string {
 	switch {
 	case o.GuardBin != "":
 		return o.GuardBin
-	case earlier.named() && host.ProgramFault(earlier.program) == "":
-		return earlier.program
+	case isNamed(earlier) && host.ProgramFault(earlier.Program) == "":
+		return earlier.Program
 	}
 	return copyPath
 }
@@ -106,13 +108,13 @@ func HomeCopy() (string, error) {
 	return filepath.Join(home, copyInHome), err
 }
 
-// named reports a program that --guard-bin gave, not one of this tool's copies.
-func (c hookCall) named() bool {
-	if c.account == "" {
-		return path.IsAbs(c.program) && !strings.HasSuffix(c.program, "/"+copyInRoot) &&
-			!strings.HasSuffix(c.program, "/"+copyInHome)
+// isNamed reports a program that --guard-bin gave, not one of this tool's copies.
+func isNamed(c hookfile.Call) bool {
+	if c.Account == "" {
+		return path.IsAbs(c.Program) && !strings.HasSuffix(c.Program, "/"+copyInRoot) &&
+			!strings.HasSuffix(c.Program, "/"+copyInHome)
 	}
-	return path.IsAbs(c.program) && c.program != copyBeside(c.account)
+	return path.IsAbs(c.Program) && c.Program != copyBeside(c.Account)
 }
 
 // CheckProgram vets the value of --guard-bin, if there is one, and makes it absolute.

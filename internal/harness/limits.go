@@ -4,6 +4,9 @@ import (
 	"slices"
 
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
+	"github.com/sitedesk/sitedesk-account/internal/harness/claude"
+	"github.com/sitedesk/sitedesk-account/internal/harness/cmdline"
+	"github.com/sitedesk/sitedesk-account/internal/harness/codex"
 	"github.com/sitedesk/sitedesk-account/internal/layout"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 )
@@ -32,12 +35,12 @@ func (host *Host) Limits(h Harness) []Limit {
 	}
 	limits := []Limit{{h, route, "start agents through run, which checks"}}
 	if h == Claude {
-		if prefix, _ := claudeVariable(shellPrefix, slices.Concat(host.claude().managed, host.claude().user)); prefix != "" {
+		if prefix, _ := claude.Variable(claude.ShellPrefix, slices.Concat(host.claude().Managed, host.claude().User)); prefix != "" {
 			limits = append(
 				limits,
 				Limit{
 					h,
-					"with a " + shellPrefix + " that does not run its argument and pass on its exit code",
+					"with a " + claude.ShellPrefix + " that does not run its argument and pass on its exit code",
 					"unset it, or look at when the guard last ran",
 				},
 			)
@@ -53,16 +56,16 @@ func (host *Host) AccountLimits(d *plan.Draft, h Harness) (limits []Limit) {
 	case h == Claude && !Overall(host.userClaude()).Enforced():
 		limits = []Limit{{h, "in a subfolder of an account", homeCure}}
 		if _, isRepository, _ := d.Type(layout.GitDir); isRepository && !worktreesHaveHooks(d) {
-			limits = append(limits, Limit{h, "with -w, where the worktree gets no current copy of " + settingsFile, homeCure})
+			limits = append(limits, Limit{h, "with -w, where the worktree gets no current copy of " + claude.SettingsFile, homeCure})
 		}
 	case h == Codex && HasProjectSettings(d, h):
-		name := d.Dir() + "/" + codexProjectFile
-		if fault, _ := codexFeatureOff([]codexLayer{readCodexLayer(name)}, "features"); fault != nil {
+		name := d.Dir() + "/" + codex.ProjectFile
+		if fault, _ := codex.FeatureOff([]codex.Layer{codex.ReadLayer(name)}, "features"); fault != nil {
 			limits = []Limit{
 				{
 					h,
 					"in " + text.Printable(d.Dir()) + " once that project is trusted",
-					"remove the hooks feature from its " + codexProjectFile,
+					"remove the hooks feature from its " + codex.ProjectFile,
 				},
 			}
 		}
@@ -74,7 +77,7 @@ func (host *Host) AccountLimits(d *plan.Draft, h Harness) (limits []Limit) {
 // the user's would. Their state stays: it is the account's, whoever starts an agent there.
 func (host *Host) NoteUserHooks(d *plan.Draft, rows []Row) []Row {
 	if Overall(rows).Enforced() || Overall(host.userClaude()).State == NotInstalled ||
-		!Overall(host.UserStatusAt(Claude, Start{Dir: d.Dir()})).Enforced() {
+		!Overall(host.UserStatusAt(Claude, cmdline.Start{Dir: d.Dir()})).Enforced() {
 		return rows
 	}
 	for i, row := range rows {
@@ -90,6 +93,6 @@ func HasProjectSettings(d *plan.Draft, h Harness) bool {
 	if h != Codex {
 		return false
 	}
-	_, exists, _ := d.Type(codexProjectFile)
+	_, exists, _ := d.Type(codex.ProjectFile)
 	return exists
 }

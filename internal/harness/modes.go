@@ -7,6 +7,8 @@ import (
 	"syscall"
 
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
+	"github.com/sitedesk/sitedesk-account/internal/harness/claude"
+	"github.com/sitedesk/sitedesk-account/internal/harness/hookfile"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 )
 
@@ -59,10 +61,10 @@ func ownerOf(name string) (user, group uint32, ok bool) {
 
 // restoreMode lets the owner of the settings file read it again.
 func restoreMode(d *plan.Draft) error {
-	mode, ok := d.Perm(settingsFile)
+	mode, ok := d.Perm(claude.SettingsFile)
 	if !ok || mode&0o400 != 0 {
 		return nil
 	}
-	raw, _, _ := d.Read(settingsFile) // Write returns its error
-	return d.Write(plan.Put{Path: settingsFile, Data: raw, Mode: mode | 0o600, Why: WhyHooks})
+	raw, _, _ := d.Read(claude.SettingsFile) // Write returns its error
+	return d.Write(plan.Put{Path: claude.SettingsFile, Data: raw, Mode: mode | 0o600, Why: hookfile.Why})
 }

@@ -6,6 +6,8 @@ import (
 
 	"github.com/sitedesk/sitedesk-account/internal/access"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
+	"github.com/sitedesk/sitedesk-account/internal/harness/claude"
+	"github.com/sitedesk/sitedesk-account/internal/harness/hookfile"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 )
 
@@ -18,33 +20,39 @@ func isStaged(d *plan.Draft) bool {
 }
 
 // stagedSlots are the entries of such an account.
-func stagedSlots(d *plan.Draft) []slot {
-	tools := writingTools
+func stagedSlots(d *plan.Draft) []hookfile.Slot {
+	tools := hookfile.WritingTools
 	if SandboxOn(d) {
 		tools += "|" + readTools
 	}
-	return []slot{{beforeEvent, tools}, {afterEvent, "Bash"}, {failureEvent, "Bash"}}
+	return []hookfile.Slot{
+		{Event: hookfile.BeforeEvent, Matcher: tools},
+		{Event: hookfile.AfterEvent, Matcher: "Bash"},
+		{Event: hookfile.FailureEvent, Matcher: "Bash"},
+	}
 }
 
 // checkPromptsInSubfolders puts the entry for prompts into the one settings file that
 // Claude Code reads when it starts in a subfolder. Where it reads both, it runs the command once.
-func checkPromptsInSubfolders(d *plan.Draft, call hookCall) error {
-	f, err := readHooks(d, localSettingsFile)
+func checkPromptsInSubfolders(d *plan.Draft, call hookfile.Call) error {
+	f, err := hookfile.Read(d, claude.LocalSettingsFile)
 	if errors.Is(err, plan.ErrLink) {
 		return nil // accountRows reports it
 	}
-	inOrder := func(e entry) bool { return e.event == promptEvent && Claude.runs(e, call) && Claude.blocksOnFailure(e) }
-	if err == nil && slices.ContainsFunc(f.entries, inOrder) {
+	inOrder := func(e hookfile.Entry) bool {
+		return e.Event == hookfile.PromptEvent && claude.Dialect.Runs(e, call) && claude.Dialect.BlocksOnFailure(e)
+	}
+	if err == nil && slices.ContainsFunc(f.Entries, inOrder) {
 		return nil
 	}
 	if err == nil {
-		f.doc, err = Claude.setEntry(f.doc, slot{promptEvent, ""}, call)
+		f.Doc, err = claude.Dialect.SetEntry(f.Doc, hookfile.Slot{Event: hookfile.PromptEvent, Matcher: ""}, call)
 	}
 	if err != nil {
 		// The file is the operator's, and a start in the account itself is still checked.
-		d.Report(plan.GuardUnregistered, localSettingsFile, 0,
-			"a start in a subfolder is not checked: "+text.InFile(localSettingsFile, err).Error())
+		d.Report(plan.GuardUnregistered, claude.LocalSettingsFile, 0,
+			"a start in a subfolder is not checked: "+text.InFile(claude.LocalSettingsFile, err).Error())
 		return nil
 	}
-	return d.Write(plan.Put{Path: localSettingsFile, Data: f.doc.Raw(), Why: WhyHooks})
+	return d.Write(plan.Put{Path: claude.LocalSettingsFile, Data: f.Doc.Raw(), Why: hookfile.Why})
 }

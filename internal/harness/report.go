@@ -8,6 +8,8 @@ import (
 
 	"github.com/sitedesk/sitedesk-account/internal/fleet"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
+	"github.com/sitedesk/sitedesk-account/internal/harness/cmdline"
+	"github.com/sitedesk/sitedesk-account/internal/harness/handover"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 	"github.com/sitedesk/sitedesk-account/internal/trail"
 )
@@ -31,9 +33,9 @@ type Report struct {
 	Sandbox []AccountSandbox `json:"sandbox"`
 	Limits  []HookLimit      `json:"limits"`
 	// Absent is what run cannot hand each harness.
-	Absent []Absence      `json:"absent"`
-	Error  string         `json:"error,omitempty"`
-	Code   text.ErrorCode `json:"code,omitempty"`
+	Absent []handover.Absence `json:"absent"`
+	Error  string             `json:"error,omitempty"`
+	Code   text.ErrorCode     `json:"code,omitempty"`
 }
 
 // accountHooks is what one account shows of each harness that is asked about.
@@ -54,7 +56,7 @@ func readAccountHooks(host *Host, d *plan.Draft, harnesses []Harness) accountHoo
 		if h == Claude {
 			a.rows[h] = host.NoteUserHooks(d, host.Status(d))
 		} else if HasProjectSettings(d, h) {
-			a.rows[h] = host.UserStatusAt(h, Start{Dir: d.Dir()})
+			a.rows[h] = host.UserStatusAt(h, cmdline.Start{Dir: d.Dir()})
 		}
 		a.lastRan[h] = trail.LastRan(d, string(h))
 		if a.rows[h] != nil && Overall(a.rows[h]).Enforced() {

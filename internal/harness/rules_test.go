@@ -3,6 +3,10 @@ package harness
 import (
 	"strings"
 	"testing"
+
+	"github.com/sitedesk/sitedesk-account/internal/harness/claude"
+	"github.com/sitedesk/sitedesk-account/internal/harness/codex"
+	"github.com/sitedesk/sitedesk-account/internal/harness/hookfile"
 )
 
 // e2e/harnesses holds the rules against the real programs. These check what an operator is told.
@@ -11,8 +15,8 @@ func TestADroppedFileIsNamedWithItsLineAndCause(t *testing.T) {
 		return `{"hooks": {"` + event + `": [{"hooks": [` + "\n{" + members + `}]}]}}`
 	}
 	for _, c := range []struct {
-		harness    Harness
-		file, want string
+		harness       Harness
+		AddFile, want string
 	}{
 		{Claude, "{\n\"cleanupPeriodDays\": 0}", "f:2: Claude Code ignores this file, hooks included, because cleanupPeriodDays is not a whole number from 1; correct it"},
 		{Claude, `{"cleanupPeriodDays": 0, "cleanupPeriodDays": 30.0}`, ""},
@@ -35,31 +39,30 @@ func TestADroppedFileIsNamedWithItsLineAndCause(t *testing.T) {
 		{Codex, `{"hooks": {"Stop": [], "Stop": []}}`, "hooks.Stop is given twice"},
 		{Codex, "\ufeff{}", "byte order mark"},
 	} {
-		drops, got := claudeDrops, ""
+		drops, got := claude.Drops, ""
 		if c.harness == Codex {
-			drops = codexDrops
+			drops = codex.Drops
 		}
-		if fault := drops(jsonFile("f", c.file)); fault != nil {
+		if fault := drops(hookfile.ParseSettings("f", c.AddFile)); fault != nil {
 			got = fault.Error()
 		}
 		if !strings.Contains(got, c.want) || c.want == "" && got != "" {
-			t.Errorf("%s, %s:\n got %q\nwant %q", c.harness, c.file, got, c.want)
+			t.Errorf("%s, %s:\n got %q\nwant %q", c.harness, c.AddFile, got, c.want)
 		}
 	}
 }
 
 func FuzzRulesTakeAnyFile(f *testing.F) {
-	f.Add(`{"hooks": {"PreToolUse": [{"hooks": [{"type": "command", "command": "sitedesk-account guard $((1/0))"}]}]}}`, "!**/*.{js,ts}")
-	f.Fuzz(func(t *testing.T, raw, glob string) {
-		matchesGlob(glob, scriptName)
-		file, err := parseHooks("f", raw)
+	f.Add(`{"hooks": {"PreToolUse": [{"hooks": [{"type": "command", "command": "sitedesk-account guard $((1/0))"}]}]}}`)
+	f.Fuzz(func(t *testing.T, raw string) {
+		file, err := hookfile.Parse("f", raw)
 		if err != nil {
 			return
 		}
-		_, _ = claudeDrops(file), codexDrops(file)
-		cleaned, err := parseHooks("f", Claude.removeUnwanted(file, true).Raw())
-		if err != nil || len(cleaned.entries) > len(Claude.slots()) {
-			t.Fatalf("%d entries are left of %q: %v", len(cleaned.entries), raw, err)
+		_, _ = claude.Drops(file), codex.Drops(file)
+		cleaned, err := hookfile.Parse("f", claude.Dialect.RemoveUnwanted(file, true).Raw())
+		if err != nil || len(cleaned.Entries) > len(claude.Dialect.Slots()) {
+			t.Fatalf("%d entries are left of %q: %v", len(cleaned.Entries), raw, err)
 		}
 	})
 }

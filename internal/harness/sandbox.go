@@ -9,6 +9,8 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/format/jsonedit"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/guard/sandbox"
+	"github.com/sitedesk/sitedesk-account/internal/harness/claude"
+	"github.com/sitedesk/sitedesk-account/internal/harness/hookfile"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 )
 
@@ -31,8 +33,8 @@ func SandboxOn(d *plan.Draft) bool { return d.Has(sandbox.SwitchFile) }
 // there. If Claude Code has some, it gets the shell too.
 func (host *Host) Switch(d *plan.Draft, o Options) (usesCopy bool) {
 	o = Options{Sandbox: o.Sandbox, Isolation: o.Isolation}
-	f, err := readHooks(d, settingsFile)
-	if _, registered := firstOwn(f.entries); err == nil && registered {
+	f, err := hookfile.Read(d, claude.SettingsFile)
+	if _, registered := hookfile.FirstOwn(f.Entries); err == nil && registered {
 		return host.Install(d, o)
 	}
 	return host.withPrivacy(d, o, func(o Options) bool {
@@ -56,34 +58,34 @@ func writeSwitch(d *plan.Draft, name string, on bool) error {
 // accountSandbox plans an account's switch and Claude Code's shell, and returns
 // the settings file as it will be. With a nil want, any part that is left shows
 // that the sandbox is on, and the rest is restored.
-func accountSandbox(d *plan.Draft, f hooksFile, call hookCall, want *bool) (hooksFile, error) {
-	on := SandboxOn(d) || Claude.hasShell(f.doc) || hasShellFile(d)
+func accountSandbox(d *plan.Draft, f hookfile.File, call hookfile.Call, want *bool) (hookfile.File, error) {
+	on := SandboxOn(d) || Claude.hasShell(f.Doc) || hasShellFile(d)
 	if want != nil {
 		on = *want
 	} else if !on {
 		return f, nil
 	}
-	f, err := readHooks(d, settingsFile)
+	f, err := hookfile.Read(d, claude.SettingsFile)
 	if err != nil {
 		return f, err
 	}
-	call.account = cmp.Or(call.account, d.Dir())
+	call.Account = cmp.Or(call.Account, d.Dir())
 	old, _, _ := d.Read(sandbox.ShellFile) // writing it reports one that cannot be read
 	shell := shellPlan{
 		Claude,
-		call.account + "/" + sandbox.ShellFile,
-		sandbox.Shell{Program: call.program, Account: call.account},
+		call.Account + "/" + sandbox.ShellFile,
+		sandbox.Shell{Program: call.Program, Account: call.Account},
 		on,
 	}
-	shell.remember(old, f.doc)
+	shell.remember(old, f.Doc)
 	if err := cmp.Or(
 		writeSwitch(d, sandbox.SwitchFile, on),
 		shell.writeScript(d, sandbox.ShellFile),
-		shell.writeSettings(d, settingsFile),
+		shell.writeSettings(d, claude.SettingsFile),
 	); err != nil {
 		return f, err
 	}
-	return readHooks(d, settingsFile)
+	return hookfile.Read(d, claude.SettingsFile)
 }
 
 func hasShellFile(d *plan.Draft) bool {
@@ -103,7 +105,7 @@ type shellPlan struct {
 func (p *shellPlan) remember(oldScript string, settings jsonedit.Doc) {
 	old, _ := sandbox.ParseShell(oldScript)
 	p.script.Replaces = old.Replaces
-	if value := p.harness.shellSetting(settings); isString(value) && !p.harness.hasShell(settings) && oldScript == "" {
+	if value := p.harness.shellSetting(settings); jsonedit.IsString(value) && !p.harness.hasShell(settings) && oldScript == "" {
 		p.script.Replaces = jsonedit.Marshal(value.Str)
 	}
 }
@@ -116,11 +118,11 @@ func (p shellPlan) writeScript(d *plan.Draft, name string) error {
 }
 
 func (p shellPlan) writeSettings(d *plan.Draft, name string) error {
-	f, err := readHooks(d, name)
+	f, err := hookfile.Read(d, name)
 	if err != nil {
 		return err
 	}
-	doc := f.doc
+	doc := f.Doc
 	replaces, _ := jsonedit.ParseObject(`{"v":` + p.script.Replaces + "}")
 	switch {
 	case p.on && p.harness.shellSetting(doc).Str != p.path:
@@ -128,7 +130,7 @@ func (p shellPlan) writeSettings(d *plan.Draft, name string) error {
 	case !p.on && p.harness.hasShell(doc):
 		doc, err = p.harness.setShell(doc, jsonedit.Member(replaces.Root(), "v").Raw)
 	}
-	if err != nil || doc.Text == f.doc.Text {
+	if err != nil || doc.Text == f.Doc.Text {
 		return text.InFile(name, err)
 	}
 	return d.Write(plan.Put{Path: name, Data: doc.Raw(), Why: whySandbox})
@@ -165,8 +167,8 @@ func (h Harness) setShell(doc jsonedit.Doc, value string) (jsonedit.Doc, error) 
 	return doc.Set(parent, key, value), nil
 }
 
-func beforeEntry(entries []entry) (entry, bool) {
-	return firstOwn(slices.DeleteFunc(slices.Clone(entries), func(e entry) bool { return e.event != beforeEvent }))
+func beforeEntry(entries []hookfile.Entry) (hookfile.Entry, bool) {
+	return hookfile.FirstOwn(slices.DeleteFunc(slices.Clone(entries), func(e hookfile.Entry) bool { return e.Event != hookfile.BeforeEvent }))
 }
 
 // UserSandbox says what an install does to the sandbox in a user's own settings.
@@ -186,11 +188,11 @@ func (h Harness) SandboxFiles(program string, want UserSandbox) []UserFile {
 	var settings jsonedit.Doc
 	settingsPath, hasSettings := dir+"/settings.json", h == Claude || h == Pi
 	if hasSettings {
-		raw, _ := readOptional(settingsPath) // planning the file reports what is wrong with it
+		raw, _ := hookfile.ReadOptional(settingsPath) // planning the file reports what is wrong with it
 		settings, _ = jsonedit.ParseObject(raw)
 	}
 	shell := shellPlan{h, dir + "/" + sandbox.ShellName, sandbox.Shell{Program: program, Harness: string(h)}, false}
-	old, _ := readOptional(shell.path)
+	old, _ := hookfile.ReadOptional(shell.path)
 	shell.remember(old, settings)
 	present := sandbox.OnForUser(string(h)) || old != "" || h.hasShell(settings)
 	shell.on = want.Needed || present || want.Wanted && !h.shellSetting(settings).Exists()
@@ -232,13 +234,13 @@ func CheckSandbox(want *bool) error {
 
 // lostRegistration is the call of an account whose sandbox is on and whose hooks
 // are gone. Without them Claude Code would run commands unconfined.
-func lostRegistration(d *plan.Draft) (call hookCall, lost bool) {
+func lostRegistration(d *plan.Draft) (call hookfile.Call, lost bool) {
 	if !SandboxOn(d) {
-		return call.movedTo(d.Dir()), false
+		return movedTo(call, d.Dir()), false
 	}
 	script, lost, _ := d.Read(sandbox.ShellFile)
 	if shell, intact := sandbox.ParseShell(script); intact {
-		call = hookCall{program: shell.Program, account: shell.Account}
+		call = hookfile.Call{Program: shell.Program, Account: shell.Account}
 	}
-	return call.movedTo(d.Dir()), lost
+	return movedTo(call, d.Dir()), lost
 }

@@ -10,6 +10,8 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/fileio"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/guard/sandbox"
+	"github.com/sitedesk/sitedesk-account/internal/harness/claude"
+	"github.com/sitedesk/sitedesk-account/internal/harness/hookfile"
 	"github.com/sitedesk/sitedesk-account/internal/layout"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 )
@@ -141,8 +143,8 @@ func withStart(row SandboxRow, scope sandbox.Scope) SandboxRow {
 func (host *Host) claudeSandbox(d *plan.Draft, on bool, user userSandbox) SandboxRow {
 	const cure = "run hooks install"
 	row := user.row
-	f, err := readHooks(d, settingsFile)
-	if _, registered := firstOwn(f.entries); on && (registered || err != nil || row.State != Enforced) {
+	f, err := hookfile.Read(d, claude.SettingsFile)
+	if _, registered := hookfile.FirstOwn(f.Entries); on && (registered || err != nil || row.State != Enforced) {
 		file, _ := d.File(sandbox.ShellFile) // one that cannot be read is as good as missing
 		row = host.judgeSandbox(Claude, host.Status(d), cure, func() string {
 			return host.shellFault(
@@ -154,23 +156,23 @@ func (host *Host) claudeSandbox(d *plan.Draft, on bool, user userSandbox) Sandbo
 			)
 		})
 		row.unused = err == nil && !registered && !hasShellFile(d)
-	} else if !Claude.hasShell(f.doc) {
-		row = overridden(row, d, settingsFile, "")
+	} else if !Claude.hasShell(f.Doc) {
+		row = overridden(row, d, claude.SettingsFile, "")
 	}
-	if managed := lookUp(host.claude().managed, "env", claudeShell); managed.value.Exists() && row.Enforced() {
-		row.State, row.Detail = Absent, managed.fault("it overrides the sandbox's shell, so every command is blocked").Error()
+	if managed := hookfile.LookUp(host.claude().Managed, "env", claudeShell); managed.Value.Exists() && row.Enforced() {
+		row.State, row.Detail = Absent, managed.Fault("it overrides the sandbox's shell, so every command is blocked").Error()
 	}
-	return overridden(host.withPowerShell(row, f), d, localSettingsFile, "")
+	return overridden(host.withPowerShell(row, f), d, claude.LocalSettingsFile, "")
 }
 
 // withPowerShell says what becomes of Claude Code's second shell, which the sandbox does not confine.
-func (host *Host) withPowerShell(row SandboxRow, f hooksFile) SandboxRow {
-	files := slices.Concat(host.claude().managed, []hooksFile{f}, host.claude().user)
-	if value, _ := claudeVariable("CLAUDE_CODE_USE_POWERSHELL_TOOL", files); !isYes(value) || !row.Enforced() {
+func (host *Host) withPowerShell(row SandboxRow, f hookfile.File) SandboxRow {
+	files := slices.Concat(host.claude().Managed, []hookfile.File{f}, host.claude().User)
+	if value, _ := claude.Variable("CLAUDE_CODE_USE_POWERSHELL_TOOL", files); !hookfile.IsYes(value) || !row.Enforced() {
 		return row
 	}
 	row.Detail = "the guard blocks the PowerShell tool, which would run outside it"
-	if e, registered := beforeEntry(f.entries); registered && !e.covers("PowerShell") {
+	if e, registered := beforeEntry(f.Entries); registered && !e.Covers("PowerShell") {
 		row.State, row.Detail = NotInstalled, "the PowerShell tool runs outside it, and no entry matches that tool; run hooks install"
 	}
 	return row
@@ -179,9 +181,9 @@ func (host *Host) withPowerShell(row SandboxRow, f hooksFile) SandboxRow {
 // overridden notices a file in the account that gives the harness another shell.
 func overridden(row SandboxRow, d *plan.Draft, name, when string) SandboxRow {
 	raw, _, _ := d.Read(name) // what the harness cannot read overrides nothing
-	doc := jsonFile(name, raw).doc
+	doc := hookfile.ParseSettings(name, raw).Doc
 	if row.Harness == Claude {
-		doc = claudeLayer(name, raw).doc
+		doc = claude.Layer(name, raw).Doc
 	}
 	if value := row.Harness.shellSetting(doc); value.Exists() && row.State == Enforced &&
 		!samePath(value.Str, d.Dir()+"/"+sandbox.ShellFile) {
@@ -210,8 +212,8 @@ func (host *Host) judgeUserSandbox(h Harness) SandboxRow {
 			return ""
 		}
 		name := dir + "/" + sandbox.ShellName
-		raw, _ := readOptional(dir + "/settings.json")
-		settings, _ := parseHooks(dir+"/settings.json", raw) // one that cannot be read sets no shell
+		raw, _ := hookfile.ReadOptional(dir + "/settings.json")
+		settings, _ := hookfile.Parse(dir+"/settings.json", raw) // one that cannot be read sets no shell
 		return host.shellFault(name, readShellFile(name), settings, h, func(s sandbox.Shell) bool { return s.Harness == string(h) })
 	})
 	row.unused = !h.hasUserHooks()
@@ -240,7 +242,7 @@ func (host *Host) judgeSandbox(h Harness, hooks []Row, cure string, shellFault f
 func (host *Host) shellFault(
 	name string,
 	file *plan.File,
-	settings hooksFile,
+	settings hookfile.File,
 	h Harness,
 	fits func(sandbox.Shell) bool,
 ) string {
@@ -249,7 +251,7 @@ func (host *Host) shellFault(
 		return "the shell " + name + " is missing or unreadable" + blocked
 	}
 	shell, intact := sandbox.ParseShell(file.Data)
-	switch value := h.shellSetting(settings.doc); {
+	switch value := h.shellSetting(settings.Doc); {
 	case !intact || !fits(shell):
 		return "the shell " + name + " was changed" + blocked
 	case file.Mode&0o500 != 0o500:
@@ -259,12 +261,12 @@ func (host *Host) shellFault(
 	case h == OpenCode: // the plugin sets it
 		return ""
 	case !value.Exists():
-		return settings.name + " does not set the sandbox's shell" + blocked
+		return settings.Name + " does not set the sandbox's shell" + blocked
 	case path.Base(value.Str) != sandbox.ShellName || !samePath(path.Dir(value.Str), path.Dir(name)):
-		return settings.name + " overrides the sandbox's shell with " + value.Raw + blocked
+		return settings.Name + " overrides the sandbox's shell with " + value.Raw + blocked
 	}
-	if e, _ := beforeEntry(settings.entries); h == Claude && !e.covers(readTools) {
-		return "no " + beforeEvent + " entry matches " + readTools + ", so those tools can read other accounts"
+	if e, _ := beforeEntry(settings.Entries); h == Claude && !e.Covers(readTools) {
+		return "no " + hookfile.BeforeEvent + " entry matches " + readTools + ", so those tools can read other accounts"
 	}
 	return ""
 }
@@ -291,7 +293,7 @@ func readShellFile(name string) *plan.File {
 	if err != nil {
 		return nil
 	}
-	data, _ := readOptional(name) // what cannot be read is not intact
+	data, _ := hookfile.ReadOptional(name) // what cannot be read is not intact
 	return &plan.File{Data: data, Mode: info.Mode().Perm()}
 }
 
@@ -300,7 +302,7 @@ func (h Harness) hasUserHooks() bool {
 	if h.scripted() {
 		return raw != ""
 	}
-	f, _ := parseHooks(file, raw)
-	_, own := firstOwn(f.entries)
+	f, _ := hookfile.Parse(file, raw)
+	_, own := hookfile.FirstOwn(f.Entries)
 	return own
 }

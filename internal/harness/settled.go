@@ -8,6 +8,8 @@ import (
 
 	"github.com/sitedesk/sitedesk-account/internal/format/jsonedit"
 	"github.com/sitedesk/sitedesk-account/internal/guard/sandbox"
+	"github.com/sitedesk/sitedesk-account/internal/harness/claude"
+	"github.com/sitedesk/sitedesk-account/internal/harness/hookfile"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 )
 
@@ -66,15 +68,15 @@ func (s *settledHooks) planUnlessSettled(d *plan.Draft, o Options, installs bool
 
 // readHookInput reports false for an account whose hooks may depend on more than the input.
 func readHookInput(d *plan.Draft, o Options, installs bool) (input hookInput, ok bool) {
-	settings, settingsErr := d.File(settingsFile)
-	local, _, localErr := d.Read(localSettingsFile)
+	settings, settingsErr := d.File(claude.SettingsFile)
+	local, _, localErr := d.Read(claude.LocalSettingsFile)
 	shell, shellErr := d.File(sandbox.ShellFile)
 	if errors.Join(settingsErr, localErr, shellErr) != nil || settings == nil || len(settings.Data)+len(local) > maxSettledText ||
-		settings.Mode&0o400 == 0 || closedToOwner(d, settingsFile) != nil {
+		settings.Mode&0o400 == 0 || closedToOwner(d, claude.SettingsFile) != nil {
 		return input, false
 	}
 	// No text can hold a NUL in these places and be in order.
-	ownCall, ownShell := " --account "+quote(d.Dir()), `"`+d.Dir()+"/"+sandbox.ShellFile+`"`
+	ownCall, ownShell := " --account "+hookfile.Quote(d.Dir()), `"`+d.Dir()+"/"+sandbox.ShellFile+`"`
 	withoutPath := func(text string) string {
 		return strings.ReplaceAll(strings.ReplaceAll(text, ownCall, "\x00"), ownShell, "\x00\x00\x00")
 	}
@@ -112,7 +114,7 @@ func withoutRules(raw string) string {
 			return raw
 		}
 		for _, rule := range jsonedit.Children(list) {
-			if !isString(rule) {
+			if !jsonedit.IsString(rule) {
 				return raw
 			}
 		}

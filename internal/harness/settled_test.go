@@ -9,6 +9,7 @@ import (
 
 	"github.com/sitedesk/sitedesk-account/internal/fleet"
 	"github.com/sitedesk/sitedesk-account/internal/guard/sandbox"
+	"github.com/sitedesk/sitedesk-account/internal/harness/claude"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 	"github.com/sitedesk/sitedesk-account/internal/privacy"
 )
@@ -27,7 +28,7 @@ func TestSettledHooksHideNoFaultOfASibling(t *testing.T) {
 		}
 	}
 	rules := func(text string) func(string) {
-		return swap(settingsFile, `"env"`, `"permissions": `+text+`, "env"`)
+		return swap(claude.SettingsFile, `"env"`, `"permissions": `+text+`, "env"`)
 	}
 	rules(`{"allow": ["Bash(ls)"]}`)(first)
 	repair := func(host *Host, dir string) string {
@@ -38,15 +39,15 @@ func TestSettledHooksHideNoFaultOfASibling(t *testing.T) {
 	inOrder := repair(host, first)
 	for i, change := range []func(dir string){
 		nil,
-		swap(settingsFile, "DIR", first),
-		swap(settingsFile, "DIR/", first+"/"),
-		swap(localSettingsFile, "DIR", first),
+		swap(claude.SettingsFile, "DIR", first),
+		swap(claude.SettingsFile, "DIR/", first+"/"),
+		swap(claude.LocalSettingsFile, "DIR", first),
 		swap(sandbox.ShellFile, "DIR", first),
-		swap(settingsFile, `"allow"`, `"defaultMode"`),
-		swap(settingsFile, `"Read"`, `{"PreToolUse": [1]}`),
-		swap(settingsFile, `"Read"`, `"Read",`),
-		swap(localSettingsFile, `"hooks": {`, `"disableAllHooks": true, "hooks": {`),
-		func(dir string) { must(t, os.Chmod(dir+"/"+settingsFile, 0o200)) },
+		swap(claude.SettingsFile, `"allow"`, `"defaultMode"`),
+		swap(claude.SettingsFile, `"Read"`, `{"PreToolUse": [1]}`),
+		swap(claude.SettingsFile, `"Read"`, `"Read",`),
+		swap(claude.LocalSettingsFile, `"hooks": {`, `"disableAllHooks": true, "hooks": {`),
+		func(dir string) { must(t, os.Chmod(dir+"/"+claude.SettingsFile, 0o200)) },
 		func(dir string) { must(t, os.Chmod(dir+"/"+sandbox.ShellFile, 0o644)) },
 		func(dir string) { must(t, os.Remove(dir+"/"+sandbox.SwitchFile)) },
 	} {

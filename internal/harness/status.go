@@ -5,6 +5,7 @@ import (
 
 	"github.com/sitedesk/sitedesk-account/internal/format/jsonedit"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
+	"github.com/sitedesk/sitedesk-account/internal/harness/hookfile"
 )
 
 // State says whether a hook would run.
@@ -69,12 +70,12 @@ type judge struct {
 	host    *Host
 	harness Harness
 	cure    string
-	staged  bool                        // the account may still have the entries of the release before; see isStaged
-	want    func(entry) hookCall        // the call that an entry should make
-	trust   func(entry) (State, string) // nil if the harness asks for none
+	staged  bool                                 // the account may still have the entries of the release before; see isStaged
+	want    func(hookfile.Entry) hookfile.Call   // the call that an entry should make
+	trust   func(hookfile.Entry) (State, string) // nil if the harness asks for none
 }
 
-func (j judge) rows(f hooksFile) []Row {
+func (j judge) rows(f hookfile.File) []Row {
 	rows := allRows(j.harness, Enforced, "")
 	for i := range rows {
 		r := &rows[i]
@@ -95,23 +96,23 @@ func (j judge) rows(f hooksFile) []Row {
 }
 
 // restState judges the entries for reads, dispatches and prompts, which count with the file tools.
-func (j judge) restState(f hooksFile, c Capability) (State, string) {
+func (j judge) restState(f hookfile.File, c Capability) (State, string) {
 	if c != FileTools {
 		return Enforced, ""
 	}
-	if state, detail := j.state(f, slot{beforeEvent, everyTool}); state != Enforced {
+	if state, detail := j.state(f, hookfile.Slot{Event: hookfile.BeforeEvent, Matcher: hookfile.EveryTool}); state != Enforced {
 		return state, detail
 	}
-	return j.state(f, slot{promptEvent, ""})
+	return j.state(f, hookfile.Slot{Event: hookfile.PromptEvent, Matcher: ""})
 }
 
-func (j judge) state(f hooksFile, need slot) (State, string) {
+func (j judge) state(f hookfile.File, need hookfile.Slot) (State, string) {
 	state, detail := NotInstalled, j.cure
-	if _, some := firstOwn(f.entries); some {
-		detail = need.missing() + "; " + j.cure
+	if _, some := hookfile.FirstOwn(f.Entries); some {
+		detail = need.Missing() + "; " + j.cure
 	}
-	for _, e := range f.entries {
-		if e.own && e.event == need.event && e.covers(need.matcher) {
+	for _, e := range f.Entries {
+		if e.Own && e.Event == need.Event && e.Covers(need.Matcher) {
 			state, detail = j.entryState(e)
 			if state == Enforced {
 				break
@@ -121,25 +122,41 @@ func (j judge) state(f hooksFile, need slot) (State, string) {
 	return state, detail
 }
 
-func (j judge) entryState(e entry) (State, string) {
+func (j judge) entryState(e hookfile.Entry) (State, string) {
 	call := j.want(e)
 	switch {
-	case e.call.account != "" && e.call.account != call.account:
-		return NotInstalled, "the hook names another directory, " + e.call.account + "; " + j.cure
-	case jsonedit.Member(e.handler, "timeout").Exists() && jsonedit.Member(e.handler, "timeout").Num < minTimeout:
-		return NotInstalled, "the " + e.event + " entry has a short timeout, and a hook that times out counts as consent; " + j.cure
-	case !j.harness.runs(e, call) || !j.staged && !j.harness.blocksOnFailure(e):
-		return NotInstalled, "the " + e.event + " entry was changed; " + j.cure
+	case e.Call.Account != "" && e.Call.Account != call.Account:
+		return NotInstalled, "the hook names another directory, " + e.Call.Account + "; " + j.cure
+	case jsonedit.Member(e.Handler, "timeout").Exists() && jsonedit.Member(e.Handler, "timeout").Num < hookfile.MinTimeout:
+		return NotInstalled, "the " + e.Event + " entry has a short timeout, and a hook that times out counts as consent; " + j.cure
+	case !j.harness.dialect().Runs(e, call) || !j.staged && !j.harness.dialect().BlocksOnFailure(e):
+		return NotInstalled, "the " + e.Event + " entry was changed; " + j.cure
 	}
-	if row := j.host.programRows(j.harness, call.program, j.cure)[0]; row.State != Enforced || j.trust == nil {
+	if row := j.host.programRows(j.harness, call.Program, j.cure)[0]; row.State != Enforced || j.trust == nil {
 		return row.State, row.Detail
 	}
 	return j.trust(e)
 }
 
 // legacyServes knows that the older scripts never judged a command before it ran.
-func legacyServes(f hooksFile, c Capability) bool {
-	return slices.ContainsFunc(f.entries, func(e entry) bool {
-		return !e.own && (c == FileTools && e.event == beforeEvent && e.covers("Write") || c == ShellAfter && e.event == afterEvent)
+func legacyServes(f hookfile.File, c Capability) bool {
+	return slices.ContainsFunc(f.Entries, func(e hookfile.Entry) bool {
+		return !e.Own && (c == FileTools && e.Event == hookfile.BeforeEvent && e.Covers("Write") ||
+			c == ShellAfter && e.Event == hookfile.AfterEvent)
 	})
+}
+
+// needs lists the events and tools that a capability depends on.
+func (h Harness) needs(c Capability) []hookfile.Slot {
+	before := hookfile.Slot{Event: hookfile.BeforeEvent, Matcher: "Bash"}
+	after := hookfile.Slot{Event: hookfile.AfterEvent, Matcher: "Bash"}
+	switch {
+	case c == FileTools:
+		return []hookfile.Slot{{Event: hookfile.BeforeEvent, Matcher: h.dialect().FileTools}}
+	case c == ShellBefore:
+		return []hookfile.Slot{before}
+	case h.dialect().HasFailureEvent:
+		return []hookfile.Slot{before, after, {Event: hookfile.FailureEvent, Matcher: "Bash"}}
+	}
+	return []hookfile.Slot{before, after}
 }

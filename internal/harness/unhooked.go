@@ -4,26 +4,27 @@ import (
 	"os/exec"
 
 	"github.com/sitedesk/sitedesk-account/internal/guard/sandbox"
+	"github.com/sitedesk/sitedesk-account/internal/harness/cmdline"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 )
 
 // Guarded is the state of an account's hooks under the first harness that would
 // not run them: Claude Code, and then each other one that the user has.
 func (host *Host) Guarded(d *plan.Draft) Row {
-	claude := Overall(host.Status(d))
-	if !claude.Enforced() {
-		return claude
+	own := Overall(host.Status(d))
+	if !own.Enforced() {
+		return own
 	}
 	for _, row := range host.installed() {
 		if HasProjectSettings(d, row.Harness) {
-			row = Overall(host.UserStatusAt(row.Harness, Start{Dir: d.Dir()}))
+			row = Overall(host.UserStatusAt(row.Harness, cmdline.Start{Dir: d.Dir()}))
 		}
 		if !row.Enforced() {
 			row.Detail = "this user has " + string(row.Harness) + ", which has no guard unless run starts it: " + row.Detail
 			return row
 		}
 	}
-	return claude
+	return own
 }
 
 // readInstalled gives a row for each harness that keeps its hooks in the user's

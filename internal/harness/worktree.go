@@ -6,6 +6,8 @@ import (
 
 	"github.com/sitedesk/sitedesk-account/internal/format/gitindex"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
+	"github.com/sitedesk/sitedesk-account/internal/harness/claude"
+	"github.com/sitedesk/sitedesk-account/internal/harness/hookfile"
 	"github.com/sitedesk/sitedesk-account/internal/layout"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 )
@@ -13,16 +15,16 @@ import (
 // "claude -w" starts in a new worktree and reads the settings there. It copies
 // into it the files that git ignores and that layout.WorktreeFile lists.
 
-const includeLine = "/" + settingsFile
+const includeLine = "/" + claude.SettingsFile
 
 // IncludeInWorktrees has worktrees of the account's repository get its settings, and so its hooks.
 func IncludeInWorktrees(d *plan.Draft) error {
 	old, _, err := d.Read(layout.WorktreeFile)
-	if err != nil || hasLine(old, includeLine, settingsFile) {
+	if err != nil || hasLine(old, includeLine, claude.SettingsFile) {
 		return err
 	}
 	return d.Write(
-		plan.Put{Path: layout.WorktreeFile, Data: text.Splice(old, text.InsertLines(old, len(old), includeLine+"\n")), Why: WhyHooks},
+		plan.Put{Path: layout.WorktreeFile, Data: text.Splice(old, text.InsertLines(old, len(old), includeLine+"\n")), Why: hookfile.Why},
 	)
 }
 
@@ -31,7 +33,7 @@ func IncludeInWorktrees(d *plan.Draft) error {
 func worktreesHaveHooks(d *plan.Draft) bool {
 	included, _, _ := d.Read(layout.WorktreeFile)
 	ignored, _, _ := d.Read(layout.GitExcludeFile)
-	return hasLine(included, includeLine, settingsFile) && hasLine(ignored, "/"+layout.ClaudeDir) && !mayTrackSettings(d)
+	return hasLine(included, includeLine, claude.SettingsFile) && hasLine(ignored, "/"+layout.ClaudeDir) && !mayTrackSettings(d)
 }
 
 // mayTrackSettings also holds for an index that cannot be read.
@@ -40,10 +42,10 @@ func mayTrackSettings(d *plan.Draft) bool {
 	if !exists {
 		return false
 	}
-	index, err := gitindex.Search(data, settingsFile)
+	index, err := gitindex.Search(data, claude.SettingsFile)
 	if err == nil && !index.Tracks && index.Shared != "" {
 		data, _, _ = d.ReadOnce(layout.GitDir + "/sharedindex." + index.Shared)
-		index, err = gitindex.Search(data, settingsFile)
+		index, err = gitindex.Search(data, claude.SettingsFile)
 	}
 	return err != nil || index.Tracks
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/guard"
 	"github.com/sitedesk/sitedesk-account/internal/harness"
+	"github.com/sitedesk/sitedesk-account/internal/harness/cmdline"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 )
 
@@ -34,7 +35,7 @@ func (s *start) checkGuard(ctx context.Context) error {
 	switch {
 	case s.privateHome && s.preview:
 		// The home may not have its hooks yet.
-		if fault := harness.NewHost().StartFault(s.harness, harness.Start{Dir: s.Dir, Args: s.Command[1:]}); fault != nil {
+		if fault := harness.NewHost().StartFault(s.harness, cmdline.Start{Dir: s.Dir, Args: s.Command[1:]}); fault != nil {
 			err = fmt.Errorf("under %s: %w", s.harness, fault)
 		}
 	case s.harness != "":
@@ -56,7 +57,7 @@ func (s *start) checkGuard(ctx context.Context) error {
 func (s *start) checkEveryHarness() error {
 	host := harness.NewHost()
 	return s.eachHarness(func(h harness.Harness) error {
-		if err := host.SwitchedOffFrom(h, s.Account, harness.Start{Dir: s.Dir}); err != nil {
+		if err := host.SwitchedOffFrom(h, s.Account, cmdline.Start{Dir: s.Dir}); err != nil {
 			return fmt.Errorf("under %s: %w", h, err)
 		}
 		return nil
@@ -67,7 +68,7 @@ func (s *start) checkEveryHarness() error {
 // The hooks of an account that Claude Code starts in count too.
 func checkHooks(ctx context.Context, h harness.Harness, dir string, args []string) error {
 	host := harness.NewHost()
-	row := harness.Overall(host.UserStatusAt(h, harness.Start{Dir: dir, Args: args}))
+	row := harness.Overall(host.UserStatusAt(h, cmdline.Start{Dir: dir, Args: args}))
 	if h == harness.Claude && !row.Enforced() {
 		_, rows := fleet.One(
 			ctx,

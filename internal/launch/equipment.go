@@ -13,7 +13,7 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/guard"
 	"github.com/sitedesk/sitedesk-account/internal/guard/effect"
-	"github.com/sitedesk/sitedesk-account/internal/harness"
+	"github.com/sitedesk/sitedesk-account/internal/harness/handover"
 	"github.com/sitedesk/sitedesk-account/internal/layout"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 	"github.com/sitedesk/sitedesk-account/internal/plugin"
@@ -30,8 +30,8 @@ const memoryDir = layout.ClaudeDir + "/agent-memory/main"
 
 // readEquipment reads what the account has for its agents now. An agent can write some of these files, so they are
 // read as the writer reads: through no link out of the account, or into a name that is closed to agents.
-func (s *start) readEquipment(ctx context.Context) (harness.Equipment, error) {
-	e := harness.Equipment{Account: s.Account}
+func (s *start) readEquipment(ctx context.Context) (handover.Equipment, error) {
+	e := handover.Equipment{Account: s.Account}
 	dir, err := account.Open(s.Account, account.Options{Closed: guard.ClosedNames})
 	if err != nil {
 		return e, err
@@ -62,7 +62,7 @@ func (s *start) readText(d *plan.Draft, name string) (string, bool) {
 	return strings.ToValidUTF8(strings.ReplaceAll(decoded, "\x00", ""), "\ufffd"), exists && !text.Blank(decoded)
 }
 
-func (s *start) readInstructions(d *plan.Draft) (all []harness.Instruction) {
+func (s *start) readInstructions(d *plan.Draft) (all []handover.Instruction) {
 	names := []string{layout.SchemaFile, specialist.RoutingFile}
 	folder := path.Dir(specialist.RoutingFile)
 	entries, err := d.List(folder)
@@ -86,13 +86,13 @@ func (s *start) readInstructions(d *plan.Draft) (all []harness.Instruction) {
 			cause := fmt.Sprintf("with it the instructions are over %d MiB", maxInstructions>>20)
 			s.leaveOut(name, &text.Error{Cause: cause, Cure: "shorten it, or move it out of " + folder})
 		default:
-			all, size = append(all, harness.Instruction{Path: name, Text: content}), size+len(content)
+			all, size = append(all, handover.Instruction{Path: name, Text: content}), size+len(content)
 		}
 	}
 	return all
 }
 
-func (s *start) readSpecialists(d *plan.Draft) (all []harness.Subagent) {
+func (s *start) readSpecialists(d *plan.Draft) (all []handover.Subagent) {
 	names, err := specialist.NamesIn(d, specialist.LiveDir)
 	if err != nil {
 		s.leaveOut(specialist.LiveDir, err)
@@ -104,7 +104,7 @@ func (s *start) readSpecialists(d *plan.Draft) (all []harness.Subagent) {
 		}
 		content, ok := s.readText(d, specialist.PathIn(specialist.LiveDir, name))
 		if ok && !specialist.IsDocument(name, content) {
-			all = append(all, harness.NewSubagent(specialist.TopDir, name, content))
+			all = append(all, handover.NewSubagent(specialist.TopDir, name, content))
 		}
 	}
 	return all

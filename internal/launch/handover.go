@@ -10,16 +10,18 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/sitedesk/sitedesk-account/internal/harness"
+	"github.com/sitedesk/sitedesk-account/internal/harness/cmdline"
+	"github.com/sitedesk/sitedesk-account/internal/harness/handover"
 	"github.com/sitedesk/sitedesk-account/internal/layout"
 )
 
 // Given is what a command is handed of its account.
 type Given struct {
-	Release      string            `json:"release,omitempty"` // that the plugins come from
-	Instructions []string          `json:"instructions"`      // paths in the account
-	Specialists  []string          `json:"specialists"`       // routing names
-	Plugins      []GivenPlugin     `json:"plugins"`
-	Absent       []harness.Absence `json:"absent"` // what of these a harness cannot be given
+	Release      string             `json:"release,omitempty"` // that the plugins come from
+	Instructions []string           `json:"instructions"`      // paths in the account
+	Specialists  []string           `json:"specialists"`       // routing names
+	Plugins      []GivenPlugin      `json:"plugins"`
+	Absent       []handover.Absence `json:"absent"` // what of these a harness cannot be given
 }
 
 // GivenPlugin is a plugin in the root's store.
@@ -34,32 +36,31 @@ func (s *start) handOver(ctx context.Context) (err error) {
 	if s.Account == "" {
 		return nil
 	}
-	var equipment harness.Equipment
+	var equipment handover.Equipment
 	if !s.request.Plain {
 		s.Given = &Given{Instructions: []string{}, Specialists: []string{}, Plugins: []GivenPlugin{}}
 		if equipment, err = s.readEquipment(ctx); err != nil {
 			return err
 		}
 	}
-	handover, err := harness.HandOver(equipment, harness.Occasion{
-		Start:         harness.Start{Dir: s.Dir, Args: s.Command[1:]},
-		Harnesses:     s.harnesses(),
+	given, err := harness.HandOver(equipment, handover.Occasion{
+		Start:         cmdline.Start{Dir: s.Dir, Args: s.Command[1:]},
 		Direct:        s.harness != "",
 		PrivateHome:   s.privateHome,
 		CodexConfined: s.isConfinedCodex(),
 		Folders:       path.Join(s.Account, layout.HandoverDir),
-	})
+	}, s.harnesses())
 	if err != nil {
 		return err
 	}
-	s.describe(equipment, handover)
+	s.describe(equipment, given)
 	if s.preview {
 		return nil
 	}
-	if err := s.place(ctx, handover); err != nil {
+	if err := s.place(ctx, given); err != nil {
 		return fmt.Errorf("the account cannot be handed over: %w; or start with --plain", err)
 	}
-	for _, variable := range handover.Env {
+	for _, variable := range given.Env {
 		name, value, _ := strings.Cut(variable, "=")
 		if err := os.Setenv(name, value); err != nil {
 			return err
@@ -69,16 +70,16 @@ func (s *start) handOver(ctx context.Context) (err error) {
 }
 
 // describe enters a hand-over in the plan.
-func (s *start) describe(e harness.Equipment, handover harness.Handover) {
-	s.Command = append([]string{s.Command[0]}, handover.Args...)
-	s.Set = append(s.Set, handover.Env...)
-	for _, warning := range handover.Warnings {
+func (s *start) describe(e handover.Equipment, given handover.Handover) {
+	s.Command = append([]string{s.Command[0]}, given.Args...)
+	s.Set = append(s.Set, given.Env...)
+	for _, warning := range given.Warnings {
 		s.warn(warning)
 	}
 	if s.Given == nil {
 		return
 	}
-	s.Given.Absent = append([]harness.Absence{}, handover.Absent...)
+	s.Given.Absent = append([]handover.Absence{}, given.Absent...)
 	for _, file := range e.Instructions {
 		s.Given.Instructions = append(s.Given.Instructions, file.Path)
 	}

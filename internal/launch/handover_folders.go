@@ -17,6 +17,7 @@ import (
 
 	"github.com/sitedesk/sitedesk-account/internal/fileio"
 	"github.com/sitedesk/sitedesk-account/internal/harness"
+	"github.com/sitedesk/sitedesk-account/internal/harness/handover"
 	"github.com/sitedesk/sitedesk-account/internal/layout"
 	"github.com/sitedesk/sitedesk-account/internal/plugin"
 )
@@ -38,8 +39,8 @@ const (
 )
 
 // place writes a hand-over's files, and points the private home at them.
-func (s *start) place(ctx context.Context, handover harness.Handover) error {
-	if len(handover.Files)+len(handover.Links)+len(handover.Home) == 0 {
+func (s *start) place(ctx context.Context, given handover.Handover) error {
+	if len(given.Files)+len(given.Links)+len(given.Home) == 0 {
 		return nil
 	}
 	f, err := openFolders(s.Account)
@@ -50,10 +51,13 @@ func (s *start) place(ctx context.Context, handover harness.Handover) error {
 	s.hold(f.locks)
 	err = inTurn(ctx, f.locks, func() error {
 		f.sweep(f.locks)
-		if err := f.write(handover); err != nil {
+		if err := f.write(given); err != nil {
 			return err
 		}
-		return cmp.Or(f.link(handover.Home), handover.UpdateSettings(ctx))
+		if err := f.link(given.Home); err != nil || given.UpdateSettings == nil {
+			return err
+		}
+		return given.UpdateSettings(ctx)
 	})
 	return fileio.Fault(f.dir, "write", err)
 }
@@ -136,16 +140,16 @@ func byteOf(digest string) int64 {
 }
 
 // write needs no temporary name and no sync: the sweep has removed whatever a killed start left.
-func (f *folders) write(handover harness.Handover) error {
-	if _, err := f.Lstat(handover.Digest); err != nil {
-		if err := f.fill(handover); err != nil {
+func (f *folders) write(given handover.Handover) error {
+	if _, err := f.Lstat(given.Digest); err != nil {
+		if err := f.fill(given); err != nil {
 			return err
 		}
 	}
-	return fileio.TryLockByte(int(f.locks.Fd()), byteOf(handover.Digest), unix.F_RDLCK)
+	return fileio.TryLockByte(int(f.locks.Fd()), byteOf(given.Digest), unix.F_RDLCK)
 }
 
-func (f *folders) fill(handover harness.Handover) error {
+func (f *folders) fill(given handover.Handover) error {
 	made := map[string]bool{}
 	makeParent := func(name string) error {
 		if made[path.Dir(name)] {
@@ -154,17 +158,17 @@ func (f *folders) fill(handover harness.Handover) error {
 		made[path.Dir(name)] = true
 		return f.makeFolders(path.Dir(name))
 	}
-	if err := f.makeFolders(handover.Digest); err != nil {
+	if err := f.makeFolders(given.Digest); err != nil {
 		return err
 	}
-	for name, data := range handover.Files {
-		name = path.Join(handover.Digest, name)
+	for name, data := range given.Files {
+		name = path.Join(given.Digest, name)
 		if err := cmp.Or(makeParent(name), f.makeFile(name, data)); err != nil {
 			return err
 		}
 	}
-	for name, target := range handover.Links {
-		name = path.Join(handover.Digest, name)
+	for name, target := range given.Links {
+		name = path.Join(given.Digest, name)
 		if err := cmp.Or(makeParent(name), f.Symlink(target, name)); err != nil {
 			return err
 		}

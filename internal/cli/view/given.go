@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
-	"github.com/sitedesk/sitedesk-account/internal/harness"
+	"github.com/sitedesk/sitedesk-account/internal/harness/handover"
 	"github.com/sitedesk/sitedesk-account/internal/launch"
 )
 
@@ -30,7 +30,7 @@ func (ui *Console) given(g *launch.Given) {
 }
 
 // absences lists on standard error what no start can be handed.
-func (ui *Console) absences(all []harness.Absence) {
+func (ui *Console) absences(all []handover.Absence) {
 	if len(all) > 0 {
 		ui.Flush()
 		ui.Hint("What run cannot hand over, in whole or in part:")
@@ -40,7 +40,7 @@ func (ui *Console) absences(all []harness.Absence) {
 	}
 }
 
-func describeAbsence(a harness.Absence) string {
+func describeAbsence(a handover.Absence) string {
 	what := string(a.Part)
 	if a.Name != "" {
 		what += " (" + a.Name + ")"

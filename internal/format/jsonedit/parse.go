@@ -133,3 +133,6 @@ func syntaxError(s string) error {
 	}
 	return fault
 }
+
+// IsString reports whether a value is a string, if only an empty one.
+func IsString(v Value) bool { return v.Type == gjson.String }

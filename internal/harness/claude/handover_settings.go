@@ -1,4 +1,4 @@
-package harness
+package claude
 
 import (
 	"cmp"
@@ -15,11 +15,13 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/fleet"
 	"github.com/sitedesk/sitedesk-account/internal/format/jsonedit"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
+	"github.com/sitedesk/sitedesk-account/internal/guard/hook"
+	"github.com/sitedesk/sitedesk-account/internal/harness/handover"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 )
 
-// claudeAdditions are the settings that a hand-over adds to those of others.
-type claudeAdditions struct {
+// additions are the settings that a hand-over adds to those of others.
+type additions struct {
 	Lists  map[string][]string `json:"lists,omitempty"`  // of permissions
 	Modes  map[string]string   `json:"modes,omitempty"`  // of permissions
 	Memory string              `json:"memory,omitempty"` // autoMemoryDirectory
@@ -32,10 +34,10 @@ const (
 	memoryKey      = "autoMemoryDirectory"
 )
 
-func (s claudeAdditions) isEmpty() bool { return len(s.Lists)+len(s.Modes) == 0 && s.Memory == "" }
+func (s additions) isEmpty() bool { return len(s.Lists)+len(s.Modes) == 0 && s.Memory == "" }
 
-func (b *builder) giveClaudeSettings() error {
-	s := claudeAdditions{Lists: map[string][]string{}, Modes: map[string]string{}, home: homeOf(Claude)}
+func giveSettings(b *handover.Builder) error {
+	s := additions{Lists: map[string][]string{}, Modes: map[string]string{}, home: handover.HomeOf(hook.Claude)}
 	if len(b.Plugins) > 0 {
 		// A skill's other files lie outside the working directory, where each read would be a question.
 		store := filepath.Dir(filepath.Dir(b.Plugins[0].Dir))
@@ -49,18 +51,18 @@ func (b *builder) giveClaudeSettings() error {
 			s.Modes[key] = cmp.Or(s.Modes[key], mode)
 		}
 	}
-	if b.on.PrivateHome {
+	if b.On.PrivateHome {
 		s.Memory = b.Memory // Its usual place is in the home, which the guard closes.
-		b.claudeHome = &s
+		b.UpdateSettings = s.updateHome
 	}
 	switch {
-	case s.isEmpty() || b.on.PrivateHome && b.claudeReadsHome():
+	case s.isEmpty() || b.On.PrivateHome && readsHome(b):
 		return nil
-	case !b.on.Direct:
-		b.lackInPlugins(Permissions, whyClaudeIndirect)
+	case !b.On.Direct:
+		b.LackInPlugins(handover.Permissions, whyClaudeIndirect)
 		return nil
 	}
-	return b.joinClaudeSettings(s)
+	return joinSettings(b, s)
 }
 
 // escapePattern makes a path stand for itself in a rule, which has the syntax of a .gitignore.
@@ -68,11 +70,11 @@ func escapePattern(name string) string {
 	return strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, "]", `\]`).Replace(name)
 }
 
-// joinClaudeSettings adds to the caller's --settings, since Claude Code keeps only the last.
-func (b *builder) joinClaudeSettings(s claudeAdditions) (err error) {
+// joinSettings adds to the caller's --settings, since Claude Code keeps only the last.
+func joinSettings(b *handover.Builder, s additions) (err error) {
 	const flag = "--settings"
 	callers, source := "{}", flag
-	if values := b.on.values(flag); len(values) > 0 {
+	if values := b.On.Values(flag); len(values) > 0 {
 		callers = values[len(values)-1]
 	}
 	if !strings.HasPrefix(strings.TrimSpace(callers), "{") {
@@ -86,7 +88,7 @@ func (b *builder) joinClaudeSettings(s claudeAdditions) (err error) {
 		return text.WithCode(text.CodeUsage, text.InFile(source, err))
 	}
 	doc, _ = s.addTo(doc)
-	b.replaceFlags(flag+"="+b.file("settings.json", doc.Text), flag)
+	replaceFlags(b, flag+"="+b.AddFile("settings.json", doc.Text), flag)
 	return nil
 }
 
@@ -95,8 +97,8 @@ func permissionsOf(doc jsonedit.Doc) jsonedit.Value {
 }
 
 // addTo returns the settings with these, and those of them that were not there. A value that is set stays.
-func (s claudeAdditions) addTo(doc jsonedit.Doc) (jsonedit.Doc, claudeAdditions) {
-	added := claudeAdditions{Lists: map[string][]string{}, Modes: map[string]string{}}
+func (s additions) addTo(doc jsonedit.Doc) (jsonedit.Doc, additions) {
+	added := additions{Lists: map[string][]string{}, Modes: map[string]string{}}
 	if s.Memory != "" && !jsonedit.Member(doc.Root(), memoryKey).Exists() {
 		doc, added.Memory = doc.Set(doc.Root(), memoryKey, jsonedit.Marshal(s.Memory)), s.Memory
 	}
@@ -131,7 +133,7 @@ func stringsIn(list jsonedit.Value) []string {
 }
 
 // removeFrom takes out what addTo added, unless somebody has changed it since.
-func (s claudeAdditions) removeFrom(doc jsonedit.Doc) jsonedit.Doc {
+func (s additions) removeFrom(doc jsonedit.Doc) jsonedit.Doc {
 	doc = doc.Remove(doc.Root(), func(key, value jsonedit.Value) bool { return key.Str == memoryKey && value.Str == s.Memory })
 	if !permissionsOf(doc).IsObject() {
 		return doc
@@ -151,17 +153,14 @@ func (s claudeAdditions) removeFrom(doc jsonedit.Doc) jsonedit.Doc {
 // Claude Code passes over a key that it does not know.
 const addedKey = "sitedeskHandedOver"
 
-// UpdateSettings brings the settings in the private home in line with a hand-over. It writes nothing that is already so.
-func (h Handover) UpdateSettings(ctx context.Context) error {
-	if h.claudeHome == nil {
-		return nil
-	}
+// updateHome brings the settings in the private home in line with a hand-over. It writes nothing that is already so.
+func (s additions) updateHome(ctx context.Context) error {
 	const name = "settings.json"
 	options := fleet.Options{AnyDir: true, Account: account.Options{Plain: true}}
-	result, _ := fleet.One(ctx, h.claudeHome.home, options, fleet.Plain(func(d *plan.Draft) {
+	result, _ := fleet.One(ctx, s.home, options, fleet.Plain(func(d *plan.Draft) {
 		raw, _, err := d.Read(name)
 		if err == nil {
-			raw, err = h.claudeHome.replaceIn(raw)
+			raw, err = s.replaceIn(raw)
 		}
 		if err == nil {
 			err = d.Write(plan.Put{Path: name, Data: raw, Why: "run"})
@@ -171,12 +170,12 @@ func (h Handover) UpdateSettings(ctx context.Context) error {
 	return result.Err
 }
 
-func (s claudeAdditions) replaceIn(raw string) (string, error) {
+func (s additions) replaceIn(raw string) (string, error) {
 	before, err := jsonedit.ParseObject(raw)
 	if err != nil {
 		return "", err
 	}
-	var earlier claudeAdditions
+	var earlier additions
 	_ = json.Unmarshal([]byte(jsonedit.Member(before.Root(), addedKey).Raw), &earlier) // Without it, nothing was added.
 	if earlier.isEmpty() && s.isEmpty() {
 		return raw, nil

@@ -1,4 +1,4 @@
-package harness
+package handover
 
 import (
 	"cmp"
@@ -13,36 +13,36 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/plugin"
 )
 
-// server is a plugin's MCP server for a harness that does not know Claude Code's variables.
-type server struct {
-	name string
+// Server is a plugin's MCP server for a harness that does not know Claude Code's variables.
+type Server struct {
+	Name string
 
-	argv      []string // of a local one
-	variables []string // those of the environment that it uses
+	Argv      []string // of a local one
+	Variables []string // those of the environment that it uses
 
-	url     string            // of a remote one, expanded
-	headers map[string]string // as the plugin has them
-	expand  func(string) string
+	URL     string            // of a remote one, expanded
+	Headers map[string]string // as the plugin has them
+	Expand  func(string) string
 }
 
-// reference matches ${NAME} and ${NAME:-DEFAULT}. It is compiled late, since the guard links this package.
-var reference = sync.OnceValue(func() *regexp.Regexp {
+// Reference matches ${NAME} and ${NAME:-DEFAULT}. It is compiled late, since the guard links this package.
+var Reference = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`\$\{([A-Za-z_][A-Za-z0-9_]*)(?::-([^}]*))?\}`)
 })
 
 // pluginVariables are those that Claude Code sets for a plugin's programs.
-func (b *builder) pluginVariables(p *plugin.Parts) map[string]string {
+func (b *Builder) pluginVariables(p *plugin.Parts) map[string]string {
 	return map[string]string{
 		plugin.RootVariable:  p.Dir,
 		"CLAUDE_PROJECT_DIR": b.Account,
-		pluginDataVariable:   b.on.Folders + "-data/" + p.Name,
+		pluginDataVariable:   b.On.Folders + "-data/" + p.Name,
 	}
 }
 
 const pluginDataVariable = "CLAUDE_PLUGIN_DATA"
 
-// preamble is shell code that gives a plugin's program those variables.
-func (b *builder) preamble(p *plugin.Parts) string {
+// Preamble is shell code that gives a plugin's program those variables.
+func (b *Builder) Preamble(p *plugin.Parts) string {
 	variables := b.pluginVariables(p)
 	code := "export"
 	for _, name := range slices.Sorted(maps.Keys(variables)) {
@@ -56,7 +56,7 @@ func (b *builder) preamble(p *plugin.Parts) string {
 func shellWord(value string) string {
 	var word strings.Builder
 	end := 0
-	for _, match := range reference().FindAllStringSubmatchIndex(value, -1) {
+	for _, match := range Reference().FindAllStringSubmatchIndex(value, -1) {
 		if match[0] > end {
 			word.WriteString(text.ShellQuote(value[end:match[0]]))
 		}
@@ -73,7 +73,8 @@ func shellWord(value string) string {
 	return word.String()
 }
 
-func shellWords(program string, args []string) string {
+// ShellWords is a command for a shell.
+func ShellWords(program string, args []string) string {
 	words := []string{shellWord(program)}
 	for _, arg := range args {
 		words = append(words, shellWord(arg))
@@ -81,8 +82,8 @@ func shellWords(program string, args []string) string {
 	return strings.Join(words, " ")
 }
 
-// servers lists the plugins' MCP servers, but for the remote ones of a type that the present harness lacks.
-func (b *builder) servers(why string, types ...string) (all []server) {
+// ServersOf lists the plugins' MCP servers, but for the remote ones of a type that the present harness lacks.
+func (b *Builder) ServersOf(why string, types ...string) (all []Server) {
 	taken := map[string]bool{}
 	for _, p := range b.Plugins {
 		for _, given := range p.Servers {
@@ -90,9 +91,9 @@ func (b *builder) servers(why string, types ...string) (all []server) {
 			name := strings.Map(wordCharacter, p.Namespace+"_"+given.Name)
 			switch {
 			case given.Command == "" && !slices.Contains(types, cmp.Or(given.Type, "http")):
-				b.lack(Servers, p.Namespace+":"+given.Name, why)
+				b.Lack(Servers, p.Namespace+":"+given.Name, why)
 			case taken[name]:
-				b.lack(Servers, p.Namespace+":"+given.Name, "another has the name "+name)
+				b.Lack(Servers, p.Namespace+":"+given.Name, "another has the name "+name)
 			case given.Command == "":
 				all = append(all, b.remoteServer(name, p, given))
 			default:
@@ -111,41 +112,42 @@ func wordCharacter(r rune) rune {
 	return '_'
 }
 
-func (b *builder) localServer(name string, p *plugin.Parts, given plugin.Server) server {
-	code := b.preamble(p)
+func (b *Builder) localServer(name string, p *plugin.Parts, given plugin.Server) Server {
+	code := b.Preamble(p)
 	if given.Cwd != "" {
 		code += "cd " + shellWord(given.Cwd) + " || exit; "
 	}
 	// The words are expanded first, so that none sees a variable which env sets.
-	code += "set -- " + shellWords(given.Command, given.Args) + "; "
+	code += "set -- " + ShellWords(given.Command, given.Args) + "; "
 	for _, key := range slices.Sorted(maps.Keys(given.Env)) {
 		code += "export " + text.ShellQuote(key) + "=" + shellWord(given.Env[key]) + "; "
 	}
-	s := server{name: name, argv: []string{"/bin/sh", "-c", code + `exec "$@"`}}
+	s := Server{Name: name, Argv: []string{"/bin/sh", "-c", code + `exec "$@"`}}
 	own := b.pluginVariables(p)
-	for _, match := range reference().FindAllStringSubmatch(given.Raw, -1) {
-		if own[match[1]] == "" && !slices.Contains(s.variables, match[1]) {
-			s.variables = append(s.variables, match[1])
+	for _, match := range Reference().FindAllStringSubmatch(given.Raw, -1) {
+		if own[match[1]] == "" && !slices.Contains(s.Variables, match[1]) {
+			s.Variables = append(s.Variables, match[1])
 		}
 	}
 	return s
 }
 
-func (b *builder) remoteServer(name string, p *plugin.Parts, given plugin.Server) server {
+func (b *Builder) remoteServer(name string, p *plugin.Parts, given plugin.Server) Server {
 	own := b.pluginVariables(p)
 	expand := func(value string) string {
-		return reference().ReplaceAllStringFunc(value, func(whole string) string {
-			match := reference().FindStringSubmatch(whole)
+		return Reference().ReplaceAllStringFunc(value, func(whole string) string {
+			match := Reference().FindStringSubmatch(whole)
 			return cmp.Or(own[match[1]], os.Getenv(match[1]), match[2])
 		})
 	}
-	return server{name: name, url: expand(given.URL), headers: given.Headers, expand: expand}
+	return Server{Name: name, URL: expand(given.URL), Headers: given.Headers, Expand: expand}
 }
 
-func (s server) expandedHeaders() map[string]string {
+// ExpandedHeaders gives a remote server's headers with their variables filled in.
+func (s Server) ExpandedHeaders() map[string]string {
 	headers := map[string]string{}
-	for name, value := range s.headers {
-		headers[name] = s.expand(value)
+	for name, value := range s.Headers {
+		headers[name] = s.Expand(value)
 	}
 	return headers
 }

@@ -1,7 +1,10 @@
-package harness
+// Package handover collects what a start must do for a harness to get an account's
+// instructions, specialists and plugins. Each harness's package adds its part.
+package handover
 
 import (
 	"cmp"
+	"context"
 	"crypto/sha256"
 	"fmt"
 	"maps"
@@ -9,9 +12,11 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/sitedesk/sitedesk-account/internal/guard/sandbox"
+	"github.com/sitedesk/sitedesk-account/internal/harness/cmdline"
 	"github.com/sitedesk/sitedesk-account/internal/plugin"
 )
 
@@ -29,8 +34,8 @@ type Instruction struct{ Path, Text string }
 
 // Occasion is the start for which equipment is handed over.
 type Occasion struct {
-	Start
-	Harnesses []Harness
+	cmdline.Start
+	Harnesses []string
 	// Direct is set if the command is the one harness itself, so that it can be given flags.
 	Direct bool
 	// PrivateHome is set if HOME is the account's own. No other home is written to.
@@ -53,28 +58,28 @@ type Handover struct {
 	Absent   []Absence
 	Warnings []string
 
-	claudeHome *claudeAdditions // for the private home's settings.json; nil leaves that alone
+	// UpdateSettings, unless it is nil, brings a harness's settings in the private home in line.
+	UpdateSettings func(context.Context) error
 }
 
-// builder makes a Handover.
-type builder struct {
+// Builder makes a Handover.
+type Builder struct {
 	Handover
 	Equipment
-	on      Occasion
-	harness Harness // whose turn it is
+	On      Occasion
+	harness string // whose turn it is
 }
 
 // digestMark stands for the digest in paths until all the files, from which it is made, are known.
 const digestMark = "digest-of-the-handed-over-files"
 
-// HandOver works out how each harness of a start gets the equipment.
-func HandOver(e Equipment, on Occasion) (Handover, error) {
-	b := &builder{Equipment: e, on: on, Handover: Handover{
+// Make works out how each harness of a start gets the equipment. give has each one's way, by its name.
+func Make(e Equipment, on Occasion, give map[string]func(*Builder) error) (Handover, error) {
+	b := &Builder{Equipment: e, On: on, Handover: Handover{
 		Files: map[string]string{}, Links: map[string]string{}, Home: map[string]string{}, Args: on.Args,
 	}}
-	give := map[Harness]func() error{Claude: b.giveClaude, Codex: b.giveCodex, OpenCode: b.giveOpenCode, Pi: b.givePi}
 	for _, b.harness = range on.Harnesses {
-		if err := give[b.harness](); err != nil {
+		if err := give[b.harness](b); err != nil {
 			return Handover{}, err
 		}
 	}
@@ -84,7 +89,7 @@ func HandOver(e Equipment, on Occasion) (Handover, error) {
 
 // fillInDigest names the folder after what it holds. So starts that overlap share one or have one each, and its
 // path, which some harnesses put in the prompt, does not defeat the model's cache.
-func (b *builder) fillInDigest() {
+func (b *Builder) fillInDigest() {
 	sum := sha256.New()
 	for _, members := range []map[string]string{b.Files, b.Links} {
 		for _, name := range slices.Sorted(maps.Keys(members)) {
@@ -106,65 +111,50 @@ func (b *builder) fillInDigest() {
 	}
 }
 
-// path is where a name of the present harness will lie.
-func (b *builder) path(name string) string {
-	return filepath.Join(b.on.Folders, digestMark, string(b.harness), name)
+// Path is where a name of the present harness will lie.
+func (b *Builder) Path(name string) string {
+	return filepath.Join(b.On.Folders, digestMark, b.harness, name)
 }
 
-// file adds a file, and returns its path.
-func (b *builder) file(name, data string) string {
-	b.Files[path.Join(string(b.harness), name)] = data
-	return b.path(name)
+// AddFile adds a file, and returns its path.
+func (b *Builder) AddFile(name, data string) string {
+	b.Files[path.Join(b.harness, name)] = data
+	return b.Path(name)
 }
 
-// flags go before the caller's arguments, so that theirs win and a prompt stays last.
-func (b *builder) flags(flags ...string) { b.Args = slices.Concat(flags, b.Args) }
+// AddFlags go before the caller's arguments, so that theirs win and a prompt stays last.
+func (b *Builder) AddFlags(flags ...string) { b.Args = slices.Concat(flags, b.Args) }
 
-// isOurs reports whether a path is one that a hand-over gave, now or to a start that this one descends from.
-func (b *builder) isOurs(name string) bool { return strings.HasPrefix(name, b.on.Folders+"/") }
+// IsOurs reports whether a path is one that a hand-over gave, now or to a start that this one descends from.
+func (b *Builder) IsOurs(name string) bool { return strings.HasPrefix(name, b.On.Folders+"/") }
 
-// A homeLink is a name in a harness's folder in the private home, at which a hand-over puts a link.
-type homeLink struct {
-	harness Harness // "" for the home itself
-	name    string
+// A HomeLink is a name in a harness's folder in the private home, at which a hand-over puts a link.
+type HomeLink struct {
+	Harness string // "" for the home itself
+	Name    string
 }
 
-var (
-	claudeRule        = homeLink{Claude, "rules/sitedesk-account.md"}
-	codexInstructions = homeLink{Codex, "AGENTS.md"}
-	codexRoles        = homeLink{Codex, "agents/sitedesk-account"}
-	codexSkills       = homeLink{"", ".agents/skills/sitedesk-account"}
-	piExtension       = homeLink{Pi, "extensions/sitedesk-account-handover.js"}
-)
+// Path is absolute.
+func (l HomeLink) Path() string { return filepath.Join(HomeOf(l.Harness), l.Name) }
 
-// HomeLinks lists the paths of all the links that a hand-over may put in the home.
-func HomeLinks() (paths []string) {
-	for _, link := range []homeLink{claudeRule, codexInstructions, codexRoles, codexSkills, piExtension} {
-		paths = append(paths, link.path())
-	}
-	return paths
-}
-
-func (l homeLink) path() string { return filepath.Join(homeOf(l.harness), l.name) }
-
-// homeOf is a harness's folder in the home.
-func homeOf(h Harness) string {
+// HomeOf is a harness's folder in the home.
+func HomeOf(h string) string {
 	if h == "" {
 		return os.Getenv("HOME")
 	}
-	dir, _ := sandbox.HarnessDir(string(h)) // It fails only without a HOME, and a private one is always set.
+	dir, _ := sandbox.HarnessDir(h) // It fails only without a HOME, and a private one is always set.
 	return dir
 }
 
-// linkInHome plans a link in the private home, or with no target its removal. It reports false, and plans
+// LinkInHome plans a link in the private home, or with no target its removal. It reports false, and plans
 // nothing, if there is no such home or somebody else's file has the name.
-func (b *builder) linkInHome(link homeLink, target string) bool {
-	name := link.path()
-	if !b.on.PrivateHome {
+func (b *Builder) LinkInHome(link HomeLink, target string) bool {
+	name := link.Path()
+	if !b.On.PrivateHome {
 		return false
 	}
 	if _, err := os.Lstat(name); err == nil {
-		if present, _ := os.Readlink(name); !b.isOurs(present) {
+		if present, _ := os.Readlink(name); !b.IsOurs(present) {
 			return false
 		}
 	}
@@ -172,20 +162,20 @@ func (b *builder) linkInHome(link homeLink, target string) bool {
 	return true
 }
 
-// lack notes something that the present harness is not given.
-func (b *builder) lack(part Part, name, why string) {
+// Lack notes something that the present harness is not given.
+func (b *Builder) Lack(part Part, name, why string) {
 	b.Absent = append(b.Absent, Absence{Harness: b.harness, Part: part, Name: name, Why: why})
 }
 
-// lose is lack for what the harness could have been given, but for this start's circumstances.
-func (b *builder) lose(part Part, why string) {
-	b.lack(part, "", why)
+// Lose is lack for what the harness could have been given, but for this start's circumstances.
+func (b *Builder) Lose(part Part, why string) {
+	b.Lack(part, "", why)
 	b.Warnings = append(b.Warnings, fmt.Sprintf("%s is not given the account's %s: %s", b.harness, part, why))
 }
 
-// instructions joins the account's Markdown files, or returns "". Each stands in a code block, in which no
+// JoinInstructions joins the account's Markdown files, or returns "". Each stands in a code block, in which no
 // harness follows an "@path": an agent writes some of them, and could so have any file put in its prompt.
-func (b *builder) instructions(notes ...string) string {
+func (b *Builder) JoinInstructions(notes ...string) string {
 	if len(b.Instructions) == 0 {
 		return ""
 	}
@@ -215,8 +205,8 @@ func longestRun(s string, c byte) (longest int) {
 	return longest
 }
 
-// skillNotes explain Claude Code's variables to the model of a harness that leaves them in a skill's text.
-func (b *builder) skillNotes() []string {
+// SkillNotes explain Claude Code's variables to the model of a harness that leaves them in a skill's text.
+func (b *Builder) SkillNotes() []string {
 	if !slices.ContainsFunc(b.Plugins, func(p *plugin.Parts) bool { return len(p.Skills) > 0 }) {
 		return nil
 	}
@@ -224,14 +214,14 @@ func (b *builder) skillNotes() []string {
 		" the folder that holds `skills/`."}
 }
 
-// skillFolders lists the plugins' skills for a harness that gives them no namespace. Of two with one name,
+// SkillFolders lists the plugins' skills for a harness that gives them no namespace. Of two with one name,
 // it takes the first.
-func (b *builder) skillFolders() (folders []string) {
+func (b *Builder) SkillFolders() (folders []string) {
 	owners := map[string]string{}
 	for _, p := range b.Plugins {
 		for _, skill := range p.Skills {
 			if owner, taken := owners[skill.Name]; taken {
-				b.lack(Skills, p.Namespace+":"+skill.Name, "the plugin "+owner+" has a skill of that name")
+				b.Lack(Skills, p.Namespace+":"+skill.Name, "the plugin "+owner+" has a skill of that name")
 				continue
 			}
 			owners[skill.Name] = p.Name
@@ -241,27 +231,40 @@ func (b *builder) skillFolders() (folders []string) {
 	return folders
 }
 
-// subagents lists the specialists and the plugins' agents, for a harness that cannot read a plugin itself.
-func (b *builder) subagents() ([]Subagent, error) {
+// AllSubagents lists the specialists and the plugins' agents, for a harness that cannot read a plugin itself.
+func (b *Builder) AllSubagents() ([]Subagent, error) {
 	all := slices.Clone(b.Specialists)
 	for _, p := range b.Plugins {
 		for _, agent := range p.Agents {
-			text, err := readDocument(p, agent)
+			text, err := ReadDocument(p, agent)
 			if err != nil {
 				return nil, err
 			}
 			subagent := NewSubagent(p.Namespace, agent.Name, text)
 			// A plugin's agent is called what its frontmatter says, and the plugin's commands call it so.
 			folders := agent.Name[:strings.LastIndexByte(agent.Name, ':')+1]
-			subagent.Name = folders + cmp.Or(subagent.front.Value("name"), agent.Name[len(folders):])
+			subagent.Name = folders + cmp.Or(subagent.Frontmatter.Value("name"), agent.Name[len(folders):])
 			all = append(all, subagent)
 		}
 	}
 	return all, nil
 }
 
-// readDocument returns a plugin's Markdown as Claude Code would show it.
-func readDocument(p *plugin.Parts, document plugin.Document) (string, error) {
+// ReadDocument returns a plugin's Markdown as Claude Code would show it.
+func ReadDocument(p *plugin.Parts, document plugin.Document) (string, error) {
 	text, err := p.Text(document.Path)
 	return strings.ReplaceAll(text, "${"+plugin.RootVariable+"}", p.Dir), err
+}
+
+// EscapeControls escapes the control characters that JSON allows in a string, and YAML and TOML do not.
+func EscapeControls(encoded string) string {
+	var out strings.Builder
+	for _, r := range encoded {
+		if 0x7f <= r && r < 0xa0 || r == 0xfeff || r == 0xfffe || r == 0xffff {
+			out.WriteString(`\u` + strconv.FormatInt(int64(r)+0x10000, 16)[1:])
+		} else {
+			out.WriteRune(r)
+		}
+	}
+	return out.String()
 }

@@ -1,4 +1,4 @@
-package harness
+package handover
 
 import (
 	"cmp"
@@ -13,19 +13,19 @@ import (
 // so no key of its frontmatter passes unless it is asked for by name.
 type Subagent struct {
 	Namespace, Name string
-	prompt          string
-	front           markdown.Frontmatter
+	Prompt          string
+	Frontmatter     markdown.Frontmatter
 }
 
 // NewSubagent reads the decoded text of a subagent's file.
 func NewSubagent(namespace, name, file string) Subagent {
-	s := Subagent{Namespace: namespace, Name: name, prompt: file, front: markdown.ReadFrontmatter(file)}
-	if s.front.Closed {
-		s.prompt = file[s.front.End:]
+	s := Subagent{Namespace: namespace, Name: name, Prompt: file, Frontmatter: markdown.ReadFrontmatter(file)}
+	if s.Frontmatter.Closed {
+		s.Prompt = file[s.Frontmatter.End:]
 	}
-	s.prompt = strings.TrimLeft(s.prompt, "\r\n")
-	if text.Blank(s.prompt) {
-		s.prompt = s.description()
+	s.Prompt = strings.TrimLeft(s.Prompt, "\r\n")
+	if text.Blank(s.Prompt) {
+		s.Prompt = s.Description()
 	}
 	return s
 }
@@ -33,8 +33,10 @@ func NewSubagent(namespace, name, file string) Subagent {
 // RoutingName is what work is handed to.
 func (s Subagent) RoutingName() string { return s.Namespace + ":" + s.Name }
 
-func (s Subagent) description() string {
-	return cmp.Or(s.front.Value("description"), "The agent "+s.Name+".")
+// Description is never empty, since harnesses demand one.
+func (s Subagent) Description() string {
+	return cmp.Or(s.Frontmatter.Value("description"), "The agent "+s.Name+".")
 }
 
-func (s Subagent) toolLimit() guard.ToolLimit { return guard.NewToolLimit(s.Name, s.front) }
+// ToolLimit is what its frontmatter allows.
+func (s Subagent) ToolLimit() guard.ToolLimit { return guard.NewToolLimit(s.Name, s.Frontmatter) }

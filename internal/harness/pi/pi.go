@@ -1,7 +1,10 @@
-package harness
+// Package pi knows pi: the extension that calls the guard, what keeps it from loading
+// that, and how a start hands it an account.
+package pi
 
 import (
 	"cmp"
+	_ "embed"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -16,18 +19,30 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/format/jsonedit"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/guard/sandbox"
+	"github.com/sitedesk/sitedesk-account/internal/harness/cmdline"
+	"github.com/sitedesk/sitedesk-account/internal/harness/hookfile"
+	"github.com/sitedesk/sitedesk-account/internal/harness/hookscript"
 )
 
-// piSkips finds what keeps pi 1.11.0 from loading the script.
-func piSkips(script string, start Start) *text.Error {
+// UserFile holds the user's hooks. The path is from the harness's folder in the home.
+const UserFile = "extensions/" + hookscript.Name
+
+//go:embed guard.js
+var guardScript string
+
+// Script is the text of that file, for hooks that run a program.
+func Script(program string) string { return hookscript.Text(program, guardScript) }
+
+// Skips finds what keeps pi 1.11.0 from loading the script.
+func Skips(script string, start cmdline.Start) *text.Error {
 	if slices.ContainsFunc(
-		start.values("-e", "--extension"),
+		start.Values("-e", "--extension"),
 		func(name string) bool { return fileio.SameFile(sandbox.PiPath(name), script) },
 	) {
 		return nil
 	}
 	dir := filepath.Dir(filepath.Dir(script))
-	for _, other := range start.values("--agent-dir") {
+	for _, other := range start.Values("--agent-dir") {
 		if !fileio.SameFile(sandbox.PiPath(other), dir) {
 			return &text.Error{
 				Cause: "--agent-dir has pi read other extensions",
@@ -35,14 +50,14 @@ func piSkips(script string, start Start) *text.Error {
 			}
 		}
 	}
-	if flag := start.hasFlag("--no-extensions", "-ne"); flag != "" {
-		return flagFault(flag, "starts pi without its extensions")
+	if flag := start.HasFlag("--no-extensions", "-ne"); flag != "" {
+		return cmdline.FlagFault(flag, "starts pi without its extensions")
 	}
 
 	// In the settings, a plain entry adds a file, "!" takes a pattern, "+" brings a file back, and "-" overrides them all.
-	settings := jsonFile(dir+"/settings.json", readOrEmpty(dir+"/settings.json"))
+	settings := hookfile.ParseSettings(dir+"/settings.json", hookfile.ReadOrEmpty(dir+"/settings.json"))
 	by := map[byte]jsonedit.Value{}
-	for _, v := range jsonedit.Children(jsonedit.Member(settings.doc.Root(), "extensions")) {
+	for _, v := range jsonedit.Children(jsonedit.Member(settings.Doc.Root(), "extensions")) {
 		if v.Str == "" {
 			continue
 		}
@@ -50,18 +65,18 @@ func piSkips(script string, start Start) *text.Error {
 		switch sign {
 		case '!':
 			if slices.ContainsFunc(
-				[]string{scriptName, "extensions/" + scriptName, script},
+				[]string{hookscript.Name, "extensions/" + hookscript.Name, script},
 				func(s string) bool { return matchesGlob(name, s) },
 			) {
 				by[sign] = v
 			}
 		case '+', '-':
 			name = strings.TrimPrefix(name, "./")
-			if name == script || name == "extensions/"+scriptName {
+			if name == script || name == "extensions/"+hookscript.Name {
 				by[sign] = v
 			}
 		default:
-			if fileio.SameFile(resolve(dir, sandbox.PiPath(v.Str)), script) {
+			if fileio.SameFile(hookfile.Resolve(dir, sandbox.PiPath(v.Str)), script) {
 				by[0] = v
 			}
 		}
@@ -72,25 +87,25 @@ func piSkips(script string, start Start) *text.Error {
 	}
 	switch {
 	case excluded.Exists():
-		return settings.fault(excluded, "it excludes the extension with "+excluded.Raw, "remove that")
+		return settings.Fault(excluded, "it excludes the extension with "+excluded.Raw, "remove that")
 	case by[0].Exists():
 		return nil
 	}
-	return piOverlooks(script)
+	return overlooks(script)
 }
 
-// piOverlooks finds a file in the extensions folder that hides the script.
-func piOverlooks(script string) *text.Error {
-	const orList = `, or add "extensions/` + scriptName + `" to "extensions" in pi's settings.json`
+// overlooks finds a file in the extensions folder that hides the script.
+func overlooks(script string) *text.Error {
+	const orList = `, or add "extensions/` + hookscript.Name + `" to "extensions" in pi's settings.json`
 	dir := filepath.Dir(script)
-	manifest := jsonFile(dir+"/package.json", readOrEmpty(dir+"/package.json"))
+	manifest := hookfile.ParseSettings(dir+"/package.json", hookfile.ReadOrEmpty(dir+"/package.json"))
 	var listed *text.Error
-	for _, v := range jsonedit.Children(lookUp([]hooksFile{manifest}, "pi", "extensions").value) {
-		if fileio.SameFile(resolve(dir, v.Str), script) {
+	for _, v := range jsonedit.Children(hookfile.LookUp([]hookfile.File{manifest}, "pi", "extensions").Value) {
+		if fileio.SameFile(hookfile.Resolve(dir, v.Str), script) {
 			return nil
 		}
-		if _, err := os.Stat(resolve(dir, v.Str)); err == nil && isString(v) {
-			listed = cmp.Or(listed, manifest.fault(v, "pi loads only the extensions that it lists", "list "+scriptName+" too"+orList))
+		if _, err := os.Stat(hookfile.Resolve(dir, v.Str)); err == nil && jsonedit.IsString(v) {
+			listed = cmp.Or(listed, manifest.Fault(v, "pi loads only the extensions that it lists", "list "+hookscript.Name+" too"+orList))
 		}
 	}
 	if listed != nil {
@@ -107,9 +122,9 @@ func piOverlooks(script string) *text.Error {
 	}
 	var ignored *text.Error // the last rule that matches decides
 	for _, name := range [...]string{dir + "/.gitignore", dir + "/.ignore", dir + "/.fdignore"} {
-		for i, line := range strings.Split(strings.TrimPrefix(readOrEmpty(name), "\ufeff"), "\n") {
+		for i, line := range strings.Split(strings.TrimPrefix(hookfile.ReadOrEmpty(name), "\ufeff"), "\n") {
 			rule, negated := strings.CutPrefix(strings.TrimRight(line, " \r"), "!")
-			if !matches(strings.TrimPrefix(rule, "/"), scriptName, pattern.NoGlobCase) {
+			if !matches(strings.TrimPrefix(rule, "/"), hookscript.Name, pattern.NoGlobCase) {
 				continue
 			}
 			ignored = nil
@@ -118,19 +133,12 @@ func piOverlooks(script string) *text.Error {
 					File:  name,
 					Line:  i + 1,
 					Cause: "pi loads no extension that it ignores",
-					Cure:  "add the line !" + scriptName + " below" + orList,
+					Cure:  "add the line !" + hookscript.Name + " below" + orList,
 				}
 			}
 		}
 	}
 	return ignored
-}
-
-func resolve(dir, name string) string {
-	if filepath.IsAbs(name) {
-		return name
-	}
-	return filepath.Join(dir, name)
 }
 
 // matchesGlob is matches with alternatives in braces or in @(...).

@@ -1,36 +1,22 @@
-package harness
+package claude
 
 import (
-	"os/exec"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/tidwall/gjson"
 	"go.yaml.in/yaml/v4"
+
+	"github.com/sitedesk/sitedesk-account/internal/harness/handover"
 )
 
-func TestAServersWordsExpandOnlyTheirReferences(t *testing.T) {
-	for value, want := range map[string]string{
-		"":                          "",
-		"${KEY}":                    `a "b" $c`,
-		"x${KEY}/${UNSET:-$(no)`}y": `xa "b" $c/$(no)` + "`y",
-		"$KEY $(exit) * ~ 'q' \\":   "$KEY $(exit) * ~ 'q' \\",
-	} {
-		shell := exec.Command("/bin/sh", "-c", `set -- `+shellWord(value)+`; printf '%s|%s' $# "$1"`)
-		shell.Env = []string{`KEY=a "b" $c`}
-		if got, err := shell.Output(); err != nil || string(got) != "1|"+want {
-			t.Errorf("%q: got %q, %v; want %q", value, got, err, want)
-		}
-	}
-}
-
 func TestASpecialistIsWrittenAnewForClaudeCode(t *testing.T) {
-	file := NewSubagent("specialists", "scout", strings.Join([]string{
+	file := definition(handover.NewSubagent("specialists", "scout", strings.Join([]string{
 		"", "---", "name: other", "description: Use: it ----- \u0085 \"now\"", "Tools: Read, Bash(git diff:*)", "maxTurns: 5",
 		"model: 'x\", hooks: {}'", "permissionMode: bypassPermissions", "hooks:", "  Stop: []", "mcpServers: [a]",
 		"initialPrompt: /deploy", "---", "Look.", "",
-	}, "\r\n")).forClaude()
+	}, "\r\n")))
 	parts := strings.Split(file, "---")
 	var got map[string]any
 	if err := yaml.Unmarshal([]byte(parts[1]), &got); err != nil || len(parts) != 3 || parts[2] != "\nLook.\r\n" {
@@ -45,11 +31,11 @@ func TestASpecialistIsWrittenAnewForClaudeCode(t *testing.T) {
 
 func TestTheHomesSettingsKeepWhatOthersPutThere(t *testing.T) {
 	const operators = `{"permissions": {"deny": ["WebFetch"], "defaultMode": "plan"}, "model": "m"}`
-	tax := claudeAdditions{
+	tax := additions{
 		Lists: map[string][]string{"deny": {"WebFetch", "Bash"}, "allow": {"Read"}},
 		Modes: map[string]string{"defaultMode": "auto"}, Memory: "/notes",
 	}
-	step := func(raw string, s claudeAdditions, want string) string {
+	step := func(raw string, s additions, want string) string {
 		t.Helper()
 		next, err := s.replaceIn(raw)
 		got := gjson.Get(next, "[permissions.deny,permissions.allow,permissions.defaultMode,model,autoMemoryDirectory].@ugly").Raw
@@ -62,7 +48,7 @@ func TestTheHomesSettingsKeepWhatOthersPutThere(t *testing.T) {
 		return next
 	}
 	with := step(operators, tax, `[["WebFetch","Bash"],["Read"],"plan","m","/notes"]`)
-	step(with, claudeAdditions{}, `[["WebFetch"],[],"plan","m"]`)
+	step(with, additions{}, `[["WebFetch"],[],"plan","m"]`)
 }
 
 func TestACallersFlagIsReplacedWhereItStands(t *testing.T) {
@@ -72,8 +58,8 @@ func TestACallersFlagIsReplacedWhereItStands(t *testing.T) {
 		"--settings=a -p -- --settings b":       "--settings=ours -p -- --settings b",
 		"--settings-like x --settings-like=y z": "--settings=ours --settings-like x --settings-like=y z",
 	} {
-		b := builder{Handover: Handover{Args: strings.Fields(args)}}
-		b.replaceFlags("--settings=ours", "--settings")
+		b := handover.Builder{Handover: handover.Handover{Args: strings.Fields(args)}}
+		replaceFlags(&b, "--settings=ours", "--settings")
 		if got := strings.Join(b.Args, " "); got != want {
 			t.Errorf("%s: got %s", args, got)
 		}

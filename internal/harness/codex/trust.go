@@ -1,4 +1,4 @@
-package harness
+package codex
 
 import (
 	"cmp"
@@ -13,54 +13,60 @@ import (
 
 	"github.com/sitedesk/sitedesk-account/internal/format/jsonedit"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
+	"github.com/sitedesk/sitedesk-account/internal/harness/hookfile"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 )
 
 // Codex runs a hook only if config.toml holds a digest of it, under a key made
 // of the hooks file's path and the hook's position there.
 
-// trustStep is what an operator does so that Codex runs the hooks.
-const trustStep = "review the hooks with /hooks in Codex, or run hooks install with --trust"
+// TrustStep is what an operator does so that Codex runs the hooks.
+const TrustStep = "review the hooks with /hooks in Codex, or run hooks install with --trust"
 
-func codexConfigBeside(hooks string) string { return filepath.Join(filepath.Dir(hooks), "config.toml") }
+// ConfigBeside is the user's configuration, given the path of the hooks file.
+func ConfigBeside(hooks string) string { return filepath.Join(filepath.Dir(hooks), "config.toml") }
 
-var codexEvents = map[string]string{beforeEvent: "pre_tool_use", afterEvent: "post_tool_use", promptEvent: "user_prompt_submit"}
-
-func trustKey(hooksPath string, e entry) string {
-	return fmt.Sprintf("%s:%s:%d:%d", hooksPath, codexEvents[e.event], e.groupAt, e.handlerAt)
+var eventNames = map[string]string{
+	hookfile.BeforeEvent: "pre_tool_use",
+	hookfile.AfterEvent:  "post_tool_use",
+	hookfile.PromptEvent: "user_prompt_submit",
 }
 
-func trustDigest(e entry) string {
+func trustKey(hooksPath string, e hookfile.Entry) string {
+	return fmt.Sprintf("%s:%s:%d:%d", hooksPath, eventNames[e.Event], e.GroupAt, e.HandlerAt)
+}
+
+func trustDigest(e hookfile.Entry) string {
 	optional := func(v jsonedit.Value) *string {
 		if !v.Exists() {
 			return nil
 		}
 		return &v.Str
 	}
-	if e.event == promptEvent {
-		e.matcher = jsonedit.Value{} // Codex drops it there.
+	if e.Event == hookfile.PromptEvent {
+		e.Matcher = jsonedit.Value{} // Codex drops it there.
 	}
-	return codexHookIdentity{
-		event:   codexEvents[e.event],
-		command: e.command,
-		timeout: cmp.Or(jsonedit.Member(e.handler, "timeout").Int(), codexTimeout),
-		status:  optional(jsonedit.Member(e.handler, "statusMessage")),
-		matcher: optional(e.matcher),
+	return hookIdentity{
+		event:   eventNames[e.Event],
+		command: e.Command,
+		timeout: cmp.Or(jsonedit.Member(e.Handler, "timeout").Int(), defaultTimeout),
+		status:  optional(jsonedit.Member(e.Handler, "statusMessage")),
+		matcher: optional(e.Matcher),
 	}.digest()
 }
 
-// codexTimeout is the seconds that Codex gives a hook which names none.
-const codexTimeout = 600
+// defaultTimeout is the seconds that Codex gives a hook which names none.
+const defaultTimeout = 600
 
-// codexHookIdentity is what Codex's trust in a hook covers.
-type codexHookIdentity struct {
+// hookIdentity is what Codex's trust in a hook covers.
+type hookIdentity struct {
 	event, command  string
 	timeout         int64
 	status, matcher *string
 }
 
 // digest hashes a hook as Codex does: compact JSON with sorted keys and the defaults filled in.
-func (h codexHookIdentity) digest() string {
+func (h hookIdentity) digest() string {
 	optional := func(name string, value *string) string {
 		if value == nil {
 			return ""
@@ -115,14 +121,15 @@ func (t table) at(keys ...string) table {
 
 const digestKey = "trusted_hash"
 
-func writeTrust(d *plan.Draft, name, hooksPath string, entries []entry) error {
+// WriteTrust plans Codex's trust in this tool's own entries, in the configuration at name.
+func WriteTrust(d *plan.Draft, name, hooksPath string, entries []hookfile.Entry) error {
 	raw, exists, err := d.Read(name)
 	if err != nil {
 		return err
 	}
 	s, encoding, err := text.Decode(raw)
 	for _, e := range entries {
-		if e.own && err == nil {
+		if e.Own && err == nil {
 			s, err = withTrust(s, trustKey(hooksPath, e), trustDigest(e))
 		}
 	}
@@ -180,4 +187,14 @@ func withTrust(s, key, digest string) (string, error) {
 		Cause: "hooks.state is written in a form that cannot be added to",
 		Cure:  "review the hooks with /hooks in Codex instead",
 	}
+}
+
+// Disables reports whether a configuration switches an entry of a hooks file off.
+func (l Layer) Disables(hooksPath string, e hookfile.Entry) bool {
+	return l.get("hooks", "state", trustKey(hooksPath, e), "enabled") == false
+}
+
+// Trusts reports whether a configuration holds the digest of an entry.
+func (l Layer) Trusts(hooksPath string, e hookfile.Entry) bool {
+	return l.get("hooks", "state", trustKey(hooksPath, e), digestKey) == trustDigest(e)
 }
