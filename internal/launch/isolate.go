@@ -29,19 +29,16 @@ func (s *start) runIsolated(ctx context.Context) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	unavailable := b.Ready()
-	back, err := boundary.ActAs(user.User)
+	var mounts []boundary.Mount
+	err = boundary.ActAs(user.User, func() error {
+		err := rules.MakeHomes()
+		mounts = places.finish(rules.Openings())
+		return err
+	})
 	if err != nil {
 		return 0, err
 	}
-	if err := s.judgeHost(unavailable); err != nil {
-		return 0, err
-	}
-	if err := rules.MakeHomes(); err != nil {
-		return 0, err
-	}
-	mounts := places.finish(rules.Openings())
-	if err := back(); err != nil {
+	if err := s.judgeHost(user, b.Ready()); err != nil {
 		return 0, err
 	}
 	if !s.Isolated {
@@ -75,11 +72,11 @@ func (s *start) previewIsolated() error {
 	if err != nil {
 		return err
 	}
-	unavailable := boundary.Probe()
-	if _, err := boundary.ActAs(user.User); err != nil {
+	if err := s.judgeHost(user, boundary.Probe()); err != nil {
 		return err
 	}
-	if err := s.judgeHost(unavailable); err != nil {
+	// The rest of the preview reads the account's files, which root must not do in the owner's place.
+	if err := boundary.Become(user.User); err != nil {
 		return err
 	}
 	if s.Isolated {
@@ -102,15 +99,19 @@ func (s *start) planAsCaller(user runner) (*sandbox.Rules, *places, error) {
 }
 
 // judgeHost says what the host lacks. Where it has no namespaces, the command goes
-// without them only if they would hide no account from this process's user.
-func (s *start) judgeHost(unavailable error) error {
+// without them only if they would hide no account from its user.
+func (s *start) judgeHost(user runner, unavailable error) error {
 	if kernel := sandbox.ProbeKernel(); !kernel.Usable && !s.access.NoSandbox {
 		s.warn(kernel.Err().Error())
 	}
 	if _, forbidden := errors.AsType[*boundary.UnavailableError](unavailable); !forbidden {
 		return unavailable
 	}
-	other, err := guard.OpenableAccount(s.Account)
+	var other string
+	err := boundary.ActAs(user.User, func() (err error) {
+		other, err = guard.OpenableAccount(s.Account)
+		return err
+	})
 	if err != nil {
 		return err
 	}

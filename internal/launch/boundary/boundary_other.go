@@ -35,6 +35,6 @@ func (*Inside) Run(string, []string) error { return Probe() }
 func HasScopes() bool { return false }
 
 // Confine only changes the user.
-func Confine(user User, _ Sandbox) error { return become(user) }
+func Confine(user User, _ Sandbox) error { return Become(user) }
 
 func setUID(uid int) error { return syscall.Seteuid(uid) }

@@ -38,7 +38,7 @@ func Confine(user User, nested Sandbox) error {
 			break
 		}
 	}
-	if err := become(user); err != nil {
+	if err := Become(user); err != nil {
 		return err
 	}
 	header := unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}

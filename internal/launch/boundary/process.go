@@ -8,8 +8,8 @@ import (
 	"syscall"
 )
 
-// become makes this process the user's for good.
-func become(user User) error {
+// Become makes this process the user's for good.
+func Become(user User) error {
 	if user.UID == os.Geteuid() {
 		return nil
 	}
@@ -20,17 +20,19 @@ func become(user User) error {
 	return nil
 }
 
-// ActAs gives this process the user's access to files until back is called. The outer process
-// goes back before it waits, since only root can stop a job of root's together with the command.
-func ActAs(user User) (back func() error, err error) {
+// ActAs does some work with the user's access to files. The outer process is root again
+// afterwards, since only root can stop a job of root's together with the command.
+func ActAs(user User, work func() error) error {
 	if user.UID == os.Geteuid() {
-		return func() error { return nil }, nil
+		return work()
 	}
-	err = errors.Join(syscall.Setgroups(user.Groups), syscall.Setgid(user.GID), setUID(user.UID))
+	groups, err := syscall.Getgroups()
+	caller := User{UID: os.Geteuid(), GID: os.Getegid(), Groups: groups}
+	err = errors.Join(err, syscall.Setgroups(user.Groups), syscall.Setgid(user.GID), setUID(user.UID))
 	if err != nil {
-		return nil, fmt.Errorf("cannot become user %d: %w", user.UID, err)
+		return fmt.Errorf("cannot become user %d: %w", user.UID, err)
 	}
-	return func() error { return setUID(0) }, nil
+	return errors.Join(work(), setUID(caller.UID), syscall.Setgid(caller.GID), syscall.Setgroups(caller.Groups))
 }
 
 // Adopt gives this process a working directory and an environment.
