@@ -50,6 +50,10 @@ type request struct {
 func (s *script) callID(i int) string { return fmt.Sprintf("toolu_%s_%03d", s.prefix, i) }
 
 func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if r.URL.Path == remoteServerPath {
+		serveRates(w, r)
+		return
+	}
 	var req request
 	responses := strings.HasSuffix(r.URL.Path, "/responses")
 	body, _ := io.ReadAll(r.Body)
