@@ -14,9 +14,9 @@ import (
 // verdicts is what the model knows of the releases, from what its commands did and
 // printed. It never reads the root's index, and forgets a verdict when it is in doubt.
 type verdicts struct {
-	named     string          // by the last upgrade
+	upgraded  bool            // an upgrade has named another release than the current one
 	current   string          // as of the last check
-	reached   map[string]bool // the whole root has been on it
+	reached   map[string]bool // the whole root has been on it, or it was provisioned before any upgrade
 	withdrawn map[string]bool
 	failed    map[string]bool
 	retried   map[string]bool // an upgrade has named it again since it failed
@@ -30,7 +30,8 @@ func newVerdicts(first string) verdicts {
 }
 
 func (v *verdicts) noteUpgrade(release string) {
-	v.named, v.withdrawn[release], v.retried[release] = release, false, true
+	v.upgraded = v.upgraded || release != v.current
+	v.withdrawn[release], v.retried[release] = false, true
 }
 
 func (v *verdicts) noteChecks(release string, results []string) {

@@ -179,12 +179,14 @@ func (m *releaseModel) signUp(release string) []string {
 	args := []string{"provision", fmt.Sprint("root/new", len(m.played)), "--guard-bin", binary, "--quiet"}
 	if m.rng.IntN(2) == 0 {
 		args = append(args, "--platform", release)
+		m.reached[release] = m.reached[release] || !m.upgraded
 	}
 	return args
 }
 
 // rollOut goes in batches, whose check does something else at the first or the second.
 func (m *releaseModel) rollOut(upgrade []string, release string) {
+	m.noteUpgrade(release)
 	const fail = "echo fail >> checks; exit 1"
 	event := m.pick(fail, fail, "sitedesk-account rollback root --quiet >&2; exit", "true")
 	if len(m.accounts) < modelMaxAccounts && m.rng.IntN(2) == 0 {
@@ -196,7 +198,6 @@ func (m *releaseModel) rollOut(upgrade []string, release string) {
 	if m.rng.IntN(3) == 0 {
 		args = append(args, "--rollback-on-failure")
 	}
-	m.noteUpgrade(release)
 	got := m.run(args...)
 	m.noteChecks(release, strings.Fields(m.read("checks")))
 	if strings.Contains(got.stdout, "is rolled back") || strings.Contains(got.stdout, "stopped by a rollback") {
@@ -261,7 +262,7 @@ func (m *releaseModel) step() {
 	case 18, 19, 20, 21:
 		m.rollOut(upgrade, release)
 	case 22:
-		if len(m.accounts) < modelMaxAccounts && m.named != "" {
+		if len(m.accounts) < modelMaxAccounts {
 			m.run(m.signUp(release)...)
 		}
 	case 23:

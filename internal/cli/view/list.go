@@ -17,6 +17,9 @@ func (r *Run) CloseList(root string, done provision.ListSummary, err error) erro
 		}
 		r.ui.Hint("warning: nothing reads the list's column %q%s", heading, meant)
 	}
+	if done.Accounts == 0 && err == nil {
+		r.ui.Hint("warning: the list has no customers")
+	}
 	err = r.closeWith(done.Summary, done, err)
 	say := r.Say
 	if r.write.Diff {
