@@ -202,6 +202,31 @@ func TestRollbackStopsAnUpgradeBeforeItsNextAccount(t *testing.T) {
 	s.wantOnVersion("v1", "a", "b", "c")
 }
 
+func TestRollbackWaitsForAnAccountThatIsBeingCreated(t *testing.T) {
+	t.Parallel()
+	s := rootOnV1(t, "a")
+	s.ok("upgrade", "root", "--platform", "v2")
+	must(t, os.Mkdir(s.path("root/late"), 0o700))
+	busy, err := os.Open(s.path("root/late"))
+	must(t, err)
+	defer busy.Close()
+	must(t, unix.Flock(int(busy.Fd()), unix.LOCK_EX))
+
+	// It stores the guard's copy only after it has chosen its release.
+	s.discard("root/.sitedesk/sitedesk-account")
+	_, signUp := s.inBackground("provision", "root/late", "--lock-timeout", "2m")
+	s.waitUntil("provision has begun", func() bool { return s.has("root/.sitedesk/sitedesk-account") })
+	_, rollback := s.inBackground("rollback", "root", "--lock-timeout", "2m")
+	s.waitUntil("v2 is withdrawn", func() bool { return strings.Contains(s.read("root/.sitedesk/releases.json"), "withdrawn") })
+	time.Sleep(300 * time.Millisecond) // A rollback that did not wait would list the root now.
+	must(t, busy.Close())
+
+	if first, second := signUp(), rollback(); first.code != 0 || second.code != 0 {
+		t.Fatal(first, second)
+	}
+	s.wantOnVersion("v1", "a", "late")
+}
+
 func TestInterruptedCheckDoesNotFailTheRelease(t *testing.T) {
 	t.Parallel()
 	s := rootOnV1(t, "a", "b")

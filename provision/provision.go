@@ -95,7 +95,9 @@ func Account(ctx context.Context, dir string, profile Profile, opts Options) (re
 
 // provision prepares the one root that the targets are in, and then runs over them.
 // first finds an account that needs its release in the root.
-func (r *run) provision(ctx context.Context, targets fleet.Targets, first func() planned, report func(plan.Result)) (plan.Summary, error) {
+func (r *run) provision(
+	ctx context.Context, targets fleet.Targets, first func() planned, report func(plan.Result),
+) (plan.Summary, error) {
 	root := r.releases.Root(targets.Roots()[0])
 	if !r.Preview() {
 		// A rollback waits for this run, whose accounts may be on the release that it withdraws.

@@ -41,8 +41,8 @@ func (f *writeFlags) register(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&f.DryRun, "dry-run", false, "say what would change and write nothing")
 	cmd.Flags().BoolVar(&f.Diff, "diff", false, "print the change as a unified diff; implies --dry-run")
 	cmd.Flags().DurationVar(&f.LockTimeout, "lock-timeout", fleet.DefaultLockTimeout, "how long to wait for an account's lock")
-	cmd.Flags().
-		StringVar(&f.Actor, "actor", "", "the `NAME` in the audit trail (default: $SITEDESK_ACTOR, the sudo user, or the user)")
+	cmd.Flags().StringVar(&f.Actor, "actor", "",
+		"the `NAME` in the audit trail (default: $SITEDESK_ACTOR, the sudo user, or the user)")
 	cmd.Flags().StringVar(&f.Why, "why", "", "the `REASON` in the audit trail")
 	jsonFlag(cmd)
 }
@@ -84,11 +84,11 @@ func (f *walkFlags) register(cmd *cobra.Command) {
 // registerForRoot is register for a command that always takes a root.
 func (f *walkFlags) registerForRoot(cmd *cobra.Command) {
 	f.cmd = cmd
-	cmd.Flags().
-		StringArrayVar(&f.Exclude, "exclude", nil, "leave out accounts whose directory name matches `GLOB`; may be repeated")
+	cmd.Flags().StringArrayVar(&f.Exclude, "exclude", nil,
+		"leave out accounts whose directory name matches `GLOB`; may be repeated")
 	cmd.Flags().StringArrayVar(&f.Only, "only", nil, "take only accounts whose directory name matches `GLOB`; may be repeated")
-	cmd.Flags().
-		StringArrayVar(&f.Where, "where", nil, "take only accounts with `KEY=VALUE`, for role, tier, plugin, release, suspended or finding; may be repeated")
+	cmd.Flags().StringArrayVar(&f.Where, "where", nil,
+		"take only accounts with `KEY=VALUE`, for role, tier, plugin, release, suspended or finding; may be repeated")
 	cmd.Flags().IntVar(&f.Jobs, "jobs", 0, "work on at most `N` accounts at once (default: chosen for the machine)")
 }
 

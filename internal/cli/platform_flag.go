@@ -24,11 +24,12 @@ type platformFlag struct {
 const rootKey = "root"
 
 func (f *platformFlag) register(cmd *cobra.Command) {
-	cmd.Flags().
-		StringVar(&f.dir, "platform", "", "take templates and plugins from `DIR` (default: $"+platformVariable+", else the account's own release or the built-in one)")
+	cmd.Flags().StringVar(&f.dir, "platform", "",
+		"take templates and plugins from `DIR` (default: $"+platformVariable+
+			", else the account's own release, the root's current one or the built-in one)")
 	_ = cmd.MarkFlagDirname("platform") // it fails only for an unknown flag
-	cmd.Flags().
-		StringVar(&f.release, "release", "", "in place of --platform, the release `ID` that the root has stored, or current")
+	cmd.Flags().StringVar(&f.release, "release", "",
+		"in place of --platform, the release `ID` that the root has stored, or current")
 	cmd.MarkFlagsMutuallyExclusive("platform", "release")
 }
 

@@ -35,7 +35,9 @@ func (f *templateFlags) register(cmd *cobra.Command) {
 	cmd.MarkFlagsMutuallyExclusive("overwrite", "keep-edits")
 }
 
-func (f *templateFlags) options(cmd *cobra.Command, ui *view.Console, walk *walkFlags, rep *view.Run) (provision.Options, error) {
+func (f *templateFlags) options(
+	cmd *cobra.Command, ui *view.Console, walk *walkFlags, rep *view.Run,
+) (provision.Options, error) {
 	opts := f.opts
 	rep.Quiet = f.quiet
 	if _, err := checkGuardBin(opts.GuardBin); err != nil {

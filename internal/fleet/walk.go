@@ -24,7 +24,9 @@ func (w Walk) Targets() (Targets, error) {
 }
 
 // Each is Run over the accounts of a Walk.
-func Each[T any](ctx context.Context, w Walk, opts Options, planner Planner[T], report func(plan.Result, T)) (plan.Summary, error) {
+func Each[T any](
+	ctx context.Context, w Walk, opts Options, planner Planner[T], report func(plan.Result, T),
+) (plan.Summary, error) {
 	targets, err := w.Targets()
 	if err != nil {
 		return plan.Summary{}, err
