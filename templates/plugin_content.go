@@ -97,22 +97,34 @@ func (l *loader) seal(folders []pluginFolder) (c contents) {
 			return c
 		}
 	}
+	readings := make([]reading, len(listed))
+	plugin.InParallel(len(listed), func(i int) { readings[i] = readPlugin(listed[i]) })
 	namespaces := map[string]string{specialist.TopDir: "the account's specialists"}
-	for _, content := range listed {
-		faults := content.Seal()
-		if len(faults) == 0 {
-			parts := content.Parts()
-			var warnings []error
-			faults, warnings = parts.Lint()
-			faults = append(faults, checkNamespace(parts, namespaces)...)
-			l.warnings = append(l.warnings, warnings...)
+	for i, r := range readings {
+		if r.parts != nil {
+			r.faults = append(r.faults, checkNamespace(r.parts, namespaces)...)
 		}
-		c.faults = append(c.faults, faults...)
-		if len(faults) == 0 {
-			c.sound = append(c.sound, content)
+		c.faults, l.warnings = append(c.faults, r.faults...), append(l.warnings, r.warnings...)
+		if len(r.faults) == 0 {
+			c.sound = append(c.sound, listed[i])
 		}
 	}
 	return c
+}
+
+// reading is what was found in one plugin. It has no parts if its files could not be sealed.
+type reading struct {
+	parts            *plugin.Parts
+	faults, warnings []error
+}
+
+func readPlugin(content *plugin.Content) (r reading) {
+	r.faults = content.Seal()
+	if len(r.faults) == 0 {
+		r.parts = content.Parts()
+		r.faults, r.warnings = r.parts.Lint()
+	}
+	return r
 }
 
 // checkNamespace refuses a name under which Claude Code would load only one of two plugins.

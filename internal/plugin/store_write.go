@@ -41,10 +41,13 @@ func (s Store) Put(ctx context.Context, plugins []*Content) error {
 		return err
 	}
 	defer hold.Close()
-	wanting := slices.DeleteFunc(slices.Clone(plugins), func(c *Content) bool {
-		_, err := s.Open(c.Name, c.Digest, Thorough)
-		return err == nil
+	wanting := make([]*Content, len(plugins))
+	InParallel(len(plugins), func(i int) {
+		if _, err := s.Open(plugins[i].Name, plugins[i].Digest, Thorough); err != nil {
+			wanting[i] = plugins[i]
+		}
 	})
+	wanting = slices.DeleteFunc(wanting, func(c *Content) bool { return c == nil })
 	if len(wanting) == 0 {
 		return nil
 	}
@@ -88,13 +91,14 @@ func (w *writer) put(ctx context.Context, plugins []*Content) error {
 		return err
 	}
 	defer dir.Close()
-	temps := make([]string, len(plugins))
+	temps, faults := make([]string, len(plugins)), make([]error, len(plugins))
 	for i, c := range plugins {
 		temps[i] = tempName(c.Digest)
 		defer w.RemoveAll(temps[i]) //nolint:errcheck // Drop removes what is left.
-		if err := w.build(ctx, temps[i], c); err != nil {
-			return err
-		}
+	}
+	InParallel(len(plugins), func(i int) { faults[i] = w.build(ctx, temps[i], plugins[i]) })
+	if err := cmp.Or(faults...); err != nil {
+		return err
 	}
 	if err := syncFileSystem(dir); err != nil {
 		return err

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -161,20 +160,11 @@ func (r *Root) HoldPlugins(ctx context.Context, plugins []templates.Plugin) ([]*
 	if err != nil {
 		return nil, nil, err
 	}
-	// An agent waits for this, and each plugin takes a call for each of its files.
 	contents, faults := make([]*plugin.Content, len(plugins)), make([]error, len(plugins))
-	var checks sync.WaitGroup
-	turns := make(chan struct{}, runtime.GOMAXPROCS(0))
-	for i, named := range plugins {
-		if named.Content == "" {
-			continue
+	plugin.InParallel(len(plugins), func(i int) {
+		if plugins[i].Content != "" {
+			contents[i], faults[i] = r.OpenPlugin(plugins[i], plugin.Quick)
 		}
-		turns <- struct{}{}
-		checks.Go(func() {
-			contents[i], faults[i] = r.OpenPlugin(named, plugin.Quick)
-			<-turns
-		})
-	}
-	checks.Wait()
+	})
 	return slices.DeleteFunc(contents, func(c *plugin.Content) bool { return c == nil }), hold, cmp.Or(faults...)
 }
