@@ -71,6 +71,7 @@ func (m *releaseModel) check() {
 		if _, known := m.accounts[a.Account]; !known {
 			m.accounts[a.Account] = newAccountModel()
 		}
+		m.unfinished[a.Account] = a.Version == ""
 		m.checkFindings(a)
 		m.checkFiles(a)
 	}
@@ -129,8 +130,9 @@ func (m *releaseModel) checkFiles(a drift) {
 		}
 		live := slices.ContainsFunc(files, func(file string) bool { return strings.Contains(file, "/specialists/agents/") })
 		routed := slices.ContainsFunc(modelNames[key], func(name string) bool { return strings.Contains(routing, ":"+name+"*") })
-		if model.disabled[key] && (live || routed) || modelNames[key] != nil && finished && !model.disabled[key] && !(live && routed) {
-			m.fail("%s of %s is live: %v, routed: %v, disabled: %v", key, a.Account, live, routed, model.disabled[key])
+		wanted := modelNames[key] != nil && !model.disabled[key]
+		if live && !wanted || finished && (live != wanted || routed != wanted) {
+			m.fail("%s of %s is live: %v, routed: %v, wanted: %v", key, a.Account, live, routed, wanted)
 		}
 	}
 }

@@ -82,9 +82,10 @@ type modelBackup struct {
 // releaseModel plays a random history of a root.
 type releaseModel struct {
 	*sandbox
-	rng      *rand.Rand
-	accounts map[string]accountModel
-	backups  []modelBackup
+	rng        *rand.Rand
+	accounts   map[string]accountModel
+	unfinished map[string]bool // the accounts that are between two releases
+	backups    []modelBackup
 	verdicts
 	played []string
 }
@@ -254,7 +255,10 @@ func (m *releaseModel) step() {
 		insert("SCHEMA.md", "```allowed-top-level\n", m.pick("open-", "dir-")+m.pick(modelReleases...)+"\n")
 	case 14:
 		key := fmt.Sprintf("| `key%d` | ", m.rng.IntN(modelKeys))
-		m.edit(account, contractPath, key+"A", key+"C", key+"C")
+		// After a killed run, an edit that makes that run's very change cannot be told from its write.
+		if !m.unfinished[account] {
+			m.edit(account, contractPath, key+"A", key+"C", key+"C")
+		}
 	case 15, 16:
 		m.toggle(account, who)
 	case 17:
@@ -281,7 +285,7 @@ func TestReleasesAgainstAModel(t *testing.T) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
 			m := &releaseModel{sandbox: memorySandbox(t), rng: rand.New(rand.NewPCG(seed, 12)), verdicts: newVerdicts("r0")}
-			m.accounts = map[string]accountModel{}
+			m.accounts, m.unfinished = map[string]accountModel{}, map[string]bool{}
 			for n := range modelReleases {
 				writeModelRelease(m.sandbox, n)
 			}
