@@ -24,6 +24,7 @@ type Entry struct {
 // NewEntry is the line for a specialist whose name passes CheckName.
 func NewEntry(name, description string) Entry {
 	description = strings.ReplaceAll(text.OneLine(strings.ToValidUTF8(description, "\ufffd")), "<!--", "&lt;!--")
+	description = markdown.EscapeImports(description)
 	if description == "" {
 		description = "(no description)"
 	}

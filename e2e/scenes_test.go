@@ -64,6 +64,15 @@ var writeScenes = []writeScene{
 	}},
 	{"hold", func(*sandbox) []string { return []string{"hold", staleLine} }},
 	{"hold all", func(*sandbox) []string { return []string{"hold", "--all", "accounts"} }},
+	{"profile down", func(s *sandbox) []string {
+		withTiers(s)
+		return []string{"profile", "set", staleLine, "--tier", "trial", "--value", "company=Smaller"}
+	}},
+	{"profile up", func(s *sandbox) []string {
+		withTiers(s)
+		s.ok("profile", "set", staleLine, "--tier", "trial")
+		return []string{"profile", "set", "--all", "accounts", "--tier", "pro"}
+	}},
 	{"suspend", func(s *sandbox) []string {
 		s.ok(withTemplates("provision", staleLine)...)
 		return []string{"suspend", staleLine}
@@ -318,4 +327,14 @@ func reconcileAll(more ...string) []string {
 func crowded(s *sandbox, n int) *rehearsal {
 	s.crowd(n)
 	return s.rehearse(reconcileAll())
+}
+
+// withTiers puts the account on a platform that has tiers and a value, and edits the specialist that the trial tier lacks.
+func withTiers(s *sandbox) {
+	s.write("platform/templates/tiers.json", `{"default": "trial", "tiers": {"pro": {},
+		"trial": {"plugins": [], "without": ["planner"], "settings": {"spend.daily_cap": 5}}}}`)
+	s.write("platform/templates/agents/admin/GREETING.md.tmpl", "You work for {{company}}.\n")
+	s.ok(withTemplates("provision", staleLine, "--tier", "pro", "--value", "company=Acme")...)
+	planner := staleLine + "/specialists/agents/planner.md"
+	s.write(planner, s.read(planner)+"\nOur own words.\n")
 }

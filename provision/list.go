@@ -38,7 +38,7 @@ func FromList(ctx context.Context, root, name string, list io.Reader, opts Optio
 	if err != nil {
 		return summary, err
 	}
-	c.list, err = customers.Read(name, list, nil)
+	c.list, err = customers.Read(name, list, c.neededValues())
 	if err != nil {
 		return summary, err
 	}

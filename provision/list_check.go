@@ -37,7 +37,9 @@ type listCheck struct {
 // presentAccount is what the check needs to know of an account that is there.
 type presentAccount struct {
 	isNew   bool                // only its account.json is there so far
-	release *templates.Platform // its own, if that is known
+	release *templates.Platform // that of its rows, if that is known
+	own     *templates.Platform // that of its text, likewise
+	tier    string
 }
 
 type ownerLookup struct {
@@ -77,7 +79,7 @@ func (c *listCheck) run(ctx context.Context) error {
 		dir := filepath.Join(c.root, customer.Account)
 		present, isThere := c.present[customer.Account]
 		listed := &listedAccount{
-			profile:   Profile{Role: Role(customer.Role), Tier: customer.Tier, Plugins: customer.Plugins},
+			profile:   Profile{Role: Role(customer.Role), Tier: customer.Tier, Plugins: customer.Plugins, Values: customer.Values},
 			ownerSpec: customer.Owner,
 		}
 		if !isThere {
@@ -85,10 +87,14 @@ func (c *listCheck) run(ctx context.Context) error {
 			listed.ownerSpec = cmp.Or(customer.Owner, r.Owner)
 		}
 		if !isThere || present.isNew {
-			present.release, c.newDirs = forNew, append(c.newDirs, dir)
+			present.release, present.own, c.newDirs = forNew, forNew, append(c.newDirs, dir)
 			c.checkRender(customer, forNew)
 		}
+		c.checkTier(customer, present)
 		c.checkPlugins(customer, present.release)
+		if err := listed.profile.checkValues(); err != nil {
+			c.list.Fault(customer.Place, err.Error(), "")
+		}
 		listed.owner = c.checkOwner(customer, listed.ownerSpec, dir)
 		c.listed[customer.Account], c.dirs = listed, append(c.dirs, dir)
 	}
@@ -106,7 +112,9 @@ func (c *listCheck) readRoot(ctx context.Context) error {
 		releases := c.provision.releases
 		read := func(d *plan.Draft) presentAccount {
 			record, _ := releases.Cache.Record(d) // The run reports a record that cannot be read.
-			return presentAccount{isNew: isNewAccount(d, record), release: releases.HeldTo(d)}
+			own, _ := ownRelease(d, releases)
+			tier := strings.Clone(readProfile(d).Tier) // not all of account.json
+			return presentAccount{isNew: isNewAccount(d, record), release: releases.HeldTo(d), own: own, tier: tier}
 		}
 		_, err = fleet.Run(ctx, targets, fleet.Options{Write: fleet.ReadOnly}, read, func(r plan.Result, a presentAccount) {
 			if r.Outcome != plan.Skipped { // That is a second name of an account.
@@ -167,14 +175,45 @@ func (c *listCheck) checkRender(customer customers.Customer, release *templates.
 	}
 	var causes []string
 	for _, entry := range entries {
-		if entry.Err != nil {
-			causes = append(causes, entry.Err.Error())
+		if fault, ok := errors.AsType[*text.Error](entry.Err); ok && fault.Code == text.CodeMissingValue {
+			causes = append(causes, fault.Cause)
+		} else if entry.Err != nil && (Profile{Values: customer.Values}).checkValues() == nil {
+			c.list.Fault(customer.Place, entry.Err.Error(), "")
 		}
 	}
 	slices.Sort(causes)
 	for _, cause := range slices.Compact(causes) {
-		c.list.Fault(customer.Place, cause, "")
+		c.list.Fault(customer.Place, cause, "fill its cell, in a column of that name")
 	}
+}
+
+// checkTier lets an account keep a tier that its release lacks.
+func (c *listCheck) checkTier(customer customers.Customer, present presentAccount) {
+	if present.own == nil || customer.Tier == present.tier {
+		return
+	}
+	if fault, unknown := errors.AsType[*text.Error](present.own.CheckTier(customer.Tier)); unknown {
+		c.list.Fault(customer.Place, fault.Cause, fault.Cure)
+	}
+}
+
+// neededValues names the values of the platform and of the root's releases, any of which a listed account may be on.
+func (c *listCheck) neededValues() (names []string) {
+	root := c.provision.releases.Root(c.root)
+	platforms := []*templates.Platform{c.provision.merging.Platform}
+	stored, _ := root.List() // An account whose release is lost reports that.
+	for _, release := range stored {
+		if p, err := root.Load(release.ID); err == nil {
+			platforms = append(platforms, p)
+		}
+	}
+	for _, p := range platforms {
+		for _, value := range p.NeededValues() {
+			names = append(names, value.Name)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 // checkPlugins judges by the release that the account has, or will have. Without one it cannot.

@@ -11,6 +11,7 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/format/merge"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/harness"
+	"github.com/sitedesk/sitedesk-account/internal/layout"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 	"github.com/sitedesk/sitedesk-account/internal/release"
 	"github.com/sitedesk/sitedesk-account/internal/upgrade"
@@ -89,8 +90,10 @@ type planned struct {
 func (r *run) plan(host *harness.Host, d *plan.Draft) (p planned) {
 	r = r.forAccount(d.Name())
 	held, hooks := release.IsHeld(d), r.hookOptions(d)
+	var profileBefore layout.Profile
 	switch {
 	case r.profile != nil:
+		profileBefore = readProfile(d)
 		if !r.planProfile(d) {
 			return p
 		}
@@ -103,6 +106,10 @@ func (r *run) plan(host *harness.Host, d *plan.Draft) (p planned) {
 
 	before, _ := r.releases.Cache.Record(d) // The merge reports a record that cannot be read.
 	platform, err := r.platformFor(d, before, held)
+	if err == nil && r.profile != nil {
+		own, _ := ownRelease(d, r.releases) // The reconcile that follows reports one that is lost.
+		err = r.profile.checkAgainst(d, profileBefore, cmp.Or(platform, own))
+	}
 	if err != nil {
 		d.Abandon(err)
 		return p
@@ -113,16 +120,21 @@ func (r *run) plan(host *harness.Host, d *plan.Draft) (p planned) {
 		merging.Platform = platform
 		upgraded = merging.Plan(d)
 	}
+	merged := upgraded.Merged()
+	if !merged && upgrade.NeedsProfile(d, r.releases.Resolver) {
+		upgraded = upgrade.FollowProfile(d, r.releases.Resolver)
+	}
 	var planner *reconcile.Planner
-	if upgraded.Merged() {
+	if merged {
 		p.platform, p.moves = platform, before.Release != platform.ID()
 		d.Subject, planner = platform.ID(), r.releases.With(platform, reconcile.OwnRelease)
 		r.reportRelease(d, platform, before)
 	} else {
 		planner = r.releases.OwnPlanner(d)
 	}
-	hooks.Privacy.Upgrade = r.makesPrivate(before.Release, upgraded.Merged())
+	hooks.Privacy.Upgrade = r.makesPrivate(before.Release, merged)
 	planner.Plan(d, upgraded, func(d *plan.Draft) { p.usesCopy = host.Install(d, hooks) })
+	r.releases.ReportTier(d)
 	if r.profile != nil {
 		r.releases.ReportRejected(d)
 	}

@@ -24,7 +24,8 @@ type schemaCache struct {
 // cacheKey is what decides SCHEMA.md besides the platform.
 type cacheKey struct {
 	profileRows
-	afterTemplate bool // the template was merged just before
+	tierPlugins   string // the most that the tier may have
+	afterTemplate bool   // the template was merged just before
 }
 
 // profileRows is all that account.json contributes to SCHEMA.md, as it is written there.
@@ -49,11 +50,14 @@ const (
 
 // cacheKeyOf reports false for an account.json that is not sound, and after a
 // rollback, whose rows depend on more.
-func cacheKeyOf(d *plan.Draft, upgraded release.Result) (key cacheKey, ok bool) {
+func (p *Planner) cacheKeyOf(d *plan.Draft, upgraded release.Result) (key cacheKey, ok bool) {
 	raw, _, errRead := d.Read(layout.AccountFile)
 	file, err := layout.ParseProfile(raw)
 	sound := errRead == nil && err == nil && !file.IsEmpty() && file.Doubts == nil
-	key = cacheKey{profileRows{file.Plugins.Raw, file.Buckets.Raw}, upgraded.SchemaMerged}
+	key = cacheKey{profileRows: profileRows{file.Plugins.Raw, file.Buckets.Raw}, afterTemplate: upgraded.SchemaMerged}
+	if tier := p.record(d, upgraded).Profile.Limits; tier != nil && tier.Plugins != nil {
+		key.tierPlugins = "/" + strings.Join(tier.Plugins, "/")
+	}
 	return key, sound && upgraded.Regions == nil
 }
 

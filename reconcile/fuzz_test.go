@@ -22,7 +22,7 @@ func FuzzSecondRunChangesNothing(f *testing.F) {
 	f.Add("<!-- sitedesk:owned-dirs:start -->\r\n| `x/` | gone | y |\r\n<!-- sitedesk:owned-dirs:end -->", `{"enabledPlugins":["gone"]}`, "# A")
 	f.Add("\x0e\x1d\x11\x18\x1c\x19\x1a\x10\x1d\x11\x1b", "{}", "\x16\x0e\x13\x16\x0f")
 	f.Add("", "{", "```\n")
-	planner := reconcile.New(from, reconcile.NewRows)
+	planner := reconcile.New(from, reconcile.NewRows, release.NewCache())
 	f.Fuzz(func(t *testing.T, schema, profile, routing string) {
 		files := plantest.Files{
 			layout.SchemaFile: plantest.Expand(schema, plantest.SchemaPieces...), layout.AccountFile: profile,

@@ -26,10 +26,22 @@ type Planner struct {
 	platform *templates.Platform
 	mode     Mode
 	cache    schemaCache
+	records  release.Cache
 }
 
 // New returns a planner for one run.
-func New(from *templates.Platform, mode Mode) *Planner { return &Planner{platform: from, mode: mode} }
+func New(from *templates.Platform, mode Mode, records release.Cache) *Planner {
+	return &Planner{platform: from, mode: mode, records: records}
+}
+
+// record is the account's record as the run so far leaves it. One that cannot be read is empty.
+func (p *Planner) record(d *plan.Draft, upgraded release.Result) *release.Record {
+	if upgraded.Merged() {
+		return &upgraded.Record.Record
+	}
+	record, _ := p.records.Record(d) // Choosing the planner has reported that.
+	return record
+}
 
 // Platform is the one that the planner reconciles with.
 func (p *Planner) Platform() *templates.Platform { return p.platform }
@@ -45,7 +57,9 @@ func (p *Planner) Plan(d *plan.Draft, upgraded release.Result, hooks func(*plan.
 		upgraded.SchemaMerged = release.RestoreSchema(d, from)
 	}
 	top := p.planSchema(d, upgraded)
-	for _, err := range (registry.Routing{Template: p.platform.Admin(), Pruned: upgraded.Unrouted}).Plan(d) {
+	routing := registry.RoutingFor(d, p.record(d, upgraded), p.platform)
+	routing.Pruned = upgraded.Unrouted
+	for _, err := range routing.Plan(d) {
 		d.Fail(err)
 	}
 	if !upgraded.Merged() {

@@ -28,7 +28,7 @@ type plannerKey struct {
 func (r *Planners) With(p *templates.Platform, mode Mode) *Planner {
 	found, known := r.planners.Load(plannerKey{p, mode})
 	if !known {
-		found, _ = r.planners.LoadOrStore(plannerKey{p, mode}, New(p, mode))
+		found, _ = r.planners.LoadOrStore(plannerKey{p, mode}, New(p, mode, r.Cache))
 	}
 	return found.(*Planner)
 }

@@ -42,6 +42,7 @@ func (p *Planner) writePluginList(d *plan.Draft, name string, enabled bool) erro
 		names = p.pluginNames()
 	}
 	listed, doc := slices.Contains(names, name), profile.Doc
+	tier := p.record(d, release.Result{}).Profile.Limits
 	switch plugin := p.platform.Plugin(name); {
 	case plugin == nil && (enabled || !listed):
 		return p.unknownPlugin(name)
@@ -49,6 +50,12 @@ func (p *Planner) writePluginList(d *plan.Draft, name string, enabled bool) erro
 		return &text.Error{
 			Cause: fmt.Sprintf("the plugin %q is on in every account", name),
 			Cure:  `only the platform can change that, by "always" in its owned.json`,
+			Code:  text.CodeUnsupported,
+		}
+	case enabled && !tier.Allows(*plugin):
+		return &text.Error{
+			Cause: fmt.Sprintf("the tier %q may not have the plugin %q", tier.Name, name),
+			Cure:  "give the account another tier with profile set",
 			Code:  text.CodeUnsupported,
 		}
 	case listed == enabled:

@@ -1,6 +1,7 @@
 // Package reconcile brings existing accounts in line: it backfills the deny
 // fence, merges the regions, reconciles routing lines, repairs the guard's hook
-// entries and reports findings. It never rewrites prose or installs specialists.
+// entries and reports findings. It touches prose and specialists only to follow a
+// tier or values that another program has changed.
 package reconcile
 
 import (
@@ -12,6 +13,7 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/harness"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 	"github.com/sitedesk/sitedesk-account/internal/release"
+	"github.com/sitedesk/sitedesk-account/internal/upgrade"
 	"github.com/sitedesk/sitedesk-account/registry"
 )
 
@@ -46,7 +48,8 @@ func RoutingLines(ctx context.Context, dir string, opts Options) (Result, error)
 	run.AnyDir = true
 	result, _ := fleet.One(ctx, dir, run, fleet.Plain(func(d *plan.Draft) {
 		from := releases.Templates(d)
-		for _, err := range (registry.Routing{Template: from.Admin()}).Plan(d) {
+		record, _ := releases.Cache.Record(d) // The lines do not need a sound record.
+		for _, err := range registry.RoutingFor(d, record, from).Plan(d) {
 			d.Fail(err)
 		}
 		release.RecordCreated(d, from)
@@ -63,7 +66,12 @@ func (o Options) run(ctx context.Context, targets fleet.Targets) (Summary, error
 	placed := harness.GuardCopy{Source: o.Program, Needs: (*harness.Host).Repair}.Place(ctx, targets, run)
 	repair := func(d *plan.Draft) { placed.Host.Repair(d) }
 	summary, err := placed.Run(ctx, targets, run, func(d *plan.Draft) {
-		releases.Planner(d).Plan(d, release.Result{}, repair)
+		var followed release.Result
+		if upgrade.NeedsProfile(d, releases.Resolver) {
+			followed = upgrade.FollowProfile(d, releases.Resolver)
+		}
+		releases.Planner(d).Plan(d, followed, repair)
+		releases.ReportTier(d)
 		releases.ReportRejected(d)
 	}, o.Report)
 	for _, dir := range targets.Roots() {

@@ -16,14 +16,16 @@ var pluginRegions = [...]schema.RegionKind{schema.OwnedDirs, schema.DeclaredFile
 
 // listings says what each region should list. A row is removed only if both
 // account.json and its plugin's owned.json could be read.
-func (p *Planner) listings(doc *schema.Doc, profile *profile, upgraded release.Result) (schema.Listings, error) {
+func (p *Planner) listings(
+	doc *schema.Doc, profile *profile, tier *templates.Tier, upgraded release.Result,
+) (schema.Listings, error) {
 	var want schema.Listings
 	hasOwnedFiles := p.platform.DeclaresPlugins()
 	switch {
 	case upgraded.Regions != nil && profile != nil:
 		want = earlierListings(doc, profile, upgraded.Regions)
 	case p.mode != FenceOnly && (hasOwnedFiles || upgraded.SchemaMerged && p.platform.IsBuiltIn()):
-		want = p.pluginListings(profile)
+		want = p.pluginListings(profile, tier)
 		keepRows(&want, doc, func(plugin string) bool {
 			return profile == nil || !hasOwnedFiles || p.undeclared(profile, plugin)
 		})
@@ -87,11 +89,11 @@ func keepRows(want *schema.Listings, doc *schema.Doc, keep func(plugin string) b
 }
 
 // pluginListings lists the names of the account's plugins.
-func (p *Planner) pluginListings(profile *profile) (listings schema.Listings) {
+func (p *Planner) pluginListings(profile *profile, tier *templates.Tier) (listings schema.Listings) {
 	var dirs, files []schema.Entry
-	var choice templates.PluginChoice
+	choice := templates.PluginChoice{Tier: tier}
 	if profile != nil {
-		choice = templates.PluginChoice{Listed: profile.plugins, All: profile.allPlugins}
+		choice.Listed, choice.All = profile.plugins, profile.allPlugins
 	}
 	for _, plugin := range p.platform.EnabledPlugins(choice) {
 		dirs, files = append(dirs, plugin.Dirs...), append(files, plugin.Files...)

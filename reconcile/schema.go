@@ -26,7 +26,7 @@ func checkSchema(doc *schema.Doc) error { return text.InFile(layout.SchemaFile, 
 
 // planSchema returns the rules of the file as it will be, or nil if they cannot be read.
 func (p *Planner) planSchema(d *plan.Draft, upgraded release.Result) *topLevel {
-	key, cacheable := cacheKeyOf(d, upgraded)
+	key, cacheable := p.cacheKeyOf(d, upgraded)
 	if cacheable {
 		if top := p.cache.find(d, key); top != nil {
 			return top
@@ -76,7 +76,7 @@ func (p *Planner) mergeSchema(d *plan.Draft, upgraded release.Result) *schema.Do
 
 func (p *Planner) mergeRegions(d *plan.Draft, doc *schema.Doc, profile *profile, upgraded release.Result) *schema.Doc {
 	template := p.platform.Schema()
-	want, err := p.listings(doc, profile, upgraded)
+	want, err := p.listings(doc, profile, p.record(d, upgraded).Profile.Limits, upgraded)
 	if err != nil {
 		d.Fail(err)
 	} else if raw, changed := doc.MergeRegions(want, template); changed {

@@ -34,9 +34,10 @@ func (s Request) Planner(write fleet.Write, named *templates.Platform) (fleet.Op
 		if from.Specialists()[s.Name] == "" && releases.Named != nil {
 			from = releases.Named
 		}
+		record, _ := releases.Cache.Record(d) // A damaged record must not stand in the way of a switch.
 		errs := SwitchPlanner{
 			Name: s.Name, Disable: s.Disable, ResetStore: s.ResetStore,
-			Routing: Routing{Template: from.Admin()}, Templates: release.Specialists(d, from),
+			Routing: RoutingFor(d, record, from), Templates: release.Specialists(d, from),
 		}.Plan(d)
 		if len(d.Errors) == 0 {
 			release.RecordCreated(d, from)

@@ -8,7 +8,9 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/memo"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
+	"github.com/sitedesk/sitedesk-account/internal/release"
 	"github.com/sitedesk/sitedesk-account/internal/specialist"
+	"github.com/sitedesk/sitedesk-account/templates"
 )
 
 // WhyRouting is the reason that the steps on routing lines give.
@@ -16,9 +18,19 @@ const WhyRouting = "routing"
 
 // Routing says how to reconcile the routing lines.
 type Routing struct {
-	Template string           // what a missing AGENTS.md starts as
+	Template templates.Entry  // what a missing AGENTS.md starts as
 	Pruned   specialist.Names // these lose their lines as a disabled specialist does
+	Withheld specialist.Names // the account's tier takes these away, so they get no line
 	fresh    string           // the name that this very run puts in the store
+}
+
+// RoutingFor is the Routing of an account with this record, whose missing files come from a platform.
+func RoutingFor(d *plan.Draft, record *release.Record, from *templates.Platform) Routing {
+	routing := Routing{Withheld: record.Withheld()}
+	if _, exists, _ := d.Read(specialist.RoutingFile); !exists {
+		routing.Template = record.Wanted(d, from, specialist.RoutingFile)
+	}
+	return routing
 }
 
 // Plan reconciles the lines and reports the specialists' findings. It sets
@@ -60,9 +72,12 @@ type parsedRouting struct {
 var routingFiles = memo.New[string, parsedRouting](256 << 10)
 
 func (o Routing) plan(d *plan.Draft, r *Roster) error {
-	file, exists, err := readRouting(d, o.Template)
+	file, exists, err := readRouting(d, o.Template.Data)
 	if err != nil {
 		return err
+	}
+	if !exists && o.Template.Err != nil {
+		return o.Template.Err
 	}
 	names := routedNames(file)
 	counts := plan.Routing{Withheld: r.Store.Names, StoreUnreadable: r.Store.Fault != nil}
@@ -72,7 +87,7 @@ func (o Routing) plan(d *plan.Draft, r *Roster) error {
 	var remove []int
 	routed := make([]bool, len(r.Live))
 	for i, name := range names {
-		if r.Store.Names.Has(name) || o.Pruned.Has(name) {
+		if r.Store.Names.Has(name) || o.Pruned.Has(name) || o.Withheld.Has(name) {
 			remove = append(remove, i)
 		} else if at, live := slices.BinarySearch(r.Live, name); live {
 			routed[at] = true
@@ -82,7 +97,7 @@ func (o Routing) plan(d *plan.Draft, r *Roster) error {
 	for i, name := range r.Live {
 		if routed[i] {
 			counts.Existing++
-		} else if !r.Store.Names.Has(name) {
+		} else if !r.Store.Names.Has(name) && !o.Withheld.Has(name) {
 			if err := add.linesFor(d, name); err != nil {
 				r.faults = append(r.faults, err)
 			}
@@ -147,7 +162,7 @@ func (a *additions) linesFor(d *plan.Draft, name string) error {
 // write plans the edit, between saving what it takes out and forgetting what
 // it puts back.
 func (o Routing) write(d *plan.Draft, remove []int, add additions) error {
-	file, _, err := readRouting(d, o.Template)
+	file, _, err := readRouting(d, o.Template.Data)
 	if err = cmp.Or(err, d.Writable(specialist.RoutingFile)); err != nil {
 		return err
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 	"github.com/sitedesk/sitedesk-account/internal/specialist"
+	"github.com/sitedesk/sitedesk-account/templates"
 )
 
 // SwitchPlanner disables or enables one specialist.
@@ -20,7 +21,7 @@ type SwitchPlanner struct {
 	Disable    bool
 	ResetStore bool
 	Routing    Routing
-	Templates  map[string]string // the specialists that this account may be given, by name
+	Templates  map[string]templates.Entry // the specialists that this account may be given, by name
 }
 
 // Plan does store, file and routing lines. Each half-way state is one that the
@@ -54,7 +55,7 @@ func (s SwitchPlanner) Plan(d *plan.Draft) []error {
 		s.Routing.fresh = s.Name
 	}
 	errs := s.Routing.Plan(d)
-	if len(errs) == 0 && !s.Disable {
+	if len(errs) == 0 && !s.Disable && !s.isWithheld() {
 		if err := forgetLines(d, s.Name); err != nil {
 			errs = append(errs, err)
 		}
@@ -79,11 +80,16 @@ func (s SwitchPlanner) planStore(d *plan.Draft, r Roster, disabledFiles map[stri
 	if err != nil {
 		return err
 	}
-	if err := s.bringBack(d, r, disabledFiles[s.Name]); err != nil {
+	if s.isWithheld() {
+		d.Note("the account's tier does not have " + text.Printable(s.Name) + ", so it stays away until that changes")
+	} else if err := s.bringBack(d, r, disabledFiles[s.Name]); err != nil {
 		return err
 	}
 	return store.set(d, s.Name, false, "enable")
 }
+
+// isWithheld reports whether the account's tier takes the specialist away. A switch then changes only the store.
+func (s SwitchPlanner) isWithheld() bool { return s.Routing.Withheld.Has(s.Name) }
 
 func addToStore(d *plan.Draft, name string) error {
 	store, err := soundStore(d)
@@ -164,8 +170,10 @@ func (s SwitchPlanner) bringBack(d *plan.Draft, r Roster, disabledFiles []string
 		return d.Remove(parked, why, plan.Main)
 	case r.Live.Has(s.Name):
 		return setAside(d, parked, s.Name, why)
+	case len(disabledFiles) == 0 && s.Templates[s.Name].Err != nil:
+		return s.Templates[s.Name].Err
 	case len(disabledFiles) == 0:
-		return d.Write(plan.Put{Path: live, Data: s.Templates[s.Name], Why: why})
+		return d.Write(plan.Put{Path: live, Data: s.Templates[s.Name].Data, Why: why})
 	}
 	for _, other := range disabledFiles[1:] {
 		if !sameBytes(d, disabledFiles[0], other) {

@@ -15,7 +15,8 @@ import (
 // Difference is one thing that changes for agents from one platform to another.
 type Difference struct {
 	// Subject is a fence's name, or owned-dir, declared-file, plugin, specialist or class; a key of a frontmatter,
-	// such as tools; or a part of a plugin, such as skill, hook, mcp-server or deny-rule.
+	// such as tools; or a part of a plugin, such as skill, hook, mcp-server or deny-rule;
+	// or value, tier, tier-specialist, tier-plugin or tier-setting.
 	Subject string `json:"subject"`
 	Name    string `json:"name"`
 	Change  Change `json:"change"`
@@ -65,6 +66,7 @@ func Compare(older, newer *Platform) []Difference {
 	}
 	all = append(all, compareSpecialists(older, newer)...)
 	all = append(all, comparePlugins(older, newer)...)
+	all = append(all, compareTiers(older, newer)...)
 	rank := map[bool]int{false: 1}
 	slices.SortStableFunc(all, func(a, b Difference) int { return rank[a.Loosens] - rank[b.Loosens] })
 	return all
@@ -155,10 +157,13 @@ func frontmatterOf(specialist string) markdown.Frontmatter {
 func Diff(older, newer *Platform) string {
 	side := func(p *Platform, files Files, name string) diff.File {
 		data, has := files[name]
+		if p.files.TakesValues(name) {
+			name += valuesSuffix
+		}
 		switch {
 		case !has || strings.HasSuffix(name, "/"):
 			return diff.File{}
-		case p.files.Executable(name):
+		case p.files.Executable(strings.TrimSuffix(name, valuesSuffix)) || p.files.Executable(name):
 			return diff.File{Path: name, Data: data, Mode: 0o755}
 		}
 		return diff.File{Path: name, Data: data, Mode: 0o644}

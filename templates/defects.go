@@ -23,7 +23,7 @@ func lint(dir string, defaults *Platform) (LintReport, error) {
 		return LintReport{}, err
 	}
 	unused, meantForAgents := findUnused(l.dir, p)
-	report := LintReport{Defects: []Defect{}, Leftovers: l.leftovers, Unused: unused}
+	report := LintReport{Defects: []Defect{}, Leftovers: l.leftovers, Unused: unused, Values: p.NeededValues()}
 	for i, err := range slices.Concat(l.faults, l.warnings, meantForAgents) {
 		d := defectOf(err)
 		d.Refused = i < len(l.faults)
@@ -51,4 +51,11 @@ func causeOf(err error) string {
 		return fault.Cause
 	}
 	return err.Error()
+}
+
+func cureOf(err error) string {
+	if fault, ok := errors.AsType[*text.Error](err); ok {
+		return fault.Cure
+	}
+	return ""
 }

@@ -42,6 +42,9 @@ const builtIn = "built-in/"
 // file has no mark, so modes do not enter its id.
 const executableMark = "executable/"
 
+// valuesMark is executableMark for a template that takes values. Files has that without its suffix.
+const valuesMark = "values/"
+
 // Files is all that the tool takes from a platform, as bytes by path. It holds
 // the built-in files that fill gaps too, so that a stored release means the
 // same to every version of the program. A plugin without an owned.json is its
@@ -63,13 +66,19 @@ func (f Files) Executable(name string) bool {
 	return marked
 }
 
+// TakesValues reports whether the name of the template at a path had the suffix .tmpl.
+func (f Files) TakesValues(name string) bool {
+	_, marked := f[valuesMark+name]
+	return marked
+}
+
 func (f Files) markExecutable(name string) { f[executableMark+name] = "" }
 
 // Plain gives each file the path that it would have in a platform directory.
 func (f Files) Plain() Files {
 	plain := make(Files, len(f))
 	for name, data := range f {
-		if !strings.HasPrefix(name, executableMark) {
+		if !strings.HasPrefix(name, executableMark) && !strings.HasPrefix(name, valuesMark) {
 			plain[strings.TrimPrefix(name, builtIn)] = data
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/sitedesk/sitedesk-account/internal/format/merge"
+	"github.com/sitedesk/sitedesk-account/internal/format/placeholder"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/layout"
 	"github.com/sitedesk/sitedesk-account/internal/settings"
@@ -47,6 +48,8 @@ type Kind struct {
 	same func(base, ours string) bool
 	// check, if set, reports the defects of one template.
 	check func(l *loader, source, data string)
+	// checkValues, if set, refuses the placeholders that stand where this kind takes no value.
+	checkValues func(*placeholder.Template) error
 }
 
 // StandIn says what the built-in template does to a file that came from a platform.
@@ -66,17 +69,17 @@ var kinds = []*Kind{
 	{
 		Name: layout.SchemaFile, Noun: "schema", source: SchemaFile, target: layout.SchemaFile,
 		Required: true, StandIn: StandInRefused, blankIsAbsent: true,
-		merge: merge.Schema, same: sameSchema,
+		merge: merge.Schema, same: sameSchema, checkValues: refuseValuesInFences,
 	},
 	{
 		Name: "specialists", Noun: "specialist", source: specialistsDir + "/", target: specialist.LiveDir + "/",
 		accepts: isSpecialistFile, Switchable: true,
-		merge: merge.Any, check: (*loader).checkSpecialist,
+		merge: merge.Any, check: (*loader).checkSpecialist, checkValues: refuseValuesInName,
 	},
 	{
 		Name: "agents' files", Noun: "file", source: AdminFile, target: specialist.RoutingFile,
 		Required: true, StandIn: StandInYields, LeftWithoutBase: true,
-		merge: mergeAdmin, same: sameAdmin, check: (*loader).checkAdmin,
+		merge: mergeAdmin, same: sameAdmin, check: (*loader).checkAdmin, checkValues: refuseValuesInRoutingNames,
 	},
 	{
 		Name: "agents' files", Noun: "file", source: agentsDir + "/", target: "agents/",
@@ -86,7 +89,7 @@ var kinds = []*Kind{
 	{
 		Name: "settings", Noun: "contract", source: ContractFile, target: settings.ContractPath,
 		Required: true, StandIn: StandInRefused, Paired: true,
-		merge: settings.MergeContract,
+		merge: settings.MergeContract, checkValues: refuseAllValues,
 	},
 	{
 		Name: "settings", Noun: "file of defaults", source: DefaultsFile, target: settings.DefaultsPath,

@@ -8,6 +8,8 @@ type LintReport struct {
 	Leftovers []string `json:"leftovers,omitempty"`
 	// Unused are the other names that reach no account, such as a README or a plugin's own code. They are no defects.
 	Unused []string `json:"unused,omitempty"`
+	// Values are those that the templates need of an account.
+	Values []NeededValue `json:"values,omitempty"`
 }
 
 // Lint finds all that Load refuses, and also unknown keys, files that nothing

@@ -7,8 +7,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sitedesk/sitedesk-account/internal/format/jsonedit"
 	"github.com/sitedesk/sitedesk-account/internal/format/schema"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
+	"github.com/sitedesk/sitedesk-account/internal/memo"
 	"github.com/sitedesk/sitedesk-account/internal/settings"
 	"github.com/sitedesk/sitedesk-account/internal/specialist"
 )
@@ -21,6 +23,7 @@ type loader struct {
 	faults    []error
 	warnings  []error         // only the lint objects to these
 	refused   map[string]bool // the paths of the faults
+	suffixed  map[string]bool // the templates whose names end in valuesSuffix, without it
 	leftovers []string        // the paths that were passed over
 }
 
@@ -66,7 +69,7 @@ func LoadBase(dir string) (map[string]Entry, error) {
 	}
 	l.faults = slices.DeleteFunc(l.faults, func(err error) bool {
 		file := strings.TrimPrefix(defectOf(err).File, l.dir+"/")
-		return strings.HasPrefix(file, pluginsDir) || file == AdminFile || file == releaseFile
+		return strings.HasPrefix(file, pluginsDir) || file == AdminFile || file == releaseFile || file == tiersFile
 	})
 	entries := entriesOf(files)
 	if len(entries) == 0 {
@@ -97,6 +100,7 @@ func BuiltIn(tree fs.FS) (*Platform, error) {
 func FromFiles(files Files) (*Platform, error) {
 	var l loader
 	p := l.parse(files)
+	l.forgive(p.profileFaults) // It may have been stored for its rows alone.
 	if p.texts.Schema == "" {
 		l.refuse(SchemaFile, "it is missing", "")
 	}
@@ -134,10 +138,31 @@ func (l *loader) parse(files Files) *Platform {
 	var err error
 	p.schema, err = schema.Parse(p.texts.Schema)
 	l.fail(SchemaFile, err)
+	var release jsonedit.Doc
 	if raw, has := plain[releaseFile]; has {
-		l.parseRelease(p, raw)
+		release = l.parseRelease(p, raw)
 	}
+	l.parseProfileParts(p, release, plain)
 	return p
+}
+
+// parseProfileParts reads what makes accounts differ: the templates that take values, and the tiers.
+func (l *loader) parseProfileParts(p *Platform, release jsonedit.Doc, plain Files) {
+	before := len(l.faults)
+	l.parseValues(p)
+	l.parseDefaultValues(p, release)
+	p.texts.Settings.Defaults = p.sample(settings.DefaultsPath)
+	if raw, has := plain[tiersFile]; has {
+		l.parseTiers(p, raw)
+		p.tierDefaults = memo.New[string, renderedDefaults](1 << 20)
+	}
+	p.profileFaults = slices.Clone(l.faults[before:])
+	p.profileErr = text.WithCode(text.CodeInvalidPlatform, text.Join(p.profileFaults))
+}
+
+// forgive takes faults off the list.
+func (l *loader) forgive(faults []error) {
+	l.faults = slices.DeleteFunc(l.faults, func(fault error) bool { return slices.Contains(faults, fault) })
 }
 
 func textsOf(files Files) texts {
@@ -157,6 +182,9 @@ func (l *loader) err() error { return text.WithCode(text.CodeInvalidPlatform, te
 
 // locate names an error's file as the operator named the platform.
 func (l *loader) locate(name string, err error) error {
+	if l.suffixed[name] {
+		name += valuesSuffix
+	}
 	return text.InDir(l.dir, text.InFile(name, err))
 }
 

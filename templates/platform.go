@@ -4,9 +4,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sitedesk/sitedesk-account/internal/format/placeholder"
 	"github.com/sitedesk/sitedesk-account/internal/format/schema"
+	"github.com/sitedesk/sitedesk-account/internal/memo"
 	"github.com/sitedesk/sitedesk-account/internal/settings"
-	"github.com/sitedesk/sitedesk-account/internal/specialist"
 )
 
 // Platform is the templates and plugins of one release. It is read-only once loaded.
@@ -23,6 +24,16 @@ type Platform struct {
 	plugins  []Plugin // by name
 	contents contents
 	warnings []error
+
+	tiers         map[string]*Tier
+	defaultTier   string
+	tierDefaults  *memo.Cache[string, renderedDefaults]
+	withValues    map[string]*placeholder.Template // by the account's file
+	valueNames    []string                         // sorted
+	defaultValues map[string]string
+	// profileFaults are those of the tiers and the values. They hold no row back, but no account can be rendered.
+	profileFaults []error
+	profileErr    error
 }
 
 // texts are the templates that the lint and Compare look into, as they were saved.
@@ -75,9 +86,6 @@ func (p *Platform) Warnings() []error { return p.warnings }
 
 // Specialists returns the specialists' templates, by name. The caller must not change the map.
 func (p *Platform) Specialists() map[string]string { return p.texts.Specialists }
-
-// Admin is the template of the admin agent's AGENTS.md.
-func (p *Platform) Admin() string { return p.entries[specialist.RoutingFile].Data }
 
 // Schema is the parsed template of SCHEMA.md.
 func (p *Platform) Schema() *schema.Doc { return p.schema }

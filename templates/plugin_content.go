@@ -150,18 +150,19 @@ func checkNamespace(parts *plugin.Parts, taken map[string]string) []error {
 	return []error{fault}
 }
 
-// LoadRows is Load for a caller that takes only rows, as reconcile does: a fault in a plugin's content
-// is then a warning. No account can be put on such a platform.
+// LoadRows is Load for a caller that takes only rows, as reconcile does: a fault in a plugin's content,
+// the tiers or the values is then a warning. No account can be put on such a platform.
 func LoadRows(dir string) (*Platform, error) {
 	l, p, err := load(dir, Defaults())
 	if err != nil {
 		return nil, err
 	}
-	l.faults = slices.DeleteFunc(l.faults, func(fault error) bool { return slices.Contains(p.contents.faults, fault) })
+	forgiven := slices.Concat(p.contents.faults, p.profileFaults)
+	l.forgive(forgiven)
 	if err := l.err(); err != nil {
 		return nil, err
 	}
-	p.warnings = append(p.warnings, p.contents.faults...)
+	p.warnings = append(p.warnings, forgiven...)
 	return p, nil
 }
 

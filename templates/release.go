@@ -12,13 +12,13 @@ import (
 )
 
 // parseRelease reads release.json, once the specialists are known.
-func (l *loader) parseRelease(p *Platform, raw string) {
+func (l *loader) parseRelease(p *Platform, raw string) jsonedit.Doc {
 	doc, err := jsonedit.ParseObject(raw)
 	if err != nil {
 		l.fail(releaseFile, err)
-		return
+		return doc
 	}
-	l.checkKeys(releaseFile, doc, doc.Root(), "version", "renamed")
+	l.checkKeys(releaseFile, doc, doc.Root(), "version", "renamed", "values")
 	version := jsonedit.Member(doc.Root(), "version")
 	p.version = version.Str
 	if jsonedit.Given(version) && (text.Blank(p.version) || text.HasControl(p.version)) {
@@ -29,7 +29,7 @@ func (l *loader) parseRelease(p *Platform, raw string) {
 	renamed := jsonedit.Member(doc.Root(), "renamed")
 	if jsonedit.Given(renamed) && !renamed.IsObject() {
 		l.fail(releaseFile, doc.Fault(renamed, `"renamed" is not an object`, cure))
-		return
+		return doc
 	}
 	nameOf := func(v jsonedit.Value) string { return strings.TrimSuffix(v.Str, ".md") }
 	next := map[string]string{}
@@ -60,20 +60,29 @@ func (l *loader) parseRelease(p *Platform, raw string) {
 			p.renamed[from] = to
 		}
 	}
+	return doc
 }
 
 // checkKeys warns of each key of an object that is unknown or given twice, and reports whether there was none.
 func (l *loader) checkKeys(file string, doc jsonedit.Doc, object jsonedit.Value, known ...string) bool {
-	before, seen := len(l.warnings), map[string]bool{}
+	defects := keyDefects(doc, object, known)
+	for _, err := range defects {
+		l.warn(file, err)
+	}
+	return len(defects) == 0
+}
+
+func keyDefects(doc jsonedit.Doc, object jsonedit.Value, known []string) (defects []error) {
+	seen := map[string]bool{}
 	for key, value := range jsonedit.Children(object) {
 		if !slices.Contains(known, key.Str) {
 			cure := fmt.Sprintf("the nearest is %q", text.Nearest(key.Str, known))
-			l.warn(file, doc.Fault(value, fmt.Sprintf("the key %q is unknown", key.Str), cure))
+			defects = append(defects, doc.Fault(value, fmt.Sprintf("the key %q is unknown", key.Str), cure))
 		} else if seen[key.Str] {
 			cause := fmt.Sprintf("the key %q is given twice, and only this one counts", key.Str)
-			l.warn(file, doc.Fault(value, cause, "join the two"))
+			defects = append(defects, doc.Fault(value, cause, "join the two"))
 		}
 		seen[key.Str] = true
 	}
-	return len(l.warnings) == before
+	return defects
 }

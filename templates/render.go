@@ -1,6 +1,13 @@
 package templates
 
-import "strings"
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/sitedesk/sitedesk-account/internal/settings"
+	"github.com/sitedesk/sitedesk-account/internal/specialist"
+)
 
 // Entry is one file that an account should have.
 type Entry struct {
@@ -16,17 +23,46 @@ type Entry struct {
 	Err error
 }
 
-// Profile is what an account's files may depend on besides the platform.
-type Profile struct {
-	Account string            `json:"account,omitempty"`
-	Role    string            `json:"role,omitempty"`
-	Tier    string            `json:"tier,omitempty"`
-	Values  map[string]string `json:"values,omitempty"`
-}
-
 // Render gives the files that an account with this profile should have, by
 // their paths in the account. The caller must not change the map.
-func (p *Platform) Render(Profile) (map[string]Entry, error) { return p.entries, nil }
+func (p *Platform) Render(profile Profile) (map[string]Entry, error) {
+	if p.profileErr != nil {
+		return nil, p.profileErr
+	}
+	if !p.DependsOnProfile() {
+		return p.entries, nil
+	}
+	profile = p.Resolve(profile)
+	entries, values := maps.Clone(p.entries), profile.allValues()
+	for file, template := range p.withValues {
+		entry := entries[file]
+		entry.Data, entry.Err = fill(file, template, values)
+		entries[file] = entry
+	}
+	for _, name := range profile.Limits.Withheld() {
+		file := specialist.PathIn(specialist.LiveDir, name)
+		if entry, has := entries[file]; has {
+			// A value that only this file needs is not missed.
+			entry.Withheld, entry.Err = true, nil
+			entries[file] = entry
+		}
+	}
+	entry := entries[settings.DefaultsPath]
+	if profile.Limits != nil && len(profile.Limits.Settings) > 0 && entry.Err == nil {
+		entry.Data, entry.Err = p.defaultsFor(profile.Limits, entry.Data)
+		entries[settings.DefaultsPath] = entry
+	}
+	return entries, nil
+}
+
+// ProfileFiles lists the files whose text may differ between profiles.
+func (p *Platform) ProfileFiles() []string {
+	files := slices.Collect(maps.Keys(p.withValues))
+	if len(p.tiers) > 0 {
+		files = append(files, settings.DefaultsPath)
+	}
+	return files
+}
 
 // entriesOf gives each template among a platform's files its path in an account.
 func entriesOf(files Files) map[string]Entry {

@@ -21,12 +21,13 @@ const maxDepth = 12
 func (l *loader) scan(tree fs.FS) Files {
 	s := scanner{l, tree, Files{}}
 	for _, source := range requiredSources() {
-		exists := s.read(source)
+		exists := s.read(s.sourceIn(source))
 		if !exists && s.exists(path.Dir(source)) {
 			l.refuse(source, "it is missing from its folder", cureCopy)
 		}
 	}
 	s.read(releaseFile)
+	s.read(tiersFile)
 	for _, e := range s.list(pluginsDir) {
 		if info, err := fs.Stat(tree, pluginsDir+"/"+e.Name()); e.Name()[0] != '.' && (err != nil || info.IsDir()) {
 			s.plugin(e.Name())
@@ -60,13 +61,20 @@ func (s scanner) plugin(name string) {
 func (s scanner) walk(dir string) {
 	for _, e := range s.list(dir) {
 		name := dir + "/" + e.Name()
-		_, taken := s.files[name]
+		info, err := fs.Stat(s.tree, name)
+		isDir := err == nil && info.IsDir()
+		source := name
+		if !isDir {
+			source = withoutSuffix(name)
+		}
+		if source != name && s.exists(source) {
+			s.refuse(name, "there is also "+text.Printable(path.Base(source))+", and both would make one file", "remove one of the two")
+		}
+		_, taken := s.files[source]
 		if taken || s.refused[name] {
 			continue
 		}
-		kind := kindOfSource(name)
-		info, err := fs.Stat(s.tree, name)
-		isDir := err == nil && info.IsDir()
+		kind := kindOfSource(source)
 		switch {
 		case isLeftover(e.Name()), e.Name()[0] == '.' && kind == nil && !isDir:
 			s.passOver(name)
@@ -119,9 +127,9 @@ func (s scanner) readVerbatim(name string, executable bool) {
 		s.warn(name, &text.Error{Cause: "no account gets it (" + causeOf(err) + ")", Cure: "mend it, or remove it"})
 		return
 	}
-	s.files[name] = string(data)
+	s.take(name, string(data))
 	if executable {
-		s.files.markExecutable(name)
+		s.files.markExecutable(withoutSuffix(name))
 	}
 	if strings.EqualFold(name, AdminFile) && !s.exists(path.Dir(AdminFile)) {
 		s.warn(name, &text.Error{
@@ -134,7 +142,7 @@ func (s scanner) readVerbatim(name string, executable bool) {
 // cureUnread suggests a right name for a file that nothing reads, if one is near.
 func cureUnread(name string) string {
 	stem, _, _ := strings.Cut(path.Base(name), ".")
-	known := append(requiredSources(), releaseFile, specialist.PathIn(specialistsDir, stem))
+	known := append(requiredSources(), releaseFile, tiersFile, specialist.PathIn(specialistsDir, stem))
 	if near := text.Near(name, known); near != "" {
 		return "the nearest right name is " + text.Printable(near)
 	}
@@ -149,9 +157,39 @@ func (s scanner) read(name string) bool {
 	}
 	s.fail(name, err)
 	if err == nil {
-		s.files[name] = data
+		s.take(name, data)
 	}
 	return true
+}
+
+// take adds a file. A template that takes values goes under the name of what it makes, with a mark.
+func (s scanner) take(name, data string) {
+	source := withoutSuffix(name)
+	s.files[source] = data
+	if source == name {
+		return
+	}
+	if s.suffixed == nil {
+		s.suffixed = map[string]bool{}
+	}
+	s.files[valuesMark+source], s.suffixed[source] = "", true
+}
+
+// sourceIn returns the name under which the tree has a template: with the suffix, or else without.
+func (s scanner) sourceIn(source string) string {
+	if !s.exists(source) && s.exists(source+valuesSuffix) {
+		return source + valuesSuffix
+	}
+	return source
+}
+
+// withoutSuffix cuts valuesSuffix from the name of a template.
+func withoutSuffix(name string) string {
+	source := strings.TrimSuffix(name, valuesSuffix)
+	if kindOfSource(source) == nil {
+		return name
+	}
+	return source
 }
 
 func readText(tree fs.FS, name string) (string, error) {

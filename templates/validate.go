@@ -38,7 +38,7 @@ func (l *loader) validate(p *Platform) {
 	l.checkClaims(p)
 	for _, file := range slices.Sorted(maps.Keys(p.entries)) {
 		if e := p.entries[file]; e.Kind.check != nil {
-			e.Kind.check(l, SourceOf(file), e.Data)
+			e.Kind.check(l, SourceOf(file), p.sample(file))
 		}
 	}
 	pair := p.texts.Settings

@@ -44,13 +44,14 @@ func accountsCommand(ui *view.Console, one, all operation, cmd *cobra.Command) *
 }
 
 type accountsFlags struct {
-	ui    *view.Console
-	write writeFlags
-	walk  walkFlags
+	ui      *view.Console
+	command string // as the log and the summary name it
+	write   writeFlags
+	walk    walkFlags
 }
 
 func newAccountsFlags(ui *view.Console, cmd *cobra.Command) *accountsFlags {
-	f := &accountsFlags{ui: ui}
+	f := &accountsFlags{ui: ui, command: cmd.Name()}
 	f.write.register(cmd)
 	f.walk.register(cmd)
 	cmd.GroupID, cmd.ValidArgsFunction = groupAccounts, completeDirs
@@ -61,12 +62,12 @@ func (f *accountsFlags) run(cmd *cobra.Command, paths []string, one, all operati
 	if err := f.walk.check(paths, false); err != nil {
 		return err
 	}
-	rep := f.write.newRun(f.ui, cmd.Name())
+	rep := f.write.newRun(f.ui, f.command)
 	opts := runOptions(nil, &f.write, &f.walk)
 	opts.Report = rep.Account
 	do := one
 	if f.walk.All {
-		do, opts.Progress = all, f.ui.Progress(cmd.Name())
+		do, opts.Progress = all, f.ui.Progress(f.command)
 	}
 	summary, err := do(cmd.Context(), paths[0], opts)
 	return exitByCode(rep.CloseWithUndo(f.walk.Walk, summary, err))

@@ -13,12 +13,12 @@ import (
 )
 
 type provisionCommand struct {
-	ui         *view.Console
-	templates  templateFlags
-	role, tier string
-	plugins    []string
-	from       string
-	jobs       int
+	ui        *view.Console
+	templates templateFlags
+	profile   profileFlags
+	plugins   []string
+	from      string
+	jobs      int
 }
 
 func newProvision(ui *view.Console) *cobra.Command {
@@ -36,9 +36,10 @@ Without a platform, a new account gets its root's current release, and an existi
 one keeps its own.
 
 --from takes a list of customers, as CSV or a JSON array, with the columns account,
-role, tier, plugins and owner. It checks the whole list, and then, as one run,
-creates the accounts that are missing and sets the profile of the others. It moves
-no account to another release, and removes none.`,
+role, tier, plugins and owner, and one for each value that the templates need. It
+checks the whole list, and then, as one run, creates the accounts that are missing
+and sets the profile of the others. It moves no account to another release, and
+removes none.`,
 		Example: `  sitedesk-account provision /srv/accounts/acme
   sitedesk-account provision /srv/accounts/house --role house --platform /opt/platform
   sitedesk-account provision /srv/accounts/acme --tier pro --plugin billing --plugin calendar
@@ -48,8 +49,7 @@ no account to another release, and removes none.`,
 		RunE:              c.run,
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&c.role, "role", "", "the account's `ROLE`: house or client (default for a new account: client)")
-	flags.StringVar(&c.tier, "tier", "", "the account's `TIER`")
+	c.profile.register(cmd, " (default for a new account: client)")
 	flags.StringSliceVar(&c.plugins, "plugin", nil,
 		"enable the plugin `NAME`; repeat it to give the whole list, or give '' for none (default for a new account: all)")
 	flags.StringVar(&c.templates.opts.Owner, "owner", "",
@@ -62,9 +62,9 @@ no account to another release, and removes none.`,
 }
 
 func (c *provisionCommand) run(cmd *cobra.Command, args []string) error {
-	profile := provision.Profile{Role: provision.Role(c.role), Tier: c.tier}
-	if cmd.Flags().Changed("role") && profile.Role != provision.House && profile.Role != provision.Client {
-		return usagef("--role: %q is no role; give %s or %s", c.role, provision.House, provision.Client)
+	profile, err := c.profile.profile(cmd)
+	if err != nil {
+		return err
 	}
 	if cmd.Flags().Changed("owner") && c.templates.opts.Owner == "" {
 		return usagef("--owner is empty; name a user, or leave the flag out")
@@ -119,7 +119,7 @@ func (c *provisionCommand) runList(cmd *cobra.Command, root string) error {
 }
 
 func (c *provisionCommand) checkListFlags(cmd *cobra.Command) error {
-	for _, name := range []string{"role", "tier", "plugin"} {
+	for _, name := range []string{"role", "tier", "plugin", "value"} {
 		if cmd.Flags().Changed(name) {
 			return usagef("--%s is for one account; with --from, give the list a column for it", name)
 		}

@@ -46,7 +46,7 @@ Exit codes:
 	)
 	for _, build := range []func(*view.Console) *cobra.Command{
 		newProvision, newReconcile, newUpgrade, newConflicts, newResolve, newRollback, newHold, newUnhold, newHistory, newUndo, newAudit, newPlugin, newPlatform,
-		newSuspend, newResume, newQuarantine,
+		newProfile, newSuspend, newResume, newQuarantine,
 		newStatus, newDisable, newEnable, newAgentsMD,
 		newGuard,
 		newHooks,

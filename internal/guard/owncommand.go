@@ -20,7 +20,7 @@ const (
 // ownCommands and switches mirror the command line; a test in package cli compares them.
 // "run" and "sandbox run" are missing because the shell reader follows what they start.
 var ownCommands = map[string]commandKind{
-	"": group, "hooks": group, "settings": group, "plugin": group, "platform": group, "sandbox": group,
+	"": group, "hooks": group, "settings": group, "plugin": group, "platform": group, "sandbox": group, "profile": group,
 	"help": reads, "completion": reads, "status": reads, "history": reads, "audit": reads, "conflicts": reads, "guard": reads,
 	"hooks status": reads, "sandbox show": reads, "platform lint": reads, "platform diff": reads, "platform list": reads,
 	"settings get": reads, "settings list": reads, "settings check": reads, "settings lint": reads,

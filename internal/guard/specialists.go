@@ -6,19 +6,26 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/sitedesk/sitedesk-account/internal/fileio"
 	"github.com/sitedesk/sitedesk-account/internal/format/markdown"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/guard/effect"
 	"github.com/sitedesk/sitedesk-account/internal/layout"
 	"github.com/sitedesk/sitedesk-account/internal/specialist"
+	"github.com/sitedesk/sitedesk-account/internal/state"
 )
 
-// Unavailable lists the specialists that get no work in the account at dir. A store
-// that cannot be read withholds nothing.
+// Unavailable lists the specialists that get no work in the account at dir: those that are disabled,
+// and those that its tier takes away. A store or a record that cannot be read withholds nothing.
 func Unavailable(dir string) []string {
 	raw, _ := fileio.ReadFile(dir + "/" + layout.StoreFile)
 	_, disabled, _ := specialist.ParseStore(raw)
+	record, _ := fileio.ReadFile(dir + "/" + state.ReleaseFile)
+	for _, name := range gjson.Get(record, "profile.limits.without").Array() {
+		disabled = append(disabled, name.Str)
+	}
 	return disabled
 }
 

@@ -13,6 +13,7 @@ const (
 	KeyID      = "accountId"
 	KeyRole    = "role"
 	KeyTier    = "tier"
+	KeyValues  = "values"
 	KeyPlugins = "enabledPlugins"
 	KeyBuckets = "buckets"
 )
@@ -30,6 +31,7 @@ type Profile struct {
 	// These two are checked only by those who need them, so that a mistake in one
 	// does not stop the guard from reading the role.
 	Plugins, Buckets jsonedit.Value
+	Values           jsonedit.Value // ValueMap reads it
 	Doubts           []Doubt
 }
 
@@ -67,6 +69,11 @@ func ParseProfile(raw string) (p Profile, err error) {
 			}
 		case KeyPlugins:
 			p.Plugins = value
+		case KeyValues:
+			p.Values = value
+			if jsonedit.Given(value) && !value.IsObject() {
+				p.doubt(value, `"values" is not an object, so the account has none; write it as {"NAME": "TEXT"}`)
+			}
 		case KeyBuckets:
 			p.Buckets = value
 		default:
@@ -79,7 +86,7 @@ func ParseProfile(raw string) (p Profile, err error) {
 // doubtKey doubts another spelling of a known key. Other keys are other programs'.
 func (p *Profile) doubtKey(key string, value jsonedit.Value) {
 	plain := strings.ReplaceAll(strings.TrimSpace(key), "_", "")
-	for _, known := range [...]string{KeyRole, KeyTier, KeyPlugins, KeyBuckets} {
+	for _, known := range [...]string{KeyRole, KeyTier, KeyPlugins, KeyBuckets, KeyValues} {
 		if strings.EqualFold(plain, known) {
 			p.doubt(value, "nothing reads the key %q; write %q", key, known)
 		}
@@ -115,4 +122,19 @@ func (p *Profile) PluginNames() (names []string, all bool, err error) {
 		names = append(names, v.Str)
 	}
 	return names, false, nil
+}
+
+// ValueMap returns the values for templates. A member that is no text, number or truth value counts as missing.
+func (p *Profile) ValueMap() map[string]string {
+	if !p.Values.IsObject() {
+		return nil
+	}
+	values := map[string]string{}
+	for key, value := range jsonedit.Children(p.Values) {
+		delete(values, key.Str) // Of a repeated key the last counts.
+		if content, ok := jsonedit.Text(value); ok {
+			values[key.Str] = content
+		}
+	}
+	return values
 }

@@ -37,6 +37,8 @@ const (
 	SandboxMissing    Kind = "sandbox-missing"
 	IsolationMissing  Kind = "isolation-missing"
 	SandboxBlocked    Kind = "sandbox-blocked"
+	TierUnknown       Kind = "tier-unknown"
+	ProfileChanged    Kind = "profile-changed"
 	ProfileMisread    Kind = "profile-misread"
 )
 
@@ -48,7 +50,7 @@ func Kinds() []Kind {
 		PluginMissing, PluginDamaged, LegacyRegions, LegacyUnreadable, Conflict, Dropped, Renamed, Restored, Misread,
 		MissingFile, DenyRowMissing, StalePlatform, ReleaseMissing, ReleaseWithdrawn, ReleaseFailed,
 		UpgradeUnfinished, SettingsInvalid,
-		Displaced, TrailFailed, TrailDamaged, SandboxBlocked, ProfileMisread,
+		Displaced, TrailFailed, TrailDamaged, SandboxBlocked, ProfileMisread, TierUnknown, ProfileChanged,
 	}
 }
 

@@ -16,7 +16,7 @@ func WithPlugins(s fleet.Selector) fleet.Selector {
 	releases := NewResolver(nil)
 	s.Plugins = func(d *plan.Draft, listed []string, all bool) ([]string, bool) {
 		own := releases.HeldTo(d)
-		return EnabledPlugins(own, listed, all), own == nil && all
+		return releases.EnabledPlugins(d, own, listed, all), own == nil && all
 	}
 	s.CurrentRelease = func(d *plan.Draft) (string, error) {
 		index, err := releases.Root(d.Root()).Index()
@@ -25,14 +25,17 @@ func WithPlugins(s fleet.Selector) fleet.Selector {
 	return s
 }
 
-// EnabledPlugins adds to an account's list the plugins of a platform that are
-// always on, or with all every one. The platform may be nil.
-func EnabledPlugins(p *templates.Platform, listed []string, all bool) []string {
+// EnabledPlugins names the plugins of a platform that are on for an account with this list, after
+// the listed ones that the platform lacks. The platform may be nil.
+func (r *Resolver) EnabledPlugins(d *plan.Draft, p *templates.Platform, listed []string, all bool) []string {
 	names := append([]string{}, listed...)
 	if p == nil {
 		return names
 	}
-	for _, plugin := range p.EnabledPlugins(templates.PluginChoice{Listed: listed, All: all}) {
+	record, _ := r.Cache.Record(d) // Whoever loads the release reports a damaged record.
+	tier := record.Profile.Limits
+	names = slices.DeleteFunc(names, func(name string) bool { return p.Plugin(name) != nil && !tier.Allows(*p.Plugin(name)) })
+	for _, plugin := range p.EnabledPlugins(templates.PluginChoice{Listed: listed, All: all, Tier: tier}) {
 		if !slices.Contains(names, plugin.Name) {
 			names = append(names, plugin.Name)
 		}
@@ -55,6 +58,11 @@ func AccountPlugins(d *plan.Draft, p *templates.Platform) ([]templates.Plugin, e
 	if err != nil {
 		return nil, text.InFile(layout.AccountFile, err)
 	}
+	record, err := Cache{}.Record(d)
+	if err != nil {
+		return nil, err
+	}
+	choice.Tier = record.Profile.Limits
 	return p.EnabledPlugins(choice), nil
 }
 

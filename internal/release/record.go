@@ -19,6 +19,8 @@ type Record struct {
 	Position
 	// Profile is the one that the bases were rendered with.
 	Profile templates.Profile `json:"profile,omitzero"`
+	// ProfileDigest tells whether account.json has changed since. It is empty if no file depends on that.
+	ProfileDigest string `json:"profileDigest,omitempty"`
 	// Unfinished lists the releases that have reached only some of the files since.
 	Unfinished []string `json:"unfinished,omitempty"`
 	// Created says that provision made the account, on its first release.

@@ -26,7 +26,8 @@ func RestoreSchema(d *plan.Draft, from *templates.Platform) bool {
 	switch {
 	case hasBase:
 	case from != nil && (!from.IsBuiltIn() || r.Source == FromBuiltIn):
-		entry, err = r.render(from, key)
+		entry = r.Wanted(d, from, key)
+		err = entry.Err
 	case exists:
 		return false
 	default:
@@ -50,15 +51,6 @@ func RestoreSchema(d *plan.Draft, from *templates.Platform) bool {
 	return err == nil
 }
 
-// render returns one file of a platform, for the profile that the account's bases have.
-func (r *RecordDraft) render(from *templates.Platform, key string) (templates.Entry, error) {
-	entries, err := from.Render(r.Profile)
-	if err != nil {
-		return templates.Entry{}, err
-	}
-	return entries[key], entries[key].Err
-}
-
 func (r *RecordDraft) setCreated(key string, entry templates.Entry) {
 	r.SetBase(key, entry.Data)
 	r.Update(key, func(f *FileRecord) {
@@ -67,16 +59,20 @@ func (r *RecordDraft) setCreated(key string, entry templates.Entry) {
 	})
 }
 
-// Specialists returns the templates that an account's specialists may come from, by name.
-func Specialists(d *plan.Draft, p *templates.Platform) map[string]string {
-	if !p.IsBuiltIn() {
-		return p.Specialists()
-	}
+// Specialists returns the specialists that an account may be given from a platform, by name.
+func Specialists(d *plan.Draft, p *templates.Platform) map[string]templates.Entry {
 	r, err := OpenRecord(d, Cache{})
-	if err != nil || r.Source != FromBuiltIn {
+	if err != nil {
+		r = &RecordDraft{} // Whoever reads the record reports it.
+	}
+	if p.IsBuiltIn() && r.Source != FromBuiltIn {
 		return nil
 	}
-	return p.Specialists()
+	wanted, given := r.wanted(d, p), map[string]templates.Entry{}
+	for name := range p.Specialists() {
+		given[name] = wanted(SpecialistKey(name))
+	}
+	return given
 }
 
 // RecordCreated records the base of each file that the plan so far creates from a
@@ -97,8 +93,8 @@ func RecordCreated(d *plan.Draft, from *templates.Platform) {
 		return // whoever reads the record reports it
 	}
 	for _, s := range created {
-		entry, err := r.render(from, s.Path)
-		if err == nil && entry.Kind != nil && entry.Kind.Same(entry.Data, s.After.Data) {
+		entry := r.Wanted(d, from, s.Path)
+		if entry.Err == nil && entry.Kind != nil && entry.Kind.Same(entry.Data, s.After.Data) {
 			r.setCreated(s.Path, entry)
 		}
 	}

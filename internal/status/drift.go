@@ -37,6 +37,8 @@ func (r *Report) readRelease(d *plan.Draft, releases *reconcile.Planners) {
 		r.Edited, r.Deleted = releases.Edits(d)
 	}
 	releases.ReportRejected(d)
+	releases.ReportTier(d)
+	releases.ReportProfileChanged(d)
 	index := releases.Root(d.Root()).IndexOrEmpty()
 	wanted := index.Newest()
 	if releases.Named != nil {
@@ -56,7 +58,7 @@ func (r *Report) readRelease(d *plan.Draft, releases *reconcile.Planners) {
 
 // readProfile leaves the faults of account.json to the inspection of the fences.
 // An account that lists no plugins has all of its platform's, if that is known.
-func (r *Report) readProfile(d *plan.Draft, own *templates.Platform) {
+func (r *Report) readProfile(d *plan.Draft, releases *reconcile.Planners, own *templates.Platform) {
 	raw, _, errRead := d.Read(layout.AccountFile)
 	profile, err := layout.ParseProfile(raw)
 	if errRead != nil || err != nil || profile.IsEmpty() {
@@ -69,5 +71,5 @@ func (r *Report) readProfile(d *plan.Draft, own *templates.Platform) {
 		r.Unknown = append(r.Unknown, "plugins")
 		return
 	}
-	r.Plugins = release.EnabledPlugins(own, names, all)
+	r.Plugins = releases.EnabledPlugins(d, own, names, all)
 }

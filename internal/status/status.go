@@ -141,7 +141,7 @@ func (o Options) prepare() (fleet.Options, fleet.Planner[Report]) {
 		}
 		r.readRelease(d, releases)
 		releases.InspectPlugins(d, plugins)
-		r.readProfile(d, cmp.Or(own, releases.Named))
+		r.readProfile(d, releases, cmp.Or(own, releases.Named))
 		r.readPrivacy(d, machine)
 		settings.Inspect(d)
 		guard := host.Guarded(d)

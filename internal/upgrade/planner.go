@@ -11,6 +11,7 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/layout"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 	"github.com/sitedesk/sitedesk-account/internal/release"
+	"github.com/sitedesk/sitedesk-account/internal/settings"
 	"github.com/sitedesk/sitedesk-account/internal/specialist"
 	"github.com/sitedesk/sitedesk-account/registry"
 	"github.com/sitedesk/sitedesk-account/templates"
@@ -37,6 +38,9 @@ type accountMerge struct {
 	to     release.Position           // where the account is once every wanted file is merged
 	arrive func()                     // records that move
 
+	// only, unless it is nil, lists the files to plan. The account then stays on its release, and nothing is renamed.
+	only []string
+
 	// For a rollback.
 	goesBack    bool
 	leaving     []string            // the releases whose additions are taken back
@@ -52,8 +56,8 @@ type accountMerge struct {
 }
 
 // start renders the platform for the account.
-func (o Options) start(d *plan.Draft, record *release.RecordDraft) (*accountMerge, error) {
-	wanted, err := o.Platform.Render(record.Profile)
+func (o Options) start(d *plan.Draft, record *release.RecordDraft, goesBack bool) (*accountMerge, error) {
+	wanted, err := record.Render(o.Platform, goesBack)
 	if err != nil {
 		return nil, err
 	}
@@ -61,7 +65,7 @@ func (o Options) start(d *plan.Draft, record *release.RecordDraft) (*accountMerg
 		record.AddText(entry.Data)
 	}
 	return &accountMerge{
-		Options: o, d: d, record: record, wanted: wanted,
+		Options: o, d: d, record: record, wanted: wanted, goesBack: goesBack,
 		to:       release.PositionOf(o.Platform),
 		arrive:   func() { record.UpgradeTo(o.Platform) },
 		leaving:  record.Unfinished,
@@ -74,7 +78,7 @@ func (o Options) Plan(d *plan.Draft) release.Result {
 	record, err := release.OpenRecord(d, o.Cache)
 	var m *accountMerge
 	if err == nil {
-		m, err = o.start(d, record)
+		m, err = o.start(d, record, false)
 	}
 	if err != nil {
 		d.Fail(err)
@@ -106,7 +110,9 @@ func (m *accountMerge) mergeAll() release.Result {
 	for _, key := range m.keys() {
 		errs = append(errs, m.planFile(key))
 	}
-	errs = append(errs, m.mergeSettings())
+	if m.covers(settings.DefaultsPath) || m.covers(settings.ContractPath) {
+		errs = append(errs, m.mergeSettings())
+	}
 	errs = append(errs, registry.RenameLines(m.d, renamed))
 	errs = append(errs, registry.FollowDescriptions(m.d, described))
 
@@ -116,12 +122,18 @@ func (m *accountMerge) mergeAll() release.Result {
 		allMerged = allMerged && err == nil
 	}
 	slices.Sort(m.unrouted)
-	return release.Result{SchemaMerged: true, Unrouted: m.unrouted, Record: m.record, Save: func() { m.finish(allMerged) }}
+	return release.Result{SchemaMerged: m.covers(layout.SchemaFile), Unrouted: m.unrouted, Record: m.record, Save: func() { m.finish(allMerged) }}
 }
+
+// covers reports whether a file is among those to plan.
+func (m *accountMerge) covers(key string) bool { return m.only == nil || slices.Contains(m.only, key) }
 
 // keys lists the files that the account was given and should no longer have, and then
 // the wanted ones. In that order, a file can take the place of a folder, and the reverse.
 func (m *accountMerge) keys() []string {
+	if m.only != nil {
+		return m.only
+	}
 	var dropped []string
 	for _, key := range slices.AppendSeq(m.record.Keys(), maps.Keys(m.Base)) {
 		if _, wanted := m.wanted[key]; !wanted {
@@ -168,6 +180,10 @@ func (m *accountMerge) finish(allMerged bool) {
 	// If anything failed, a rollback keeps the recorded release, so that the next one tries this account again.
 	complete := allMerged && (linesAreFinal || len(m.unrouted) == 0) && (!m.goesBack || len(d.Errors) == 0)
 	switch {
+	case m.only != nil:
+		if !complete {
+			record.MarkProfileUnfinished()
+		}
 	case complete:
 		for key, f := range record.Files {
 			if slices.Contains(record.Unfinished, f.Since) {
@@ -175,6 +191,8 @@ func (m *accountMerge) finish(allMerged bool) {
 			}
 		}
 		m.arrive()
+	case m.to.Release == record.Release && record.ProfileDigest != "":
+		record.MarkProfileUnfinished()
 	case m.reached && m.to.Release != record.Release:
 		record.MarkUnfinished(m.to.Release)
 		record.Source = cmp.Or(record.Source, release.PositionOf(m.Platform).Source)

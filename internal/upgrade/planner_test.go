@@ -406,7 +406,7 @@ func (a testAccount) mergeChanged(p *templates.Platform, key string, change func
 	return a.run(finishing(func(d *plan.Draft) release.Result {
 		record, err := release.OpenRecord(d, release.Cache{})
 		must(a.T, err)
-		m, err := Options{Platform: p}.start(d, record)
+		m, err := Options{Platform: p}.start(d, record, false)
 		must(a.T, err)
 		entry := m.wanted[key]
 		change(&entry)

@@ -17,7 +17,7 @@ import (
 // followRenames gives renamed specialists their new names: their files, their records and their
 // entries in the store. It returns the new name of each old one, for the routing lines.
 func (m *accountMerge) followRenames() (map[string]string, error) {
-	if err := m.readSpecialists(); err != nil {
+	if err := m.readSpecialists(); err != nil || m.only != nil {
 		return nil, err
 	}
 	renames := m.knownRenames()

@@ -97,11 +97,11 @@ func (r Rollback) mergeBack(
 	if to.Release != "" {
 		to.Version, to.Source = earlier.Version(), release.PositionOf(earlier).Source
 	}
-	m, err := Options{Platform: earlier, Cache: r.Cache}.start(d, record)
+	m, err := Options{Platform: earlier, Cache: r.Cache}.start(d, record, true)
 	if err != nil {
 		return release.Result{}, err
 	}
-	m.to, m.goesBack = to, true
+	m.to = to
 	m.leaving = slices.Concat(r.Withdrawn, record.Unfinished)
 	m.formerNames = r.formerNames(record, len(previous))
 	m.arrive = func() {

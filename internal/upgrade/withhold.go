@@ -25,6 +25,7 @@ func (m *accountMerge) withhold(key string) error {
 		return err
 	}
 	m.record.Update(key, func(f *release.FileRecord) { f.Withheld = m.record.AddText(ours) })
+	delete(m.conflicts, key) // Its base has not moved past them, so they come back with it.
 	m.reached = true
 	return nil
 }

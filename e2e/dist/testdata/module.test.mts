@@ -245,6 +245,16 @@ test("a tier loses a specialist and gains a plugin, the trail says who and why, 
   assert.equal((await failure(sa.undo(`${root}/pro`, { run: off.run }))).code, "unknown-run");
 });
 
+test("a profile is set, and a value stays one argument", async () => {
+  const root = await newRoot("ada");
+  const values = { company: "--all, = Ada & Co", city: "Köln" };
+  shaped("setProfile", await sa.setProfile(`${root}/ada`, { ...who, tier: "pro", values }));
+  await sa.setProfile(root, { all: true, where: { tier: "pro" }, unset: ["city"] });
+  const saved = JSON.parse(fs.readFileSync(`${root}/ada/account.json`, "utf8"));
+  assert.deepEqual([saved.tier, saved.values], ["pro", { company: values.company }]);
+  await assert.rejects(sa.setProfile(`${root}/ada`, { values: { "a=b": "c" } }), TypeError);
+});
+
 test("a customer is suspended and resumed, and strays are cleared", async () => {
   const root = await newRoot("ada", "bob");
   shaped("suspend", await sa.suspend(`${root}/ada`, who));

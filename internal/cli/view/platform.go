@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/sitedesk/sitedesk-account/internal/fleet"
@@ -45,6 +46,13 @@ func (ui *Console) PlatformLint(r templates.LintReport) {
 		}
 		for _, file := range r.Unused {
 			ui.Printf("%s:1: note: no account gets it\n", text.Printable(file))
+		}
+		for _, value := range r.Values {
+			fallback := "Every account needs it."
+			if value.Default != nil {
+				fallback = fmt.Sprintf("Its default is %q.", *value.Default)
+			}
+			ui.Printf("The value %s is in %s. %s\n", value.Name, text.Printable(strings.Join(value.Files, ", ")), fallback)
 		}
 		if len(r.Defects) == 0 {
 			ui.Printf("No defects in release %s.\n", r.Release)

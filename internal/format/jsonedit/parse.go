@@ -136,3 +136,14 @@ func syntaxError(s string) error {
 
 // IsString reports whether a value is a string, if only an empty one.
 func IsString(v Value) bool { return v.Type == gjson.String }
+
+// Text returns a string's content, or the spelling of a number, true or false. It reports false for any other value.
+func Text(v Value) (string, bool) {
+	switch v.Type {
+	case gjson.String:
+		return v.Str, true
+	case gjson.Number, gjson.True, gjson.False:
+		return v.Raw, true
+	}
+	return "", false
+}

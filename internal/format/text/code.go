@@ -15,6 +15,8 @@ const (
 	CodeUnknownAccount    ErrorCode = "unknown-account"
 	CodeUnknownSpecialist ErrorCode = "unknown-specialist"
 	CodeUnknownPlugin     ErrorCode = "unknown-plugin"
+	CodeUnknownTier       ErrorCode = "unknown-tier"
+	CodeMissingValue      ErrorCode = "missing-value"
 	CodeUnknownRun        ErrorCode = "unknown-run"
 	CodeUnknownRelease    ErrorCode = "unknown-release"
 	CodeUnknownKey        ErrorCode = "unknown-key"

@@ -1,7 +1,23 @@
-// Suspending customers, and clearing their strays. With `all`, the path is a root.
+// Customers' profiles, suspension and strays. With `all`, the path is a root.
 import { call } from "./call";
-import { type AllOptions, type WriteOptions, allFlags, forRoot, writeFlags } from "./options";
+import { type AllOptions, type WriteOptions, allFlags, forRoot, valueFlags, writeFlags } from "./options";
 import type { Report } from "./results";
+
+export interface ProfileOptions extends WriteOptions, AllOptions {
+  tier?: string;
+  role?: "house" | "client";
+  /** The values to set, for the templates that take them. The others stay. */
+  values?: Readonly<Record<string, string>>;
+  /** The values to remove. */
+  unset?: readonly string[];
+}
+
+/** Changes an account's tier, role or values, and the files that follow from them. It stays on its release. */
+export async function setProfile(path: string, options: ProfileOptions): Promise<Report> {
+  const { tier, role, values, unset } = options;
+  const flags = { ...writeFlags(options), ...allFlags(options), tier, role, value: valueFlags(values), unset };
+  return call({ command: ["profile", "set"], flags, operands: [path] }, forRoot(options, !!options.all));
+}
 
 /** Stops an account's agents: none starts, and one that is running has every prompt and tool call refused. */
 export async function suspend(path: string, options: WriteOptions & AllOptions = {}): Promise<Report> {

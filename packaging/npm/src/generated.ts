@@ -235,6 +235,8 @@ export type ErrorCode =
   | "unknown-account"
   | "unknown-specialist"
   | "unknown-plugin"
+  | "unknown-tier"
+  | "missing-value"
   | "unknown-run"
   | "unknown-release"
   | "unknown-key"
@@ -317,6 +319,8 @@ export type FindingKind =
   | "sandbox-missing"
   | "isolation-missing"
   | "sandbox-blocked"
+  | "tier-unknown"
+  | "profile-changed"
   | "profile-misread";
 
 /** FoldedChange is a change that some accounts of a preview have in common. */

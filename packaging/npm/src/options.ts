@@ -67,3 +67,13 @@ export function allFlags(options: AllOptions): Flags {
 export function forRoot(options: CallOptions, isRoot = true): CallOptions {
   return isRoot ? { ...options, timeout: options.timeout ?? 600_000 } : options;
 }
+
+/** Values as the `KEY=TEXT` that `--value` takes. */
+export function valueFlags(values: Readonly<Record<string, string>> = {}): string[] {
+  return Object.entries(values).map(([name, text]) => {
+    if (name.includes("=") || typeof text !== "string") {
+      throw new TypeError(`the value ${JSON.stringify(name)} needs a name without "=", and a string`);
+    }
+    return `${name}=${text}`;
+  });
+}

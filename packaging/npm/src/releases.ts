@@ -3,7 +3,7 @@ import { type Flags, call } from "./call";
 import type { OpenConflicts } from "./generated";
 import {
   type AllOptions, type PlatformOptions, type RootOptions, type WriteOptions,
-  allFlags, forRoot, platformFlags, rootFlags, writeFlags,
+  allFlags, forRoot, platformFlags, rootFlags, valueFlags, writeFlags,
 } from "./options";
 import type { Report, UpgradeReport } from "./results";
 
@@ -30,6 +30,8 @@ export interface ProvisionOptions extends TemplateOptions {
   /** A new account is a client. */
   role?: "house" | "client";
   tier?: string;
+  /** The values for the templates that take them. */
+  values?: Readonly<Record<string, string>>;
   /** The whole list. A new account without one has all of the platform's. */
   plugins?: readonly string[];
   /** "USER" or "USER:GROUP", for a server that runs as root. */
@@ -70,8 +72,9 @@ function templateFlags(options: TemplateOptions): Flags {
 
 /** Creates an account, or completes and upgrades one. */
 export async function provision(account: string, options: ProvisionOptions = {}): Promise<Report> {
-  const { role, tier, owner, plugins } = options;
-  const flags = { ...templateFlags(options), role, tier, owner, plugin: plugins?.length === 0 ? "" : plugins };
+  const { role, tier, values, owner, plugins } = options;
+  const value = valueFlags(values);
+  const flags = { ...templateFlags(options), role, tier, value, owner, plugin: plugins?.length === 0 ? "" : plugins };
   return call({ command: ["provision"], flags, operands: [account] }, options);
 }
 
