@@ -472,6 +472,22 @@ func TestGitCleanSparesWhatTheSchemaCloses(t *testing.T) {
 	}
 }
 
+func TestIgnoresFollowAResolvedSchema(t *testing.T) {
+	t.Parallel()
+	const row, exclude = ".git\tonly git writes here\n", "r/acme/.git/info/exclude"
+	s := newSandbox(t)
+	s.ok(withTemplates("provision", "r/acme")...)
+	s.swap("r/acme/SCHEMA.md", row, row+"ledger\tthe books\n")
+	s.ok("reconcile", "r/acme")
+	s.wantIn(s.read(exclude), "/ledger\n")
+	s.swap("r/acme/SCHEMA.md", "# Account layout", "# Our layout")
+	s.swap("platform/templates/account-schema/SCHEMA.md", "# Account layout", "# The layout")
+	s.ok(withTemplates("upgrade", "r")...)
+	s.swap("r/acme/SCHEMA.md", "ledger\t", "journal\t")
+	s.ok("resolve", "r/acme", "SCHEMA.md", "--take")
+	s.wantIn(s.read(exclude), "/journal\n")
+}
+
 func TestCommittedSettingsAreSeenInEveryIndex(t *testing.T) {
 	t.Parallel()
 	git := testenv.Program(t, "git")

@@ -219,11 +219,26 @@ func (r *rehearsal) torn(now image, killed bool) string {
 		case strings.Contains(name, "/specialists/") && (r.before.holds(e) || r.after.holds(e)): // moved and rewritten: one is done
 		case (inHistory(name) || (ownState(name) && !killed)) && (json.Valid([]byte(e.data)) || strings.HasSuffix(name, ".texts")):
 		case !killed && exists && strings.HasSuffix(name, routingPath) && linesFrom(e.data, r.before[name].data, r.after[name].data):
+		case !killed && exists && r.ignoresFollowOldSchema(now, name):
 		default:
 			return "neither old nor new:\n" + image{name: r.after[name]}.differences(image{name: e})
 		}
 	}
 	return ""
+}
+
+// closedBlock matches the lines of git's exclude file that come from SCHEMA.md.
+var closedBlock = regexp.MustCompile(`(?s)# sitedesk:closed:start\n.*# sitedesk:closed:end\n`)
+
+// ignoresFollowOldSchema reports whether a file is git's exclude file, new but for the rows of a SCHEMA.md that failed.
+func (r *rehearsal) ignoresFollowOldSchema(now image, name string) bool {
+	account, isExclude := strings.CutSuffix(name, "/.git/info/exclude")
+	schema := account + "/SCHEMA.md"
+	if !isExclude || now[schema] != r.before[schema] || now[schema] == r.after[schema] {
+		return false
+	}
+	got, want := now[name].data, r.after[name].data
+	return closedBlock.ReplaceAllString(got, "") == closedBlock.ReplaceAllString(want, "")
 }
 
 func (im image) holds(e imageEntry) bool { return slices.Contains(slices.Collect(maps.Values(im)), e) }

@@ -4,7 +4,6 @@ import (
 	"io/fs"
 
 	"github.com/sitedesk/sitedesk-account/internal/format/gitignore"
-	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/harness"
 	"github.com/sitedesk/sitedesk-account/internal/layout"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
@@ -49,17 +48,7 @@ func planIgnores(d *plan.Draft) {
 	if _, exists, err := d.Type(gitHead); !exists || err != nil {
 		return
 	}
-	doWithout(d, addIgnores(d), `git does not ignore the managed files, so "git clean" would erase them`)
-}
-
-// doWithout notes why a file that an account can work without was not written.
-// A failing disk still fails the account, since running again may mend that.
-func doWithout(d *plan.Draft, err error, consequence string) {
-	if code := text.CodeOf(err); code == text.CodeDiskFull || code == text.CodeSystem {
-		d.Fail(err)
-	} else if err != nil {
-		d.Note(consequence + ": " + err.Error())
-	}
+	d.DoWithout(addIgnores(d), `git does not ignore the managed files, so "git clean" would erase them`)
 }
 
 // addIgnores keeps an agent's "git add -A" from committing credentials, and its
@@ -67,7 +56,7 @@ func doWithout(d *plan.Draft, err error, consequence string) {
 // adds the names that the schema closes. A worktree lacks what is ignored, so Claude
 // Code is told to copy the hooks there.
 func addIgnores(d *plan.Draft) error {
-	doWithout(d, harness.IncludeInWorktrees(d), `"claude -w" would run without the guard`)
+	d.DoWithout(harness.IncludeInWorktrees(d), `"claude -w" would run without the guard`)
 	old, _, err := d.Read(layout.GitExcludeFile)
 	if err != nil {
 		return err

@@ -8,6 +8,7 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/guard"
 	"github.com/sitedesk/sitedesk-account/internal/layout"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
+	"github.com/sitedesk/sitedesk-account/internal/privacy"
 	"github.com/sitedesk/sitedesk-account/internal/specialist"
 	"github.com/sitedesk/sitedesk-account/templates"
 )
@@ -71,7 +72,7 @@ type topLevel struct {
 
 func topLevelOf(doc *schema.Doc) topLevel {
 	top := topLevel{fenced: len(doc.Rows(schema.Denied)) > 0}
-	top.closed = ignorePatterns(slices.Concat(doc.Rows(schema.Denied), doc.Rows(schema.Declared)))
+	top.closed = privacy.ClosedPatterns(doc)
 	if allowed := doc.Rows(schema.Allowed); len(allowed) > 0 {
 		names := append(guard.NewPolicy(doc).GrantedNames(), specialist.StoreFile, layout.WorktreeFile, layout.QuarantineDir)
 		for _, row := range append(allowed, doc.Rows(schema.Declared)...) {

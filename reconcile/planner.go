@@ -3,6 +3,7 @@ package reconcile
 import (
 	"github.com/sitedesk/sitedesk-account/internal/layout"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
+	"github.com/sitedesk/sitedesk-account/internal/privacy"
 	"github.com/sitedesk/sitedesk-account/internal/release"
 	"github.com/sitedesk/sitedesk-account/registry"
 	"github.com/sitedesk/sitedesk-account/templates"
@@ -68,7 +69,9 @@ func (p *Planner) Plan(d *plan.Draft, upgraded release.Result, hooks func(*plan.
 	if d.Routing != nil && d.Routing.Kept > d.Routing.Specialists {
 		registry.ReportMissing(d)
 	}
-	top.keepIgnored(d)
+	if top != nil {
+		privacy.KeepIgnored(d, top.closed)
+	}
 	hooks(d)
 	upgraded.Finish(d)
 	top.reportStrays(d)

@@ -8,6 +8,7 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/layout"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
+	"github.com/sitedesk/sitedesk-account/internal/privacy"
 	"github.com/sitedesk/sitedesk-account/internal/release"
 )
 
@@ -112,5 +113,7 @@ func (p *Planner) planRegions(d *plan.Draft, pluginsBefore []string) {
 		change := release.RowChange{Before: before, After: after, From: p.platform, Plugins: pluginsBefore}
 		release.Result{}.RecordRows(d, change)
 	}
-	reportFences(d, after).reportStrays(d)
+	top := reportFences(d, after)
+	privacy.KeepIgnored(d, top.closed)
+	top.reportStrays(d)
 }

@@ -6,6 +6,8 @@ import (
 	"io/fs"
 	"path"
 	"slices"
+
+	"github.com/sitedesk/sitedesk-account/internal/format/text"
 )
 
 // ErrLink is wrapped by a Source's refusal to follow a link.
@@ -94,6 +96,16 @@ func (d *Draft) Report(kind Kind, path string, line int, message string) {
 func (d *Draft) Note(note string) {
 	if !slices.Contains(d.Notes, note) {
 		d.Notes = append(d.Notes, note)
+	}
+}
+
+// DoWithout notes why a file that an account can work without was not written.
+// A failing disk still fails the account, since running again may mend that.
+func (d *Draft) DoWithout(err error, consequence string) {
+	if code := text.CodeOf(err); code == text.CodeDiskFull || code == text.CodeSystem {
+		d.Fail(err)
+	} else if err != nil {
+		d.Note(consequence + ": " + err.Error())
 	}
 }
 

@@ -7,9 +7,11 @@ import (
 	"slices"
 
 	"github.com/sitedesk/sitedesk-account/internal/format/merge"
+	"github.com/sitedesk/sitedesk-account/internal/format/schema"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/layout"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
+	"github.com/sitedesk/sitedesk-account/internal/privacy"
 	"github.com/sitedesk/sitedesk-account/internal/release"
 	"github.com/sitedesk/sitedesk-account/registry"
 )
@@ -117,7 +119,7 @@ func isOnBaseOf(record *release.RecordDraft, key string, c release.OpenConflict)
 	return !hasBase || record.Files[key].OtherBase != "" || base == string(c.Base) || base == string(c.Template)
 }
 
-// take writes the merged file, and the routing line that follows its description.
+// take writes the merged file, and what follows from it: git's ignore patterns, or a routing line.
 func take(d *plan.Draft, key string, c release.OpenConflict, ours string, result merge.Result) error {
 	if len(result.Conflicts) > 0 {
 		return &text.Error{
@@ -129,6 +131,13 @@ func take(d *plan.Draft, key string, c release.OpenConflict, ours string, result
 	}
 	if err := d.Write(plan.Put{Path: c.Path, Data: result.Text, Why: whyResolve}); err != nil {
 		return err
+	}
+	if key == layout.SchemaFile {
+		doc, err := schema.Parse(result.Text)
+		if err != nil {
+			return text.InFile(key, err)
+		}
+		privacy.KeepIgnored(d, privacy.ClosedPatterns(doc))
 	}
 	if name, ok := release.SpecialistOf(key); ok {
 		described := registry.Described{Path: c.Path, Earlier: []string{ours, string(c.Base)}}
