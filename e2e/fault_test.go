@@ -56,10 +56,7 @@ func (r *rehearsal) atEachCall(pick func(*sysCall) bool, disturb func(first bool
 		r.t.Fatalf("undisturbed, with %d calls: %s\n%v", len(steps), unsynced, got)
 	}
 	faults := 0
-	for i, step := range steps {
-		if testing.Short() && i%7 != 0 {
-			continue
-		}
+	for _, step := range steps {
 		r.rewind()
 		var at *sysCall
 		got, unsynced := r.trace(func(n int, c *sysCall) unix.Errno {
@@ -153,6 +150,7 @@ func TestBareUndoFinishesOneKilledAtEveryCall(t *testing.T) {
 }
 
 func TestUndoTakesBackAnUpgradeKilledAtEveryCall(t *testing.T) {
+	testenv.Long(t)
 	t.Parallel()
 	r := namedScene(t, "upgrade")
 	earlier := len(r.recordedRuns(staleLine))

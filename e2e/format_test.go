@@ -134,9 +134,9 @@ func TestJobReplacesAGuardThatAnOlderReleasePutBack(t *testing.T) {
 	s.write(guardCopy, "#!/bin/sh\n# path\tgithub.com/sitedesk/sitedesk-account/cmd/sitedesk-account\n")
 	must(t, os.Chmod(s.path(guardCopy), 0o755))
 
-	// In a root that no release has reached, the older copy is still the right one.
+	// The copy is held against its digest, so it makes no difference whether the root has a release.
 	must(t, os.Rename(s.path("r/.sitedesk/releases"), s.path("releases")))
-	s.ok("reconcile", "--all", "r", "--check")
+	s.wantIn(s.expect(3, "reconcile", "--all", "r", "--check").stderr, "why=guard-program")
 	must(t, os.Rename(s.path("releases"), s.path("r/.sitedesk/releases")))
 
 	s.wantIn(s.ok("reconcile", "--all", "r").stderr, "op=update account=acme path=../.sitedesk/sitedesk-account")

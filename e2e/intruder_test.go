@@ -10,6 +10,8 @@ import (
 	"testing"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/sitedesk/sitedesk-account/internal/testenv"
 )
 
 func namedScene(t *testing.T, name string) *rehearsal {
@@ -43,6 +45,7 @@ func TestFileThatNeverRestsFailsAlone(t *testing.T) {
 
 // An agent swaps a folder for a link to another account's while the run is under way.
 func TestLinkSwappedInAtEveryCall(t *testing.T) {
+	testenv.Long(t)
 	t.Parallel()
 	r := namedScene(t, "disable")
 	r.restore("neighbour", r.image(staleLine))
@@ -139,6 +142,7 @@ func TestKernelWithoutSyncfsFailsNoAccount(t *testing.T) {
 }
 
 func TestAccountVanishesAtEveryCall(t *testing.T) {
+	testenv.Long(t)
 	t.Parallel()
 	r := namedScene(t, "reconcile")
 	sampled := oneIn(7)

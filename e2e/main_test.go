@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"syscall"
 	"testing"
+
+	"github.com/sitedesk/sitedesk-account/internal/testenv"
 )
 
 // binary is the built command, in a directory that any user may enter.
@@ -21,6 +23,7 @@ func TestMain(m *testing.M) {
 			signal.Notify(make(chan os.Signal, 1), sig)
 		}
 	}
+	testenv.SeedProperties(1, 30)
 	os.Exit(withBinary(m))
 }
 

@@ -2,8 +2,6 @@ package e2e
 
 import (
 	byteorder "encoding/binary"
-	"flag"
-	"fmt"
 	"io/fs"
 	"os"
 	"os/exec"
@@ -14,6 +12,8 @@ import (
 	"unicode/utf16"
 
 	"pgregory.net/rapid"
+
+	"github.com/sitedesk/sitedesk-account/internal/testenv"
 )
 
 // The pieces that generated files are made of. The tool may take out a line with "stale" in it.
@@ -155,21 +155,8 @@ type rapidTB struct {
 func (r rapidTB) Fatal(args ...any)                 { r.t.Fatal(args...) }
 func (r rapidTB) Fatalf(format string, args ...any) { r.t.Fatalf(format, args...) }
 
-// seedRapid makes a run repeatable and quick, unless flags ask for another.
-func seedRapid(t *testing.T, checks int) {
-	given := map[string]bool{}
-	flag.Visit(func(f *flag.Flag) { given[f.Name] = true })
-	for name, value := range map[string]any{"rapid.seed": 1, "rapid.checks": checks, "rapid.nofailfile": true} {
-		f := flag.Lookup(name)
-		if !given[name] {
-			must(t, f.Value.Set(fmt.Sprint(value)))
-			t.Cleanup(func() { _ = f.Value.Set(f.DefValue) })
-		}
-	}
-}
-
 func TestPropertiesOfGeneratedAccounts(t *testing.T) {
-	seedRapid(t, 30)
+	testenv.Long(t)
 	base := formsSandbox(t)
 	base.discard(noFence, brokenStore)
 	base.swap(formProfile, "{", `{"buckets": [{"name": "tenders", "purpose": "a | b"}],`)

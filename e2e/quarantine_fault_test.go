@@ -10,10 +10,13 @@ import (
 	"testing"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/sitedesk/sitedesk-account/internal/testenv"
 )
 
 // A run's folder is named for it, so two runs never leave the same files, as those of the other scenes do.
 func TestQuarantineFailedAndKilledAtEveryCall(t *testing.T) {
+	testenv.Long(t)
 	t.Parallel()
 	failOnce := func(first bool, _ *sysCall) unix.Errno {
 		if first {

@@ -59,8 +59,8 @@ func TestRealAdminFilesKeepEveryByte(t *testing.T) {
 func TestOlderReadersReadWhatIsWritten(t *testing.T) {
 	testenv.Program(t, "awk")
 	s := newSandbox(t)
-	s.ok("reconcile", noFence, "--platform", "platform")
 	s.ok("provision", "accounts/new")
+	s.ok("reconcile", noFence, "--platform", "platform")
 	const reader = "BEGIN { FS = \"\\t\" } $0 == \"```\" { on = 0 } on { printf \"%s/%d \", $1, NF } $0 == \"```\" fence { on = 1 }"
 	const denied = "account.json/2 SCHEMA.md/2 secrets/2 .claude/2 .git/2 "
 	for _, c := range []struct{ account, fence, wantEnd string }{

@@ -133,6 +133,7 @@ var savedSettings = map[string]func(string) string{
 }
 
 func TestSetChangesOnlyTheValueInARealFile(t *testing.T) {
+	testenv.Long(t)
 	t.Parallel()
 	for _, path := range corpus(t, "yaml") {
 		raw, err := os.ReadFile(path)

@@ -130,6 +130,7 @@ func (s *swapTrial) checkKept(trial string, lines []string, log string) {
 }
 
 func TestWriteAtEveryCallOfASwapIsKept(t *testing.T) {
+	testenv.Long(t)
 	t.Parallel()
 	eachSwap(t, func(t *testing.T, s *swapTrial) {
 		_, _, calls := s.run(nil, never)
@@ -139,9 +140,6 @@ func TestWriteAtEveryCallOfASwapIsKept(t *testing.T) {
 		for first := range calls {
 			// A second write may land in the new file while the first is displaced.
 			trials := [][]int{{first}, {first, first + 1}, {first, first + 3}, {first, first + 5}}
-			if testing.Short() {
-				trials = trials[:2]
-			}
 			for _, writeAt := range trials {
 				got, lines, _ := s.run(writeAt, never)
 				if got.code != 0 || s.read(staleLine, routingPath) == s.before[filepath.Base(staleLine)+"/"+routingPath].data {

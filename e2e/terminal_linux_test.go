@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"io"
 	"os"
 	"strconv"
 	"strings"
@@ -13,6 +12,12 @@ import (
 // onTerminal runs the binary with both output streams on a pseudo-terminal of
 // 100 columns, and returns what it wrote.
 func (s *sandbox) onTerminal(env string, args ...string) string {
+	s.t.Helper()
+	return s.watchTerminal(func(string) {}, env, args...)
+}
+
+// watchTerminal is onTerminal, and calls watch with all that is shown whenever that grows.
+func (s *sandbox) watchTerminal(watch func(shown string), env string, args ...string) string {
 	s.t.Helper()
 	screen, err := os.OpenFile("/dev/ptmx", os.O_RDWR|unix.O_NOCTTY, 0)
 	if err != nil {
@@ -29,9 +34,15 @@ func (s *sandbox) onTerminal(env string, args ...string) string {
 	cmd.Stdout, cmd.Stderr, cmd.Env = terminal, terminal, append(cmd.Env, "TERM=xterm", env)
 	must(s.t, cmd.Start())
 	terminal.Close()
-	shown, _ := io.ReadAll(screen) // it ends in EIO, when the program has gone
+	shown, chunk := "", make([]byte, 4096)
+	for err == nil { // It ends in EIO, when the program has gone.
+		var n int
+		n, err = screen.Read(chunk)
+		shown += string(chunk[:n])
+		watch(shown)
+	}
 	_ = cmd.Wait()
-	return strings.ReplaceAll(string(shown), "\r\n", "\n")
+	return strings.ReplaceAll(shown, "\r\n", "\n")
 }
 
 func TestALongRunShowsProgressOnATerminal(t *testing.T) {
@@ -41,8 +52,14 @@ func TestALongRunShowsProgressOnATerminal(t *testing.T) {
 	must(t, err)
 	defer stuck.Close()
 	must(t, unix.Flock(int(stuck.Fd()), unix.LOCK_EX))
-	shown := s.onTerminal("NO_COLOR=1", "reconcile", "--all", "accounts", "--lock-timeout", "3s")
-	for _, want := range []string{"reconcile [####################..........] 2/3", "s\r\x1b[K  [reconcile] outcome=failed", "s\r\x1b[K3 accounts"} {
+	const bar, cleared = "reconcile [####################..........] 2/3", "s\r\x1b[K"
+	unlockAtBar := func(shown string) {
+		if strings.Contains(shown, bar) {
+			must(t, unix.Flock(int(stuck.Fd()), unix.LOCK_UN))
+		}
+	}
+	shown := s.watchTerminal(unlockAtBar, "NO_COLOR=1", "reconcile", "--all", "accounts", "--lock-timeout", "2m")
+	for _, want := range []string{bar, cleared + "  [reconcile] op=update account=5e6f7a8b", cleared + "3 accounts"} {
 		if !strings.Contains(shown, want) {
 			t.Errorf("want a bar that is cleared before other output, as in %q; got %q", want, shown)
 		}
@@ -63,6 +80,7 @@ func TestStatusOfALargeRootOnATerminal(t *testing.T) {
 
 	const want = `61 accounts: 2 in need of attention, 1 without the deny fence, 0 not guarded, 0 unreadable
 findings: 1 stray
+commonest strays: notes.txt in 1
 
 ACCOUNT  FENCE  GUARD     LINES  MISSING  DISABLED  FINDINGS
 zebra    no     enforced  0      0        0         -

@@ -215,6 +215,7 @@ for d in none; do cd $d || continue; rm account.json; done
 `
 
 func TestTheGuardAgreesWithWhatRealProgramsDo(t *testing.T) {
+	testenv.Long(t)
 	if runtime.GOOS != "linux" {
 		t.Skip("the commands are written for the GNU programs")
 	}

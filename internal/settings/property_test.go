@@ -1,7 +1,6 @@
 package settings
 
 import (
-	"flag"
 	"fmt"
 	"maps"
 	"os"
@@ -10,15 +9,12 @@ import (
 
 	"go.yaml.in/yaml/v4"
 	"pgregory.net/rapid"
+
+	"github.com/sitedesk/sitedesk-account/internal/testenv"
 )
 
-// TestMain seeds the property tests; -rapid.seed and -rapid.checks still override it.
 func TestMain(m *testing.M) {
-	for name, value := range map[string]string{"rapid.seed": "5", "rapid.checks": "1000", "rapid.nofailfile": "true"} {
-		if err := flag.Set(name, value); err != nil {
-			panic(err)
-		}
-	}
+	testenv.SeedProperties(5, 1000)
 	os.Exit(m.Run())
 }
 

@@ -151,6 +151,7 @@ func brokenPromise(base, ours, theirs string, side Side, got, reported Result) s
 }
 
 func TestThePromiseHoldsForRealSpecialists(t *testing.T) {
+	testenv.Long(t)
 	testenv.Program(t, "git")
 	for name, pattern := range map[string]string{
 		"fixtures": "../../../e2e/testdata/platform/templates/specialists/agents/*.md",

@@ -20,12 +20,7 @@ import (
 var rounds = flag.Int("rounds", 8, "merges of each real specialist")
 
 func TestMain(m *testing.M) {
-	// Defaults only: flags on the command line are parsed after these.
-	for name, value := range map[string]string{"rapid.seed": "6", "rapid.checks": "200", "rapid.nofailfile": "true"} {
-		if err := flag.Set(name, value); err != nil {
-			panic(err)
-		}
-	}
+	testenv.SeedProperties(6, 200)
 	os.Exit(m.Run())
 }
 

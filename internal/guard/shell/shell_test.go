@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/sitedesk/sitedesk-account/internal/guard/effect"
+	"github.com/sitedesk/sitedesk-account/internal/testenv"
 )
 
 // playground holds a.txt, b.txt, dir/ and src/inner.
@@ -176,6 +177,7 @@ func TestDeepNestingIsRefused(t *testing.T) {
 }
 
 func TestCommandsThatMultiplyEndAndAreStillRead(t *testing.T) {
+	testenv.Long(t)
 	in := playground(t)
 	for _, command := range []string{
 		strings.Repeat("for a in 1 2 3 4 5 6 7 8 9; do ", 30) + ":" + strings.Repeat("; done", 30),
