@@ -283,7 +283,7 @@ func TestNewerStateIsRefusedForWriting(t *testing.T) {
 	s.write(staleLine+"/specialists/agents/welder.md", "Joins metal.\n")
 	s.untouched(staleLine, func() {
 		for _, args := range everyWriter {
-			if got := s.expect(1, append(args, "--dry-run")...); !strings.Contains(got.stderr, "format 3, newer") {
+			if got := s.expect(1, append(args, "--dry-run")...); !strings.Contains(got.stderr, "format 4, newer") {
 				t.Error(got)
 			}
 			s.expect(1, args...)
