@@ -97,6 +97,18 @@ func TestALineThatComesBackAdoptsNothing(t *testing.T) {
 	}
 }
 
+func TestOtherTextIsKeptFromContinuingALine(t *testing.T) {
+	for below, want := range map[string]string{
+		"# Heading\n":   "",
+		"Prose.\n":      "\n",
+		"  Indented.\n": "<!-- -->\n",
+	} {
+		if got := separator("- **specialists:a**: x\n", below, "\n"); got != want {
+			t.Errorf("above %q: got %q, want %q", below, got, want)
+		}
+	}
+}
+
 func TestDescribe(t *testing.T) {
 	for _, c := range []struct{ front, want string }{
 		{"description: Does this: and that, in C# or #2", "Does this: and that, in C# or #2"},

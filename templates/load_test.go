@@ -49,6 +49,8 @@ func TestIDCoversWhatIsTakenAndNothingElse(t *testing.T) {
 	base := mustLoad(t, Files{SchemaFile: minimalSchema}).ID()
 	for name, counts := range map[string]bool{
 		"README.md": false, "templates/.DS_Store": false, "templates/notes.txt": false, specialistsDir + "/a.md~": false, agentsDir + "/notes.md.orig": false,
+		agentsDir + "/kit/__pycache__/a.pyc": false,
+
 		specialistsDir + "/a.md": true, agentsDir + "/sales/notes.md": true, releaseFile: true, "plugins/a/owned.json": true, "plugins/a/index.js": true,
 	} {
 		if id := mustLoad(t, Files{SchemaFile: minimalSchema, name: "{}\n"}).ID(); (id != base) != counts {

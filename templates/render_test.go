@@ -60,7 +60,7 @@ func TestRenderGivesAgentsFilesAsTheyAre(t *testing.T) {
 func TestLintNamesEachLeftover(t *testing.T) {
 	leftovers := []string{
 		"templates/.gitignore", "templates/agents/kit/.DS_Store", "templates/agents/kit/.a.md.swp",
-		"templates/agents/kit/a.md~", "templates/specialists/agents/.a.md",
+		"templates/agents/kit/Thumbs.db", "templates/agents/kit/a.md~", "templates/specialists/agents/.a.md",
 	}
 	files := Files{SchemaFile: minimalSchema}
 	clean := mustLoad(t, files).ID()

@@ -83,6 +83,8 @@ var commands = [][2]string{
 	// These programs are not run for real in package guard's test.
 	{`yq -i .a=1 f; yq e -i .a=1 g h; yq -yi .a=1 i j; yq -iP k; yq .a l; yq -i -I 4 .a=1 m`, "~f ~g ~i ~j ~k ~m"},
 	{`npx -y prettier@3 --config c --write f; pnpm prettier -w g; npm exec -- prettier --check h; eslint -c c --fix i; eslint --fix-dry-run j`, "~f ~g ~i"},
+	{`bzip2 f; bzip2 -c g; xz h`, "-f -h"},
+	{`shfmt -w f; shfmt -d g; biome --write h; markdownlint --fix i; markdownlint j`, "~f ~h ~i"},
 	{`mdformat f; mdformat --check g; gofmt -w h; gofmt -l i; sd a b j; sd -p a b k; ruby -pi -e x l`, "~f ~h ~j ~l"},
 	{`dos2unix f; dos2unix -i g; unix2dos -n h i; trash j`, "~f i -j"},
 	{"ed -s f <<< $'1d\\nw'; ed -s g <<< p; vim -es -c 's/a/b/|wq' h; vim +wq i; vim j", "~f ~h ~i"},
