@@ -67,11 +67,11 @@ func TestEveryErrorInJSONHasACode(t *testing.T) {
 }
 
 func TestEveryErrorCodeIsDocumented(t *testing.T) {
-	_, table, _ := strings.Cut(readCheckout(t, "docs/callers.md"), "| `code` | Means |")
+	_, table, _ := strings.Cut(readCheckout(t, "docs/reference/output.md"), "| `code` | Means |")
 	codes := regexp.MustCompile(`ErrorCode = "(.*?)"`).FindAllStringSubmatch(readCheckout(t, "internal/format/text/code.go"), -1)
 	for _, code := range codes {
 		if !strings.Contains(table, "`"+code[1]+"`") {
-			t.Errorf("docs/callers.md lacks the code %s", code[1])
+			t.Errorf("docs/reference/output.md lacks the code %s", code[1])
 		}
 	}
 	if len(codes) == 0 {
@@ -80,10 +80,10 @@ func TestEveryErrorCodeIsDocumented(t *testing.T) {
 }
 
 func TestEveryFindingIsDocumented(t *testing.T) {
-	page := readCheckout(t, "docs/accounts.md")
+	page := readCheckout(t, "docs/reference/accounts.md")
 	for _, kind := range plan.Kinds() {
 		if !strings.Contains(page, "\n| `"+string(kind)+"` |") {
-			t.Errorf("the table in docs/accounts.md lacks the finding %s", kind)
+			t.Errorf("the table in docs/reference/accounts.md lacks the finding %s", kind)
 		}
 	}
 }

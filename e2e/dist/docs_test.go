@@ -31,13 +31,13 @@ func TestManualInstallsABinary(t *testing.T) {
 		t.Skip("the page shows Linux on amd64")
 	}
 	u := newUser(t)
-	u.with("HOME="+u.dir).in(checkout).follow("docs/install.md", "sha256sum")
+	u.with("HOME="+u.dir).in(checkout).follow("docs/reference/install.md", "sha256sum")
 	contains(t, u.run(u.path(".local/bin/"+program), "--version"), version)
 }
 
 func TestManualVendorsTheTarballs(t *testing.T) {
 	u := newNpmUser(t).with("npm_config_offline=true")
-	contains(t, u.with("HOME="+u.dir).in(checkout).follow("docs/install.md", "npm install"), "reconcile")
+	contains(t, u.with("HOME="+u.dir).in(checkout).follow("docs/reference/install.md", "npm install"), "reconcile")
 
 	project := u.in(u.path("admin"))
 	must(t, os.RemoveAll(project.path("node_modules")))

@@ -19,14 +19,14 @@ func newGoUser(t *testing.T) user {
 
 func TestGoInstallInAClone(t *testing.T) {
 	u := newGoUser(t)
-	u.builder("GOBIN="+u.path("bin")).in(u.path("clone")).follow("docs/install.md", "go install")
+	u.builder("GOBIN="+u.path("bin")).in(u.path("clone")).follow("docs/reference/install.md", "go install")
 	u.doTheJob(u.path("bin/" + program))
 }
 
 func TestGoProgramOutsideTheModule(t *testing.T) {
 	const module = "github.com/sitedesk/" + program
 	u := newGoUser(t)
-	u.write("host/main.go", strings.Replace(codeBlocks(t, "docs/callers.md", "go")[0], "/usr/bin/"+program, thisMachine().binary(), 1))
+	u.write("host/main.go", strings.Replace(codeBlocks(t, "docs/reference/programs.md", "go")[0], "/usr/bin/"+program, thisMachine().binary(), 1))
 	host := u.builder().in(u.path("host"))
 	host.run("go", "mod", "init", "example.com/host")
 	host.run("go", "mod", "edit", "-require", module+"@v0.0.0", "-replace", module+"=../clone")

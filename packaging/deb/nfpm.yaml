@@ -36,6 +36,12 @@ contents:
   - src: packaging/deb/apparmor
     dst: /usr/share/sitedesk-account/apparmor
     file_info: {mode: 0o644}
+  - src: CHANGELOG.md
+    dst: /usr/share/doc/sitedesk-account/CHANGELOG.md
+    file_info: {mode: 0o644}
   - src: docs/*.md
-    dst: /usr/share/doc/sitedesk-account/
+    dst: /usr/share/doc/sitedesk-account/docs/
+    file_info: {mode: 0o644}
+  - src: docs/reference/*.md
+    dst: /usr/share/doc/sitedesk-account/docs/reference/
     file_info: {mode: 0o644}

@@ -9,5 +9,5 @@ test-dist: dist
 	$(GO) test -tags dist -count=1 ./e2e/dist
 
 docs:
-	$(GO) run ./internal/tools/reference > docs/commands.md
+	$(GO) run ./internal/tools/reference > docs/reference/commands.md
 	$(GO) run ./internal/tools/tstypes > packaging/npm/src/generated.ts

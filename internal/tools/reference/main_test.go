@@ -9,12 +9,12 @@ import (
 )
 
 func TestReferencePageIsCurrent(t *testing.T) {
-	got, err := os.ReadFile("../../../docs/commands.md")
+	got, err := os.ReadFile("../../../docs/reference/commands.md")
 	if err != nil {
 		t.Fatal(err)
 	}
 	if string(got) != referencePage(referenceCommands("")) {
-		t.Error("docs/commands.md is not what the commands' help gives; run make docs")
+		t.Error("docs/reference/commands.md is not what the commands' help gives; run make docs")
 	}
 }
 
