@@ -15,12 +15,8 @@ func ReportMissing(d *plan.Draft) {
 	}
 	for _, line := range file.Lines {
 		if !r.Live.Has(line.Name) && !r.Store.Names.Has(line.Name) {
-			d.Report(
-				plan.MissingFile,
-				specialist.RoutingFile,
-				line.Number,
-				"it routes to "+specialist.PathIn(specialist.LiveDir, line.Name)+", which is missing; put the file back, or disable the specialist",
-			)
+			d.Report(plan.MissingFile, specialist.RoutingFile, line.Number,
+				"it routes to "+specialist.PathIn(specialist.LiveDir, line.Name)+", which is missing; put the file back, or disable the specialist")
 		}
 	}
 }

@@ -64,22 +64,14 @@ func (r *Roster) noteParity(d *plan.Draft) {
 	}
 	for _, name := range r.Store.Names {
 		if r.Live.Has(name) {
-			d.Report(
-				plan.AgentParity,
-				specialist.PathIn(specialist.LiveDir, name),
-				0,
-				"the store disables it, but its file is live; run disable or enable for it",
-			)
+			d.Report(plan.AgentParity, specialist.PathIn(specialist.LiveDir, name), 0,
+				"the store disables it, but its file is live; run disable or enable for it")
 		}
 	}
 	for _, name := range r.Parked {
 		if !r.Store.Names.Has(name) {
-			d.Report(
-				plan.AgentParity,
-				specialist.PathIn(specialist.ParkedDir, name),
-				0,
-				"it is parked, but the store does not name it; run disable or enable for it",
-			)
+			d.Report(plan.AgentParity, specialist.PathIn(specialist.ParkedDir, name), 0,
+				"it is parked, but the store does not name it; run disable or enable for it")
 		}
 	}
 }

@@ -62,11 +62,8 @@ func (f *platformFlag) load(cmd *cobra.Command, ui *view.Console) (*templates.Pl
 // loadRelease looks in the root that the command's first argument is, or is in.
 func (f *platformFlag) loadRelease(cmd *cobra.Command) (*templates.Platform, error) {
 	if f.release != release.Current && !release.IsID(f.release) {
-		return nil, usagef(
-			"--release: %q is not a release; give twelve hex digits, as platform list shows them, or %s",
-			f.release,
-			release.Current,
-		)
+		return nil, usagef("--release: %q is not a release; give twelve hex digits, as platform list shows them, or %s",
+			f.release, release.Current)
 	}
 	root := cmd.Flags().Arg(0)
 	if all, _ := cmd.Flags().GetBool("all"); !all && cmd.Annotations[rootKey] == "" {

@@ -32,15 +32,8 @@ A key that the contract does not class is guarded. Anyone may read any setting.`
 			return cmd.Help()
 		},
 	}
-	cmd.AddCommand(
-		newSettingsGet(ui),
-		newSettingsList(ui),
-		newSettingsSet(ui),
-		newSettingsUnset(ui),
-		newSettingsApply(ui),
-		newSettingsCheck(ui),
-		newSettingsLint(ui),
-	)
+	cmd.AddCommand(newSettingsGet(ui), newSettingsList(ui), newSettingsSet(ui), newSettingsUnset(ui), newSettingsApply(ui),
+		newSettingsCheck(ui), newSettingsLint(ui))
 	return cmd
 }
 

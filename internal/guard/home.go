@@ -48,10 +48,7 @@ func (g *Guard) decideInHome(name string, w effect.Write) (Decision, bool) {
 	if w.Op == effect.Modify || w.Op == effect.Remove || subfolder && asFolder || g.disk.has(g.home.real+"/"+first) {
 		return d, true
 	}
-	return d.block(
-		HomeRoot,
-		0,
+	return d.block(HomeRoot, 0,
 		"nothing new may be created in the root of your home, which is kept for SOUL.md and README.md",
-		"Write "+g.home.dir+"/scratch/"+rel+" instead: scratch/ is for temporary files, work/ for work to keep, notes/ for notes.",
-	), true
+		"Write "+g.home.dir+"/scratch/"+rel+" instead: scratch/ is for temporary files, work/ for work to keep, notes/ for notes."), true
 }

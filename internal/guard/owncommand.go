@@ -104,12 +104,9 @@ func (g *Guard) decideOwnCommand(args []string) Decision {
 	if does == operatorOnly {
 		return Decision{
 			Path: ".",
-		}.block(
-			AccountMachinery,
-			0,
+		}.block(AccountMachinery, 0,
 			"\""+Program+" "+name+"\" can change guarded settings, which no agent may do",
-			"Change one setting with \""+Program+" settings set KEY VALUE\", or ask the operator.",
-		)
+			"Change one setting with \""+Program+" settings set KEY VALUE\", or ask the operator.")
 	}
 	if does != writes || !g.IsClient() {
 		return Decision{}

@@ -123,12 +123,9 @@ func (p Policy) closed(rel string) Decision {
 		return d.block(AccountMachinery, row.Line, "no agent may write "+first+because(row.Value)+grant.refusal(), cure)
 	}
 	if row, ok := p.doc.Find(schema.Denied, layout.ClaudeDir); ok && first == layout.WorktreeFile {
-		return d.block(
-			AccountMachinery,
-			row.Line,
+		return d.block(AccountMachinery, row.Line,
 			"no agent may write "+first+": it brings the hooks in "+row.Name+" to each worktree"+grant.refusal(),
-			AskOperator,
-		)
+			AskOperator)
 	}
 	if row, ok := p.doc.Find(schema.Denied, layout.ClaudeDir); ok && first == layout.HomesDir && !within(rel, layout.ShellHome) {
 		return d.block(AccountMachinery, row.Line,

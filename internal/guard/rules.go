@@ -46,20 +46,13 @@ func (g *Guard) schemaRules(a *account, rel string, w effect.Write) Decision {
 	}
 	row, _ := p.doc.Find(schema.MaxDepth, firstSegment(rel))
 	if depth := row.Depth(); depth > 0 && strings.Count(rel, "/") >= depth && !g.disk.has(path.Dir(a.dir+"/"+rel)+"/.") {
-		return d.block(
-			OverDeep,
-			row.Line,
+		return d.block(OverDeep, row.Line,
 			"a path under "+row.Name+" may have at most "+strconv.Itoa(depth)+" segments, and this one needs a new, deeper folder",
-			"Write "+a.prefix+shortened(rel, depth)+" instead, or use a folder that exists.",
-		)
+			"Write "+a.prefix+shortened(rel, depth)+" instead, or use a folder that exists.")
 	}
 	if name, fault := g.newBadSegment(a.dir, rel); fault != "" {
-		return d.block(
-			BadName,
-			0,
-			"the new name \""+name+"\" "+fault,
-			"Choose a plain name, and spell out any variable or ~ in the path.",
-		)
+		return d.block(BadName, 0, "the new name \""+name+"\" "+fault,
+			"Choose a plain name, and spell out any variable or ~ in the path.")
 	}
 	return d
 }
@@ -83,12 +76,9 @@ func (g *Guard) shellRules(a *account, rel string, w effect.Write) Decision {
 	case first == layout.SecretsDir && !w.Ignored:
 		return open
 	case w.Ignored && (first == specialist.TopDir || rel == "agents" || rel == "agents/admin") && len(p.names(schema.Denied)) > 0:
-		return open.block(
-			AccountMachinery,
-			0,
+		return open.block(AccountMachinery, 0,
 			"git ignores the files that this account's agents are made of, and the command would take them",
-			ignoredCure,
-		)
+			ignoredCure)
 	case first == layout.StoreFile: // an older schema does not declare it, and does not allow it either
 		return p.Write(rel)
 	case w.Op == effect.Remove:

@@ -147,13 +147,8 @@ func (host *Host) claudeSandbox(d *plan.Draft, on bool, user userSandbox) Sandbo
 	if _, registered := hookfile.FirstOwn(f.Entries); on && (registered || err != nil || row.State != Enforced) {
 		file, _ := d.File(sandbox.ShellFile) // one that cannot be read is as good as missing
 		row = host.judgeSandbox(Claude, host.Status(d), cure, func() string {
-			return host.shellFault(
-				d.Dir()+"/"+sandbox.ShellFile,
-				file,
-				f,
-				Claude,
-				func(s sandbox.Shell) bool { return samePath(s.Account, d.Dir()) },
-			)
+			return host.shellFault(d.Dir()+"/"+sandbox.ShellFile, file, f, Claude,
+				func(s sandbox.Shell) bool { return samePath(s.Account, d.Dir()) })
 		})
 		row.unused = err == nil && !registered && !hasShellFile(d)
 	} else if !Claude.hasShell(f.Doc) {

@@ -70,12 +70,8 @@ func checkHooks(ctx context.Context, h harness.Harness, dir string, args []strin
 	host := harness.NewHost()
 	row := harness.Overall(host.UserStatusAt(h, cmdline.Start{Dir: dir, Args: args}))
 	if h == harness.Claude && !row.Enforced() {
-		_, rows := fleet.One(
-			ctx,
-			dir,
-			fleet.Options{Write: fleet.ReadOnly},
-			func(d *plan.Draft) []harness.Row { return host.StatusAtStart(d, args) },
-		)
+		_, rows := fleet.One(ctx, dir, fleet.Options{Write: fleet.ReadOnly},
+			func(d *plan.Draft) []harness.Row { return host.StatusAtStart(d, args) })
 		if rows != nil && (harness.Overall(rows).State != harness.NotInstalled || row.State == harness.NotInstalled) {
 			row = harness.Overall(rows)
 		}

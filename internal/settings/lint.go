@@ -122,16 +122,9 @@ func (l *linter) rows(c *contract) {
 			if n.class != "" {
 				what = "the count of class " + string(n.class)
 			}
-			l.report(
-				wrongCount,
-				l.Contract,
-				n.line,
-				nil,
+			l.report(wrongCount, l.Contract, n.line, nil,
 				"%s is declared as %d, but the rows give %d; correct it",
-				what,
-				n.declared,
-				actual,
-			)
+				what, n.declared, actual)
 		}
 	}
 }

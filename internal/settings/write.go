@@ -56,24 +56,14 @@ type Change struct {
 // answer: "yes", "no" or "". A refusal is an error, and is described in the result.
 func Set(ctx context.Context, paths Paths, write fleet.Write, key, value, consent string) (Change, error) {
 	req := Request{Key: key, Value: value, Answer: Answer(consent), Now: time.Now()}
-	return changeSetting(
-		ctx,
-		paths,
-		write.As("settings set"),
-		key,
-		func(f Files) (Decision, error) { return f.Set(req) },
-	)
+	return changeSetting(ctx, paths, write.As("settings set"), key,
+		func(f Files) (Decision, error) { return f.Set(req) })
 }
 
 // Unset returns one key to its default, and reports as SetSetting does.
 func Unset(ctx context.Context, paths Paths, write fleet.Write, key string) (Change, error) {
-	return changeSetting(
-		ctx,
-		paths,
-		write.As("settings unset"),
-		key,
-		func(f Files) (Decision, error) { return f.Unset(key) },
-	)
+	return changeSetting(ctx, paths, write.As("settings unset"), key,
+		func(f Files) (Decision, error) { return f.Unset(key) })
 }
 
 func changeSetting(

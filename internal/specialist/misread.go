@@ -71,9 +71,7 @@ func Misreadings(name, raw string) []Misreading {
 				f.Line,
 				fmt.Sprintf(
 					"its frontmatter names %q, which is what Claude Code calls it, so the routing line for %q leads nowhere",
-					stated,
-					name,
-				),
+					stated, name),
 				"make the two agree",
 			})
 		}

@@ -26,12 +26,8 @@ func (r *Report) readRelease(d *plan.Draft, releases *reconcile.Planners) {
 	switch {
 	case err != nil: // a release-missing finding says so
 	case record.IsUnfinished(d):
-		d.Report(
-			plan.UpgradeUnfinished,
-			state.ReleaseFile,
-			0,
-			"an upgrade or rollback has reached only some of its files; run it again, or any other",
-		)
+		d.Report(plan.UpgradeUnfinished, state.ReleaseFile, 0,
+			"an upgrade or rollback has reached only some of its files; run it again, or any other")
 	default:
 		r.Release, r.Version = record.Release, record.Version
 		r.Edited, r.Deleted = releases.Edits(d)

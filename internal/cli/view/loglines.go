@@ -81,17 +81,9 @@ func (ui *Console) LogFindings(account string, findings []plan.Finding) {
 	}
 	for _, kind := range capped {
 		more := counts[kind] - loggedFindings
-		ui.Log(
-			"  [finding]",
-			"op",
-			string(kind),
-			"account",
-			account,
-			"more",
-			more,
-			"message",
-			fmt.Sprintf("%d more of this kind; --json lists them all", more),
-		)
+		ui.Log("  [finding]", "op", string(kind), "account", account, "more",
+			more, "message",
+			fmt.Sprintf("%d more of this kind; --json lists them all", more))
 	}
 }
 
@@ -103,15 +95,8 @@ func (ui *Console) logRouting(r plan.Result) {
 	} else if withheld == "" {
 		withheld = "none"
 	}
-	ui.Log(
-		"  [admin-bootstrap] AGENTS.md",
-		"specialists",
-		r.Routing.Specialists,
-		"appended",
-		r.Routing.Appended,
-		"existing",
-		r.Routing.Existing,
-	)
+	ui.Log("  [admin-bootstrap] AGENTS.md", "specialists", r.Routing.Specialists, "appended",
+		r.Routing.Appended, "existing", r.Routing.Existing)
 	ui.Log("  [agents-md]", "op", "specialist-lines", "account", ID8(r.Account), "kept", r.Routing.Kept, "withheld", withheld)
 }
 

@@ -21,12 +21,8 @@ func (ui *Console) PlatformInit(dir string, r plan.Result, write fleet.Write) {
 	ui.Show(r, func() {
 		ui.PrintDiff(r.Diff)
 		if r.Err == nil && !write.Preview() {
-			ui.Printf(
-				"The platform is in %s. Edit its files, and check them with: %s platform lint %s\n",
-				text.Printable(dir),
-				Program,
-				shellWord(dir),
-			)
+			ui.Printf("The platform is in %s. Edit its files, and check them with: %s platform lint %s\n",
+				text.Printable(dir), Program, shellWord(dir))
 		}
 	})
 }

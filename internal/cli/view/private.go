@@ -15,11 +15,8 @@ func (r *Run) sayPrivate(done provision.Upgraded) {
 		say("%s: %s.", verb, sample(done.MadePrivate))
 	}
 	if done.NeedRun.Count > 0 {
-		say(
-			"The agents of %s must now start through run: %s run --account DIR -- COMMAND",
-			sample(done.NeedRun),
-			shellWord(done.Program),
-		)
+		say("The agents of %s must now start through run: %s run --account DIR -- COMMAND",
+			sample(done.NeedRun), shellWord(done.Program))
 	}
 }
 

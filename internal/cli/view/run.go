@@ -109,15 +109,8 @@ func (r *Run) summary(s plan.Summary) string {
 	if r.write.Preview() {
 		changed = "would change"
 	}
-	line := fmt.Sprintf(
-		"%s: %d %s, %d unchanged, %d skipped, %d failed",
-		text.Count(s.Accounts, "account"),
-		s.Changed,
-		changed,
-		s.Unchanged,
-		s.Skipped,
-		s.Failed,
-	)
+	line := fmt.Sprintf("%s: %d %s, %d unchanged, %d skipped, %d failed",
+		text.Count(s.Accounts, "account"), s.Changed, changed, s.Unchanged, s.Skipped, s.Failed)
 	if found := kindCounts(r.Findings); found != "" {
 		line += "; findings: " + found
 	}

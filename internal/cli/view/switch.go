@@ -14,19 +14,9 @@ func (ui *Console) Switch(command string, s registry.Switched, write fleet.Write
 	s.Result.Error = "" // it is printed as the command's own error
 	ui.LogResult(command, s.Result, write.Preview(), false)
 	if s.RoutingError != "" {
-		ui.Log(
-			"[admin/agents]",
-			"op",
-			"agents-md-reconcile",
-			"accountId",
-			ID8(s.Account),
-			"slug",
-			s.Slug,
-			"outcome",
-			"failed",
-			"reason",
-			s.RoutingError,
-		)
+		ui.Log("[admin/agents]", "op", "agents-md-reconcile", "accountId",
+			ID8(s.Account), "slug", s.Slug, "outcome", "failed", "reason",
+			s.RoutingError)
 	}
 	ui.FlushLog()
 	ui.Show(s, func() {

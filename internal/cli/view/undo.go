@@ -22,23 +22,15 @@ func (r *Run) CloseUndo(done history.UndoSummary, selected bool, err error) erro
 		if r.write.Preview() {
 			verb = "would not be"
 		}
-		r.Say(
-			"Run %s %s taken back in %s: %s.",
-			run,
-			verb,
-			text.Count(len(done.NotUndone), "account"),
-			text.Printable(strings.Join(done.NotUndone, ", ")),
-		)
+		r.Say("Run %s %s taken back in %s: %s.", run, verb, text.Count(len(done.NotUndone), "account"),
+			text.Printable(strings.Join(done.NotUndone, ", ")))
 	case err != nil:
 	case done.Changed == 0:
 		r.Say("Nothing of run %s is left to take back%s.", run, where)
 	case !r.write.Preview():
 		r.Say(
 			"Run %s is taken back%s, as run %s. The next reconcile brings fences, regions and routing lines back in line.",
-			run,
-			where,
-			done.Run,
-		)
+			run, where, done.Run)
 	}
 	return err
 }

@@ -97,18 +97,8 @@ func (w *walker) remoteCopy(args []string, _ *syntax.Stmt) {
 	sources, dest := o.operands[:len(o.operands)-1], o.operands[len(o.operands)-1]
 	_, toRemote := remotePath(dest)
 	// Of rsync's filters only a plain --exclude is followed.
-	filtered := o.has(
-		"include",
-		"include-from",
-		"exclude-from",
-		"files-from",
-		"f",
-		"filter",
-		"F",
-		"C",
-		"cvs-exclude",
-		"ignore-existing",
-	)
+	filtered := o.has("include", "include-from", "exclude-from", "files-from",
+		"f", "filter", "F", "C", "cvs-exclude", "ignore-existing")
 	excluded := func(name string) bool {
 		return slices.ContainsFunc(o.values("exclude"), func(pattern string) bool {
 			matches, _ := path.Match(strings.Trim(strings.TrimSuffix(pattern, "/***"), "/"), name)

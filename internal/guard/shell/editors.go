@@ -60,11 +60,8 @@ func (w *walker) awk(args []string, _ *syntax.Stmt) {
 	if !o.has("e", "f", "E", "source", "file", "exec") {
 		files = rest(files)
 	}
-	w.editInPlace(
-		slices.DeleteFunc(slices.Clone(files), func(name string) bool { return strings.Contains(name, "=") }),
-		"",
-		false,
-	)
+	w.editInPlace(slices.DeleteFunc(slices.Clone(files), func(name string) bool { return strings.Contains(name, "=") }), "",
+		false)
 }
 
 // yq follows both programs of that name. The Go one rewrites only its first

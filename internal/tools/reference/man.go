@@ -28,13 +28,8 @@ func manName(cmd *cobra.Command) string { return strings.ReplaceAll(cmd.CommandP
 // manPage stands in for cobra/doc, which shows "--exclude GLOB" as "--exclude=[]".
 func manPage(cmd *cobra.Command) string {
 	var page strings.Builder
-	fmt.Fprintf(
-		&page,
-		".TH %s 1 \"\" \"%s %s\" \" \"\n.nh\n.ad l\n",
-		strings.ToUpper(manName(cmd)),
-		view.Program,
-		cmd.Root().Version,
-	)
+	fmt.Fprintf(&page, ".TH %s 1 \"\" \"%s %s\" \" \"\n.nh\n.ad l\n", strings.ToUpper(manName(cmd)), view.Program,
+		cmd.Root().Version)
 	fmt.Fprintf(&page, ".SH NAME\n%s \\- %s\n", manName(cmd), asRoff(cmd.Short))
 	synopsis := cmd.UseLine()
 	if !cmd.Runnable() {

@@ -141,12 +141,7 @@ func (g *generator) members(name string, t reflect.Type, hidden map[string]bool)
 			} else if f.Type.Kind() == reflect.Pointer && typ != "Json" {
 				typ += " | null"
 			}
-			out += comment(
-				g.sourceOf(t).comments[t.Name()+"."+f.Name],
-				f.Name,
-				key,
-				"  ",
-			) + "  " + key + optional + ": " + typ + ";\n"
+			out += comment(g.sourceOf(t).comments[t.Name()+"."+f.Name], f.Name, key, "  ") + "  " + key + optional + ": " + typ + ";\n"
 		}
 	}
 	return out
