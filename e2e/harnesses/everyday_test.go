@@ -12,11 +12,11 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/testenv"
 )
 
-// builtIn replaces the scene's account by one from the built-in platform.
+// builtIn replaces the scene's account by one from the built-in platform, in which the guard works without the sandbox.
 func (s *scene) builtIn() {
 	s.Helper()
 	must(s.T, os.Remove(s.in("SCHEMA.md")))
-	cmd := exec.Command(binary, "provision", s.account)
+	cmd := exec.Command(binary, "provision", s.account, "--no-sandbox")
 	cmd.Env = s.environment
 	if out, err := cmd.CombinedOutput(); err != nil {
 		s.Fatalf("provision: %v\n%s", err, out)
