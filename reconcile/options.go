@@ -27,7 +27,7 @@ type Options struct {
 
 // Targets lists the accounts under a root that the options choose.
 func (o Options) Targets(dir string) (fleet.Targets, error) {
-	return fleet.Root(dir, release.WithPlugins(o.Selector))
+	return fleet.Root(dir, release.WithReleases(o.Selector))
 }
 
 // Fleet returns the options of a run that the history knows by this command.

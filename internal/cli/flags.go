@@ -110,7 +110,7 @@ func (f *walkFlags) check(args []string, several bool) error {
 	if err := f.Check(); err != nil {
 		return usagef("%w", err)
 	}
-	f.Paths, f.Selector = args, status.WithFindings(release.WithPlugins(f.Selector))
+	f.Paths, f.Selector = args, status.WithFindings(release.WithReleases(f.Selector))
 	f.AllowUnmatched = f.cmd.Annotations[writesKey] != "true"
 	f.Unmatched = warnOnce(consoleOf(f.cmd))
 	return nil

@@ -26,6 +26,8 @@ type Selector struct {
 	// Plugins, if set, turns an account's list of plugins into those that are on
 	// in it. all stands for every plugin, whatever its name.
 	Plugins func(d *plan.Draft, listed []string, all bool) ([]string, bool)
+	// Tier, if set, turns the tier that an account names, or none, into the one that it has.
+	Tier func(d *plan.Draft, named string) string
 	// CurrentRelease gives the id that release=current stands for in an account's root, or "".
 	CurrentRelease func(d *plan.Draft) (string, error)
 	// Inspect reports an account's findings on the draft, for finding=KIND.
@@ -194,6 +196,9 @@ func (s Selector) valuesOf(d *plan.Draft, key string, wanted []string) (values [
 	values, all, err = profileValues(d, key)
 	if err != nil {
 		return nil, false, err
+	}
+	if key == keyTier && s.Tier != nil {
+		values[0] = s.Tier(d, values[0])
 	}
 	if key == keyPlugin && s.Plugins != nil {
 		values, all = s.Plugins(d, values, all)

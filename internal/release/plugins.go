@@ -10,14 +10,15 @@ import (
 	"github.com/sitedesk/sitedesk-account/templates"
 )
 
-// WithPlugins returns a selector that judges the accounts' plugins by their own releases,
+// WithReleases returns a selector that judges the accounts' plugins and tiers by their own releases,
 // and that knows which release is current.
-func WithPlugins(s fleet.Selector) fleet.Selector {
+func WithReleases(s fleet.Selector) fleet.Selector {
 	releases := NewResolver(nil)
 	s.Plugins = func(d *plan.Draft, listed []string, all bool) ([]string, bool) {
 		own := releases.HeldTo(d)
 		return releases.EnabledPlugins(d, own, listed, all), own == nil && all
 	}
+	s.Tier = releases.Tier
 	s.CurrentRelease = func(d *plan.Draft) (string, error) {
 		index, err := releases.Root(d.Root()).Index()
 		return index.Current(), err

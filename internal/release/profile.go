@@ -158,3 +158,16 @@ func (r *Resolver) ReportProfileChanged(d *plan.Draft) {
 		d.Report(plan.ProfileChanged, layout.AccountFile, 0, "some files do not yet follow its tier and values; run reconcile")
 	}
 }
+
+// Tier returns the tier that an account names, or for none the default one of its own release.
+func (r *Resolver) Tier(d *plan.Draft, named string) string {
+	record, _ := r.Cache.Record(d) // Whoever loads the release reports what is wrong here.
+	if named != "" || record.ProfileDigest == "" {
+		return named
+	}
+	own, err := r.Load(r.Root(d.Root()), record.Release)
+	if err != nil {
+		return record.Profile.Tier
+	}
+	return own.Resolve(templates.Profile{}).Tier
+}

@@ -61,7 +61,7 @@ func (r *Report) readProfile(d *plan.Draft, releases *reconcile.Planners, own *t
 		r.Unknown = append(r.Unknown, "role", "tier", "plugins")
 		return
 	}
-	r.Tier = profile.Tier
+	r.Tier = releases.Tier(d, profile.Tier)
 	names, all, err := profile.PluginNames()
 	if err != nil || all && own == nil {
 		r.Unknown = append(r.Unknown, "plugins")

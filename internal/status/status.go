@@ -100,7 +100,7 @@ func One(ctx context.Context, dir string, opts Options) (Report, error) {
 // each calls report for each account under a root, in name order. The
 // error is for the root as a whole.
 func each(ctx context.Context, root string, opts Options, report func(Report)) error {
-	targets, err := fleet.Root(root, WithFindings(release.WithPlugins(opts.Selector)))
+	targets, err := fleet.Root(root, WithFindings(release.WithReleases(opts.Selector)))
 	if err != nil {
 		return err
 	}
