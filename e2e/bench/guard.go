@@ -12,7 +12,7 @@ import (
 
 func (b *bench) guard() {
 	turns := b.scaled(600)
-	account := b.models()[0].dir
+	account := b.releasedRoot(b.newReleases(realSpecialists), 8) + "/" + accountName(0)
 	snapshots := must(os.MkdirTemp(b.dir, "snapshots-"))
 	for _, call := range []struct {
 		what, tool, input string
@@ -46,6 +46,6 @@ func (b *bench) guard() {
 		}
 		times := takeTurns(turns, timed(call.code, b.tool, "guard", "--account", account), timed(0, b.envelopeFloor))
 		fmt.Printf("guard, %s: %.2f ms, envelope floor %.2f ms\n", call.what, times[0].median(), times[1].median())
-		b.judge("guard / envelope floor", times[0].over(times[1]), 1.7, 1.3)
+		b.judge("guard / envelope floor", times[0].over(times[1]), 1.8, 1.3)
 	}
 }

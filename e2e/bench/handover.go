@@ -32,10 +32,10 @@ type timedStart struct {
 // handOver times Claude Code until its first request: through run, and started directly with the same plugins,
 // specialists and instructions.
 func (b *bench) handOver() {
-	programs, r := harnesses()+"/bin", b.newReleases()
+	programs, r := harnesses()+"/bin", b.newReleases(realSpecialists)
 	dir := must(os.MkdirTemp(b.dir, "handover-"))
 	account := dir + "/root/acme" // It is alone, so the guard lets a direct start go on.
-	execute(b.quiet("provision", account, "--platform", withPlugins(r.latest(), 0)), 0)
+	execute(b.quiet("provision", account, "--tier", "pro", "--value", "company=Acme", "--platform", withPlugins(r.latest(), 0)), 0)
 	instructions := slices.Concat(must(os.ReadFile(account+"/SCHEMA.md")), must(os.ReadFile(account+"/agents/admin/AGENTS.md")))
 	writeFiles(dir, map[string]string{"home/.claude/CLAUDE.md": string(instructions), "tmp/.keep": ""})
 

@@ -10,21 +10,8 @@ import (
 	"time"
 )
 
-// customerList writes a list whose accounts have three tiers and four sets of plugins.
-func (b *bench) customerList(accounts int) string {
-	list := []byte("account;tier;plugins\r\n")
-	for i := range accounts {
-		tier := []string{"trial", "pro", "gold"}[i%3]
-		plugins := []string{"", "billing", "billing, calendar", "none"}[i%4]
-		list = fmt.Appendf(list, "%s;%s;%s\r\n", accountName(i), tier, plugins)
-	}
-	file := filepath.Join(b.dir, fmt.Sprintf("customers-%d.csv", accounts))
-	check(os.WriteFile(file, list, 0o644))
-	return file
-}
-
-func (b *bench) fromList(root, list string) *exec.Cmd {
-	return b.quiet("provision", root, "--from", list, "--platform", platformDir, "--quiet")
+func (b *bench) fromList(root, list, platform string) *exec.Cmd {
+	return b.quiet("provision", root, "--from", list, "--platform", platform, "--quiet")
 }
 
 // inNewRoot times work on a root that is not there yet. The roots stay until the part
@@ -41,16 +28,16 @@ func (b *bench) inNewRoot(scratch string, work func(root string) *exec.Cmd) func
 func (b *bench) list() {
 	scratch := must(os.MkdirTemp(b.dir, "list-"))
 	defer os.RemoveAll(scratch)
-	accounts := b.scaled(1_000)
+	accounts, platform := b.scaled(1_000), b.newReleases(realSpecialists).latest()
 	list, finished := b.customerList(accounts), filepath.Join(scratch, "finished")
-	execute(b.fromList(finished, list), 0)
+	execute(b.fromList(finished, list, platform), 0)
 	times := takeTurns(max(b.rounds/5, 1),
-		b.inNewRoot(scratch, func(root string) *exec.Cmd { return b.fromList(root, list) }),
+		b.inNewRoot(scratch, func(root string) *exec.Cmd { return b.fromList(root, list, platform) }),
 		b.inNewRoot(scratch, func(root string) *exec.Cmd {
 			return exec.Command("sh", "-c", `cp -a "$0" "$1" && sync`, finished, root)
 		}),
 	)
-	again := execute(b.fromList(finished, list), 0)
+	again := execute(b.fromList(finished, list, platform), 0)
 	fmt.Printf("%d accounts: provision --from %.0f ms, cp -a and sync %.0f ms, the same list again %d ms\n",
 		accounts, times[0].median(), times[1].median(), again.Milliseconds())
 	b.judge("provision --from / cp -a and sync", times[0].over(times[1]), 3, 1.5)
@@ -60,9 +47,10 @@ func (b *bench) list() {
 func (b *bench) listScale() {
 	scratch := must(os.MkdirTemp(b.dir, "list-"))
 	defer os.RemoveAll(scratch)
+	platform := b.newReleases(smallSpecialists).latest()
 	var seconds, peak [2]float64
 	for i, accounts := range []int{b.scaled(1_000), 10 * b.scaled(1_000)} {
-		cmd := b.fromList(filepath.Join(scratch, fmt.Sprint(accounts)), b.customerList(accounts))
+		cmd := b.fromList(filepath.Join(scratch, fmt.Sprint(accounts)), b.customerList(accounts), platform)
 		b.settle()
 		start := time.Now()
 		peak[i] = b.peakMiB(cmd)

@@ -15,6 +15,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"time"
 )
 
 // bench is one run's scratch folder and programs.
@@ -34,9 +35,9 @@ func main() {
 		return
 	}
 	b := new(bench)
-	parts := flag.String("parts", "guard,sandbox,run,converged,first,upgrade,list,memory,plugins,handover,rulesync",
-		"which measurements to take; scale and list-scale are two more")
-	flag.StringVar(&b.dir, "dir", "", "work in this folder and keep it, so that a later run reuses its converged accounts")
+	parts := flag.String("parts", "guard,sandbox,run,converged,first,upgrade,list,list-scale,memory,plugins,handover,rulesync",
+		"which measurements to take; scale is one more")
+	flag.StringVar(&b.dir, "dir", "", "work in this folder, and keep the accounts")
 	flag.IntVar(&b.rounds, "rounds", 15, "turns of each program in a pass that only reads; those that write get fewer")
 	flag.Float64Var(&b.size, "size", 1, "multiply the numbers of accounts by this; the targets are for 1")
 	flag.Parse()
@@ -69,7 +70,9 @@ func (b *bench) run(names []string) {
 	b.envelopeFloor = b.build("./e2e/bench/envelopefloor")
 	fmt.Printf("%s, %d cores; times are medians, and a ratio is the median of each turn's\n", runtime.Version(), runtime.NumCPU())
 	for _, name := range names {
+		began := time.Now()
 		parts[name]()
+		fmt.Printf("  (%s took %.0f s)\n", name, time.Since(began).Seconds())
 	}
 }
 

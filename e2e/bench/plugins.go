@@ -79,7 +79,7 @@ func (b *bench) expectVersion(account string, version int) {
 
 // plugins takes two roots through the same releases. In one, each release also changes all of 90 plugins.
 func (b *bench) plugins() {
-	accounts, plain, laden := b.scaled(1_000), b.newReleases(), b.newReleases()
+	accounts, plain, laden := b.scaled(1_000), b.newReleases(realSpecialists), b.newReleases(realSpecialists)
 	withPlugins(laden.latest(), 0)
 	plainRoot, ladenRoot := b.releasedRoot(plain, accounts), b.releasedRoot(laden, accounts)
 	upgrade := func(root, platform string) time.Duration {

@@ -13,7 +13,14 @@ import (
 const (
 	specialistTemplates = "/templates/specialists/agents/"
 	schemaTemplate      = "/templates/account-schema/SCHEMA.md"
-	specialistsSize     = 65_000 // of all twelve
+	adminTemplate       = "/templates/agents/admin/AGENTS.md"
+	changingSpecialists = 3
+)
+
+// The size of all twelve specialists.
+const (
+	realSpecialists  = 65_000
+	smallSpecialists = 6_000
 )
 
 // releases makes one platform after another. Each adds a line to three
@@ -24,8 +31,9 @@ type releases struct {
 	specialists []string // file names; the first three change
 }
 
-// newReleases starts from the sample platform, with specialists of a real size.
-func (b *bench) newReleases() *releases {
+// newReleases starts from the sample platform, with longer specialists and three tiers. The
+// admin's prompt and the first specialist name the account's company.
+func (b *bench) newReleases(specialistsSize int) *releases {
 	r := &releases{dir: must(os.MkdirTemp(b.dir, "releases-"))}
 	check(os.CopyFS(r.latest(), os.DirFS(platformDir)))
 	random := rand.New(rand.NewPCG(1, 1))
@@ -36,6 +44,11 @@ func (b *bench) newReleases() *releases {
 			return append(data, instructions(random, specialistsSize/len(entries)-len(data))...)
 		})
 	}
+	for _, name := range []string{adminTemplate, specialistTemplates + r.specialists[0]} {
+		editFile(r.latest()+name, func(data []byte) []byte { return append(data, "\nYou work for {{company}}.\n"...) })
+		check(os.Rename(r.latest()+name, r.latest()+name+".tmpl"))
+	}
+	check(os.WriteFile(r.latest()+"/templates/tiers.json", []byte(tiersFile), 0o644))
 	return r
 }
 
@@ -47,7 +60,10 @@ func (r *releases) latest() string { return r.path(r.count) }
 func (r *releases) next() string {
 	r.count++
 	check(os.CopyFS(r.latest(), os.DirFS(r.path(r.count-1))))
-	for _, name := range r.specialists[:3] {
+	for i, name := range r.specialists[:changingSpecialists] {
+		if i == 0 {
+			name += ".tmpl"
+		}
 		editFile(r.latest()+specialistTemplates+name, func(data []byte) []byte {
 			return insertAfter(data, "## Part 2\n\n", fmt.Sprintf("- Follow rule %d of the platform.\n", r.count))
 		})

@@ -28,7 +28,7 @@ func (b *bench) rulesync() {
 	execute(exec.Command("env", "PATH="+search, "npm", "install", "--prefix", b.dir+"/npm", "--ignore-scripts",
 		"--no-audit", "--no-fund", "--loglevel=silent", rulesyncPackage), 0)
 
-	r := b.newReleases()
+	r := b.newReleases(realSpecialists)
 	root := b.releasedRoot(r, accounts)
 	var copies []string
 	for i := range accounts {

@@ -59,7 +59,7 @@ func (b *bench) sandbox() {
 
 // clientAmong provisions a client in a root of this many accounts, and returns its directory.
 func (b *bench) clientAmong(root string, accounts int) string {
-	b.quietly("provision", root+"/acme")
+	execute(b.quiet("provision", root+"/acme", "--platform", platformDir), 0)
 	for i := range accounts - 1 {
 		check(os.Mkdir(root+"/"+accountName(i), 0o755))
 		check(os.WriteFile(root+"/"+accountName(i)+"/account.json", nil, 0o644))

@@ -12,6 +12,15 @@ import (
 	"time"
 )
 
+var devNull = must(os.OpenFile(os.DevNull, os.O_WRONLY, 0))
+
+// quiet is a call of the tool whose output goes nowhere.
+func (b *bench) quiet(args ...string) *exec.Cmd {
+	cmd := exec.Command(b.tool, args...)
+	cmd.Stderr = devNull
+	return cmd
+}
+
 // execute runs a program, insists on its exit code, and returns how long it took.
 func execute(cmd *exec.Cmd, code int) time.Duration {
 	if cmd.Stderr == nil && code == 0 {

@@ -10,81 +10,39 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"syscall"
 	"time"
 )
 
-// quiet is a call of the tool whose output goes nowhere.
-func (b *bench) quiet(args ...string) *exec.Cmd {
-	cmd := exec.Command(b.tool, args...)
-	cmd.Stderr = devNull
-	return cmd
-}
-
-// releasedRoot makes accounts on the latest release, with eight sets of plugins.
-// In a tenth, the operator has edited the schema and a specialist that will change.
-func (b *bench) releasedRoot(r *releases, accounts int) string {
-	root := must(os.MkdirTemp(b.dir, "released-"))
-	for i := range accounts {
-		plugins := `"admin"`
-		for bit, plugin := range []string{"billing", "calendar", "whatsapp"} {
-			if i>>bit&1 == 1 {
-				plugins += `, "` + plugin + `"`
-			}
-		}
-		check(os.Mkdir(root+"/"+accountName(i), 0o755))
-		profile := fmt.Appendf(
-			nil,
-			"{\n  \"accountId\": %q,\n  \"role\": \"client\",\n  \"enabledPlugins\": [%s]\n}\n",
-			accountName(i),
-			plugins,
-		)
-		check(os.WriteFile(root+"/"+accountName(i)+"/account.json", profile, 0o644))
-	}
-	execute(b.quiet("upgrade", root, "--platform", r.latest()), 0)
-	for i := 0; i < accounts; i += 10 {
-		for _, file := range []string{"SCHEMA.md", "specialists/agents/" + r.specialists[i%3]} {
-			editFile(root+"/"+accountName(i)+"/"+file, func(data []byte) []byte { return append(data, notes(i)...) })
-		}
-	}
-	b.settle()
-	return root
-}
-
 // upgrade takes one root through release after release, while the floor does
 // the same writes in another.
 func (b *bench) upgrade() {
-	accounts, r := b.scaled(1_000), b.newReleases()
+	accounts, r := b.scaled(1_000), b.newReleases(realSpecialists)
 	root, floorRoot := b.releasedRoot(r, accounts), b.releasedRoot(r, accounts)
-	files := []string{"SCHEMA.md"} // the four that change come first
+	// Those that each release changes come first.
+	files := []string{".claude/sitedesk/release.json", "SCHEMA.md"}
 	for _, name := range r.specialists {
 		files = append(files, "specialists/agents/"+name)
 	}
-	files = append(
-		files,
-		"account.json",
-		"agents/admin/AGENTS.md",
-		".claude/settings.json",
-		".claude/settings-classes.md",
-		".claude/agent-settings.defaults.yml",
-	)
-	floor := func(root, replace string, more ...string) func() time.Duration {
-		return func() time.Duration {
-			return execute(exec.Command(b.upgradeFloor, slices.Concat([]string{"-replace", replace, root}, files, more)...), 0)
-		}
+	files = append(files, ".claude/settings-classes.md", ".claude/agent-settings.defaults.yml", ".claude/sitedesk/routing.json")
+	floor := func(root string, replace int) func() time.Duration {
+		args := append([]string{"-replace", strconv.Itoa(replace), root}, files...)
+		return func() time.Duration { return execute(exec.Command(b.upgradeFloor, args...), 0) }
 	}
+	writeFloor := floor(floorRoot, 2+changingSpecialists)
 	upgrade := func() time.Duration {
 		platform := r.next()
 		b.settle()
 		return execute(b.quiet("upgrade", root, "--platform", platform), 0)
 	}
 	before := diskUse(root)
-	times := takeTurns(3, upgrade, floor(floorRoot, "4"))
+	times := takeTurns(3, upgrade, writeFloor)
 	growth := float64(diskUse(root)-before) / float64(accounts*r.count) / 1000
 	b.history(root, accounts) // the accounts have had five runs now
-	more := takeTurns(max(b.rounds/4, 1), upgrade, floor(floorRoot, "4"))
+	more := takeTurns(max(b.rounds/4, 1), upgrade, writeFloor)
 	tool, least := slices.Concat(times[0], more[0]), slices.Concat(times[1], more[1])
-	edited := must(os.ReadFile(root + "/" + accountName(0) + "/" + files[1]))
+	edited := must(os.ReadFile(root + "/" + accountName(0) + "/" + files[2]))
 	if !bytes.Contains(edited, fmt.Appendf(nil, "Follow rule %d ", r.count)) || !bytes.Contains(edited, []byte(notes(0))) {
 		panic("an edited specialist was not merged")
 	}
@@ -98,22 +56,10 @@ func (b *bench) upgrade() {
 		tool.median()/float64(peer.Milliseconds()),
 	)
 	b.judge("upgrade / write floor", tool.over(least), 2.5, 1.5)
-	b.judge("kB of disk for each account and upgrade", growth, 40, 10)
+	b.judge("kB of disk for each account and upgrade", growth, 20, 10)
 
 	checkOnly := func() time.Duration { return execute(b.quiet("upgrade", root, "--platform", r.latest(), "--check"), 0) }
-	times = takeTurns(
-		b.rounds,
-		checkOnly,
-		floor(
-			root,
-			"0",
-			".claude/sitedesk/release.json",
-			".claude/sitedesk/routing.json",
-			"./",
-			"specialists/",
-			"specialists/agents/",
-		),
-	)
+	times = takeTurns(b.rounds, checkOnly, floor(root, 0))
 	fmt.Printf(
 		"%d current accounts: upgrade --check %.0f ms, reading their files %.0f ms\n",
 		accounts,
@@ -139,11 +85,13 @@ func mergeFileLoop(root string, r *releases) time.Duration {
 for account in "$root"/*; do
   git merge-file "$account/SCHEMA.md" "$old` + schemaTemplate + `" "$new` + schemaTemplate + `" || [ $? -lt 127 ] || exit
   for name; do
-    git merge-file "$account/specialists/agents/$name" "$old` + specialistTemplates + `$name" "$new` + specialistTemplates + `$name" || [ $? -lt 127 ] || exit
+    template=` + specialistTemplates + `$name
+    [ -e "$old$template" ] || template=$template.tmpl
+    git merge-file "$account/specialists/agents/$name" "$old$template" "$new$template" || [ $? -lt 127 ] || exit
   done
 done`
 	return execute(
-		exec.Command("sh", append([]string{"-c", script, "sh", root, r.path(0), r.path(1)}, r.specialists[:3]...)...),
+		exec.Command("sh", append([]string{"-c", script, "sh", root, r.path(0), r.path(1)}, r.specialists[:changingSpecialists]...)...),
 		0,
 	)
 }
@@ -157,38 +105,4 @@ func diskUse(root string) (used int64) {
 		return err
 	}))
 	return used
-}
-
-// memory brings a deny row to accounts whose schemas are all different and near the limit.
-func (b *bench) memory() {
-	const size = 7_000_000
-	accounts, r := max(b.scaled(48), 4), b.newReleases()
-	root := b.releasedRoot(r, accounts)
-	for i := range accounts {
-		editFile(root+"/"+accountName(i)+"/SCHEMA.md", func(data []byte) []byte {
-			data = slices.Grow(append(data, "\n## Notes\n\n"...), size)
-			for n := 0; len(data) < size; n++ {
-				data = fmt.Appendf(data, "- Note %d of account %d, about a job on site that took longer than its quote said.\n", n, i)
-			}
-			return data
-		})
-	}
-	for _, command := range [][]string{{"upgrade"}, {"reconcile", "--all"}} {
-		peak := b.peakMiB(b.quiet(append(command, root, "--platform", r.next())...))
-		if !bytes.Contains(must(os.ReadFile(root+"/"+accountName(0)+"/SCHEMA.md")), fmt.Appendf(nil, "logs-%d\t", r.count)) {
-			panic("the deny row did not arrive")
-		}
-		b.judge(fmt.Sprintf("peak MiB, %s of %d schemas of 7 MB", command[0], accounts), peak, 512, 256)
-	}
-	check(os.RemoveAll(root))
-}
-
-// peakMiB asks GNU time, since a child of this program starts with this one's peak.
-func (b *bench) peakMiB(cmd *exec.Cmd) float64 {
-	out := filepath.Join(b.dir, "peak")
-	cmd.Path, cmd.Args = "/usr/bin/time", append([]string{"time", "-f", "%M", "-o", out}, cmd.Args...)
-	execute(cmd, 0)
-	var kib float64
-	must(fmt.Sscan(string(must(os.ReadFile(out))), &kib))
-	return kib / 1024
 }

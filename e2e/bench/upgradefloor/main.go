@@ -1,11 +1,10 @@
 //go:build linux
 
-// Command upgradefloor is the least that an upgrade of a root can do. On all
-// cores and with raw system calls, it reads the named files of each account,
-// and lists those whose name ends in a slash.
-// With -replace N it also replaces the first N by themselves and one more line,
-// adds a small record, and syncs the file system twice in all: before the
-// renames and after them.
+// Command upgradefloor is the least that an upgrade of a root can do. It reads
+// what a pass reads, and the named files of each account. With -replace N it also
+// replaces the first N by themselves and one more line, adds a small record and
+// a line of the trail, and syncs the file system twice in all: before the renames
+// and after them.
 //
 //	upgradefloor [-replace N] ROOT FILE...
 package main
@@ -13,88 +12,56 @@ package main
 import (
 	"flag"
 	"fmt"
-	"log"
-	"os"
-	"runtime"
-	"strings"
-	"sync"
-	"sync/atomic"
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/sitedesk/sitedesk-account/e2e/bench/floor"
 )
 
-const line = "One more line from the platform.\n"
+const (
+	line  = "One more line from the platform.\n"
+	trail = ".claude/sitedesk/audit-operator.jsonl"
+)
 
 func main() {
 	replace := flag.Int("replace", 0, "how many of the files to replace")
 	flag.Parse()
-	root, err := os.Open(flag.Arg(0))
-	check(err)
-	names, err := root.Readdirnames(-1)
-	check(err)
-	at, files := int(root.Fd()), flag.Args()[1:]
+	root, files := floor.Open(flag.Arg(0)), flag.Args()[1:]
+	named := map[string]bool{}
+	for _, file := range files {
+		named[file] = true
+	}
 	record := fmt.Sprint(".claude/sitedesk/history/", time.Now().UnixNano())
-	eachAccount(at, names, func(account int, buf []byte) {
+	root.Each(func(a floor.Account) {
+		a.ReadForPass(named)
 		for i, file := range files {
-			fd, err := unix.Openat(account, file, unix.O_RDONLY, 0)
-			check(err)
-			read := unix.Read
-			if strings.HasSuffix(file, "/") {
-				read = unix.Getdents
-			}
-			n, err := read(fd, buf) // one call gets all of what is generated
-			check(err)
-			check(unix.Close(fd))
+			data := a.Read(file)
 			if i < *replace {
-				create(account, file+".new", append(buf[:n], line...))
+				write(a, file+".new", unix.O_EXCL, append(data, line...))
 			}
 		}
 		if *replace > 0 {
-			create(account, record, []byte(line))
+			write(a, record, unix.O_EXCL, []byte(line))
+			write(a, trail, unix.O_APPEND, []byte(line))
 		}
 	})
-	if *replace > 0 {
-		check(unix.Syncfs(at))
-		eachAccount(at, names, func(account int, _ []byte) {
-			for _, file := range files[:*replace] {
-				check(unix.Renameat(account, file+".new", account, file))
-			}
-		})
-		check(unix.Syncfs(at))
+	if *replace == 0 {
+		return
 	}
-	check(root.Close())
+	floor.Check(unix.Syncfs(root.FD))
+	root.Each(func(a floor.Account) {
+		for _, file := range files[:*replace] {
+			floor.Check(unix.Renameat(a.FD, file+".new", a.FD, file))
+		}
+	})
+	floor.Check(unix.Syncfs(root.FD))
 }
 
-func eachAccount(root int, names []string, visit func(account int, buf []byte)) {
-	var next atomic.Int64
-	var workers sync.WaitGroup
-	for range runtime.GOMAXPROCS(0) {
-		workers.Go(func() {
-			buf := make([]byte, 128<<10)
-			for i := next.Add(1); int(i) <= len(names); i = next.Add(1) {
-				if name := names[i-1]; name[0] != '.' {
-					account, err := unix.Openat(root, name, unix.O_RDONLY, 0)
-					check(err)
-					visit(account, buf)
-					check(unix.Close(account))
-				}
-			}
-		})
-	}
-	workers.Wait()
-}
-
-func create(dir int, name string, data []byte) {
-	fd, err := unix.Openat(dir, name, unix.O_WRONLY|unix.O_CREAT|unix.O_EXCL, 0o644)
-	check(err)
+func write(a floor.Account, name string, flags int, data []byte) {
+	fd, err := unix.Openat(a.FD, name, unix.O_WRONLY|unix.O_CREAT|flags, 0o644)
+	floor.Check(err)
 	_, err = unix.Write(fd, data)
-	check(err)
-	check(unix.Close(fd))
-}
-
-func check(err error) {
-	if err != nil {
-		log.Fatal(err)
-	}
+	floor.Check(err)
+	floor.Check(unix.Close(fd))
 }
