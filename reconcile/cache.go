@@ -51,9 +51,8 @@ const (
 // cacheKeyOf reports false for an account.json that is not sound, and after a
 // rollback, whose rows depend on more.
 func (p *Planner) cacheKeyOf(d *plan.Draft, upgraded release.Result) (key cacheKey, ok bool) {
-	raw, _, errRead := d.Read(layout.AccountFile)
-	file, err := layout.ParseProfile(raw)
-	sound := errRead == nil && err == nil && !file.IsEmpty() && file.Doubts == nil
+	file, err := d.Profile()
+	sound := err == nil && !file.IsEmpty() && file.Doubts == nil
 	key = cacheKey{profileRows: profileRows{file.Plugins.Raw, file.Buckets.Raw}, afterTemplate: upgraded.SchemaMerged}
 	if tier := p.record(d, upgraded).Profile.Limits; tier != nil && tier.Plugins != nil {
 		key.tierPlugins = "/" + strings.Join(tier.Plugins, "/")
@@ -73,9 +72,8 @@ func (c *schemaCache) find(d *plan.Draft, key cacheKey) *topLevel {
 	if !exists || err != nil {
 		return nil
 	}
-	raw := []byte(data)
 	for _, known := range *group.schemas.Load() {
-		if known.outline.Matches(raw) {
+		if known.outline.Matches(data) {
 			return &known.top
 		}
 	}

@@ -116,23 +116,42 @@ func setIfChanged[T comparable](field *T, before, after T) {
 // decodeEntry uses no reflection, whose set-up the guard would pay for before every tool call.
 func decodeEntry(raw string) (stored storedEntry, err error) {
 	doc, err := jsonedit.ParseObject(raw)
-	flag := func(object jsonedit.Value, key string) bool {
-		value := jsonedit.Member(object, key)
-		if value.Exists() && !value.IsBool() {
-			err = errors.New(key + " is neither true nor false")
+	flag := func(key, value jsonedit.Value) bool {
+		if !value.IsBool() {
+			err = errors.New(key.Str + " is neither true nor false")
 		}
 		return value.Bool()
 	}
-	top := doc.Root()
-	upgrade := jsonedit.Member(top, "upgrade")
-	stored.Format = int(jsonedit.Member(top, "format").Num)
-	stored.Entry = Entry{
-		House: flag(top, "house"), NoSandbox: flag(top, "noSandbox"), NoIsolation: flag(top, "noIsolation"),
-		Private: flag(top, "private"), Suspended: flag(top, "suspended"),
-		Upgrade: Upgrade{
-			Done: flag(upgrade, "done"), KeepSandbox: flag(upgrade, "keepSandbox"),
-			From: jsonedit.Member(upgrade, "from").Str, To: jsonedit.Member(upgrade, "to").Str,
-		},
+	var upgrade jsonedit.Value
+	for key, value := range jsonedit.Children(doc.Root()) {
+		switch key.Str {
+		case "format":
+			stored.Format = int(value.Num)
+		case "house":
+			stored.House = flag(key, value)
+		case "noSandbox":
+			stored.NoSandbox = flag(key, value)
+		case "noIsolation":
+			stored.NoIsolation = flag(key, value)
+		case "private":
+			stored.Private = flag(key, value)
+		case "suspended":
+			stored.Suspended = flag(key, value)
+		case "upgrade":
+			upgrade = value
+		}
+	}
+	for key, value := range jsonedit.Children(upgrade) {
+		switch key.Str {
+		case "done":
+			stored.Upgrade.Done = flag(key, value)
+		case "keepSandbox":
+			stored.Upgrade.KeepSandbox = flag(key, value)
+		case "from":
+			stored.Upgrade.From = value.Str
+		case "to":
+			stored.Upgrade.To = value.Str
+		}
 	}
 	return stored, err
 }

@@ -9,7 +9,6 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/format/jsonedit"
 	"github.com/sitedesk/sitedesk-account/internal/guard/sandbox"
 	"github.com/sitedesk/sitedesk-account/internal/harness/claude"
-	"github.com/sitedesk/sitedesk-account/internal/harness/hookfile"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 )
 
@@ -75,11 +74,6 @@ func readHookInput(d *plan.Draft, o Options, installs bool) (input hookInput, ok
 		settings.Mode&0o400 == 0 || closedToOwner(d, claude.SettingsFile) != nil {
 		return input, false
 	}
-	// No text can hold a NUL in these places and be in order.
-	ownCall, ownShell := " --account "+hookfile.Quote(d.Dir()), `"`+d.Dir()+"/"+sandbox.ShellFile+`"`
-	withoutPath := func(text string) string {
-		return strings.ReplaceAll(strings.ReplaceAll(text, ownCall, "\x00"), ownShell, "\x00\x00\x00")
-	}
 	input = hookInput{
 		root: d.Root(), settings: withoutRules(settings.Data), local: withoutRules(local),
 		staged: isStaged(d), hasSwitch: SandboxOn(d),
@@ -89,14 +83,59 @@ func readHookInput(d *plan.Draft, o Options, installs bool) (input hookInput, ok
 	if shell != nil {
 		input.shell, input.shellMode = shell.Data, shell.Mode
 	}
-	// Hooks may name the account by another path, or spell it with escapes, and be in order only here.
-	if !strings.Contains(input.settings, ownCall) || strings.Contains(input.local, claudeShell) ||
-		strings.ContainsAny(input.settings, "\\\x00") || strings.ContainsAny(input.local, "\\\x00") ||
-		strings.Contains(input.shell, "\x00") {
+	for _, text := range [...]string{input.settings, input.local} {
+		if strings.Contains(text, `\`) || strings.Contains(text, pathMark) {
+			return input, false // An escape may spell the account's path, and be in order only here.
+		}
+	}
+	if strings.Contains(input.local, claudeShell) || strings.Contains(input.shell, pathMark) {
 		return input, false
 	}
-	input.settings, input.local, input.shell = withoutPath(input.settings), withoutPath(input.local), withoutPath(input.shell)
-	return input, true
+	own := ownPath{dir: d.Dir(), name: d.Name()}
+	input.settings, input.local, input.shell = own.remove(input.settings), own.remove(input.local), own.remove(input.shell)
+	// Hooks may also name the account by another path.
+	return input, strings.Contains(input.settings, callStart+pathMark)
+}
+
+// What stands around an account's path in its hooks, and in the name of its shell.
+const (
+	callStart, callEnd   = " --account '", "'"
+	shellStart, shellEnd = `"`, "/" + sandbox.ShellFile + `"`
+)
+
+// pathMark takes the place of that path. No text can hold it there and be in order.
+const pathMark = "\x00"
+
+// ownPath is an account's directory, and the last part of that.
+type ownPath struct{ dir, name string }
+
+// remove marks the path where it names the account to the guard, or leads to its shell.
+func (p ownPath) remove(text string) string {
+	if strings.Contains(p.dir, "'") {
+		return text // It would be quoted in another way.
+	}
+	var out strings.Builder
+	out.Grow(len(text))
+	for from := 0; ; {
+		// A short word is found much faster than the path.
+		i := strings.Index(text[from:], p.name)
+		if i < 0 {
+			out.WriteString(text)
+			return out.String()
+		}
+		end := from + i + len(p.name)
+		before, isPath := strings.CutSuffix(text[:end], p.dir)
+		after := text[end:]
+		isCall := strings.HasSuffix(before, callStart) && strings.HasPrefix(after, callEnd)
+		isShell := strings.HasSuffix(before, shellStart) && strings.HasPrefix(after, shellEnd)
+		if isPath && (isCall || isShell) {
+			out.WriteString(before)
+			out.WriteString(pathMark)
+			text, from = after, 0
+		} else {
+			from += i + 1
+		}
+	}
 }
 
 // withoutRules cuts out a "permissions" that holds only lists of rules, since none of those bears on hooks.

@@ -15,7 +15,7 @@ func (d *Draft) Chmod(name string, mode fs.FileMode, why string) error {
 		}
 		d.Steps[i].After = &File{step.After.Data, mode}
 		if v := d.files[name]; v.planned {
-			v.Mode = mode
+			v.Mode, v.parsed = mode, nil
 			d.files[name] = v
 		}
 		return nil

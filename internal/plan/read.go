@@ -18,6 +18,7 @@ type view struct {
 	wasFile bool        // the plan has removed a file here, so nothing on disk lies below it
 	typ     fs.FileMode // of a moved entry
 	step    int         // 1 + the index of a step that later writes fold into
+	parsed  any         // see Parse
 }
 
 // load reads a file once.

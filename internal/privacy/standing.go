@@ -33,8 +33,8 @@ func read(d *plan.Draft) (s standing, err error) {
 			s.claimed, s.hasClaim = claim, true
 		}
 	}
-	profile, _, _ := d.Read(layout.AccountFile) // The planner of the regions reports one that cannot be read.
-	s.claimed.House = access.ParseClaim(profile, "").House
+	profile, _ := d.Profile() // The planner of the regions reports one that cannot be read.
+	s.claimed.House = profile.Role == layout.RoleHouse
 	if !s.hasRecord {
 		s.recorded = s.claimed
 	}
@@ -51,8 +51,7 @@ func (s *standing) dropUnclaimed(d *plan.Draft) {
 	if !s.recorded.House || s.claimed.House {
 		return
 	}
-	raw, _, _ := d.Read(layout.AccountFile)
-	profile, err := layout.ParseProfile(raw)
+	profile, err := d.Profile()
 	s.recorded.House = err != nil || profile.IsEmpty()
 }
 

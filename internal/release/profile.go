@@ -40,9 +40,8 @@ func readAsked(d *plan.Draft) (asked askedProfile, ok bool) {
 }
 
 func readAccountFile(d *plan.Draft) (layout.Profile, bool) {
-	raw, _, errRead := d.Read(layout.AccountFile)
-	file, err := layout.ParseProfile(raw)
-	return file, errRead == nil && err == nil && !file.IsEmpty()
+	file, err := d.Profile()
+	return file, err == nil && !file.IsEmpty()
 }
 
 func digestOf(d *plan.Draft, file layout.Profile) string {

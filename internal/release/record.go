@@ -130,11 +130,11 @@ const cureRecord = "restore it from a backup, or delete it and run upgrade with 
 // Record reads an account's record as it is stored, from one small file. It is empty for an
 // account that has none, and with an error. Other accounts share it, so it must not be changed.
 func (c Cache) Record(d *plan.Draft) (*Record, error) {
-	file, err := d.File(state.ReleaseFile)
+	record, err := plan.Parse(d, state.ReleaseFile, c.parse)
 	if err != nil {
 		return &Record{}, err
 	}
-	return c.parse(file)
+	return record, nil
 }
 
 // parseRecord checks the record as a tenant's input.

@@ -1,7 +1,6 @@
 package schema
 
 import (
-	"bytes"
 	"cmp"
 	"slices"
 	"strings"
@@ -34,7 +33,7 @@ func (d *Doc) Outline() *Outline {
 	for _, span := range spans {
 		outline.parts = append(outline.parts, d.slice(span))
 	}
-	if len(spans) == 0 || d.Encoding != (text.Encoding{}) || !outline.matchesParts([]byte(d.Text)) {
+	if len(spans) == 0 || d.Encoding != (text.Encoding{}) || !outline.matchesParts(d.Text) {
 		return nil
 	}
 	outline.start = d.Text[:spans[len(spans)-1].End]
@@ -43,20 +42,20 @@ func (d *Doc) Outline() *Outline {
 
 // Matches reports whether a file parses to the same fences and regions, at
 // whatever lines. It says no to some that do.
-func (o *Outline) Matches(raw []byte) bool {
-	if rest, found := bytes.CutPrefix(raw, []byte(o.start)); found {
+func (o *Outline) Matches(raw string) bool {
+	if rest, found := strings.CutPrefix(raw, o.start); found {
 		return len(skipProse(rest)) == 0
 	}
 	return o.matchesParts(raw)
 }
 
-func (o *Outline) matchesParts(raw []byte) bool {
+func (o *Outline) matchesParts(raw string) bool {
 	if !text.DecodesAsIs(raw) {
 		return false
 	}
 	for _, part := range o.parts {
 		var found bool
-		raw, found = bytes.CutPrefix(skipProse(raw), []byte(part))
+		raw, found = strings.CutPrefix(skipProse(raw), part)
 		if !found || !strings.HasSuffix(part, "\n") {
 			return false
 		}
@@ -65,20 +64,20 @@ func (o *Outline) matchesParts(raw []byte) bool {
 }
 
 // skipProse stops at the first line that might be a fence, a marker or a conflict.
-func skipProse(s []byte) []byte {
+func skipProse(s string) string {
 	for len(s) > 0 {
 		// A fence may follow indentation and a list marker.
 		line := s
 		for len(line) > 0 && (line[0] == '\t' || (line[0] >= ' ' && line[0] <= '9')) {
 			line = line[1:]
 		}
-		switch string(line[:min(len(line), 3)]) {
+		switch line[:min(len(line), 3)] {
 		case "```", "~~~", "<!-", "<<<", ">>>":
 			return s
 		}
-		end := bytes.IndexByte(line, '\n')
+		end := strings.IndexByte(line, '\n')
 		if end < 0 {
-			return nil
+			return ""
 		}
 		s = line[end+1:]
 	}

@@ -25,7 +25,7 @@ func TestAnOutlineMatchesOnlyTheSameRules(t *testing.T) {
 	} {
 		for at := range len(src) + 1 {
 			edited := src[:at] + insert + src[at:]
-			if !outline.Matches([]byte(edited)) {
+			if !outline.Matches(edited) {
 				continue
 			}
 			matched++
@@ -35,7 +35,7 @@ func TestAnOutlineMatchesOnlyTheSameRules(t *testing.T) {
 			}
 		}
 	}
-	if !outline.Matches([]byte(strings.Replace(src, "Hands off.", "Mine.\n\n- Quite so.", 1))) || matched < 100 {
+	if !outline.Matches(strings.Replace(src, "Hands off.", "Mine.\n\n- Quite so.", 1)) || matched < 100 {
 		t.Errorf("plain edits do not match: %d did", matched)
 	}
 }

@@ -1,7 +1,6 @@
 package text
 
 import (
-	"bytes"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
@@ -55,8 +54,8 @@ func Decode(raw string) (string, Encoding, error) {
 
 // DecodesAsIs reports whether Decode would return a file unchanged, with the zero
 // Encoding. It says no to some that it would.
-func DecodesAsIs(raw []byte) bool {
-	return len(raw) > 1 && raw[0] != 0 && raw[0] < markUTF8[0] && raw[1] != 0 && bytes.IndexByte(raw, '\n') >= 0
+func DecodesAsIs(raw string) bool {
+	return len(raw) > 1 && raw[0] != 0 && raw[0] < markUTF8[0] && raw[1] != 0 && strings.IndexByte(raw, '\n') >= 0
 }
 
 // Encode turns decoded text back into the bytes of a file saved this way.
