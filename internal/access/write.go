@@ -37,17 +37,19 @@ func (l Location) Prepare(ctx context.Context) error {
 
 // Writable reports whether this user may change the entry.
 func (l Location) Writable() bool {
-	return mayWriteNearest(l.EntryDir(), filepath.Dir(l.EntryDir()), filepath.Join(l.Root, layout.SharedDir), l.Root)
+	err := checkNearest(l.EntryDir(), filepath.Dir(l.EntryDir()), filepath.Join(l.Root, layout.SharedDir), l.Root)
+	// If the account is read-only too, the file system is at fault and not the user. The write will say so.
+	return err == nil || errors.Is(err, unix.EROFS) && errors.Is(unix.Access(l.Dir(), unix.W_OK), unix.EROFS)
 }
 
-// mayWriteNearest reports whether this user may write the first of the folders that exists.
-func mayWriteNearest(dirs ...string) bool {
+// checkNearest says why this user may not write the first of the folders that exists.
+func checkNearest(dirs ...string) error {
 	for _, dir := range dirs {
 		if err := unix.Access(dir, unix.W_OK); !errors.Is(err, unix.ENOENT) {
-			return err == nil
+			return err
 		}
 	}
-	return true // The root is about to be made.
+	return nil // The root is about to be made.
 }
 
 func (l Location) update(ctx context.Context, change func(*Entry)) error {
@@ -81,7 +83,7 @@ func (l Location) LacksBackLink() bool {
 	}
 	target, _ := os.Readlink(l.BackLink)
 	folder := filepath.Dir(l.BackLink)
-	return target != l.Dir() && mayWriteNearest(folder, filepath.Dir(folder), filepath.Dir(filepath.Dir(folder)))
+	return target != l.Dir() && checkNearest(folder, filepath.Dir(folder), filepath.Dir(filepath.Dir(folder))) == nil
 }
 
 // writeBackLink does what it can: the folder that holds a linked account may be
