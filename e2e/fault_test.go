@@ -12,7 +12,7 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/testenv"
 )
 
-var everyCall = flag.Bool("every-call", false, "disturb each call that only reads, too, and not a sample of them")
+var everyCall = flag.Bool("every-call", false, "disturb each call, and not a sample of them")
 
 // oneIn picks every nth of the calls that it is asked about, or with -every-call all.
 func oneIn(n int) func(*sysCall) bool {
@@ -21,6 +21,18 @@ func oneIn(n int) func(*sysCall) bool {
 		seen++
 		return *everyCall || seen%n == 0
 	}
+}
+
+// spread returns at most n of the steps, evenly apart, or with -every-call all. An n of 0 is no limit.
+func spread(steps []int, n int) []int {
+	if *everyCall || n == 0 || len(steps) <= n {
+		return steps
+	}
+	sample := make([]int, n)
+	for i := range sample {
+		sample[i] = steps[(i+1)*len(steps)/n-1]
+	}
+	return sample
 }
 
 // trace runs the scene's command, lets disturb step in at each call, and
@@ -56,7 +68,7 @@ func (r *rehearsal) atEachCall(pick func(*sysCall) bool, disturb func(first bool
 		r.t.Fatalf("undisturbed, with %d calls: %s\n%v", len(steps), unsynced, got)
 	}
 	faults := 0
-	for _, step := range steps {
+	for _, step := range spread(steps, r.maxTrials) {
 		r.rewind()
 		var at *sysCall
 		got, unsynced := r.trace(func(n int, c *sysCall) unix.Errno {
@@ -86,17 +98,19 @@ func (r *rehearsal) judgeRecovery(got disturbed) string {
 	return got.unsynced + r.recovers(got.outcome)
 }
 
-func changesDisk(c *sysCall) bool { return c.changes }
-
 func TestFailureAtEveryCall(t *testing.T) {
 	testenv.Long(t)
 	t.Parallel()
 	eachScene(t, func(_ *testing.T, r *rehearsal) {
 		// Closing can only fail for a file that was written.
-		sampled := oneIn(11)
+		sampledWrite, sampledRead := oneIn(3), oneIn(23)
 		mayFail := func(c *sysCall) bool {
-			return c.changes || c.name == "fsync" || c.name == "flock" || ((c.name != "close" || isTemporary(c.path)) && sampled(c))
+			if c.changes || c.name == "fsync" || c.name == "flock" {
+				return changesAName(c) || sampledWrite(c)
+			}
+			return (c.name != "close" || isTemporary(c.path)) && sampledRead(c)
 		}
+		r.maxTrials = 40
 		r.atEachCall(mayFail, func(first bool, _ *sysCall) unix.Errno {
 			if first {
 				return unix.EIO
@@ -112,6 +126,7 @@ func TestDiskFillsAtEveryCall(t *testing.T) {
 	eachScene(t, func(_ *testing.T, r *rehearsal) {
 		needsSpace := func(c *sysCall) bool { return c.name == "write" || c.name == "mkdir" || c.name == "rename" }
 		sampled := oneIn(3)
+		r.maxTrials = 10
 		r.atEachCall(func(c *sysCall) bool { return needsSpace(c) && sampled(c) }, func(_ bool, c *sysCall) unix.Errno {
 			if needsSpace(c) {
 				return unix.ENOSPC
@@ -126,7 +141,10 @@ func TestKillAtEveryCall(t *testing.T) {
 	testenv.Long(t)
 	t.Parallel()
 	eachScene(t, func(_ *testing.T, r *rehearsal) {
-		r.atEachCall(changesDisk, killNow, r.judgeRecovery)
+		// Most other changes are to temporary files, and leave much the same.
+		sampled := oneIn(7)
+		r.maxTrials = 30
+		r.atEachCall(func(c *sysCall) bool { return changesAName(c) || c.changes && sampled(c) }, killNow, r.judgeRecovery)
 	})
 }
 

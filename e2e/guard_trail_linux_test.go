@@ -15,6 +15,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/sitedesk/sitedesk-account/internal/guard/hook"
+	"github.com/sitedesk/sitedesk-account/internal/testenv"
 	"github.com/sitedesk/sitedesk-account/internal/trail"
 )
 
@@ -100,6 +101,7 @@ func TestGuardLeavesNothingInAProjectThatMerelyHasASchemaFile(t *testing.T) {
 }
 
 func TestAFloodOfBlocksPushesNoOperatorsEventOut(t *testing.T) {
+	testenv.Long(t)
 	t.Parallel()
 	s := newGuarded(t)
 	s.ok("disable", guardedAccount, "writer", "--actor", "ann", "--why", "ticket 42")

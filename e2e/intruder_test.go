@@ -96,6 +96,7 @@ func TestSignalFinishesTheAccountsInHand(t *testing.T) {
 
 // Past 16 accounts, one flush of the file system serves many.
 func TestGroupedSyncs(t *testing.T) {
+	testenv.Long(t)
 	t.Parallel()
 	r := crowded(newSandbox(t), 24)
 	failing := func(nth int) (got outcome, flushes int) {

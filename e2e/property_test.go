@@ -139,11 +139,24 @@ func (s *sandbox) showsThenMakes(args ...string) {
 		if _, err := exec.LookPath(program[0]); err != nil || (diff == "" && len(before.plainFiles().differences(after)) == 0) {
 			continue
 		}
+		// GNU patch removes files last, so it cannot put a folder in a file's place, or a file in a folder's.
+		if program[0] == "patch" && swapsFileAndFolder(before, s.image("accounts")) {
+			continue
+		}
 		refused := func(name string) bool { return program[0] == "git" && strings.Contains(name, "/.git/") }
 		if wrong := after.without(refused).differences(s.patched(before, diff, program...).plainFiles().without(refused)); wrong != "" {
 			s.t.Fatalf("%s makes something else of the diff of %q:\n%s\n%s", program[0], args, wrong, diff)
 		}
 	}
+}
+
+func swapsFileAndFolder(before, after image) bool {
+	for name, was := range before {
+		if now, exists := after[name]; exists && now.mode.IsDir() != was.mode.IsDir() {
+			return true
+		}
+	}
+	return false
 }
 
 // rapidTB lets the sandbox's failures reach rapid, which then shrinks the case.

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/sitedesk/sitedesk-account/internal/testenv"
 )
 
 const (
@@ -90,6 +92,7 @@ func fortyAccounts(s *sandbox) (names []string) {
 }
 
 func TestRolloutOverFortyAccounts(t *testing.T) {
+	testenv.Long(t)
 	t.Parallel()
 	s := memorySandbox(t)
 	s.copyPlatform("platform", "v1")

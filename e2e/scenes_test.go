@@ -118,6 +118,7 @@ type rehearsal struct {
 	args          []string
 	before, after image
 	recovered     map[string]bool
+	maxTrials     int // how many calls atEachCall disturbs; 0 is all
 }
 
 // rehearse keeps one account and a small platform: each file more is the same calls again.

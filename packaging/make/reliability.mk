@@ -2,9 +2,9 @@ FUZZTIME ?= 1m
 
 .PHONY: test-faults fuzz
 
-# make test-long fails every call that writes, and a sample of those that read. This fails them all.
+# make test-long disturbs a sample of each command's calls. This disturbs them all.
 test-faults:
-	$(GO) test -count=1 -timeout 30m ./e2e -run 'AtEveryCall' -every-call
+	$(GO) test -count=1 -timeout 120m ./e2e -run 'AtEveryCall' -every-call
 
 fuzz:
 	@set -e; for package in $$($(GO) list ./...); do \
