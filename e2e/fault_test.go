@@ -171,9 +171,9 @@ func TestUndoTakesBackAnUpgradeKilledAtEveryCall(t *testing.T) {
 	testenv.Long(t)
 	t.Parallel()
 	r := namedScene(t, "upgrade")
-	earlier := len(r.recordedRuns(staleLine))
+	earlier := len(r.recordedRuns())
 	r.atEachCall(changesAName, killNow, func(disturbed) string {
-		for _, run := range r.recordedRuns(staleLine)[earlier:] {
+		for _, run := range r.recordedRuns()[earlier:] {
 			r.ok("undo", staleLine, "--run", run)
 		}
 		// The writer's own folders stay, and so does what the root has stored.
@@ -196,7 +196,7 @@ func TestAKilledUndoOrUpgradeIsTakenBackByAMerge(t *testing.T) {
 			if killed == "undo" {
 				opposite = r.args
 				r.ok(r.args...)
-				r = r.sandbox.rehearse([]string{"undo", staleLine})
+				r = r.rehearse([]string{"undo", staleLine})
 			}
 			aside := func(name string) bool {
 				return ownState(name) || isTemporary(name) || strings.HasPrefix(name, ".sitedesk")

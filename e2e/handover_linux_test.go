@@ -29,9 +29,9 @@ func (s *isolated) writeTaxPlatform(version string) {
 }
 
 // newTaxRoot puts the accounts on version v1 of that platform, with the plugin on.
-func newTaxRoot(t *testing.T, caller, owner uint32) *isolated {
+func newTaxRoot(t *testing.T, owner uint32) *isolated {
 	t.Helper()
-	s := newIsolated(t, "/var/tmp", "root", caller, owner)
+	s := newIsolated(t, "/var/tmp", "root", 0, owner)
 	s.writeTaxPlatform("v1")
 	s.writeTaxPlatform("v2")
 	for _, name := range []string{"acme", "bolt", "house"} {
@@ -57,7 +57,7 @@ func (s *isolated) storedPlugins() []string {
 
 func TestPluginsFollowTheAccountsRelease(t *testing.T) {
 	t.Parallel()
-	s := newTaxRoot(t, 0, tenantID)
+	s := newTaxRoot(t, tenantID)
 	s.ok("upgrade", "root", "--platform", "v2", "--only", "acme")
 	s.wantSkill("acme", "v2")
 	s.wantSkill("bolt", "v1")
@@ -84,7 +84,7 @@ func TestARunningAgentKeepsItsPlugin(t *testing.T) {
 	for _, account := range []string{"acme", "house"} {
 		t.Run(account, func(t *testing.T) {
 			t.Parallel()
-			s := newTaxRoot(t, 0, 0)
+			s := newTaxRoot(t, 0)
 			old := s.storedPlugins()[0]
 			script := `echo up; cat; ` + runSkill + `; grep -c '"instructions"' "$OPENCODE_CONFIG"`
 			agent := begin(t, s.tool("run", "--account", s.path("root", account), "--", "sh", "-c", script))
@@ -111,7 +111,7 @@ func TestARunningAgentKeepsItsPlugin(t *testing.T) {
 
 func TestRunRefusesWithoutItsPlugins(t *testing.T) {
 	t.Parallel()
-	s := newTaxRoot(t, 0, 0)
+	s := newTaxRoot(t, 0)
 	refused := func(account, want string) {
 		t.Helper()
 		got := capture(t, s.tool("run", "--account", s.path(account), "--", "echo", "started"))
@@ -152,7 +152,7 @@ func TestRunRefusesWithoutItsPlugins(t *testing.T) {
 
 func TestTheHandOverFollowsNoLinkOut(t *testing.T) {
 	t.Parallel()
-	s := newTaxRoot(t, 0, tenantID)
+	s := newTaxRoot(t, tenantID)
 	must(t, os.RemoveAll(s.path("root/house/specialists/agents")))
 	s.write("root/house/secrets/key", foreignText)
 	s.write("root/house/specialists/agents/scout.md", "---\nname: other\ndescription: Looks.\n---\nLook.\n")
@@ -195,7 +195,7 @@ func TestTheHandOverFollowsNoLinkOut(t *testing.T) {
 
 func TestTheLastStartLeavesNoCopy(t *testing.T) {
 	t.Parallel()
-	s := newTaxRoot(t, 0, 0)
+	s := newTaxRoot(t, 0)
 	s.write("root/acme/.home/harness/.codex/AGENTS.md", "The operator's own.\n")
 	s.works(`grep -q "Admin agent" ~/.claude/rules/sitedesk-account.md`)
 	s.waitUntil("the hand-over is taken back", func() bool {

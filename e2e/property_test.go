@@ -202,7 +202,7 @@ func TestPropertiesOfGeneratedAccounts(t *testing.T) {
 			rt.Fatalf("disable then enable:\n%s", wrong)
 		}
 
-		for _, record := range slices.Backward(s.recordedRuns(staleLine)) {
+		for _, record := range slices.Backward(s.recordedRuns()) {
 			s.ok("undo", staleLine, "--run", record)
 		}
 		outside := func(name string) bool {
@@ -214,8 +214,8 @@ func TestPropertiesOfGeneratedAccounts(t *testing.T) {
 	})
 }
 
-func (s *sandbox) recordedRuns(account string) (runs []string) {
-	entries, err := os.ReadDir(s.path(account, historyFolder))
+func (s *sandbox) recordedRuns() (runs []string) {
+	entries, err := os.ReadDir(s.path(staleLine, historyFolder))
 	must(s.t, err)
 	for _, e := range entries {
 		if !isTemporary(e.Name()) {

@@ -33,7 +33,7 @@ func TestQuarantineFailedAndKilledAtEveryCall(t *testing.T) {
 				strays = s.scatterStrays(staleLine)
 				return []string{"quarantine", staleLine}
 			}}.rehearse(memorySandbox(t))
-			earlier := len(r.recordedRuns(staleLine))
+			earlier := len(r.recordedRuns())
 			left := func() bool {
 				return slices.ContainsFunc(strays, func(name string) bool {
 					_, err := os.Lstat(r.path(staleLine, name))
@@ -47,7 +47,7 @@ func TestQuarantineFailedAndKilledAtEveryCall(t *testing.T) {
 				if again := capture(t, r.command(r.args...)); again.code != 0 || left() {
 					return fmt.Sprint("the next run did not finish: ", again)
 				}
-				for _, run := range slices.Backward(r.recordedRuns(staleLine)[earlier:]) {
+				for _, run := range slices.Backward(r.recordedRuns()[earlier:]) {
 					r.ok("undo", staleLine, "--run", run)
 				}
 				// A run that was killed before its record may leave its empty folder.

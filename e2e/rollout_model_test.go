@@ -195,7 +195,7 @@ func (m *releaseModel) rollOut(upgrade []string, release string) {
 	}
 	m.write("checks", "")
 	check := fmt.Sprintf("if [ $(wc -l < checks) = %d ]; then %s; fi; echo pass >> checks", m.rng.IntN(2), event)
-	args := append(upgrade, "--batch", "1,2", "--verify", check)
+	args := slices.Concat(upgrade, []string{"--batch", "1,2", "--verify", check})
 	if m.rng.IntN(3) == 0 {
 		args = append(args, "--rollback-on-failure")
 	}

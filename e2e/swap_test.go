@@ -156,6 +156,9 @@ func TestWriteAtEveryCallOfASwapOutlivesAKillAtEach(t *testing.T) {
 	t.Parallel()
 	eachSwap(t, func(t *testing.T, s *swapTrial) {
 		_, _, calls := s.run(nil, never)
+		if calls == 0 {
+			t.Fatal("no call was seen")
+		}
 		// Putting a file back takes fewer calls than this. After that, the swap starts over.
 		const putBackCalls = 10
 		for writeAt := range calls {

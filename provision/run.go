@@ -34,9 +34,9 @@ type run struct {
 }
 
 func (o Options) newRun(command string, profile *Profile) (_ *run, err error) {
-	r := &run{Options: o, profile: profile, releases: reconcile.NewPlanners(o.Platform), fleet: o.Options.Fleet(command)}
+	r := &run{Options: o, profile: profile, releases: reconcile.NewPlanners(o.Platform), fleet: o.Fleet(command)}
 	r.merging = upgrade.Options{
-		Platform:  templates.OrDefaults(o.Options.Platform),
+		Platform:  templates.OrDefaults(o.Platform),
 		Prune:     o.Prune,
 		Provision: profile != nil,
 		Cache:     r.releases.Cache,

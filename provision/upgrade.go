@@ -26,7 +26,7 @@ import (
 // every account or is rolled back, a reconcile keeps each account on its own release.
 // A Rollback, from any process, stops an Upgrade before its next account.
 func Upgrade(ctx context.Context, dir string, opts Options) (reconcile.Summary, error) {
-	targets, err := opts.Options.Targets(dir)
+	targets, err := opts.Targets(dir)
 	if err != nil {
 		return reconcile.Summary{}, err
 	}

@@ -84,17 +84,17 @@ func TestEntryChangesInsideAFolderThatStays(t *testing.T) {
 
 func TestEveryPathToAnAccountFindsItsEntry(t *testing.T) {
 	root := t.TempDir()
-	real := newAccount(t, t.TempDir(), "volume", `{}`)
+	realDir := newAccount(t, t.TempDir(), "volume", `{}`)
 	linked, plain := filepath.Join(root, "acme"), newAccount(t, root, "bolt", `{}`)
 	alias, shortcut := filepath.Join(root, "alias"), filepath.Join(t.TempDir(), "shortcut")
-	must(t, os.Symlink(real, linked))
+	must(t, os.Symlink(realDir, linked))
 	must(t, os.Symlink("bolt", alias))
 	must(t, os.Symlink(plain, shortcut))
 	for _, dir := range []string{linked, plain} {
 		must(t, Locate(dir).Update(t.Context(), func(e *Entry) { e.Suspended = true }))
 		write(t, filepath.Join(dir, "account.json"), house)
 	}
-	for _, dir := range []string{linked, real, plain, alias, shortcut} {
+	for _, dir := range []string{linked, realDir, plain, alias, shortcut} {
 		expect(t, dir, Entry{Suspended: true}, "--role house")
 	}
 }

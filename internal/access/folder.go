@@ -30,7 +30,8 @@ func makeFolder(root string, names ...string) (folder, error) {
 		unix.Close(fd)
 		return folder{}, err
 	}
-	current := folder{fd: fd, uid: int(st.Uid), gid: int(st.Gid), mode: uint32(st.Mode)&0o044 | 0o711}
+	mode := uint32(st.Mode)&0o044 | 0o711 //nolint:unconvert // 16 bits on macOS
+	current := folder{fd: fd, uid: int(st.Uid), gid: int(st.Gid), mode: mode}
 	for _, name := range names {
 		next, err := current.child(name)
 		current.close()

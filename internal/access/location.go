@@ -31,23 +31,23 @@ type Location struct {
 // All paths to one account lead to one entry.
 func Locate(dir string) Location {
 	dir = filepath.Clean(dir)
-	real := dir
+	realDir := dir
 	if _, err := os.Readlink(dir); err == nil {
 		if resolved, err := filepath.EvalSymlinks(dir); err == nil {
-			real = resolved
+			realDir = resolved
 		}
 	}
-	backLink := filepath.Join(filepath.Dir(real), layout.SharedDir, linkedName, filepath.Base(real))
-	if named, err := os.Readlink(backLink); err == nil && fileio.SameFile(named, real) {
+	backLink := filepath.Join(filepath.Dir(realDir), layout.SharedDir, linkedName, filepath.Base(realDir))
+	if named, err := os.Readlink(backLink); err == nil && fileio.SameFile(named, realDir) {
 		return Location{Root: filepath.Dir(named), Name: filepath.Base(named), BackLink: backLink}
 	}
 	root := filepath.Dir(dir)
 	switch {
-	case real == dir || fileio.SameFile(root, filepath.Dir(real)):
-		return Location{Root: root, Name: filepath.Base(real)}
-	case HasRecord(filepath.Dir(real)):
+	case realDir == dir || fileio.SameFile(root, filepath.Dir(realDir)):
+		return Location{Root: root, Name: filepath.Base(realDir)}
+	case HasRecord(filepath.Dir(realDir)):
 		// The link is a shortcut to an account that has a root of its own.
-		return Location{Root: filepath.Dir(real), Name: filepath.Base(real)}
+		return Location{Root: filepath.Dir(realDir), Name: filepath.Base(realDir)}
 	}
 	return Location{Root: root, Name: filepath.Base(dir), BackLink: backLink}
 }

@@ -147,7 +147,8 @@ const patience = time.Second
 func (w *writer) examine(dir *folder, name string) (version fingerprint, isOpen bool, err error) {
 	fd, err := fileio.OpenAt(dir.fd, name, unix.O_NOFOLLOW)
 	if err != nil {
-		return unreadable(err)
+		version, err = unreadable(err)
+		return version, false, err
 	}
 	defer unix.Close(fd)
 	start := time.Now()
@@ -155,18 +156,19 @@ func (w *writer) examine(dir *folder, name string) (version fingerprint, isOpen 
 	w.waited += time.Since(start)
 	data, mode, err := fileio.ReadRegular(fd, name, w.limit(name))
 	if err != nil {
-		return unreadable(err)
+		version, err = unreadable(err)
+		return version, false, err
 	}
 	return fingerprintOf(&plan.File{Data: data, Mode: mode}), isOpen, nil
 }
 
-// unreadable is the result of examine after a failure. Only a transient one is an error.
-func unreadable(err error) (fingerprint, bool, error) {
+// unreadable is the version of a file that failed to be read. Only a transient failure is an error.
+func unreadable(err error) (fingerprint, error) {
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		return noFile, false, nil
+		return noFile, nil
 	case isTransient(err):
-		return otherFile, false, err
+		return otherFile, err
 	}
-	return otherFile, false, nil
+	return otherFile, nil
 }

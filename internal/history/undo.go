@@ -49,7 +49,7 @@ func UndoAll(ctx context.Context, root string, opts UndoOptions) (UndoSummary, e
 	if opts.Run == "" {
 		return UndoSummary{}, text.WithCode(text.CodeUsage, errors.New("no run was named; each account has its own latest"))
 	}
-	targets, err := opts.Options.Targets(root)
+	targets, err := opts.Targets(root)
 	if err != nil {
 		return UndoSummary{}, err
 	}
@@ -57,7 +57,7 @@ func UndoAll(ctx context.Context, root string, opts UndoOptions) (UndoSummary, e
 }
 
 func (o UndoOptions) run(ctx context.Context, dir string, targets fleet.Targets) (done UndoSummary, err error) {
-	run := o.Options.Fleet("undo")
+	run := o.Fleet("undo")
 	run.AnyDir = true
 	var undone []string
 	created := 0
@@ -70,11 +70,12 @@ func (o UndoOptions) run(ctx context.Context, dir string, targets fleet.Targets)
 			if of.ID != "" {
 				done.Undoes, done.Command, done.Subject = of.ID, of.Command, of.Subject
 			}
-			if r.Outcome == plan.Failed {
+			switch {
+			case r.Outcome == plan.Failed:
 				done.NotUndone = append(done.NotUndone, r.Account)
-			} else if of.ID != "" && r.Outcome == plan.Skipped {
+			case of.ID != "" && r.Outcome == plan.Skipped:
 				created++
-			} else if of.ID != "" {
+			case of.ID != "":
 				undone = append(undone, r.Dir)
 			}
 			if o.Report != nil {

@@ -175,7 +175,8 @@ func (s *start) serveCodex() (finish func(), err error) {
 	if err != nil {
 		return nil, err
 	}
-	s.Command, s.Set = codex.Argv, append(codex.Env, variable)
+	codex.Env = append(codex.Env, variable)
+	s.Command, s.Set = codex.Argv, codex.Env
 	return finish, boundary.Adopt(s.Dir, s.environment())
 }
 

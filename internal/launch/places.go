@@ -134,11 +134,11 @@ func (p *places) showShared() {
 
 // showProgram shows a program or a part of one, unless it is another customer's.
 func (p *places) showProgram(name, reason string) {
-	real := p.disk.Real(name)
-	if p.leadsThroughAccount(name) || p.isOthers(real) {
+	realPath := p.disk.Real(name)
+	if p.leadsThroughAccount(name) || p.isOthers(realPath) {
 		return
 	}
-	p.show(real, reason)
+	p.show(realPath, reason)
 	p.ways[name] = reason
 }
 

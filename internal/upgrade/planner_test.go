@@ -155,7 +155,8 @@ func (a testAccount) want(when string, want files) {
 // routed lists the names in the routing lines.
 func (a testAccount) routed() (names []string) {
 	for _, line := range strings.Split(a.holds(specialist.RoutingFile), "- **specialists:")[1:] {
-		names = append(names, line[:strings.Index(line, "*")])
+		name, _, _ := strings.Cut(line, "*")
+		names = append(names, name)
 	}
 	return names
 }
@@ -401,17 +402,17 @@ func TestRollbackReversesARenameInAnAccountThatWasMadeAfterIt(t *testing.T) {
 	}
 }
 
-// mergeChanged merges a platform whose rendering of one file is changed, as a profile would change it.
-func (a testAccount) mergeChanged(p *templates.Platform, key string, change func(*templates.Entry)) plan.Result {
+// mergeChanged merges a platform whose rendering of the roofer is changed, as a profile would change it.
+func (a testAccount) mergeChanged(p *templates.Platform, change func(*templates.Entry)) plan.Result {
 	return a.run(finishing(func(d *plan.Draft) release.Result {
 		record, err := release.OpenRecord(d, release.Cache{})
 		must(a.T, err)
 		m, err := Options{Platform: p}.start(d, record, false)
 		must(a.T, err)
-		entry := m.wanted[key]
+		entry := m.wanted[roofer]
 		change(&entry)
 		m.wanted = maps.Clone(m.wanted)
-		m.wanted[key] = entry
+		m.wanted[roofer] = entry
 		return m.mergeAll()
 	}))
 }
@@ -422,10 +423,10 @@ func TestAWithheldSpecialistComesBackWithItsEdits(t *testing.T) {
 	for _, returnsTo := range []string{roofer, parkedRoofer} {
 		a := newAccount(t, older)
 		files{roofer: prose + "\nOurs.\n"}.writeTo(t, a.dir)
-		must(t, a.mergeChanged(older, roofer, withhold).Err)
-		must(t, a.mergeChanged(newer, roofer, withhold).Err)
+		must(t, a.mergeChanged(older, withhold).Err)
+		must(t, a.mergeChanged(newer, withhold).Err)
 		a.want("while it is withheld", files{roofer: absent, parkedRoofer: absent})
-		if again := a.mergeChanged(newer, roofer, withhold); again.Outcome != plan.Unchanged || len(a.routed()) != 1 {
+		if again := a.mergeChanged(newer, withhold); again.Outcome != plan.Unchanged || len(a.routed()) != 1 {
 			t.Errorf("a second run changes %v, and %v are routed", again.Changes, a.routed())
 		}
 		if returnsTo == parkedRoofer {
@@ -439,7 +440,7 @@ func TestAWithheldSpecialistComesBackWithItsEdits(t *testing.T) {
 func TestAFileThatCannotBeRenderedFailsAlone(t *testing.T) {
 	older, newer := load(t, files{roofer: prose, planner: prose}), load(t, files{roofer: "New.\n", planner: "New.\n"})
 	a := newAccount(t, older)
-	got := a.mergeChanged(newer, roofer, func(e *templates.Entry) { e.Err = &text.Error{File: roofer, Cause: "no value"} })
+	got := a.mergeChanged(newer, func(e *templates.Entry) { e.Err = &text.Error{File: roofer, Cause: "no value"} })
 	a.want("after the upgrade", files{roofer: prose, planner: "New.\n"})
 	if got.Err == nil || got.Release != older.ID() {
 		t.Errorf("the account is on %s, with the error %v", got.Release, got.Err)

@@ -45,5 +45,5 @@ func describeAbsence(a handover.Absence) string {
 	if a.Name != "" {
 		what += " (" + a.Name + ")"
 	}
-	return text.Printable(string(a.Harness) + ": " + what + ": " + a.Why + ".")
+	return text.Printable(a.Harness + ": " + what + ": " + a.Why + ".")
 }

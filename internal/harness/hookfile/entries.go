@@ -159,7 +159,7 @@ func (e Entry) Covers(tools string) bool {
 	return true
 }
 
-// MinTimeout, in seconds, leaves the guard time on a machine that is stalling. A
+// MinTimeout is in seconds, and leaves the guard time on a machine that is stalling. A
 // harness takes a hook that times out for consent.
 const MinTimeout = 10
 
