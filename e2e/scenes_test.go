@@ -348,9 +348,9 @@ func crowded(s *sandbox, n int) *rehearsal {
 // withTiers puts the account on a platform that has tiers and a value, and edits the specialist that the trial tier lacks.
 func withTiers(s *sandbox) {
 	s.write("platform/templates/tiers.json", `{"default": "trial", "tiers": {"pro": {},
-		"trial": {"plugins": [], "without": ["planner"], "settings": {"spend.daily_cap": 5}}}}`)
+		"trial": {"plugins": [], "without": ["surveyor"], "settings": {"spend.daily_cap": 5}}}}`)
 	s.write("platform/templates/agents/admin/GREETING.md.tmpl", "You work for {{company}}.\n")
 	s.ok(withTemplates("provision", staleLine, "--tier", "pro", "--value", "company=Acme")...)
-	planner := staleLine + "/specialists/agents/planner.md"
-	s.write(planner, s.read(planner)+"\nOur own words.\n")
+	surveyor := staleLine + "/specialists/agents/surveyor.md"
+	s.write(surveyor, s.read(surveyor)+"\nOur own words.\n")
 }
