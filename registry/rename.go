@@ -59,9 +59,13 @@ func RenameLines(d *plan.Draft, renames map[string]string) error {
 		return err
 	}
 	for _, from := range slices.Sorted(maps.Keys(renames)) {
-		err = errors.Join(err, renameSavedLines(d, from, renames[from]))
+		errSaved := renameSavedLines(d, from, renames[from])
+		err = errors.Join(err, errSaved)
 		if written[from] != nil {
 			written[renames[from]] = written[from]
+		}
+		// Saved lines that stay are renamed again by the next run, which must still know who wrote them.
+		if errSaved == nil {
 			delete(written, from)
 		}
 	}

@@ -90,7 +90,7 @@ func (m *accountMerge) afterRemoval(key string) error {
 	if _, isKnown := m.record.Files[key]; isKnown {
 		m.record.Update(key, func(f *release.FileRecord) { f.Pruned = true })
 	}
-	m.removed, m.reached = append(m.removed, key), true
+	m.reached = true
 	m.unroute(key)
 	top := templates.KindOf(key).Folder() + "/"
 	for dir := path.Dir(key); strings.HasPrefix(dir, top) && !m.isWantedFolder(dir); dir = path.Dir(dir) {
@@ -103,6 +103,8 @@ func (m *accountMerge) afterRemoval(key string) error {
 			return err
 		}
 	}
+	// Only the record leads the next run to a folder that could not be removed, so it goes last.
+	m.removed = append(m.removed, key)
 	return nil
 }
 

@@ -181,7 +181,8 @@ func (m *accountMerge) finish(allMerged bool) {
 	complete := allMerged && (linesAreFinal || len(m.unrouted) == 0) && (!m.goesBack || len(d.Errors) == 0)
 	switch {
 	case m.only != nil:
-		if !complete {
+		// A specialist that came back may have left its saved lines, which the next run then removes.
+		if !complete || !linesAreFinal {
 			record.MarkProfileUnfinished()
 		}
 	case complete:
@@ -198,7 +199,7 @@ func (m *accountMerge) finish(allMerged bool) {
 		record.Source = cmp.Or(record.Source, release.PositionOf(m.Platform).Source)
 	}
 	d.Release = record.Release
-	if record.Interruption != nil && linesAreFinal {
+	if (record.Interruption != nil || m.only != nil) && linesAreFinal {
 		d.Abandon(registry.ForgetRestoredLines(d))
 	}
 	d.Fail(release.SaveConflicts(d, m.conflicts))
