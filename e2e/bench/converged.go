@@ -10,8 +10,13 @@ import (
 
 // convergedRoot returns a root of accounts that need nothing, and the arguments of the periodic job on it.
 func (b *bench) convergedRoot(accounts int) (root string, job []string) {
-	r := b.newReleases(smallSpecialists) // No pass reads a specialist that has its routing line.
-	root = b.releasedRoot(r, accounts)
+	listed, exists := b.listed[accounts]
+	if !exists {
+		listed = b.listRoot(accounts)
+	}
+	delete(b.listed, accounts)
+	root, r := listed.dir, listed.releases
+	b.useAccounts(root, r, accounts)
 	job = []string{"reconcile", "--all", root, "--platform", r.latest(), "--quiet"}
 	execute(exec.Command(b.tool, append(job, "--check", "--fail-on", "stray,guard-unregistered,agent-parity")...), 0)
 	return root, job

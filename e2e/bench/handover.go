@@ -56,7 +56,7 @@ func (b *bench) handOver() {
 		}
 	}
 	b.settle()
-	times := takeTurns(b.rounds, start(append([]string{b.tool, "run", "--"}, claude...)), start(direct))
+	times := takeTurns(2*b.rounds, start(append([]string{b.tool, "run", "--"}, claude...)), start(direct))
 	fmt.Printf("Claude Code with %d plugins, until its first request: through run %.0f ms, directly %.0f ms\n",
 		pluginCount, times[0].median(), times[1].median())
 	b.judge("first request through run / directly", times[0].over(times[1]), 1.1, 1.05)

@@ -31,7 +31,7 @@ func (b *bench) list() {
 	accounts, platform := b.scaled(1_000), b.newReleases(realSpecialists).latest()
 	list, finished := b.customerList(accounts), filepath.Join(scratch, "finished")
 	execute(b.fromList(finished, list, platform), 0)
-	times := takeTurns(max(b.rounds/5, 1),
+	times := takeTurns(max(b.rounds/3, 1),
 		b.inNewRoot(scratch, func(root string) *exec.Cmd { return b.fromList(root, list, platform) }),
 		b.inNewRoot(scratch, func(root string) *exec.Cmd {
 			return exec.Command("sh", "-c", `cp -a "$0" "$1" && sync`, finished, root)
@@ -43,20 +43,31 @@ func (b *bench) list() {
 	b.judge("provision --from / cp -a and sync", times[0].over(times[1]), 3, 1.5)
 }
 
+// listedRoot is a root that was made from a list and not used since.
+type listedRoot struct {
+	dir              string
+	releases         *releases
+	seconds, peakMiB float64
+}
+
+// listRoot makes a root with small specialists, so that a large one fits on the disk.
+func (b *bench) listRoot(accounts int) listedRoot {
+	root := listedRoot{dir: must(os.MkdirTemp(b.dir, "listed-")), releases: b.newReleases(smallSpecialists)}
+	cmd := b.fromList(root.dir, b.customerList(accounts), root.releases.latest())
+	b.settle()
+	start := time.Now()
+	root.peakMiB = b.peakMiB(cmd)
+	root.seconds = time.Since(start).Seconds()
+	fmt.Printf("%d accounts: provision --from %.1f s, %.0f MiB\n", accounts, root.seconds, root.peakMiB)
+	return root
+}
+
 // listScale compares one list with another of ten times its length.
 func (b *bench) listScale() {
-	scratch := must(os.MkdirTemp(b.dir, "list-"))
-	defer os.RemoveAll(scratch)
-	platform := b.newReleases(smallSpecialists).latest()
-	var seconds, peak [2]float64
-	for i, accounts := range []int{b.scaled(1_000), 10 * b.scaled(1_000)} {
-		cmd := b.fromList(filepath.Join(scratch, fmt.Sprint(accounts)), b.customerList(accounts), platform)
-		b.settle()
-		start := time.Now()
-		peak[i] = b.peakMiB(cmd)
-		seconds[i] = time.Since(start).Seconds()
-		fmt.Printf("%d accounts: provision --from %.1f s, %.0f MiB\n", accounts, seconds[i], peak[i])
-	}
-	b.judge("time for each account, long list / short", seconds[1]/seconds[0]/10, 1.5, 1.1)
-	b.judge("memory for each account, long list / short", peak[1]/peak[0]/10, 1, 0.3)
+	few, many := b.scaled(1_000), b.scaled(10_000)
+	short, long := b.listRoot(few), b.listRoot(many)
+	b.listed[many] = long
+	times := float64(many) / float64(few)
+	b.judge("time for each account, long list / short", long.seconds/short.seconds/times, 1.5, 1.1)
+	b.judge("memory for each account, long list / short", long.peakMiB/short.peakMiB/times, 1, 0.3)
 }

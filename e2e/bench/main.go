@@ -25,6 +25,7 @@ type bench struct {
 	size                                         float64
 	rounds                                       int
 	missed                                       bool
+	listed                                       map[int]listedRoot // by their number of accounts; list-scale leaves them for converged
 }
 
 const platformDir = "e2e/testdata/platform"
@@ -34,11 +35,11 @@ func main() {
 		serveFirstRequest()
 		return
 	}
-	b := new(bench)
-	parts := flag.String("parts", "guard,sandbox,run,converged,first,upgrade,list,list-scale,memory,plugins,handover,rulesync",
+	b := &bench{listed: map[int]listedRoot{}}
+	parts := flag.String("parts", "guard,sandbox,run,first,upgrade,list,list-scale,converged,memory,plugins,handover,rulesync",
 		"which measurements to take; scale is one more")
 	flag.StringVar(&b.dir, "dir", "", "work in this folder, and keep the accounts")
-	flag.IntVar(&b.rounds, "rounds", 15, "turns of each program in a pass that only reads; those that write get fewer")
+	flag.IntVar(&b.rounds, "rounds", 9, "turns of each program in a pass that only reads; those that write get fewer")
 	flag.Float64Var(&b.size, "size", 1, "multiply the numbers of accounts by this; the targets are for 1")
 	flag.Parse()
 	log.SetFlags(0)

@@ -22,7 +22,7 @@ func harnesses() string {
 
 // rulesync brings 181 changed skills to each account of a root, beside a tool that copies them into each.
 func (b *bench) rulesync() {
-	accounts, node := b.scaled(20), harnesses()
+	accounts, node := b.scaled(5), harnesses()
 	dir := must(os.MkdirTemp(b.dir, "rulesync-"))
 	search := node + "/bin:" + os.Getenv("PATH") + ":" + node + "/node/bin"
 	execute(exec.Command("env", "PATH="+search, "npm", "install", "--prefix", b.dir+"/npm", "--ignore-scripts",

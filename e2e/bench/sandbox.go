@@ -13,7 +13,8 @@ import (
 // sandbox times a confined command that does nothing, beside bubblewrap with
 // the same writable folders, and in a small root beside a large one.
 func (b *bench) sandbox() {
-	const turns, few, many = 400, 2, 10000
+	const few = 2
+	turns, many := b.scaled(400), b.scaled(10000)
 	bwrap, err := exec.LookPath("bwrap")
 	if err != nil {
 		fmt.Println("sandbox: MISSED, because bubblewrap is not installed")
