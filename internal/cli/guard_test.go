@@ -3,6 +3,7 @@ package cli
 import (
 	"os"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/spf13/cobra"
@@ -33,8 +34,9 @@ func TestTheGuardKnowsEveryCommand(t *testing.T) {
 	var check func(*cobra.Command)
 	check = func(cmd *cobra.Command) {
 		line := cmd.CommandPath()
-		// set and unset check by themselves what an agent may change, and run is judged by what it starts.
-		writes := cmd.Annotations[writesKey] == "true" && !slices.Contains([]string{"set", "unset", "run"}, cmd.Name())
+		// settings set and unset check by themselves what an agent may change, and run is judged by what it starts.
+		exempt := []string{"settings set", "settings unset", "run", "sandbox run"}
+		writes := cmd.Annotations[writesKey] == "true" && !slices.Contains(exempt, strings.TrimPrefix(line, guard.Program+" "))
 		expect(line, writes)
 		expect(line+" --help", false)
 		if !cmd.Runnable() {
