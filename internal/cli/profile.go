@@ -44,7 +44,12 @@ func (f *profileFlags) profile(cmd *cobra.Command) (provision.Profile, error) {
 }
 
 func newProfile(ui *view.Console) *cobra.Command {
-	cmd := &cobra.Command{Use: "profile", GroupID: groupAccounts, Short: "Change an account's tier, role or values"}
+	cmd := &cobra.Command{
+		Use:     "profile",
+		GroupID: groupAccounts,
+		Short:   "Change an account's tier, role or values",
+		Example: `  sitedesk-account profile set /srv/accounts/acme --tier pro`,
+	}
 	cmd.RunE = func(*cobra.Command, []string) error { return usagef("name a subcommand: set") }
 	cmd.AddCommand(newProfileSet(ui))
 	return cmd
