@@ -8,10 +8,22 @@ import (
 // again, which a run that was cut short may have left. The lines must be reconciled.
 func ForgetRestoredLines(d *plan.Draft) error {
 	r, err := Read(d)
+	if err != nil {
+		return err
+	}
+	file, _, err := readRouting(d, "")
+	if err != nil {
+		return err
+	}
+	linesOf := indexLines(file)
 	for _, name := range r.Live {
-		if err == nil && !r.Store.Names.Has(name) {
-			err = forgetLines(d, name)
+		// One that its tier takes away has no line, but is still live if its file could not be removed.
+		if len(linesOf[name]) == 0 || r.Store.Names.Has(name) {
+			continue
+		}
+		if err := forgetLines(d, name); err != nil {
+			return err
 		}
 	}
-	return err
+	return nil
 }
