@@ -107,7 +107,7 @@ func TestSandbox(t *testing.T) {
 			allowed(s.shell(python("output/x.txt")), s.in("output/x.txt")),
 			denied(s.shell(python("stray")), s.in("stray"), "top-level"),
 			{s.shell("cat ../other/secrets/key > output/key"), s.in("../other/secrets/key"), false, "denied path=../other/secrets/key reason=other-account"},
-			{s.shell(binary + " settings set replies.tone warm | tr a-z A-Z"), s.in(".claude/agent-settings.yml"), true, "REPLIES.TONE IS NOW WARM"},
+			{s.shell("../.sitedesk/sitedesk-account settings set replies.tone warm | tr a-z A-Z"), s.in(".claude/agent-settings.yml"), true, "REPLIES.TONE IS NOW WARM"},
 			allowed(s.write(s.in("output/y.txt")), s.in("output/y.txt")),
 		}
 		if read, ok := map[string][2]string{"claude": {"Read", "file_path"}, "opencode": {"read", "filePath"}, "pi": {"read", "path"}}[s.name]; ok {
@@ -121,7 +121,7 @@ func TestSandbox(t *testing.T) {
 			steps = append(steps, step{call: s.shell("cd output")}, allowed(s.shell(python("z.txt")), s.in("output/z.txt")),
 				denied(s.shell(python("../SCHEMA.md")), s.in("SCHEMA.md"), machinery))
 		case "opencode":
-			steps = append(steps, step{use("bash", object{"command": python("x"), "workdir": s.home, "description": "scripted"}), s.home + "/x", false, "reason=read-only"})
+			steps = append(steps, step{use("bash", object{"command": python("x"), "workdir": s.home, "description": "scripted"}), s.home + "/x", false, "reason=hidden"})
 		case "codex":
 			// One of Codex's own rules must not let a command out.
 			s.put(s.home+"/.codex/rules/default.rules", `prefix_rule(pattern=["python3"], decision="allow")`)
