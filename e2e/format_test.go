@@ -200,4 +200,9 @@ func TestFormat3StillOpens(t *testing.T) {
 	s.wantIn(s.read(live, "surveyor.md"), "Ask at the caf\xe9 first.")
 	s.wantIn(s.read(kit, "logo.bin"), "old\x00")
 	s.wantIn(s.ok("status", sampleAccount, "--json").stdout, `"version":"1.0.0"`)
+
+	s.wantIn(s.ok("status", "stored/trial", "--json").stdout, `"suspended":true`)
+	s.ok("profile", "set", "stored/trial", "--tier", "pro", "--value", "company=Oak")
+	s.wantIn(s.read("stored/trial/specialists/agents/surveyor.md"), "Bring the long tape.")
+	s.wantIn(s.read("stored/trial/agents/kit/company.txt"), "You work for Oak.")
 }

@@ -26,7 +26,9 @@ specialist v1 welder 'Joins metal.' 'Weld.\n'
 mkdir v1/templates/agents/kit
 printf '#!/bin/sh\n' > v1/templates/agents/kit/run.sh
 printf 'old\0' > v1/templates/agents/kit/logo.bin
-echo '{"version": "1.0.0"}' > v1/templates/release.json
+echo 'You work for {{company}}.' > v1/templates/agents/kit/company.txt.tmpl
+echo '{"default": "pro", "tiers": {"pro": {}, "trial": {"without": ["surveyor"]}}}' > v1/templates/tiers.json
+echo '{"version": "1.0.0", "values": {"company": "us"}}' > v1/templates/release.json
 
 cp -R v1 v2
 rm v2/templates/specialists/agents/roofer.md
@@ -36,13 +38,17 @@ specialist v2 surveyor 'Measures sites.' 'Measure twice.\n\nAsk first.\n\nDraw i
 chmod +x v2/templates/agents/kit/run.sh
 printf 'new\0' > v2/templates/agents/kit/logo.bin
 : > v2/templates/agents/kit/.empty
-echo '{"version": "2.0.0"}' > v2/templates/release.json
+echo '{"version": "2.0.0", "values": {"company": "us"}}' > v2/templates/release.json
 
 for account in acme killed; do
   tool provision "stored/$account" --platform v1
   tool disable "stored/$account" roofer --actor sam --why 'not in their plan'
 done
 tool provision stored/house --platform v1 --role house
+tool provision stored/trial --platform v1 --value company=Birch
+echo 'Bring the long tape.' >> stored/trial/specialists/agents/surveyor.md
+tool profile set stored/trial --tier trial
+tool suspend stored/trial
 live=stored/acme/specialists/agents
 printf '\nAsk at the caf\xe9 first.\n' >> $live/surveyor.md
 sed -i 's/in a few lines/to Ann/' $live/planner.md
