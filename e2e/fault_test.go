@@ -24,25 +24,32 @@ func oneIn(n int) func(*sysCall) bool {
 }
 
 // spread returns at most n of the steps, evenly apart, or with -every-call all. An n of 0 is no limit.
-func spread(steps []int, n int) []int {
+func spread(steps []callID, n int) []callID {
 	if *everyCall || n == 0 || len(steps) <= n {
 		return steps
 	}
-	sample := make([]int, n)
+	sample := make([]callID, n)
 	for i := range sample {
 		sample[i] = steps[(i+1)*len(steps)/n-1]
 	}
 	return sample
 }
 
+// callID finds a call again in another run. It counts only the calls of its own name, since
+// the threads of a run make the others in no fixed order.
+type callID struct {
+	name string
+	nth  int
+}
+
 // trace runs the scene's command, lets disturb step in at each call, and
 // returns the faults of its syncing too.
-func (r *rehearsal) trace(disturb func(n int, c *sysCall) unix.Errno) (got outcome, unsynced string) {
-	disk, n := newDiskModel(), -1
+func (r *rehearsal) trace(disturb func(id callID, c *sysCall) unix.Errno) (got outcome, unsynced string) {
+	disk, seen := newDiskModel(), map[string]int{}
 	tr := tracer{below: r.dir, leave: disk.leave, enter: func(c *sysCall) unix.Errno {
 		disk.enter(c)
-		n++
-		return disturb(n, c)
+		seen[c.name]++
+		return disturb(callID{c.name, seen[c.name]}, c)
 	}}
 	got = tr.run(r.t, r.command(r.args...))
 	return got, disk.verdict(got)
@@ -57,10 +64,10 @@ type disturbed struct {
 // atEachCall disturbs one run at each of the calls that pick chooses, from that
 // call on, and asks judge what is wrong afterwards.
 func (r *rehearsal) atEachCall(pick func(*sysCall) bool, disturb func(first bool, c *sysCall) unix.Errno, judge func(disturbed) string) {
-	var steps []int
-	got, unsynced := r.trace(func(n int, c *sysCall) unix.Errno {
+	var steps []callID
+	got, unsynced := r.trace(func(id callID, c *sysCall) unix.Errno {
 		if pick(c) {
-			steps = append(steps, n)
+			steps = append(steps, id)
 		}
 		return 0
 	})
@@ -71,20 +78,20 @@ func (r *rehearsal) atEachCall(pick func(*sysCall) bool, disturb func(first bool
 	for _, step := range spread(steps, r.maxTrials) {
 		r.rewind()
 		var at *sysCall
-		got, unsynced := r.trace(func(n int, c *sysCall) unix.Errno {
-			if n == step {
+		got, unsynced := r.trace(func(id callID, c *sysCall) unix.Errno {
+			if id == step {
 				at = c
 			}
-			if n < step {
+			if at == nil {
 				return 0
 			}
-			return disturb(n == step, c)
+			return disturb(id == step, c)
 		})
 		if at == nil {
-			r.t.Fatalf("call %d was never made: %v", step, got)
+			r.t.Fatalf("call %v was never made: %v", step, got)
 		}
 		if wrong := judge(disturbed{got, unsynced}); wrong != "" {
-			r.t.Errorf("at call %d, %v: %s\n%v", step, at, wrong, got)
+			r.t.Errorf("at call %v, %v: %s\n%v", step, at, wrong, got)
 			faults++
 			if faults == 5 {
 				r.t.FailNow()

@@ -28,7 +28,7 @@ func TestFileThatNeverRestsFailsAlone(t *testing.T) {
 	t.Parallel()
 	r := namedScene(t, "reconcile")
 	file, writes := staleLine+"/"+routingPath, 0
-	got, _ := r.trace(func(_ int, c *sysCall) unix.Errno {
+	got, _ := r.trace(func(_ callID, c *sysCall) unix.Errno {
 		if c.name == "create" && filepath.Dir(c.path) == filepath.Dir(r.path(file)) {
 			writes++
 			r.write(file, r.read(file)+"again\n")
@@ -100,7 +100,7 @@ func TestGroupedSyncs(t *testing.T) {
 	t.Parallel()
 	r := crowded(newSandbox(t), 24)
 	failing := func(nth int) (got outcome, flushes int) {
-		got, unsynced := r.trace(func(_ int, c *sysCall) unix.Errno {
+		got, unsynced := r.trace(func(_ callID, c *sysCall) unix.Errno {
 			if c.name == "syncfs" {
 				flushes++
 				if flushes == nth {
@@ -131,7 +131,7 @@ func TestGroupedSyncs(t *testing.T) {
 func TestKernelWithoutSyncfsFailsNoAccount(t *testing.T) {
 	t.Parallel()
 	r := crowded(newSandbox(t), 20)
-	got, unsynced := r.trace(func(_ int, c *sysCall) unix.Errno {
+	got, unsynced := r.trace(func(_ callID, c *sysCall) unix.Errno {
 		if c.name == "syncfs" {
 			return unix.ENOSYS
 		}

@@ -76,7 +76,7 @@ const never = 1 << 30
 func (s *swapTrial) run(writeAt []int, killAt int) (got outcome, lines []string, calls int) {
 	s.rewind()
 	begun := false
-	got, _ = s.trace(func(_ int, c *sysCall) unix.Errno {
+	got, _ = s.trace(func(_ callID, c *sysCall) unix.Errno {
 		beside := filepath.Dir(c.path) == filepath.Dir(s.file) && isTemporary(c.path)
 		begun = begun || c.name == "create" && isTemporary(c.path)
 		if !begun || c.path != s.file && !beside || c.name != "open" && c.name != "close" && !changesAName(c) {
@@ -184,7 +184,7 @@ func TestWriteThroughADescriptorFromBeforeTheSwapIsKept(t *testing.T) {
 	must(t, err)
 	defer held.Close()
 	asked := false
-	got, _ := r.trace(func(_ int, c *sysCall) unix.Errno {
+	got, _ := r.trace(func(_ callID, c *sysCall) unix.Errno {
 		// The run asks for the file system's type only once it has seen that the file is open.
 		if c.name == "statfs" && isTemporary(c.path) && !asked {
 			asked = true
@@ -203,7 +203,7 @@ func TestFileSystemWithoutExchangeIsStillWritten(t *testing.T) {
 	t.Parallel()
 	r := namedScene(t, "upgrade")
 	refused := 0
-	got, unsynced := r.trace(func(_ int, c *sysCall) unix.Errno {
+	got, unsynced := r.trace(func(_ callID, c *sysCall) unix.Errno {
 		if !c.exchanges {
 			return 0
 		}
