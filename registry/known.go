@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 	"github.com/sitedesk/sitedesk-account/internal/specialist"
 )
@@ -21,4 +22,17 @@ func Known(d *plan.Draft) ([]string, error) {
 		names = append(names, routedNames(file)...)
 	}
 	return names, err
+}
+
+// CheckAccount refuses a directory that is no account, unless it has the specialists of one.
+func CheckAccount(d *plan.Draft) error {
+	if d.IsAccount() || Present(d) {
+		return nil
+	}
+	return &text.Error{
+		File:  d.Dir(),
+		Cause: "it is not an account and has no specialists",
+		Cure:  "use --all for a root of accounts",
+		Code:  text.CodeUnknownAccount,
+	}
 }

@@ -31,7 +31,8 @@ type Summary struct {
 func List(ctx context.Context, w fleet.Walk, id string, withDiff bool, report func(AccountRuns)) (Summary, error) {
 	records, first := 0, text.ErrorCode("")
 	read := func(d *plan.Draft) []Run { return runsOf(d, id, withDiff) }
-	summary, err := fleet.Each(ctx, w, fleet.Options{Write: fleet.ReadOnly, AnyDir: true}, read, func(r plan.Result, runs []Run) {
+	opts := fleet.Options{Write: fleet.ReadOnly, AnyDir: true}
+	summary, err := fleet.Each(ctx, w, opts, read, func(r plan.Result, runs []Run) {
 		records, first = records+len(runs), cmp.Or(first, r.Code)
 		report(AccountRuns{Account: r.Account, Runs: append([]Run{}, runs...), Error: r.Error, Code: r.Code, Result: r})
 	})

@@ -9,6 +9,7 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 	"github.com/sitedesk/sitedesk-account/internal/state"
+	"github.com/sitedesk/sitedesk-account/registry"
 )
 
 // Run is one record, for people and programs.
@@ -29,6 +30,9 @@ type Run struct {
 func runsOf(d *plan.Draft, id string, withDiff bool) []Run {
 	names, err := state.History(d)
 	d.Fail(err)
+	if err == nil && len(names) == 0 {
+		d.Fail(registry.CheckAccount(d))
+	}
 	runs, read := []Run{}, state.ReadHeader
 	if withDiff {
 		read = state.ReadRecord

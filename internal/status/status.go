@@ -123,15 +123,8 @@ func (o Options) prepare() (fleet.Options, fleet.Planner[Report]) {
 			d.Fail(err)
 			return Report{}
 		}
-		if !d.IsAccount() && !registry.Present(d) {
-			d.Fail(
-				&text.Error{
-					File:  d.Dir(),
-					Cause: "it is not an account and has no specialists",
-					Cure:  "use --all for a root of accounts",
-					Code:  text.CodeUnknownAccount,
-				},
-			)
+		if err := registry.CheckAccount(d); err != nil {
+			d.Fail(err)
 			return Report{}
 		}
 		r := o.specialists(d)
