@@ -40,7 +40,10 @@ func execute(ctx context.Context, ui *view.Console, root *cobra.Command, args []
 	root.SetArgs(args)
 	// A wrong call gets its JSON too, although parsing may stop before the flag.
 	ui.JSON = hasJSONFlag(args)
-	root.PersistentPreRun = func(cmd *cobra.Command, _ []string) { ui.JSON, _ = cmd.Flags().GetBool("json") }
+	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
+		ui.JSON, _ = cmd.Flags().GetBool("json")
+		return refuseEmptyFlags(cmd)
+	}
 	cmd, err := root.ExecuteContextC(ctx)
 	return finish(ui, cmd, err)
 }

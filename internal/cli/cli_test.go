@@ -42,6 +42,7 @@ func TestExitCodesAndStreams(t *testing.T) {
 		{[]string{"reconcile", "--json", "--nonsense"}, exitUsage, `{"error":"unknown flag: --nonsense"`, "reconcile --help"},
 		{[]string{"reconcile", "--all", root, "--json", "--json=false"}, 0, "3 accounts: 3 changed", "op=update"},
 		{[]string{"history", "--all", root, "--json"}, 0, `"summary":{"accounts":3,"records":3,"failed":0}`, ""},
+		{[]string{"history", root}, exitFailed, "", "use --all"},
 	} {
 		code, stdout, stderr := call(t, false, c.args...)
 		if code != c.code || !strings.Contains(stdout, c.stdout) || !strings.Contains(stderr, c.stderr) {
@@ -75,4 +76,56 @@ func TestEveryCommandDeclaresWhetherItWrites(t *testing.T) {
 		}
 	}
 	check(NewRoot(view.NewConsole(nil, view.Stream{}, view.Stream{}), ""))
+}
+
+func TestAnEmptyFlagIsAWrongCall(t *testing.T) {
+	root := sampleRoot(t)
+	account, fresh := firstAccount(t, root), root+"/fresh"
+	for _, args := range [][]string{
+		{"provision", fresh, "--tier"},
+		{"provision", fresh, "--base"},
+		{"provision", fresh, "--platform"},
+		{"upgrade", root, "--guard-bin"},
+		{"reconcile", account, "--metrics-file"},
+		{"reconcile", account, "--fail-on"},
+		{"hold", "--all", root, "--only", "*", "--only"},
+		{"history", account, "--run"},
+		{"undo", account, "--run"},
+		{"audit", account, "--reason"},
+		{"hooks", "status", account, "--harness"},
+		{"guard", "check", "secrets/x", "--account"},
+	} {
+		code, _, log := call(t, false, append(args, "")...)
+		if code != exitUsage || !strings.Contains(log, args[len(args)-1]+" is empty") {
+			t.Errorf("%q: exit %d: %s", args, code, log)
+		}
+	}
+	if code, _, log := call(t, false, "provision", fresh, "--dry-run", "--plugin=", "--why=", "--actor="); code != 0 {
+		t.Errorf("these flags may be empty: exit %d: %s", code, log)
+	}
+}
+
+func TestABadProfileIsAWrongCallOfProvision(t *testing.T) {
+	root := sampleRoot(t)
+	for _, flag := range []string{"--value=a b=x", "--tier=a\nb"} {
+		if code, _, log := call(t, false, "provision", root+"/fresh", flag); code != exitUsage {
+			t.Errorf("%q: exit %d: %s", flag, code, log)
+		}
+	}
+}
+
+func TestProvisionIgnoresSpacesBetweenPlugins(t *testing.T) {
+	_, diff, _ := call(t, false, "provision", sampleRoot(t)+"/fresh", "--diff", "--plugin", "billing, admin")
+	if !strings.Contains(diff, `"admin"`) || strings.Contains(diff, `" admin"`) {
+		t.Errorf("want the plugin admin in account.json, got:\n%s", diff)
+	}
+}
+
+func firstAccount(t *testing.T, root string) string {
+	t.Helper()
+	entries, err := os.ReadDir(root)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return root + "/" + entries[0].Name()
 }

@@ -2,9 +2,11 @@ package cli
 
 import (
 	"os"
+	"slices"
 	"strconv"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/sitedesk/sitedesk-account/internal/cli/view"
 	"github.com/sitedesk/sitedesk-account/internal/fleet"
@@ -131,18 +133,30 @@ func warnOnce(ui *view.Console) func(error) {
 func consoleOf(cmd *cobra.Command) *view.Console { return cmd.OutOrStdout().(*view.Console) }
 
 // accountFlag is --account for a command that otherwise takes the working directory's.
-// An empty variable in a script must not pick that one, so no path flag may be empty.
 func accountFlag(cmd *cobra.Command, dir *string) {
 	cmd.Flags().StringVar(dir, "account", "", "the account's `DIR` (default: the one that holds the working directory)")
 	_ = cmd.MarkFlagDirname("account") // the flag exists
-	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error {
-		for _, name := range []string{"account", "contract", "defaults", "file"} {
-			if flag := cmd.Flags().Lookup(name); flag != nil && flag.Changed && flag.Value.String() == "" {
-				return usagef("--%s is empty; give it a path, or leave it out", name)
-			}
+}
+
+// mayBeEmpty lists the flags for which "" has a meaning.
+var mayBeEmpty = []string{"actor", "plugin", "why"}
+
+// refuseEmptyFlags keeps a script's unset variable from passing for a flag that was left out,
+// and so from choosing the default platform, tier or account.
+func refuseEmptyFlags(cmd *cobra.Command) (err error) {
+	cmd.Flags().Visit(func(flag *pflag.Flag) {
+		if err == nil && isEmpty(flag.Value) && !slices.Contains(mayBeEmpty, flag.Name) {
+			err = usagef("--%s is empty; give it a value, or leave it out", flag.Name)
 		}
-		return nil
+	})
+	return err
+}
+
+func isEmpty(value pflag.Value) bool {
+	if list, isList := value.(pflag.SliceValue); isList {
+		return len(list.GetSlice()) == 0 || slices.Contains(list.GetSlice(), "")
 	}
+	return value.String() == ""
 }
 
 // exactArgs is cobra.ExactArgs with an error that names what is missing.

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 
@@ -38,13 +39,7 @@ func (f *platformFlag) load(cmd *cobra.Command, ui *view.Console) (*templates.Pl
 	if cmd.Flags().Changed("release") {
 		return f.loadRelease(cmd)
 	}
-	dir := f.dir
-	if !cmd.Flags().Changed("platform") {
-		dir = os.Getenv(platformVariable)
-	} else if dir == "" {
-		// Most likely an unset shell variable, which must not pass for the defaults.
-		return nil, usagef("--platform is empty; name the platform's directory, or leave the flag out")
-	}
+	dir := cmp.Or(f.dir, os.Getenv(platformVariable))
 	if dir == "" {
 		return nil, nil
 	}

@@ -76,9 +76,6 @@ account stays on its own release, whatever SITEDESK_PLATFORM says.`,
 		if err != nil {
 			return err
 		}
-		if cmd.Flags().Changed("tier") && profile.Tier == "" {
-			return usagef("--tier is empty; name a tier, or leave the flag out")
-		}
 		one := func(ctx context.Context, dir string, opts reconcile.Options) (reconcile.Summary, error) {
 			return provision.SetProfile(ctx, dir, profile, opts)
 		}

@@ -3,6 +3,7 @@ package cli
 import (
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -66,15 +67,13 @@ func (c *provisionCommand) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	if cmd.Flags().Changed("owner") && c.templates.opts.Owner == "" {
-		return usagef("--owner is empty; name a user, or leave the flag out")
-	}
 	if cmd.Flags().Changed("from") {
 		return c.runList(cmd, args[0])
 	}
 	if cmd.Flags().Changed("plugin") {
 		profile.Plugins = []string{}
 		for _, name := range c.plugins {
+			name = strings.TrimSpace(name)
 			if name != "" && !slices.Contains(profile.Plugins, name) {
 				profile.Plugins = append(profile.Plugins, name)
 			}
@@ -86,12 +85,11 @@ func (c *provisionCommand) run(cmd *cobra.Command, args []string) error {
 		return rep.Close(plan.Summary{}, err)
 	}
 	result, err := provision.Account(cmd.Context(), args[0], profile, opts)
-	// An unknown owner is a wrong call. A wrong path has always exited 1.
 	err = rep.CloseOne(result, err)
-	if opts.Owner != "" {
-		return exitByCode(err)
+	if args[0] == "" {
+		return err // A wrong path exits 1, an empty one too.
 	}
-	return err
+	return exitByCode(err)
 }
 
 func (c *provisionCommand) runList(cmd *cobra.Command, root string) error {
@@ -129,10 +127,7 @@ func (c *provisionCommand) checkListFlags(cmd *cobra.Command) error {
 			return usagef("--%s is for merging templates, which --from does in no existing account; use upgrade", name)
 		}
 	}
-	switch {
-	case c.from == "":
-		return usagef("--from is empty; name the list's file, or - for standard input")
-	case c.jobs < 0:
+	if c.jobs < 0 {
 		return usagef("--jobs must be 1 or more")
 	}
 	return nil

@@ -42,7 +42,7 @@ func (c *undoCommand) run(cmd *cobra.Command, args []string) error {
 	if err := c.walk.check(args, false); err != nil {
 		return err
 	}
-	if c.id == "" && (c.walk.All || cmd.Flags().Changed("run")) {
+	if c.id == "" && c.walk.All {
 		return usagef("name the run with --run ID; history lists them")
 	}
 	rep := c.write.newRun(c.ui, "undo")

@@ -142,7 +142,7 @@ func (c *upgradeCommand) checkRollout(cmd *cobra.Command) error {
 	}
 	switch {
 	case given("verify") && strings.TrimSpace(c.verify) == "":
-		// Most likely an unset shell variable, which must not pass for a check that succeeds.
+		// sh would run nothing, and that would pass for a check that succeeds.
 		return usagef("--verify is empty; give a command, or leave the flag out")
 	case given("verify-timeout") && !given("verify"):
 		return usagef("--verify-timeout limits the check that --verify names; add that, or leave it out")
