@@ -8,7 +8,6 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/account"
 	"github.com/sitedesk/sitedesk-account/internal/customers"
 	"github.com/sitedesk/sitedesk-account/internal/fleet"
-	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 	"github.com/sitedesk/sitedesk-account/reconcile"
 )
@@ -87,6 +86,3 @@ func (r *run) forAccount(name string) *run {
 	one.profile, one.Owner = &r.listed[name].profile, r.listed[name].ownerSpec
 	return &one
 }
-
-// NearColumn returns the known column that an unused heading may have been meant for, or "".
-func NearColumn(heading string) string { return text.Near(heading, customers.KnownColumns()) }

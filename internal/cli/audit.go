@@ -37,12 +37,12 @@ rule that is in the agents' way.`,
 	}
 	c.walk.register(cmd)
 	jsonFlag(cmd)
-	cmd.Flags().
-		StringVar(&c.since, "since", "", "only events since `TIME`: an age such as 90m, 24h or 7d, a date in UTC, or an RFC 3339 time")
-	cmd.Flags().
-		StringSliceVar(&c.filter.Kinds, "kind", nil, "only events of this `KIND`: change, blocked, stray, denied or error; may be repeated")
-	cmd.Flags().
-		StringSliceVar(&c.filter.Reasons, "reason", nil, "only the guard's events with this `REASON`, such as top-level; may be repeated")
+	cmd.Flags().StringVar(&c.since, "since", "",
+		"only events since `TIME`: an age such as 90m, 24h or 7d, a date in UTC, or an RFC 3339 time")
+	cmd.Flags().StringSliceVar(&c.filter.Kinds, "kind", nil,
+		"only events of this `KIND`: change, blocked, stray, denied or error; may be repeated")
+	cmd.Flags().StringSliceVar(&c.filter.Reasons, "reason", nil,
+		"only the guard's events with this `REASON`, such as top-level; may be repeated")
 	cmd.Flags().BoolVar(&c.summary, "summary", false, "count the guard's events by reason and path")
 	return readOnly(cmd)
 }
@@ -87,8 +87,6 @@ func parseSince(given string, now time.Time) (time.Time, error) {
 			return at, nil
 		}
 	}
-	return time.Time{}, usagef(
-		"--since takes an age such as 24h or 7d, a date such as 2026-01-31, or a time such as 2026-01-31T09:00:00Z; got %q",
-		given,
-	)
+	const forms = "an age such as 24h or 7d, a date such as 2026-01-31, or a time such as 2026-01-31T09:00:00Z"
+	return time.Time{}, usagef("--since takes %s; got %q", forms, given)
 }

@@ -68,10 +68,8 @@ templates merge as usual. It needs no platform.`,
 func (c *resolveCommand) run(cmd *cobra.Command, args []string) error {
 	switch {
 	case len(args) != 2:
-		return usagef(
-			"name an account's directory, or a root with --all, and then the file; got %s",
-			text.Count(len(args), "argument"),
-		)
+		given := text.Count(len(args), "argument")
+		return usagef("name an account's directory, or a root with --all, and then the file; got %s", given)
 	case c.keep == c.take:
 		return usagef("give either --keep, for the file as it is, or --take, for the template's text")
 	}

@@ -40,6 +40,10 @@ func usagef(format string, args ...any) error {
 	return &exitError{exitUsage, asUsage(fmt.Errorf(format, args...))}
 }
 
+func lintFound(defects int) error {
+	return &exitError{exitFound, fmt.Errorf("the lint found %s", text.Count(defects, "defect"))}
+}
+
 // asUsage gives the error of a wrong call its code, unless it has a more exact one.
 func asUsage(err error) error {
 	if code := text.CodeOf(err); code == text.CodeFailed || code == text.CodeInvalidFile {
@@ -98,9 +102,8 @@ func finish(ui *view.Console, cmd *cobra.Command, err error) (code int) {
 		if code == exitUsage {
 			ui.Hint("Run '%s --help' for its use.", cmd.CommandPath())
 		} else if code == exitFailed && closedInSandbox(cmd) {
-			ui.Hint(
-				"This ran in the sandbox, where only settings set and settings unset can change an account. Ask the operator to run it.",
-			)
+			ui.Hint("This ran in the sandbox, where only settings set and settings unset can change an account. " +
+				"Ask the operator to run it.")
 		}
 	}
 	if lost != nil {

@@ -32,8 +32,8 @@ type hookFlags struct {
 func (f *hookFlags) register(cmd *cobra.Command, byDefault string) {
 	f.walkFlags.register(cmd)
 	cmd.Flags().BoolVar(&f.home, "home", false, "take this user's own settings instead of an account")
-	cmd.Flags().
-		StringSliceVar(&f.names, "harness", nil, "`H` is claude, codex, opencode or pi; may be repeated (default: "+byDefault+")")
+	cmd.Flags().StringSliceVar(&f.names, "harness", nil,
+		"`H` is claude, codex, opencode or pi; may be repeated (default: "+byDefault+")")
 	completeHarnesses(cmd)
 	cmd.ValidArgsFunction = completeDirs
 }
@@ -43,10 +43,7 @@ func completeHarnesses(cmd *cobra.Command) {
 	for _, h := range harness.All() {
 		names = append(names, string(h))
 	}
-	_ = cmd.RegisterFlagCompletionFunc(
-		"harness",
-		cobra.FixedCompletions(names, cobra.ShellCompDirectiveNoFileComp),
-	) // the flag exists
+	completeWith(cmd, "harness", names...)
 }
 
 // scope vets the call.

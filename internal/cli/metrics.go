@@ -14,8 +14,8 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 )
 
-// WriteMetrics replaces a metrics file atomically with what render makes of its earlier text.
-func WriteMetrics(path string, render func(earlier string) string) error {
+// writeMetrics replaces a metrics file atomically with what render makes of its earlier text.
+func writeMetrics(path string, render func(earlier string) string) error {
 	dir, name, err := account.Locate(path)
 	if err != nil {
 		return err
@@ -41,11 +41,8 @@ func WriteMetrics(path string, render func(earlier string) string) error {
 
 // writeReadable sets the mode whatever the umask and the earlier file: a collector runs as another user.
 func writeReadable(path, data string) error {
-	file, err := renameio.NewPendingFile(
-		path,
-		renameio.WithTempDir(filepath.Dir(path)),
-		renameio.WithStaticPermissions(plan.FileMode),
-	)
+	beside := renameio.WithTempDir(filepath.Dir(path))
+	file, err := renameio.NewPendingFile(path, beside, renameio.WithStaticPermissions(plan.FileMode))
 	if err != nil {
 		return err
 	}

@@ -1,12 +1,9 @@
 package cli
 
 import (
-	"fmt"
-
 	"github.com/spf13/cobra"
 
 	"github.com/sitedesk/sitedesk-account/internal/cli/view"
-	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/release"
 	"github.com/sitedesk/sitedesk-account/templates"
 )
@@ -61,7 +58,7 @@ under templates/ that nothing reads, or a specialist that a harness would misrea
 			}
 			ui.PlatformLint(report)
 			if len(report.Defects) > 0 {
-				return &exitError{exitFound, fmt.Errorf("the lint found %s", text.Count(len(report.Defects), "defect"))}
+				return lintFound(len(report.Defects))
 			}
 			return nil
 		},

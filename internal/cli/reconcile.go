@@ -52,12 +52,8 @@ unless that is held, a rollout is open, or the platform is one it has left.`,
 	cmd.Flags().StringSliceVar(&c.failOn, "fail-on", nil, "exit 3 on a finding of this `KIND`; may be repeated")
 	cmd.Flags().StringVar(&c.metricsFile, "metrics-file", "", "write Prometheus metrics of the run to `PATH`, atomically")
 	quietFlag(cmd, &c.quiet)
-	_ = cmd.RegisterFlagCompletionFunc("fail-on", cobra.FixedCompletions(kindNames(), cobra.ShellCompDirectiveNoFileComp))
+	completeWith(cmd, "fail-on", kindNames()...)
 	return cmd
-}
-
-func quietFlag(cmd *cobra.Command, to *bool) {
-	cmd.Flags().BoolVarP(to, "quiet", "q", false, "log only changes, findings and failures")
 }
 
 func kindNames() (names []string) {
@@ -95,10 +91,8 @@ func (c *reconcileCommand) run(cmd *cobra.Command, args []string) error {
 	})
 	if c.metricsFile != "" {
 		succeeded := err == nil && summary.Failed == 0
-		err = errors.Join(
-			err,
-			WriteMetrics(c.metricsFile, func(earlier string) string { return metrics.Text(summary, succeeded, earlier) }),
-		)
+		render := func(earlier string) string { return metrics.Text(summary, succeeded, earlier) }
+		err = errors.Join(err, writeMetrics(c.metricsFile, render))
 	}
 	if err := rep.Close(summary, err); err != nil {
 		return err

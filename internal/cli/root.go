@@ -45,14 +45,10 @@ Exit codes:
 		&cobra.Group{ID: groupAgents, Title: "What agents may do:"},
 	)
 	for _, build := range []func(*view.Console) *cobra.Command{
-		newProvision, newReconcile, newUpgrade, newConflicts, newResolve, newRollback, newHold, newUnhold, newHistory, newUndo, newAudit, newPlugin, newPlatform,
-		newProfile, newSuspend, newResume, newQuarantine,
+		newProvision, newReconcile, newUpgrade, newConflicts, newResolve, newRollback, newHold, newUnhold,
+		newHistory, newUndo, newAudit, newPlugin, newPlatform, newProfile, newSuspend, newResume, newQuarantine,
 		newStatus, newDisable, newEnable, newAgentsMD,
-		newGuard,
-		newHooks,
-		newSandbox,
-		newRun,
-		func(ui *view.Console) *cobra.Command { return forwardFromSandbox(ui, newSettings(ui)) },
+		newGuard, newHooks, newSandbox, newRun, newSettings,
 	} {
 		root.AddCommand(build(ui))
 	}

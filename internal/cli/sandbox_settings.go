@@ -33,27 +33,17 @@ func closedInSandbox(cmd *cobra.Command) bool {
 	return sandbox.Confined() && dryRun != nil && !dryRun.Changed && !served(cmd.Name())
 }
 
-// forwardFromSandbox has the parent run the served commands when this process is confined.
-func forwardFromSandbox(ui *view.Console, settings *cobra.Command) *cobra.Command {
-	for _, cmd := range settings.Commands() {
-		if served(cmd.Name()) {
-			forward(ui, cmd)
-		}
-	}
-	return settings
-}
-
-func forward(ui *view.Console, cmd *cobra.Command) {
+// forwardFromSandbox has the parent run a served command when this process is confined.
+func forwardFromSandbox(ui *view.Console, cmd *cobra.Command) {
 	local := cmd.RunE
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if !sandbox.Confined() || cmd.Context().Value(serving{}) != nil {
 			return local(cmd, args)
 		}
 		flag := func(name string) string { return cmd.Flag(name).Value.String() }
-		account, own := launch.AccountOfSettings(
-			settings.Paths{Account: flag("account"), Contract: flag("contract"), File: flag("file")},
-		)
-		if !own {
+		paths := settings.Paths{Account: flag("account"), Contract: flag("contract"), File: flag("file")}
+		account, belongsToAccount := launch.AccountOfSettings(paths)
+		if !belongsToAccount {
 			return local(cmd, args) // a file of the agent's own, which the kernel's rules cover
 		}
 		req := sandbox.Request{Command: cmd.Name(), Args: args, Flags: map[string]string{}}
@@ -95,6 +85,7 @@ func serveSettings(req sandbox.Request) sandbox.Reply {
 	}
 	var stdout, stderr bytes.Buffer
 	ui := view.NewConsole(strings.NewReader(""), view.Stream{Writer: &stdout}, view.Stream{Writer: &stderr})
-	code := Run(context.WithValue(context.Background(), serving{}, true), ui, "", slices.Concat(args, []string{"--"}, req.Args))
+	ctx := context.WithValue(context.Background(), serving{}, true)
+	code := Run(ctx, ui, "", slices.Concat(args, []string{"--"}, req.Args))
 	return sandbox.Reply{Code: code, Stdout: stdout.String(), Stderr: stderr.String()}
 }

@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"fmt"
-
 	"github.com/spf13/cobra"
 
 	"github.com/sitedesk/sitedesk-account/internal/cli/view"
@@ -34,6 +32,11 @@ A key that the contract does not class is guarded. Anyone may read any setting.`
 	}
 	cmd.AddCommand(newSettingsGet(ui), newSettingsList(ui), newSettingsSet(ui), newSettingsUnset(ui), newSettingsApply(ui),
 		newSettingsCheck(ui), newSettingsLint(ui))
+	for _, sub := range cmd.Commands() {
+		if served(sub.Name()) {
+			forwardFromSandbox(ui, sub)
+		}
+	}
 	return cmd
 }
 
@@ -48,8 +51,8 @@ func (f *settingsFlags) register(cmd *cobra.Command) {
 func (f *settingsFlags) registerContract(cmd *cobra.Command) {
 	accountFlag(cmd, &f.Account)
 	cmd.Flags().StringVar(&f.Contract, "contract", "", "the contract `FILE`, for settings outside any account")
-	cmd.Flags().
-		StringVar(&f.Defaults, "defaults", "", "the defaults `FILE` (default: agent-settings.defaults.yml beside the contract)")
+	cmd.Flags().StringVar(&f.Defaults, "defaults", "",
+		"the defaults `FILE` (default: agent-settings.defaults.yml beside the contract)")
 }
 
 func (f *settingsFlags) completeKey(_ *cobra.Command, args []string, _ string) (keys []string, _ cobra.ShellCompDirective) {
@@ -83,7 +86,8 @@ account's value and whether it is the default.`,
 			}
 			if walk.All && where.Paths != (settings.Paths{}) {
 				return usagef("--all reads each account's own files; leave out --account, --contract, --defaults and --file")
-			} else if walk.All {
+			}
+			if walk.All {
 				out := view.NewRootSetting(ui)
 				walk.Progress = ui.Progress("settings get")
 				summary, err := settings.GetAll(cmd.Context(), walk.Walk, args[0], out.Account)
@@ -175,7 +179,7 @@ by default, and a file that does not parse.`,
 			}
 			ui.SettingsLint(lint)
 			if len(lint.Defects) > 0 {
-				return &exitError{exitFound, fmt.Errorf("the lint found %s", text.Count(len(lint.Defects), "defect"))}
+				return lintFound(len(lint.Defects))
 			}
 			return nil
 		},

@@ -29,7 +29,7 @@ nothing is written, and the exit is 4. The guard blocks this command for agents.
 	}
 	where.register(cmd)
 	flags.register(cmd)
-	cmd.Flags().
-		StringArrayVar(&confirmed, "confirm", nil, "a person has confirmed the change of this guarded `KEY`; may be repeated")
+	cmd.Flags().StringArrayVar(&confirmed, "confirm", nil,
+		"a person has confirmed the change of this guarded `KEY`; may be repeated")
 	return cmd
 }

@@ -42,10 +42,7 @@ default it stays text. Put -- before a VALUE that starts with a dash.`,
 	where.register(cmd)
 	flags.register(cmd)
 	cmd.Flags().StringVar(&answer, "consent", "", "record the user's answer, `yes|no`, about a consent key")
-	_ = cmd.RegisterFlagCompletionFunc(
-		"consent",
-		cobra.FixedCompletions([]string{"yes", "no"}, cobra.ShellCompDirectiveNoFileComp),
-	) // the flag exists
+	completeWith(cmd, "consent", "yes", "no")
 	cmd.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
 		return usagef("%w; a value that starts with a dash goes after --, as in: settings set KEY -- -1", err)
 	})

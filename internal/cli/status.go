@@ -36,8 +36,8 @@ attention. It writes nothing.`,
 	jsonFlag(cmd)
 	cmd.Flags().StringVar(&c.chrome, "chrome", "", "Chrome's `STATE`: up, down, or the http:// address of its DevTools to ask")
 	cmd.Flags().BoolVarP(&c.verbose, "verbose", "v", false, "on a terminal too, list every account of a root")
-	cmd.Flags().
-		BoolVar(&c.wide, "wide", false, "also show the release, the role, tier and plugins, the edited files and the sandbox")
+	cmd.Flags().BoolVar(&c.wide, "wide", false,
+		"also show the release, the role, tier and plugins, the edited files and the sandbox")
 	return readOnly(cmd)
 }
 

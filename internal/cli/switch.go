@@ -56,8 +56,8 @@ func newSwitch(ui *view.Console, disable bool, cmd *cobra.Command) *cobra.Comman
 	c.write.register(cmd)
 	c.write.registerFold(cmd)
 	c.walk.register(cmd)
-	cmd.Flags().
-		BoolVar(&c.request.ResetStore, "reset-store", false, "rebuild an unreadable store from the parked files, keeping its broken bytes")
+	cmd.Flags().BoolVar(&c.request.ResetStore, "reset-store", false,
+		"rebuild an unreadable store from the parked files, keeping its broken bytes")
 	return cmd
 }
 

@@ -3,6 +3,8 @@ package customers
 import (
 	"strings"
 	"unicode"
+
+	"github.com/sitedesk/sitedesk-account/internal/format/text"
 )
 
 // The known columns.
@@ -14,17 +16,20 @@ const (
 	columnOwner   = "owner"
 )
 
-// KnownColumns lists the columns that every list may have.
-func KnownColumns() []string {
+// knownColumns lists the columns that every list may have.
+func knownColumns() []string {
 	return []string{columnAccount, columnRole, columnTier, columnPlugins, columnOwner}
 }
+
+// NearColumn returns the known column that an unused heading may have been meant for, or "".
+func NearColumn(heading string) string { return text.Near(heading, knownColumns()) }
 
 // columns has the name of each column that is read, by its headingKey.
 type columns map[string]string
 
 func newColumns(values []string) columns {
 	c := columns{}
-	for _, names := range [][]string{values, KnownColumns()} {
+	for _, names := range [][]string{values, knownColumns()} {
 		for _, name := range names {
 			c[headingKey(name)] = name
 		}

@@ -45,12 +45,6 @@ func (f AuditFilter) streams() []trail.Stream {
 	return trail.Streams()
 }
 
-// AuditEvent is one event of the trail.
-type AuditEvent = trail.Event
-
-// AuditChange is the kind of event that a command leaves; all others are the guard's.
-const AuditChange = trail.Change
-
 // AuditEvents is the chosen events of one account or many.
 type AuditEvents struct {
 	Events []trail.Event `json:"events"` // oldest first
@@ -69,7 +63,7 @@ type AuditGaps struct {
 
 // Audit reads the accounts' audit trails, and then calls show with each chosen
 // event, oldest first. Its memory does not grow with their number.
-func Audit(ctx context.Context, w fleet.Walk, filter AuditFilter, show func(AuditEvent)) (AuditGaps, error) {
+func Audit(ctx context.Context, w fleet.Walk, filter AuditFilter, show func(trail.Event)) (AuditGaps, error) {
 	sorter := eventSorter{limit: batchBytes}
 	// A run that only reads plans each account once, so this planner may have an effect.
 	read := func(d *plan.Draft) accountTrail { return filter.scan(d, filter.streams(), sorter.add) }

@@ -24,10 +24,10 @@ type State string
 
 // The states.
 const (
-	OK            State = "ok"
-	Disabled      State = "disabled (operator)"
-	Missing       State = "missing file"
-	StateDegraded State = "degraded — chrome not running"
+	OK       State = "ok"
+	Disabled State = "disabled (operator)"
+	Missing  State = "missing file"
+	Degraded State = "degraded — chrome not running"
 )
 
 // browserUser is the specialist that needs Chrome.
@@ -82,7 +82,7 @@ type Options struct {
 	Platform   *templates.Platform // what ReleaseState and missing plugins are judged by; nil leaves that to the root
 	ChromeDown bool                // a live personal-assistant is Degraded
 
-	// For StatusAll, as in reconcile.Options.
+	// For All, as in reconcile.Options.
 	fleet.Selector
 	Jobs     int
 	Progress func(done, total int)
@@ -97,8 +97,7 @@ func One(ctx context.Context, dir string, opts Options) (Report, error) {
 	return report.with(result), result.Err
 }
 
-// each calls report for each account under a root, in name order. The
-// error is for the root as a whole.
+// each passes over the accounts that are skipped, such as an account's second name.
 func each(ctx context.Context, root string, opts Options, report func(Report)) error {
 	targets, err := fleet.Root(root, WithFindings(release.WithReleases(opts.Selector)))
 	if err != nil {
@@ -114,7 +113,8 @@ func each(ctx context.Context, root string, opts Options, report func(Report)) e
 }
 
 func (o Options) prepare() (fleet.Options, fleet.Planner[Report]) {
-	from, releases, host := templates.OrDefaults(o.Platform), reconcile.NewPlanners(o.Platform), harness.NewHost().CheckCopies()
+	from, releases := templates.OrDefaults(o.Platform), reconcile.NewPlanners(o.Platform)
+	host := harness.NewHost().CheckCopies()
 	run := fleet.Options{Write: fleet.ReadOnly, Jobs: o.Jobs, Progress: o.Progress, Account: account.Options{Platform: from.Dir()}}
 	machine := newMachine()
 	plugins := new(release.PluginChecks)
@@ -153,7 +153,7 @@ func (o Options) specialists(d *plan.Draft) (r Report) {
 		state := Missing
 		switch live := all.Live.Has(name); {
 		case live && o.ChromeDown && name == browserUser:
-			state = StateDegraded
+			state = Degraded
 		case live:
 			state = OK
 		case all.Store.Names.Has(name):

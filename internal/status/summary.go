@@ -1,6 +1,7 @@
 package status
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -25,30 +26,14 @@ type Summary struct {
 	Rollout   *plan.Rollout     `json:"rollout,omitempty"` // while one is open
 }
 
-// All is registry.StatusAll with the totals.
-func All(
-	ctx context.Context,
-	root string,
-	opts Options,
-	report func(Report),
-) (Summary, error) {
+// All calls report for each account under a root, in name order, and returns the totals.
+// The error is for the root as a whole.
+func All(ctx context.Context, root string, opts Options, report func(Report)) (Summary, error) {
 	s := Summary{Findings: map[plan.Kind]int{}, Releases: []ReleaseCount{}}
 	strays := strayCounts{}
-	one := map[bool]int{true: 1}
 	err := each(ctx, root, opts, func(r Report) {
-		s.Accounts++
-		s.Attention += one[UrgencyOf(r) > fine]
-		s.Unfenced += one[!r.Fenced && FenceKnown(r)]
-		s.Unguarded += one[!Guarded(r)]
-		s.Behind += one[r.ReleaseState == ReleaseBehind]
-		s.Held += one[r.ReleaseState == ReleaseHeld]
-		s.Suspended += one[r.Suspended]
+		s.add(r)
 		strays.add(r.Findings)
-		s.Releases = CountRelease(s.Releases, r.Release, r.Version)
-		s.Failed += one[r.Error != ""]
-		for _, f := range r.Findings {
-			s.Findings[f.Kind]++
-		}
 		report(r)
 	})
 	s.Strays = strays.commonest()
@@ -56,10 +41,27 @@ func All(
 	releases := release.NewResolver(nil)
 	s.Rollout = releases.OpenRollout(releases.Root(root))
 	_, damaged := releases.Root(root).Index()
-	if err == nil {
-		err = damaged
+	return s, cmp.Or(err, damaged)
+}
+
+func (s *Summary) add(r Report) {
+	count := func(total *int, applies bool) {
+		if applies {
+			*total++
+		}
 	}
-	return s, err
+	s.Accounts++
+	count(&s.Attention, UrgencyOf(r) > fine)
+	count(&s.Unfenced, !r.Fenced && FenceKnown(r))
+	count(&s.Unguarded, !Guarded(r))
+	count(&s.Behind, r.ReleaseState == ReleaseBehind)
+	count(&s.Held, r.ReleaseState == ReleaseHeld)
+	count(&s.Suspended, r.Suspended)
+	count(&s.Failed, r.Error != "")
+	s.Releases = countRelease(s.Releases, r.Release, r.Version)
+	for _, f := range r.Findings {
+		s.Findings[f.Kind]++
+	}
 }
 
 // ReleaseCount is how many accounts are on a release.
@@ -69,8 +71,8 @@ type ReleaseCount struct {
 	Accounts int    `json:"accounts"`
 }
 
-// CountRelease adds one account.
-func CountRelease(counts []ReleaseCount, release, version string) []ReleaseCount {
+// countRelease adds one account.
+func countRelease(counts []ReleaseCount, release, version string) []ReleaseCount {
 	i := slices.IndexFunc(counts, func(c ReleaseCount) bool { return c.Release == release })
 	if i < 0 {
 		return append(counts, ReleaseCount{release, version, 1})
@@ -113,5 +115,5 @@ func Guarded(r Report) bool { return r.Guard == string(harness.Enforced) }
 
 // IsDegraded reports whether a specialist lacks the browser that it needs.
 func IsDegraded(r Report) bool {
-	return slices.ContainsFunc(r.Specialists, func(s Specialist) bool { return s.Status == StateDegraded })
+	return slices.ContainsFunc(r.Specialists, func(s Specialist) bool { return s.Status == Degraded })
 }

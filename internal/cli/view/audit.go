@@ -11,6 +11,7 @@ import (
 
 	"github.com/sitedesk/sitedesk-account/internal/format/jsonedit"
 	"github.com/sitedesk/sitedesk-account/internal/history"
+	"github.com/sitedesk/sitedesk-account/internal/trail"
 )
 
 // tablePage is how many events a terminal's table has before the next begins.
@@ -28,7 +29,7 @@ type AuditList struct {
 func (ui *Console) AuditList(root bool) *AuditList { return &AuditList{ui: ui, root: root} }
 
 // Add prints the next event.
-func (l *AuditList) Add(e history.AuditEvent) {
+func (l *AuditList) Add(e trail.Event) {
 	ui := l.ui
 	l.count++
 	if l.count == 1 {
@@ -41,7 +42,7 @@ func (l *AuditList) Add(e history.AuditEvent) {
 	case ui.JSON:
 		ui.Printf(",%s", jsonedit.Marshal(e))
 	case ui.Out.Terminal:
-		if e.Kind != history.AuditChange {
+		if e.Kind != trail.Change {
 			what = string(e.Kind) + " " + what
 		}
 		l.rows = append(l.rows, l.columns(ui.auditTime(e.Time), e.Account, orDash(who), orDash(what), orDash(why)))
@@ -70,7 +71,7 @@ func (l *AuditList) End(gaps history.AuditGaps) {
 		if l.count == 0 {
 			l.start()
 		}
-		empty := jsonedit.Marshal(history.AuditEvents{Events: []history.AuditEvent{}, AuditGaps: gaps})
+		empty := jsonedit.Marshal(history.AuditEvents{Events: []trail.Event{}, AuditGaps: gaps})
 		_, rest, _ := strings.Cut(empty, "[")
 		l.ui.Printf("%s\n", rest)
 	}
@@ -94,8 +95,8 @@ func (l *AuditList) columns(cells ...string) []string {
 	return Cells(cells...)
 }
 
-func describeEvent(e history.AuditEvent) (who, what, why string) {
-	if e.Kind == history.AuditChange {
+func describeEvent(e trail.Event) (who, what, why string) {
+	if e.Kind == trail.Change {
 		return e.Actor, e.Command + " " + e.Subject, e.Why
 	}
 	why = e.Reason
@@ -116,10 +117,8 @@ func (ui *Console) AuditSummary(s history.AuditSummary) {
 		}
 		var rows [][]string
 		for _, c := range s.Counts {
-			rows = append(
-				rows,
-				Cells(strconv.Itoa(c.Count), strconv.Itoa(c.Accounts), ui.auditTime(c.Last), c.Reason, cmp.Or(c.Path, "-")),
-			)
+			count, accounts := strconv.Itoa(c.Count), strconv.Itoa(c.Accounts)
+			rows = append(rows, Cells(count, accounts, ui.auditTime(c.Last), c.Reason, cmp.Or(c.Path, "-")))
 		}
 		ui.Table([]string{"COUNT", "ACCOUNTS", ui.timeHeading("LAST"), "REASON", "PATH"}, rows)
 	})

@@ -46,16 +46,15 @@ func (h *History) Account(a history.AccountRuns) {
 	h.list.Add(a, func() {
 		for _, run := range a.Runs {
 			h.ui.PrintDiff(run.Diff)
-			command, subject := run.Command, run.Undoes
+			subject := run.Undoes
 			if h.ui.Out.Terminal {
 				subject = cmp.Or(run.Subject, run.Undoes)
 			}
-			cells := h.runCells(run.ID, run.Time.Format(time.RFC3339), strings.TrimSpace(command+" "+subject))
+			cells := h.runCells(run.ID, run.Time.Format(time.RFC3339), strings.TrimSpace(run.Command+" "+subject))
 			if h.byRun == nil {
-				h.rows = append(
-					h.rows,
-					h.columns(Cells(slices.Concat([]string{a.Account}, cells, []string{h.some(filesOf(run.Changes))})...)...),
-				)
+				files := h.some(filesOf(run.Changes))
+				row := slices.Concat([]string{a.Account}, cells, []string{files})
+				h.rows = append(h.rows, h.columns(Cells(row...)...))
 				continue
 			}
 			if h.byRun[run.ID] == nil {

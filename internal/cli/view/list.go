@@ -3,8 +3,8 @@ package view
 import (
 	"fmt"
 
+	"github.com/sitedesk/sitedesk-account/internal/customers"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
-	"github.com/sitedesk/sitedesk-account/internal/plan"
 	"github.com/sitedesk/sitedesk-account/provision"
 )
 
@@ -12,7 +12,7 @@ import (
 func (r *Run) CloseList(root string, done provision.ListSummary, err error) error {
 	for _, heading := range done.UnusedColumns {
 		meant := ""
-		if near := provision.NearColumn(heading); near != "" {
+		if near := customers.NearColumn(heading); near != "" {
 			meant = fmt.Sprintf("; the nearest known one is %q", near)
 		}
 		r.ui.Hint("warning: nothing reads the list's column %q%s", heading, meant)
@@ -21,21 +21,17 @@ func (r *Run) CloseList(root string, done provision.ListSummary, err error) erro
 		r.ui.Hint("warning: the list has no customers")
 	}
 	err = r.closeWith(done.Summary, done, err)
-	say := r.Say
-	if r.write.Diff {
-		say = r.ui.Hint
-	}
+	say := r.sayBesideDiff
 	if done.Created > 0 && r.write.Preview() {
 		say("To be created: %s.", text.Count(done.Created, "account"))
 	} else if done.Created > 0 {
 		say("Created: %s.", text.Count(done.Created, "account"))
 	}
-	if n := len(done.Unlisted); n > 0 {
-		const shown = 8
-		say("Not in the list, and left as they are: %s.", sample(plan.Sample{Count: n, First: done.Unlisted[:min(n, shown)]}))
+	if len(done.Unlisted) > 0 {
+		say("Not in the list, and left as they are: %s.", sampleOf(done.Unlisted))
 	}
 	if done.Changed > done.Created && !r.write.Preview() {
-		say("To take back the changes to existing accounts: %s undo --all %s --run %s", Program, shellWord(root), done.Run)
+		say("To take back the changes to existing accounts: %s", undoCall(Program, root, done.Run))
 	}
 	return err
 }

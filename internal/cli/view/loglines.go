@@ -81,9 +81,8 @@ func (ui *Console) LogFindings(account string, findings []plan.Finding) {
 	}
 	for _, kind := range capped {
 		more := counts[kind] - loggedFindings
-		ui.Log("  [finding]", "op", string(kind), "account", account, "more",
-			more, "message",
-			fmt.Sprintf("%d more of this kind; --json lists them all", more))
+		message := fmt.Sprintf("%d more of this kind; --json lists them all", more)
+		ui.Log("  [finding]", "op", string(kind), "account", account, "more", more, "message", message)
 	}
 }
 
@@ -95,13 +94,13 @@ func (ui *Console) logRouting(r plan.Result) {
 	} else if withheld == "" {
 		withheld = "none"
 	}
-	ui.Log("  [admin-bootstrap] AGENTS.md", "specialists", r.Routing.Specialists, "appended",
-		r.Routing.Appended, "existing", r.Routing.Existing)
-	ui.Log("  [agents-md]", "op", "specialist-lines", "account", ID8(r.Account), "kept", r.Routing.Kept, "withheld", withheld)
+	ui.Log("  [admin-bootstrap] AGENTS.md",
+		"specialists", r.Routing.Specialists, "appended", r.Routing.Appended, "existing", r.Routing.Existing)
+	ui.Log("  [agents-md]", "op", "specialist-lines", "account", shortName(r.Account), "kept", r.Routing.Kept, "withheld", withheld)
 }
 
-// ID8 is the first eight characters of an account's name.
-func ID8(account string) string {
+// shortName is the first eight characters of an account's name.
+func shortName(account string) string {
 	n := 0
 	for i := range account {
 		n++

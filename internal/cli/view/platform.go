@@ -102,10 +102,8 @@ func (ui *Console) ReleaseList(list release.Listing) {
 			case r.Current:
 				state = "current"
 			}
-			rows = append(
-				rows,
-				Cells(r.Release, cmp.Or(r.Version, "-"), r.Time.Format(time.RFC3339), strconv.Itoa(r.Accounts), state),
-			)
+			stored := r.Time.Format(time.RFC3339)
+			rows = append(rows, Cells(r.Release, cmp.Or(r.Version, "-"), stored, strconv.Itoa(r.Accounts), state))
 		}
 		if rows != nil {
 			ui.Table([]string{"RELEASE", "VERSION", "STORED", "ACCOUNTS", "STATE"}, rows)
@@ -116,9 +114,4 @@ func (ui *Console) ReleaseList(list release.Listing) {
 	})
 }
 
-func platformName(n release.PlatformName) string {
-	if n.Version == "" {
-		return n.Release
-	}
-	return n.Release + " (" + text.Printable(n.Version) + ")"
-}
+func platformName(n release.PlatformName) string { return releaseName(n.Release, n.Version) }

@@ -4,12 +4,9 @@ import "github.com/sitedesk/sitedesk-account/provision"
 
 // sayPrivate says which accounts an upgrade makes private, and what their agents must then do.
 func (r *Run) sayPrivate(done provision.Upgraded) {
-	say, verb := r.Say, "Made private"
+	say, verb := r.sayBesideDiff, "Made private"
 	if r.write.Preview() {
 		verb = "To be made private"
-	}
-	if r.write.Diff {
-		say = r.ui.Hint
 	}
 	if done.MadePrivate.Count > 0 {
 		say("%s: %s.", verb, sample(done.MadePrivate))

@@ -34,6 +34,9 @@ func (w belowBar) Write(p []byte) (int, error) {
 	return n, err
 }
 
+// LogWriter passes another program's output to the log.
+func (ui *Console) LogWriter() io.Writer { return belowBar{ui, ui.Err} }
+
 func (ui *Console) showBar(bar string) {
 	if bar != ui.bar {
 		ui.bar = bar

@@ -94,6 +94,15 @@ func (r *Run) CloseOne(result plan.Result, err error) error {
 	return r.Close(summary, err)
 }
 
+// CloseWithUndo is Close, and after a run that changed a root's accounts, the command that takes it back.
+func (r *Run) CloseWithUndo(w fleet.Walk, s plan.Summary, err error) error {
+	err = r.Close(s, err)
+	if w.All && s.Changed > 0 && !r.write.Preview() {
+		r.Say("To take this run back: %s", undoCall(Program, w.Paths[0], s.Run))
+	}
+	return err
+}
+
 // Say prints a sentence of the result, but not into a diff or a JSON document.
 func (r *Run) Say(format string, args ...any) {
 	if r.ui.JSON || (r.write.Diff && !r.Fold) {
@@ -102,6 +111,15 @@ func (r *Run) Say(format string, args ...any) {
 		return
 	}
 	r.ui.Printf(format+"\n", args...)
+}
+
+// sayBesideDiff is Say for a sentence that goes to the log even when the diff is folded.
+func (r *Run) sayBesideDiff(format string, args ...any) {
+	if r.write.Diff {
+		r.ui.Hint(format, args...)
+		return
+	}
+	r.Say(format, args...)
 }
 
 func (r *Run) summary(s plan.Summary) string {

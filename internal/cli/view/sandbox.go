@@ -21,7 +21,8 @@ func (ui *Console) Sandbox(report launch.SandboxReport) {
 			reason := g.Reason
 			if around[g.Around] {
 				continue
-			} else if g.Around != "" {
+			}
+			if g.Around != "" {
 				around[g.Around], g.Path = true, path.Join(g.Around, "*")
 				reason += ", entry by entry around what is closed (--json lists them)"
 			}
@@ -51,11 +52,8 @@ func (ui *Console) Sandbox(report launch.SandboxReport) {
 			ui.Printf("Kept from the command: %s\n", text.Printable(strings.Join(report.Unset, ", ")))
 		}
 		if k := report.Kernel; k.Usable {
-			ui.Printf(
-				"Kernel: Landlock version %d, which %s writes, reads, renames and truncation.\n",
-				k.ABI,
-				ui.Out.Paint(Good, "enforces"),
-			)
+			enforces := ui.Out.Paint(Good, "enforces")
+			ui.Printf("Kernel: Landlock version %d, which %s writes, reads, renames and truncation.\n", k.ABI, enforces)
 		} else {
 			ui.Printf("Kernel: %s: %s.\n", ui.Out.Paint(Bad, "no command will run"), k.Cause)
 		}

@@ -27,10 +27,10 @@ func (ui *Console) Status(r status.Report, wide bool) {
 	ui.Show(r, func() {
 		if r.Error == "" || r.Registered > 0 {
 			tones := map[status.State]Tone{
-				status.OK:            Good,
-				status.Disabled:      Warning,
-				status.StateDegraded: Warning,
-				status.Missing:       Bad,
+				status.OK:       Good,
+				status.Disabled: Warning,
+				status.Degraded: Warning,
+				status.Missing:  Bad,
 			}
 			ui.Printf("%d registered, missing=%d disabled=%d\n", r.Registered, r.Missing, r.Disabled)
 			for _, s := range r.Specialists {
@@ -116,11 +116,8 @@ func (c *RootStatus) Close(t status.Summary, err error) error {
 		}
 	})
 	if err == nil && t.Failed > 0 {
-		err = fmt.Errorf(
-			"%d of %s could not be read whole; the log above gives each cause",
-			t.Failed,
-			text.Count(t.Accounts, "account"),
-		)
+		accounts := text.Count(t.Accounts, "account")
+		err = fmt.Errorf("%d of %s could not be read whole; the log above gives each cause", t.Failed, accounts)
 	}
 	return err
 }

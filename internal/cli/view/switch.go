@@ -14,9 +14,8 @@ func (ui *Console) Switch(command string, s registry.Switched, write fleet.Write
 	s.Result.Error = "" // it is printed as the command's own error
 	ui.LogResult(command, s.Result, write.Preview(), false)
 	if s.RoutingError != "" {
-		ui.Log("[admin/agents]", "op", "agents-md-reconcile", "accountId",
-			ID8(s.Account), "slug", s.Slug, "outcome", "failed", "reason",
-			s.RoutingError)
+		ui.Log("[admin/agents]", "op", "agents-md-reconcile",
+			"accountId", shortName(s.Account), "slug", s.Slug, "outcome", "failed", "reason", s.RoutingError)
 	}
 	ui.FlushLog()
 	ui.Show(s, func() {
@@ -39,24 +38,15 @@ func (ui *Console) Switch(command string, s registry.Switched, write fleet.Write
 
 // SwitchNotStarted gives a JSON caller the usual keys when the platform did not load.
 func (ui *Console) SwitchNotStarted(dir, name string, err error) {
-	ui.Show(
-		registry.Switched{
-			Account:  filepath.Base(dir),
-			Slug:     name,
-			Changes:  []plan.Change{},
-			Findings: []plan.Finding{},
-			Error:    err.Error(),
-			Code:     text.CodeOf(err),
-		},
-		func() {},
-	)
-}
-
-// CloseWithUndo is Close, and after a run that changed a root's accounts, the command that takes it back.
-func (r *Run) CloseWithUndo(w fleet.Walk, s plan.Summary, err error) error {
-	err = r.Close(s, err)
-	if w.All && s.Changed > 0 && !r.write.Preview() {
-		r.Say("To take this run back: %s undo --all %s --run %s", Program, shellWord(w.Paths[0]), s.Run)
+	if !ui.JSON {
+		return
 	}
-	return err
+	ui.PrintJSON(registry.Switched{
+		Account:  filepath.Base(dir),
+		Slug:     name,
+		Changes:  []plan.Change{},
+		Findings: []plan.Finding{},
+		Error:    err.Error(),
+		Code:     text.CodeOf(err),
+	})
 }

@@ -28,8 +28,7 @@ func (r *Run) CloseUndo(done history.UndoSummary, selected bool, err error) erro
 	case done.Changed == 0:
 		r.Say("Nothing of run %s is left to take back%s.", run, where)
 	case !r.write.Preview():
-		r.Say(
-			"Run %s is taken back%s, as run %s. The next reconcile brings fences, regions and routing lines back in line.",
+		r.Say("Run %s is taken back%s, as run %s. The next reconcile brings fences, regions and routing lines back in line.",
 			run, where, done.Run)
 	}
 	return err

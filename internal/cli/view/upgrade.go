@@ -2,10 +2,8 @@ package view
 
 import (
 	"fmt"
-	"io"
 	"strings"
 
-	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 	"github.com/sitedesk/sitedesk-account/provision"
 )
@@ -68,11 +66,7 @@ func (r *Run) sayRollout(root string, done provision.Upgraded) {
 	rollback := shellWord(done.Program) + " rollback " + shellWord(root)
 	switch {
 	case r.write.Preview() && done.Changed > 0:
-		say := r.Say
-		if r.write.Diff {
-			say = r.ui.Hint
-		}
-		say("This is release %s. To roll out only what was previewed, give --expect %s.", name, o.Release)
+		r.sayBesideDiff("This is release %s. To roll out only what was previewed, give --expect %s.", name, o.Release)
 	case r.write.Preview():
 	case o.Overruled:
 		r.Say("The rollout of release %s is stopped by a rollback, which says where the accounts end.", name)
@@ -122,32 +116,14 @@ func (r *Run) sayRollback(root string, done provision.Upgraded) {
 }
 
 func (r *Run) sayGroups(o *plan.Rollout) {
-	const shown = 8
 	for _, g := range o.Releases {
 		on := "On"
 		if g.Held {
 			on = "Held on"
 		}
-		accounts := plan.Sample{Count: len(g.Accounts), First: g.Accounts[:min(shown, len(g.Accounts))]}
-		r.Say("%s %s: %s.", on, releaseName(g.Release, g.Version), sample(accounts))
+		r.Say("%s %s: %s.", on, releaseName(g.Release, g.Version), sampleOf(g.Accounts))
 	}
 }
-
-func rolloutName(o *plan.Rollout) string { return releaseName(o.Release, o.Version) }
-
-// releaseName is such as "3f1c9a27be04 (1.4.0)".
-func releaseName(id, version string) string {
-	switch {
-	case id == "":
-		return "no known release"
-	case version == "":
-		return text.Printable(id)
-	}
-	return text.Printable(id + " (" + version + ")")
-}
-
-// LogWriter passes another program's output to the log.
-func (ui *Console) LogWriter() io.Writer { return belowBar{ui, ui.Err} }
 
 func (r *Run) sayChanges(done provision.Upgraded) {
 	var changed []string
@@ -172,7 +148,7 @@ func (r *Run) sayDropped(done provision.Upgraded, what, cure string) {
 
 func (r *Run) sayUndo(root string, done provision.Upgraded) {
 	if done.Wrote {
-		r.Say("To take this run back: %s undo --all %s --run %s", shellWord(done.Program), shellWord(root), done.Run)
+		r.Say("To take this run back: %s", undoCall(done.Program, root, done.Run))
 	}
 }
 
@@ -181,14 +157,3 @@ func (r *Run) sayOf(accounts plan.Sample, what, cure string) {
 		r.Say("%s in %s. %s", what, sample(accounts), cure)
 	}
 }
-
-// sample is such as "5 accounts (a, b, c, ...)".
-func sample(s plan.Sample) string {
-	names := text.Printable(strings.Join(s.First, ", "))
-	if s.Count > len(s.First) {
-		names += ", ..."
-	}
-	return text.Count(s.Count, "account") + " (" + names + ")"
-}
-
-func shellWord(s string) string { return text.Printable(text.ShellQuote(s)) }
