@@ -36,10 +36,10 @@ type listCheck struct {
 
 // presentAccount is what the check needs to know of an account that is there.
 type presentAccount struct {
-	isNew   bool                // only its account.json is there so far
-	release *templates.Platform // that of its rows, if that is known
-	own     *templates.Platform // that of its text, likewise
-	tier    string
+	isNew  bool                // only its account.json is there so far
+	heldTo *templates.Platform // the release of its rows, if that is known
+	own    *templates.Platform // that of its text, likewise
+	tier   string
 }
 
 type ownerLookup struct {
@@ -87,16 +87,18 @@ func (c *listCheck) run(ctx context.Context) error {
 			listed.ownerSpec = cmp.Or(customer.Owner, r.Owner)
 		}
 		if !isThere || present.isNew {
-			present.release, present.own, c.newDirs = forNew, forNew, append(c.newDirs, dir)
+			present.heldTo, present.own = forNew, forNew
+			c.newDirs = append(c.newDirs, dir)
 			c.checkRender(customer, forNew)
 		}
 		c.checkTier(customer, present)
-		c.checkPlugins(customer, present.release)
+		c.checkPlugins(customer, present.heldTo)
 		if err := listed.profile.checkValues(); err != nil {
 			c.list.Fault(customer.Place, err.Error(), "")
 		}
 		listed.owner = c.checkOwner(customer, listed.ownerSpec, dir)
-		c.listed[customer.Account], c.dirs = listed, append(c.dirs, dir)
+		c.listed[customer.Account] = listed
+		c.dirs = append(c.dirs, dir)
 	}
 	if err := c.list.Err(); err != nil || len(c.newDirs) == 0 {
 		return err
@@ -114,7 +116,7 @@ func (c *listCheck) readRoot(ctx context.Context) error {
 			record, _ := releases.Cache.Record(d) // The run reports a record that cannot be read.
 			own, _ := ownRelease(d, releases)
 			tier := strings.Clone(readProfile(d).Tier) // not all of account.json
-			return presentAccount{isNew: isNewAccount(d, record), release: releases.HeldTo(d), own: own, tier: tier}
+			return presentAccount{isNew: isNewAccount(d, record), heldTo: releases.HeldTo(d), own: own, tier: tier}
 		}
 		_, err = fleet.Run(ctx, targets, fleet.Options{Write: fleet.ReadOnly}, read, func(r plan.Result, a presentAccount) {
 			if r.Outcome != plan.Skipped { // That is a second name of an account.
@@ -136,7 +138,7 @@ func (c *listCheck) unlisted() []string {
 // inUse returns the platform if a listed account is on it, and else nil.
 func (c *listCheck) inUse(p *templates.Platform) *templates.Platform {
 	for name := range c.listed {
-		if c.present[name].release == p {
+		if c.present[name].heldTo == p {
 			return p
 		}
 	}

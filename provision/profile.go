@@ -71,20 +71,19 @@ func (p Profile) checkValues() error {
 	return nil
 }
 
-func (p Profile) check() error {
+func (p Profile) check() error { return text.WithCode(text.CodeUsage, p.firstFault()) }
+
+func (p Profile) firstFault() error {
 	if p.Role != "" && p.Role != House && p.Role != Client {
-		return text.WithCode(text.CodeUsage, fmt.Errorf("%q is no role; give %s or %s", p.Role, House, Client))
+		return fmt.Errorf("%q is no role; give %s or %s", p.Role, House, Client)
 	}
 	if slices.ContainsFunc(p.Plugins, func(name string) bool { return name == "" || !utf8.ValidString(name) }) {
-		return text.WithCode(
-			text.CodeUsage,
-			fmt.Errorf("the plugins %q are not all names; give each as its folder is named", p.Plugins),
-		)
+		return fmt.Errorf("the plugins %q are not all names; give each as its folder is named", p.Plugins)
 	}
 	if text.HasControl(p.Tier) {
-		return text.WithCode(text.CodeUsage, fmt.Errorf("the tier %q is not one line of text", p.Tier))
+		return fmt.Errorf("the tier %q is not one line of text", p.Tier)
 	}
-	return text.WithCode(text.CodeUsage, p.checkValues())
+	return p.checkValues()
 }
 
 // checkAgainst refuses a new tier that the account's release lacks, and notes what that release will not

@@ -49,17 +49,6 @@ func suspender() func(*plan.Draft) {
 	}
 }
 
-// listTargets lists the accounts of an operation.
-type listTargets func() (fleet.Targets, error)
-
-func oneAccount(dir string) listTargets {
-	return func() (fleet.Targets, error) { return fleet.Dirs(dir) }
-}
-
-func accountsUnder(root string, opts reconcile.Options) listTargets {
-	return func() (fleet.Targets, error) { return opts.Targets(root) }
-}
-
 func setSuspended(
 	ctx context.Context, list listTargets, opts reconcile.Options, command string, planner func(*plan.Draft),
 ) (reconcile.Summary, error) {
@@ -79,12 +68,4 @@ func setSuspended(
 		}
 		planner(d)
 	}), reportTo(opts))
-}
-
-func reportTo(opts reconcile.Options) func(plan.Result, struct{}) {
-	return func(result plan.Result, _ struct{}) {
-		if opts.Report != nil {
-			opts.Report(result)
-		}
-	}
 }

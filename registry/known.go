@@ -9,9 +9,9 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/specialist"
 )
 
-// Known lists the specialists that an account has in any state: with a file in
+// knownNames lists the specialists that an account has in any state: with a file in
 // some folder, a name in the store, or a routing line.
-func Known(d *plan.Draft) ([]string, error) {
+func knownNames(d *plan.Draft) ([]string, error) {
 	r, err := Read(d)
 	if err != nil {
 		return nil, err

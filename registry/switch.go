@@ -79,10 +79,8 @@ func (o Options) setDisabled(ctx context.Context, dir, name string, disable bool
 	run.AnyDir, run.LockFirst = true, true
 	result, routingErr := fleet.One(ctx, dir, run, planner)
 	if result.Outcome == plan.Skipped {
-		result = fleet.Failure(
-			result.Dir,
-			&text.Error{File: result.Dir, Cause: result.Note, Cure: "check the path", Code: text.CodeUnknownAccount},
-		)
+		fault := &text.Error{File: result.Dir, Cause: result.Note, Cure: "check the path", Code: text.CodeUnknownAccount}
+		result = fleet.Failure(result.Dir, fault)
 	}
 	disabled := disable
 	if result.Err != nil {
@@ -93,14 +91,10 @@ func (o Options) setDisabled(ctx context.Context, dir, name string, disable bool
 
 // storedAsDisabled looks again after a failure, which may have come at any step.
 func storedAsDisabled(ctx context.Context, dir, name string) bool {
-	_, disabled := fleet.One(
-		context.WithoutCancel(ctx),
-		dir,
-		fleet.Options{Write: fleet.ReadOnly, AnyDir: true},
-		func(d *plan.Draft) bool {
-			store, _ := ReadStore(d)
-			return store.Names.Has(name)
-		},
-	)
+	opts := fleet.Options{Write: fleet.ReadOnly, AnyDir: true}
+	_, disabled := fleet.One(context.WithoutCancel(ctx), dir, opts, func(d *plan.Draft) bool {
+		store, _ := ReadStore(d)
+		return store.Names.Has(name)
+	})
 	return disabled
 }

@@ -37,7 +37,7 @@ func SwitchAll(
 		return has(releases.Named) || record.Release != "" && has(releases.Templates(d))
 	}
 	planAccount := func(d *plan.Draft) (nearest string) {
-		names, err := Known(d)
+		names, err := knownNames(d)
 		switch {
 		case err != nil, slices.Contains(names, s.Name), s.Disable && mayCome(d):
 			// Among many accounts, an exit of 0 would hide a routing line that stays.
@@ -61,10 +61,10 @@ func SwitchAll(
 			Cause: fmt.Sprintf("none of these accounts has a specialist %q", s.Name),
 			Code:  text.CodeUnknownSpecialist,
 		}
-		err = unknown
 		if nearest != "" {
 			unknown.Cure = fmt.Sprintf("the nearest name is %q", nearest)
 		}
+		return summary, unknown
 	}
 	return summary, err
 }

@@ -30,18 +30,18 @@ type SwitchPlanner struct {
 // Agents write under specialists/, so nothing there keeps a name out of the store: a file
 // that cannot be parked fails by itself. Enabling changes store and file together or not at all.
 func (s SwitchPlanner) Plan(d *plan.Draft) []error {
-	r, unlisted := Read(d)
-	was := r.Store.Names.Has(s.Name)
+	r, listErr := Read(d)
+	wasDisabled := r.Store.Names.Has(s.Name)
 	disabledFiles, err := specialist.DisabledFiles(d)
-	unlisted = cmp.Or(unlisted, err)
+	listErr = cmp.Or(listErr, err)
 	switch {
-	case unlisted == nil:
+	case listErr == nil:
 		err = s.planStore(d, r, disabledFiles)
 	case s.Disable:
-		d.Fail(unlisted)
+		d.Fail(listErr)
 		err = addToStore(d, s.Name)
 	default:
-		err = unlisted
+		err = listErr
 	}
 	if err != nil {
 		d.Steps, d.Notes = nil, nil
@@ -51,7 +51,7 @@ func (s SwitchPlanner) Plan(d *plan.Draft) []error {
 	if s.Disable && r.Live.Has(s.Name) {
 		d.Fail(Park(d, s.Name, "disable"))
 	}
-	if s.Disable && !was {
+	if s.Disable && !wasDisabled {
 		s.Routing.fresh = s.Name
 	}
 	errs := s.Routing.Plan(d)
@@ -65,7 +65,7 @@ func (s SwitchPlanner) Plan(d *plan.Draft) []error {
 
 // planStore plans the store's entry, and before an enable's, the file.
 func (s SwitchPlanner) planStore(d *plan.Draft, r Roster, disabledFiles map[string][]string) error {
-	if err := s.known(d, r, disabledFiles); err != nil {
+	if err := s.checkName(d, r, disabledFiles); err != nil {
 		return err
 	}
 	if r.Store.Fault != nil && s.ResetStore {
@@ -111,8 +111,8 @@ func soundStore(d *plan.Draft) (Store, error) {
 	return store, &refusal
 }
 
-// known refuses a name that is nowhere. Only disable can do without a file.
-func (s SwitchPlanner) known(d *plan.Draft, r Roster, disabledFiles map[string][]string) error {
+// checkName refuses a name that is nowhere. Only disable can do without a file.
+func (s SwitchPlanner) checkName(d *plan.Draft, r Roster, disabledFiles map[string][]string) error {
 	names := slices.Concat(r.Live, slices.Collect(maps.Keys(disabledFiles)), slices.Collect(maps.Keys(s.Templates)))
 	if slices.Contains(names, s.Name) {
 		return nil

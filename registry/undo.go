@@ -30,7 +30,11 @@ func StayDisabled(d *plan.Draft, steps []plan.Step) (specialist.Names, []plan.St
 	files, err := specialist.DisabledFiles(d)
 	parkedAt, savedLines := map[string]string{}, map[string]bool{}
 	for _, name := range names {
-		parkedAt[specialist.PathIn(specialist.LiveDir, name)] = append(files[name], specialist.PathIn(specialist.ParkedDir, name))[0]
+		parked := specialist.PathIn(specialist.ParkedDir, name)
+		if len(files[name]) > 0 {
+			parked = files[name][0]
+		}
+		parkedAt[specialist.PathIn(specialist.LiveDir, name)] = parked
 		savedLines[withheldPath(name)] = true
 	}
 	var kept []plan.Step

@@ -17,7 +17,7 @@ func checkNotDropped(d *plan.Draft, names []state.RecordName, run string) error 
 	if start.IsZero() || !gapAt(names, start) {
 		return nil
 	}
-	past := lookUp(d, run, start)
+	past := askTrail(d, run, start)
 	d.Findings = nil // the trail's damage is for audit to report
 	fault := &text.Error{
 		File: d.Dir(),
@@ -46,7 +46,7 @@ type trailAnswer struct {
 	complete bool
 }
 
-func lookUp(d *plan.Draft, run string, start time.Time) (past trailAnswer) {
+func askTrail(d *plan.Draft, run string, start time.Time) (past trailAnswer) {
 	related := map[string]bool{run: true}
 	see := func(e trail.Event) {
 		past.changed = past.changed || e.Run == run
@@ -69,10 +69,13 @@ func lookUp(d *plan.Draft, run string, start time.Time) (past trailAnswer) {
 // gapAt reports whether a record that is gone could be of a run that started then.
 func gapAt(names []state.RecordName, start time.Time) bool {
 	for i, name := range names {
+		previous := 0
+		if i > 0 {
+			previous = names[i-1].Number
+		}
 		// A long pass reaches an account after runs that started later, so only
 		// the record above a gap bounds it.
-		if previous := max(i-1, 0); name.Number > 1 && (i == 0 || name.Number > names[previous].Number+1) &&
-			!state.RunTime(name.Run).Before(start) {
+		if name.Number > previous+1 && !state.RunTime(name.Run).Before(start) {
 			return true
 		}
 	}

@@ -29,23 +29,20 @@ type Summary struct {
 
 // List reports each account's runs, or with an id only that run.
 func List(ctx context.Context, w fleet.Walk, id string, withDiff bool, report func(AccountRuns)) (Summary, error) {
-	records, first := 0, text.ErrorCode("")
+	records, firstCode := 0, text.ErrorCode("")
 	read := func(d *plan.Draft) []Run { return runsOf(d, id, withDiff) }
 	opts := fleet.Options{Write: fleet.ReadOnly, AnyDir: true}
 	summary, err := fleet.Each(ctx, w, opts, read, func(r plan.Result, runs []Run) {
-		records, first = records+len(runs), cmp.Or(first, r.Code)
+		records += len(runs)
+		firstCode = cmp.Or(firstCode, r.Code)
 		report(AccountRuns{Account: r.Account, Runs: append([]Run{}, runs...), Error: r.Error, Code: r.Code, Result: r})
 	})
 	if err == nil && summary.Failed > 0 {
-		err = text.WithCode(
-			first,
-			fmt.Errorf(
-				"the history of %s could not be read whole; the log above gives each cause",
-				text.Count(summary.Failed, "account"),
-			),
-		)
+		accounts := text.Count(summary.Failed, "account")
+		err = fmt.Errorf("the history of %s could not be read whole; the log above gives each cause", accounts)
+		err = text.WithCode(firstCode, err)
 	} else if err == nil && records == 0 && id != "" {
-		err = NoSuchRun(w.Paths[0], id)
+		err = noSuchRun(w.Paths[0], id)
 	}
 	return Summary{summary.Accounts, records, summary.Failed}, err
 }

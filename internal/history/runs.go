@@ -62,8 +62,8 @@ func runOf(r state.Record) Run {
 	return Run{ID: r.Run, Time: r.Time, Command: r.Command, Subject: r.Subject, Actor: r.Actor, Why: r.Why, Undoes: r.Undoes}
 }
 
-// NoSuchRun is the error for an account or a root without a record of the run, or with no id, of any.
-func NoSuchRun(dir, id string) error {
+// noSuchRun is the error for an account or a root without a record of the run, or with no id, of any.
+func noSuchRun(dir, id string) error {
 	fault := &text.Error{
 		File:  dir,
 		Code:  text.CodeUnknownRun,

@@ -61,30 +61,25 @@ func (o UndoOptions) run(ctx context.Context, dir string, targets fleet.Targets)
 	run.AnyDir = true
 	var undone []string
 	created := 0
-	done.Summary, err = fleet.Run(
-		ctx,
-		targets,
-		run,
-		planner{Run: o.Run, Force: o.Force, SkipCreated: targets.Root() != ""}.Plan,
-		func(r plan.Result, of Run) {
-			if of.ID != "" {
-				done.Undoes, done.Command, done.Subject = of.ID, of.Command, of.Subject
-			}
-			switch {
-			case r.Outcome == plan.Failed:
-				done.NotUndone = append(done.NotUndone, r.Account)
-			case of.ID != "" && r.Outcome == plan.Skipped:
-				created++
-			case of.ID != "":
-				undone = append(undone, r.Dir)
-			}
-			if o.Report != nil {
-				o.Report(r)
-			}
-		},
-	)
+	undo := planner{Run: o.Run, Force: o.Force, SkipCreated: targets.Root() != ""}
+	done.Summary, err = fleet.Run(ctx, targets, run, undo.Plan, func(r plan.Result, of Run) {
+		if of.ID != "" {
+			done.Undoes, done.Command, done.Subject = of.ID, of.Command, of.Subject
+		}
+		switch {
+		case r.Outcome == plan.Failed:
+			done.NotUndone = append(done.NotUndone, r.Account)
+		case of.ID != "" && r.Outcome == plan.Skipped:
+			created++
+		case of.ID != "":
+			undone = append(undone, r.Dir)
+		}
+		if o.Report != nil {
+			o.Report(r)
+		}
+	})
 	if err == nil && done.Undoes == "" && done.Failed == 0 {
-		return done, NoSuchRun(dir, o.Run)
+		return done, noSuchRun(dir, o.Run)
 	}
 	if err == nil && done.Changed+done.Failed == 0 && created > 0 {
 		return done, &text.Error{
@@ -95,19 +90,15 @@ func (o UndoOptions) run(ctx context.Context, dir string, targets fleet.Targets)
 		}
 	}
 	done.Undoes = cmp.Or(done.Undoes, o.Run)
-	if moves := []string{
-		"provision",
-		"upgrade",
-		"rollback",
-		"undo",
-		"unhold",
-	}; slices.Contains(moves, done.Command) && !o.DryRun &&
-		!o.Diff {
-		wholeRoot := targets.Root() != "" && len(o.Only)+len(o.Where) == 0
-		err = errors.Join(
-			err,
-			release.Undone(context.WithoutCancel(ctx), targets.Roots()[0], done.Undoes, done.Run, undone, wholeRoot),
-		)
+	if movesReleases(done.Command) && !o.Preview() {
+		wholeRoot := targets.Root() != "" && !o.Narrows()
+		indexErr := release.Undone(context.WithoutCancel(ctx), targets.Roots()[0], done.Undoes, done.Run, undone, wholeRoot)
+		err = errors.Join(err, indexErr)
 	}
 	return done, err
+}
+
+// movesReleases reports whether the root's index must follow the undo of a command.
+func movesReleases(command string) bool {
+	return slices.Contains([]string{"provision", "upgrade", "rollback", "undo", "unhold"}, command)
 }

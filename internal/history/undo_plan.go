@@ -46,14 +46,12 @@ func (u planner) plan(d *plan.Draft, record state.Record) {
 		return
 	}
 	if record.Created {
-		d.Fail(
-			&text.Error{
-				File:  d.Dir(),
-				Cause: "run " + record.Run + " created this account, and undo never removes one",
-				Cure:  "remove the directory yourself if it is not wanted",
-				Code:  text.CodeUnsupported,
-			},
-		)
+		d.Fail(&text.Error{
+			File:  d.Dir(),
+			Cause: "run " + record.Run + " created this account, and undo never removes one",
+			Cure:  "remove the directory yourself if it is not wanted",
+			Code:  text.CodeUnsupported,
+		})
 		return
 	}
 	steps := withoutUsedGit(d, record.Steps)
@@ -63,22 +61,7 @@ func (u planner) plan(d *plan.Draft, record state.Record) {
 		disabled, steps, err = registry.StayDisabled(d, steps)
 		d.Fail(err)
 	}
-	changed := map[string]bool{}
-	for _, t := range timelines(slices.DeleteFunc(slices.Clone(steps), movesStray)) {
-		if !t.reached(d, 0) {
-			changed[t.path] = true
-			if !u.Force {
-				d.Fail(
-					&text.Error{
-						File:  t.path,
-						Code:  text.CodeChangedSince,
-						Cause: "it has changed since run " + record.Run,
-						Cure:  "undo the later runs first, or give --force to replace it",
-					},
-				)
-			}
-		}
-	}
+	changed := u.changedSince(d, record.Run, steps)
 	for _, step := range slices.Backward(steps) {
 		switch {
 		case len(d.Errors) > 0:
@@ -94,14 +77,38 @@ func (u planner) plan(d *plan.Draft, record state.Record) {
 	if len(d.Errors) == 0 && len(disabled) > 0 {
 		d.Fail(registry.KeepDisabled(d, disabled, record.Steps, why))
 	}
-	// Files that the run kept only while it wrote do not come and go by themselves.
-	if !slices.ContainsFunc(
-		timelines(d.Steps),
-		func(t timeline) bool { return t.versions[0].exists || t.versions[len(t.versions)-1].exists },
-	) &&
-		!slices.ContainsFunc(d.Steps, func(s plan.Step) bool { return !layout.IsState(s.Path) }) {
+	if onlyTransientState(d.Steps) {
 		d.Steps = nil
 	}
+}
+
+// changedSince returns the paths that hold nothing which the run left there. Without Force, each fails the account.
+func (u planner) changedSince(d *plan.Draft, run string, steps []plan.Step) map[string]bool {
+	changed := map[string]bool{}
+	withoutStrays := slices.DeleteFunc(slices.Clone(steps), movesStray)
+	for _, t := range timelines(withoutStrays) {
+		if t.reached(d, 0) {
+			continue
+		}
+		changed[t.path] = true
+		if !u.Force {
+			d.Fail(&text.Error{
+				File:  t.path,
+				Code:  text.CodeChangedSince,
+				Cause: "it has changed since run " + run,
+				Cure:  "undo the later runs first, or give --force to replace it",
+			})
+		}
+	}
+	return changed
+}
+
+// onlyTransientState reports whether steps touch only the tool's own files, and leave none of those
+// changed. Such are the files that a run keeps while it writes, and an undo need not replay them.
+func onlyTransientState(steps []plan.Step) bool {
+	outsideState := func(s plan.Step) bool { return !layout.IsState(s.Path) }
+	lasts := func(t timeline) bool { return t.versions[0].exists || t.versions[len(t.versions)-1].exists }
+	return !slices.ContainsFunc(steps, outsideState) && !slices.ContainsFunc(timelines(steps), lasts)
 }
 
 // withoutUsedGit drops the steps in a repository that has objects, which would break without its skeleton.
@@ -109,10 +116,8 @@ func withoutUsedGit(d *plan.Draft, steps []plan.Step) []plan.Step {
 	if objects, _ := d.List(".git/objects"); len(objects) == 0 {
 		return steps
 	}
-	return slices.DeleteFunc(
-		slices.Clone(steps),
-		func(s plan.Step) bool { return s.Path == ".git" || strings.HasPrefix(s.Path, ".git/") },
-	)
+	inGit := func(s plan.Step) bool { return s.Path == layout.GitDir || strings.HasPrefix(s.Path, layout.GitDir+"/") }
+	return slices.DeleteFunc(slices.Clone(steps), inGit)
 }
 
 // findRecord finds the record. If the latest run is an undo that was cut short, the
@@ -137,13 +142,18 @@ func (u planner) findRecord(d *plan.Draft) (state.Record, error) {
 		return latest, err
 	}
 	undone, err := readRun(d, names, latest.Undoes)
-	notBack := func(t timeline) bool { return t.reached(d, 1) && !t.at(d, t.versions[0]) }
-	notDone := func(t timeline) bool { return t.reached(d, 0) && !t.reached(d, len(t.versions)-1) }
-	if err == nil &&
-		(slices.ContainsFunc(timelines(withoutUsedGit(d, undone.Steps)), notBack) || slices.ContainsFunc(timelines(latest.Steps), notDone)) {
+	if err == nil && wasCutShort(d, latest, undone) {
 		return undone, nil
 	}
 	return latest, nil
+}
+
+// wasCutShort reports whether an undo has left a file as the undone run had it, or short of its own last step.
+func wasCutShort(d *plan.Draft, undo, undone state.Record) bool {
+	notBack := func(t timeline) bool { return t.reached(d, 1) && !t.at(d, t.versions[0]) }
+	notDone := func(t timeline) bool { return t.reached(d, 0) && !t.reached(d, len(t.versions)-1) }
+	return slices.ContainsFunc(timelines(withoutUsedGit(d, undone.Steps)), notBack) ||
+		slices.ContainsFunc(timelines(undo.Steps), notDone)
 }
 
 // readRun gives state.ErrDropped if no record has the id.
@@ -165,8 +175,8 @@ func reverse(d *plan.Draft, s plan.Step, changed map[string]bool) error {
 		return d.Mkdir(s.Path, s.Before.Mode, why)
 	case plan.Chmod:
 		now, _ := d.Perm(s.Path) // Bits that the run did not change stay as they are now.
-		changed := s.Before.Mode ^ s.After.Mode
-		return d.Chmod(s.Path, now&^changed|s.Before.Mode&changed, why)
+		bits := s.Before.Mode ^ s.After.Mode
+		return d.Chmod(s.Path, now&^bits|s.Before.Mode&bits, why)
 	case plan.Move:
 		return moveBack(d, s, changed)
 	}

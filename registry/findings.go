@@ -15,8 +15,15 @@ func ReportMissing(d *plan.Draft) {
 	}
 	for _, line := range file.Lines {
 		if !r.Live.Has(line.Name) && !r.Store.Names.Has(line.Name) {
-			d.Report(plan.MissingFile, specialist.RoutingFile, line.Number,
-				"it routes to "+specialist.PathIn(specialist.LiveDir, line.Name)+", which is missing; put the file back, or disable the specialist")
+			message := "it routes to " + specialist.PathIn(specialist.LiveDir, line.Name) +
+				", which is missing; put the file back, or disable the specialist"
+			d.Report(plan.MissingFile, specialist.RoutingFile, line.Number, message)
 		}
+	}
+}
+
+func reportMisreadings(d *plan.Draft, name, raw string) {
+	for _, m := range specialist.Misreadings(name, raw) {
+		d.Report(m.Kind, specialist.PathIn(specialist.LiveDir, name), m.Line, m.Cause+"; "+m.Cure)
 	}
 }
