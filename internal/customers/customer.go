@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -113,7 +114,7 @@ func pluginsOf(from cell) []string {
 }
 
 // roundedNumber is what a spreadsheet makes of a long number, such as 1.23457E+11.
-var roundedNumber = regexp.MustCompile(`^\d([.,]\d+)?E\+\d+$`)
+var roundedNumber = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\d([.,]\d+)?E\+\d+$`) })
 
 // nameFault says why a name cannot be that of one more account. Its first character
 // keeps out hidden directories, flags, comments and a spreadsheet's formulas and errors.
@@ -132,7 +133,7 @@ func (b *builder) nameFault(name string) (cause, cure string) {
 		name == "lost+found":
 		return fmt.Sprintf("%q cannot be an account's name", name),
 			"start it with a letter or a digit, and leave out slashes, commas, semicolons, quotes and invisible characters"
-	case roundedNumber.MatchString(name):
+	case roundedNumber().MatchString(name):
 		return fmt.Sprintf("the name %q is a number that a spreadsheet has rounded", name), "format the column as text"
 	case repeated:
 		return fmt.Sprintf("the account %q is in row %d already", name, earlier.Row), "keep one of the two"

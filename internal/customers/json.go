@@ -12,10 +12,10 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 )
 
-// jsonStart does not take a title such as "[Draft] Customers".
-var jsonStart = regexp.MustCompile(`^\s*(\{|\[\s*([]{"]|$))`)
-
-func isJSON(content string) bool { return jsonStart.MatchString(content) }
+// isJSON does not take a title such as "[Draft] Customers".
+func isJSON(content string) bool {
+	return regexp.MustCompile(`^\s*(\{|\[\s*([]{"]|$))`).MatchString(content)
+}
 
 // jsonRecords returns no headings: each object has its own.
 func jsonRecords(content string, _ columns) ([]string, iter.Seq[record], error) {

@@ -10,52 +10,38 @@ import (
 type commandKind uint8
 
 const (
-	writes       commandKind = iota // also any command that is not in the table
+	writes       commandKind = iota // also any command that is not known here
 	reads                           // changes no account
 	group                           // only holds subcommands
 	agentsWrites                    // checks by itself what an agent may change
 	operatorOnly                    // changes what no agent may, whatever its account's role
 )
 
-// ownCommands and switches mirror the command line; a test in package cli compares them.
+// kindOfCommand and switches mirror the command line; a test in package cli compares them.
 // "run" and "sandbox run" are missing because the shell reader follows what they start.
-var ownCommands = map[string]commandKind{
-	"": group, "hooks": group, "settings": group, "plugin": group, "platform": group, "sandbox": group, "profile": group,
-	"help": reads, "completion": reads, "status": reads, "history": reads, "audit": reads, "conflicts": reads, "guard": reads,
-	"hooks status": reads, "sandbox show": reads, "platform lint": reads, "platform diff": reads, "platform list": reads,
-	"settings get": reads, "settings list": reads, "settings check": reads, "settings lint": reads,
-	"settings set": agentsWrites, "settings unset": agentsWrites, "settings apply": operatorOnly,
+// A map would be built at every start of the guard.
+func kindOfCommand(name string) commandKind {
+	switch name {
+	case "", "hooks", "settings", "plugin", "platform", "sandbox", "profile":
+		return group
+	case "help", "completion", "status", "history", "audit", "conflicts", "guard",
+		"hooks status", "sandbox show", "platform lint", "platform diff", "platform list",
+		"settings get", "settings list", "settings check", "settings lint":
+		return reads
+	case "settings set", "settings unset":
+		return agentsWrites
+	case "settings apply":
+		return operatorOnly
+	}
+	return writes
 }
 
 // switches are the flags that take no value. Any other may swallow a --dry-run after it.
 var switches = []string{
-	"--all",
-	"--check",
-	"--diff",
-	"--dry-run",
-	"--fold",
-	"--force",
-	"--help",
-	"--home",
-	"--json",
-	"--keep",
-	"--keep-edits",
-	"--no-sandbox",
-	"--isolation",
-	"--no-isolation",
-	"--overwrite",
-	"--prune",
-	"--quiet",
-	"--replace-legacy",
-	"--reset-store",
-	"--rollback-on-failure",
-	"--sandbox",
-	"--take",
-	"--trust",
-	"--version",
-	"-h",
-	"-q",
-	"-v",
+	"--all", "--check", "--diff", "--dry-run", "--fold", "--force", "--help", "--home", "--isolation", "--json",
+	"--keep", "--keep-edits", "--no-isolation", "--no-sandbox", "--overwrite", "--prune", "--quiet",
+	"--replace-legacy", "--reset-store", "--rollback-on-failure", "--sandbox", "--take", "--trust", "--version",
+	"-h", "-q", "-v",
 }
 
 // findOwnCommand names the subcommand in args. Like cobra, it takes the word
@@ -65,7 +51,7 @@ func findOwnCommand(args []string) (name string, does commandKind) {
 	for i := 0; i < len(args) && args[i] != "--" && does == group; i++ {
 		if arg := args[i]; !strings.HasPrefix(arg, "-") {
 			name = strings.TrimSpace(name + " " + arg)
-			does = ownCommands[name]
+			does = kindOfCommand(name)
 		} else if mayTakeValue(arg) {
 			i++
 		}
@@ -102,9 +88,7 @@ func (g *Guard) decideOwnCommand(args []string) Decision {
 		return Decision{}
 	}
 	if does == operatorOnly {
-		return Decision{
-			Path: ".",
-		}.block(AccountMachinery, 0,
+		return Decision{Path: "."}.block(AccountMachinery, 0,
 			"\""+Program+" "+name+"\" can change guarded settings, which no agent may do",
 			"Change one setting with \""+Program+" settings set KEY VALUE\", or ask the operator.")
 	}

@@ -84,28 +84,42 @@ func isReadme(name string) bool { return strings.HasPrefix(strings.ToLower(name)
 
 // misplaced names the parts that lie beside the manifest, where Claude Code reads nothing else.
 func (p *Parts) misplaced() (warnings []error) {
-	dir := path.Dir(ManifestFile)
-	for _, name := range p.children(dir) {
+	for _, name := range p.children(manifestDir) {
 		if slices.Contains(markers, name) || name == path.Dir(hooksFile) {
-			warnings = append(warnings, p.fault(path.Join(dir, name), "nothing reads it here", "move it up, beside "+dir))
+			fault := p.fault(path.Join(manifestDir, name), "nothing reads it here", "move it up, beside "+manifestDir)
+			warnings = append(warnings, fault)
 		}
 	}
 	return warnings
 }
 
-// slips maps the names that people give a part by mistake, in lower case, to the right ones.
-var slips = map[string]string{
-	"skill": skillsDir, skillsDir: skillsDir, "command": commandsDir, commandsDir: commandsDir,
-	"agent": agentsDir, agentsDir: agentsDir, "hooks.json": hooksFile, "mcp.json": serversFile,
-	"claude-plugin": path.Dir(ManifestFile), "skill.md": SkillFile,
+// meantPart returns the part that people give this name by mistake, or "".
+func meantPart(name string) string {
+	switch strings.ToLower(name) {
+	case "skill", skillsDir:
+		return skillsDir
+	case "command", commandsDir:
+		return commandsDir
+	case "agent", agentsDir:
+		return agentsDir
+	case "hooks.json":
+		return hooksFile
+	case "mcp.json":
+		return serversFile
+	case "claude-plugin":
+		return manifestDir
+	case "skill.md":
+		return SkillFile
+	}
+	return ""
 }
 
 // Misnamed warns of each name at the top of a plugin's folder that is meant for a part which the plugin lacks.
 func Misnamed(dir string, tree fs.FS) (warnings []error) {
 	entries, _ := fs.ReadDir(tree, ".")
 	for _, e := range entries {
-		right, isSlip := slips[strings.ToLower(e.Name())]
-		if !isSlip {
+		right := meantPart(e.Name())
+		if right == "" {
 			continue
 		}
 		if _, err := fs.Lstat(tree, right); err != nil {

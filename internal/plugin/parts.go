@@ -15,7 +15,8 @@ import (
 
 // Claude Code's standard layout, as https://code.claude.com/docs/en/plugins/manifest-reference gives it.
 const (
-	ManifestFile = ".claude-plugin/plugin.json"
+	manifestDir  = ".claude-plugin"
+	ManifestFile = manifestDir + "/plugin.json"
 	SkillFile    = "SKILL.md"
 	skillsDir    = "skills"
 	commandsDir  = "commands"
@@ -32,7 +33,7 @@ const RootVariable = "CLAUDE_PLUGIN_ROOT"
 
 // markers are the names that make a folder a plugin in Claude Code's layout.
 var markers = []string{
-	path.Dir(ManifestFile), SkillFile, skillsDir, commandsDir, agentsDir,
+	manifestDir, SkillFile, skillsDir, commandsDir, agentsDir,
 	hooksFile, serversFile, lspFile, monitorsFile, "output-styles",
 }
 
