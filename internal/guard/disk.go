@@ -3,12 +3,17 @@ package guard
 import (
 	"bytes"
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"path"
 	"slices"
 	"strings"
 	"syscall"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/sitedesk/sitedesk-account/internal/fileio"
 )
 
 // Disk resolves absolute paths that need not exist, asking the kernel once for each name.
@@ -128,3 +133,51 @@ func (d *Disk) spellings(name string, followLast bool) []string {
 }
 
 func absent(err error) bool { return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) }
+
+// findEntry returns the first path in dir that matches, and lists no further.
+func findEntry(dir string, match func(name string, kind fs.FileMode) bool) (string, error) {
+	folder, err := os.OpenFile(dir, fileio.ReadFlags|unix.O_DIRECTORY, 0)
+	if absent(err) || errors.Is(err, fs.ErrPermission) {
+		return "", nil
+	}
+	if err != nil {
+		return "", err
+	}
+	defer folder.Close()
+	for {
+		entries, err := folder.ReadDir(16)
+		for _, entry := range entries {
+			if name := path.Join(dir, entry.Name()); match(name, entry.Type()) {
+				return name, nil
+			}
+		}
+		if errors.Is(err, io.EOF) {
+			return "", nil
+		}
+		if err != nil {
+			return "", err
+		}
+	}
+}
+
+// listNames lists a directory in order.
+func listNames(dir string) (names []string, err error) {
+	fd, err := fileio.OpenAt(unix.AT_FDCWD, dir, unix.O_DIRECTORY)
+	if err != nil {
+		return nil, err
+	}
+	defer unix.Close(fd)
+	var buf [2 << 10]byte
+	for {
+		var n int
+		err := fileio.Retry(func() (err error) {
+			n, err = unix.ReadDirent(fd, buf[:])
+			return err
+		})
+		if n <= 0 {
+			slices.Sort(names)
+			return names, err
+		}
+		_, _, names = unix.ParseDirent(buf[:n], -1, names)
+	}
+}

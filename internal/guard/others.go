@@ -1,10 +1,7 @@
 package guard
 
 import (
-	"errors"
-	"io"
 	"io/fs"
-	"os"
 	"path"
 	"slices"
 	"strings"
@@ -47,32 +44,6 @@ func canOpen(dir string) bool {
 		}
 	}
 	return false
-}
-
-// findEntry returns the first path in dir that matches, and lists no further.
-func findEntry(dir string, match func(name string, kind fs.FileMode) bool) (string, error) {
-	folder, err := os.OpenFile(dir, fileio.ReadFlags|unix.O_DIRECTORY, 0)
-	if absent(err) || errors.Is(err, fs.ErrPermission) {
-		return "", nil
-	}
-	if err != nil {
-		return "", err
-	}
-	defer folder.Close()
-	for {
-		entries, err := folder.ReadDir(16)
-		for _, entry := range entries {
-			if name := path.Join(dir, entry.Name()); match(name, entry.Type()) {
-				return name, nil
-			}
-		}
-		if errors.Is(err, io.EOF) {
-			return "", nil
-		}
-		if err != nil {
-			return "", err
-		}
-	}
 }
 
 // otherAccountHolding returns the account, not the agent's own, that a clean path lies

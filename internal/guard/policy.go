@@ -138,7 +138,7 @@ func (p Policy) closed(rel string) Decision {
 			owner = "a plugin"
 		}
 		if first == layout.StoreFile {
-			cure = "Only the operator enables or disables a specialist; ask them."
+			cure = askOperatorToSwitch
 		}
 		return d.block(DeclaredFile, row.Line, first+" belongs to "+owner+grant.refusal(), cure)
 	}

@@ -5,17 +5,13 @@ import (
 	"hash/fnv"
 	"os"
 	"path"
-	"slices"
 	"strconv"
 	"strings"
 	"syscall"
 	"time"
 
-	"golang.org/x/sys/unix"
-
 	"github.com/sitedesk/sitedesk-account/internal/fileio"
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
-	"github.com/sitedesk/sitedesk-account/internal/layout"
 )
 
 // A snapshot is this line and then each top-level name, all ended by NUL, and
@@ -63,78 +59,18 @@ func (g *Guard) Claim(key, claimant string) bool {
 	return true
 }
 
-// Strays is what a command left at the top level that does not belong there.
-type Strays struct {
-	Found   []Decision
-	folders string
-}
-
-// StraysSince compares the top level with the snapshot for this id, and uses
-// the snapshot up.
-func (g *Guard) StraysSince(id string) (Strays, error) {
-	if g.own == nil {
-		return Strays{}, nil
-	}
-	before := g.takeSnapshot(id)
-	if before == nil {
-		return Strays{}, nil
-	}
-	names, err := listNames(g.own.dir)
-	if err != nil {
-		return Strays{}, text.InFile(g.own.dir, err)
-	}
-	slices.Sort(before)
-	names = slices.DeleteFunc(names, func(name string) bool {
-		_, was := slices.BinarySearch(before, name)
-		return was || layout.IsTemp(name)
-	})
-	if len(names) == 0 {
-		return Strays{}, nil
-	}
-	p, err := g.own.policy()
-	if err != nil || !p.Limited() {
-		return Strays{}, err
-	}
-	s := Strays{folders: p.WorkFolders()}
-	for _, name := range names {
-		d := p.Write(name)
-		if p.isStray(name) && !isPlaceholder(g.own.dir+"/"+name) {
-			if nameFault(name) != "" {
-				d.Reason = BadName
-			}
-			s.Found = append(s.Found, d)
-		}
-	}
-	return s, nil
-}
-
-// Message is what the agent is shown, or "" when there are no strays.
-func (s Strays) Message() string {
-	if len(s.Found) == 0 {
-		return ""
-	}
-	var out strings.Builder
-	for _, d := range s.Found {
-		out.WriteString("[fs-guard-bash] stray path=" + text.Printable(d.Path) + " reason=" + string(d.Reason) + "\n")
-	}
-	out.WriteString(
-		"The command ran, and left the above at the top level of the account, where it may not stay. Remove it, or move it under one of these: " +
-			text.Printable(s.folders) + ".\n")
-	return out.String()
-}
-
 func (g *Guard) takeSnapshot(id string) []string {
 	name := g.snapshotName(id)
 	for dir := range g.snapshotDirs {
-		if private(dir) != nil {
+		if checkPrivate(dir) != nil {
 			continue
 		}
 		content, err := fileio.ReadFile(dir + "/" + name)
 		if err != nil {
 			continue
 		}
-		_ = os.Remove(dir + "/" + name) // the sweep gets what this misses
-		if strings.HasSuffix(name, "00") {
+		_ = os.Remove(dir + "/" + name)    // the sweep gets what this misses
+		if strings.HasSuffix(name, "00") { // The name is a hash in hex, so this is one call in 256.
 			sweep(dir)
 		}
 		content, _, whole := strings.Cut(content, "\x00\x00")
@@ -146,7 +82,7 @@ func (g *Guard) takeSnapshot(id string) []string {
 }
 
 // sweep removes the snapshots of commands that never reported back, as when
-// the user refused them. One call in 256 does it.
+// the user refused them.
 func sweep(dir string) {
 	names, _ := listNames(dir)
 	for _, name := range names {
@@ -180,15 +116,15 @@ func (g *Guard) snapshotDirs(yield func(string) bool) {
 }
 
 func makePrivate(dir string) error {
-	if err := private(dir); !absent(err) {
+	if err := checkPrivate(dir); !absent(err) {
 		return err
 	}
 	_ = os.Mkdir(dir, 0o700) // another call may make it first
-	return private(dir)
+	return checkPrivate(dir)
 }
 
-// private checks that no other user can have put a link or a snapshot in dir.
-func private(dir string) error {
+// checkPrivate checks that no other user can have put a link or a snapshot in dir.
+func checkPrivate(dir string) error {
 	var st syscall.Stat_t
 	if err := syscall.Lstat(dir, &st); err != nil {
 		return err
@@ -211,26 +147,4 @@ func writeFile(name, content string) error {
 		_ = os.Remove(name)
 	}
 	return err
-}
-
-// listNames lists a directory in order.
-func listNames(dir string) (names []string, err error) {
-	fd, err := fileio.OpenAt(unix.AT_FDCWD, dir, unix.O_DIRECTORY)
-	if err != nil {
-		return nil, err
-	}
-	defer unix.Close(fd)
-	var buf [2 << 10]byte
-	for {
-		var n int
-		err := fileio.Retry(func() (err error) {
-			n, err = unix.ReadDirent(fd, buf[:])
-			return err
-		})
-		if n <= 0 {
-			slices.Sort(names)
-			return names, err
-		}
-		_, _, names = unix.ParseDirent(buf[:n], -1, names)
-	}
 }

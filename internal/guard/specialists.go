@@ -83,21 +83,23 @@ func (a *account) frontmatter(folder, name string) markdown.Frontmatter {
 	return markdown.ReadFrontmatter(decoded)
 }
 
+const askOperatorToSwitch = "Only the operator enables or disables a specialist; ask them."
+
 // decideSpecialistFile keeps an agent from bringing back a specialist that gets no
 // work, and from changing what enable would bring back.
 func (g *Guard) decideSpecialistFile(a *account, rel string, w effect.Write) Decision {
-	const cure = "Only the operator enables or disables a specialist; ask them."
 	d := Decision{Path: rel}
 	holdsParked := w.Tree && rel == specialist.TopDir && g.disk.has(a.dir+"/"+specialist.ParkedDir)
 	if within(rel, specialist.ParkedDir) || holdsParked {
-		return d.block(DisabledSpecialist, 0, specialist.ParkedDir+" holds the specialists that the operator has disabled", cure)
+		return d.block(DisabledSpecialist, 0,
+			specialist.ParkedDir+" holds the specialists that the operator has disabled", askOperatorToSwitch)
 	}
 	name, isSpecialist := strings.CutSuffix(path.Base(rel), ".md")
 	if !isSpecialist || path.Dir(rel) != specialist.LiveDir || w.Op == effect.Remove {
 		return Decision{}
 	}
 	if slices.Contains(a.unavailable(), name) {
-		return d.block(DisabledSpecialist, 0, "the specialist "+name+" is switched off in this account", cure)
+		return d.block(DisabledSpecialist, 0, "the specialist "+name+" is switched off in this account", askOperatorToSwitch)
 	}
 	return Decision{}
 }

@@ -145,8 +145,8 @@ func (w Writer) openFile(name string, flags int) (fd int, st unix.Stat_t, err er
 	case fileio.TypeOf(&st) != 0:
 		err = fileio.NotAFile(layout.StateDir+"/"+name, fileio.TypeOf(&st))
 	case st.Uid != dir.Uid && st.Nlink > 1:
-		err = &text.Error{File: layout.StateDir + "/" +
-			name, Cause: "it is a hard link to another user's file", Cure: "remove it"}
+		const cause = "it is a hard link to another user's file"
+		err = &text.Error{File: layout.StateDir + "/" + name, Cause: cause, Cure: "remove it"}
 	case st.Uid != dir.Uid:
 		err = unix.Fchown(fd, int(dir.Uid), int(dir.Gid))
 	}

@@ -35,7 +35,8 @@ func (h Hook) decide(stdin io.Reader, r *response) (err error) {
 	if r.envelope.event != PromptEvent {
 		return r.beforeTool()
 	}
-	if d := cmp.Or(r.guard.Prompt(h.Harness), r.decideSkill(typedSkill(r.envelope.member("prompt")), true)); d.Blocked() {
+	skill := typedSkill(r.envelope.member("prompt"))
+	if d := cmp.Or(r.guard.Prompt(h.Harness), r.decideSkill(skill, true)); d.Blocked() {
 		r.block(d)
 	}
 	return nil

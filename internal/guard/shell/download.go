@@ -13,21 +13,8 @@ import (
 
 func (w *walker) curl(args []string, _ *syntax.Stmt) {
 	o := parseOptions(args)
-	w.recordOutputs(
-		o.values(
-			"D",
-			"dump-header",
-			"c",
-			"cookie-jar",
-			"trace",
-			"trace-ascii",
-			"stderr",
-			"libcurl",
-			"etag-save",
-			"hsts",
-			"alt-svc",
-		),
-	)
+	w.recordOutputs(o.values("D", "dump-header", "c", "cookie-jar", "trace", "trace-ascii", "stderr"))
+	w.recordOutputs(o.values("libcurl", "etag-save", "hsts", "alt-svc"))
 	names := slices.DeleteFunc(o.values("o", "output"), func(name string) bool { return name == "-" })
 	switch {
 	case !o.has("O", "remote-name", "remote-name-all"):

@@ -50,18 +50,16 @@ func (w *walker) editInPlace(files []string, backupSuffix string, follow bool) {
 
 func (w *walker) awk(args []string, _ *syntax.Stmt) {
 	o := parseOptions(args)
-	if !slices.ContainsFunc(
-		o.values("i", "include"),
-		func(library string) bool { return strings.TrimSuffix(library, ".awk") == "inplace" },
-	) {
+	editsInPlace := func(library string) bool { return strings.TrimSuffix(library, ".awk") == "inplace" }
+	if !slices.ContainsFunc(o.values("i", "include"), editsInPlace) {
 		return
 	}
 	files := o.operands
 	if !o.has("e", "f", "E", "source", "file", "exec") {
 		files = rest(files)
 	}
-	w.editInPlace(slices.DeleteFunc(slices.Clone(files), func(name string) bool { return strings.Contains(name, "=") }), "",
-		false)
+	isAssignment := func(operand string) bool { return strings.Contains(operand, "=") }
+	w.editInPlace(slices.DeleteFunc(slices.Clone(files), isAssignment), "", false)
 }
 
 // yq follows both programs of that name. The Go one rewrites only its first
@@ -114,15 +112,14 @@ func (w *walker) convertLines(args []string, _ *syntax.Stmt) {
 // lineEditor follows ed and ex, if their script has a command that saves.
 func (w *walker) lineEditor(args []string, s *syntax.Stmt) {
 	o := optionSyntax{short: "cp"}.parse(args)
-	script := strings.FieldsFunc(strings.Join(args[1:], "\n")+"\n"+w.input(s), func(r rune) bool { return r == '\n' || r == '|' })
-	if slices.ContainsFunc(
-		script,
-		func(line string) bool { return slices.Contains([]string{"w", "wq", "x"}, strings.Trim(line, "+:! ")) },
-	) {
-		w.recordAll(
-			slices.DeleteFunc(o.operands, func(name string) bool { return strings.HasPrefix(name, "+") }),
-			effect.Write{Op: effect.Modify},
-		)
+	script := strings.Join(args[1:], "\n") + "\n" + w.input(s)
+	commands := strings.FieldsFunc(script, func(r rune) bool { return r == '\n' || r == '|' })
+	saves := func(command string) bool {
+		return slices.Contains([]string{"w", "wq", "x"}, strings.Trim(command, "+:! "))
+	}
+	if slices.ContainsFunc(commands, saves) {
+		files := slices.DeleteFunc(o.operands, func(operand string) bool { return strings.HasPrefix(operand, "+") })
+		w.recordAll(files, effect.Write{Op: effect.Modify})
 	}
 }
 
@@ -164,9 +161,9 @@ func (w *walker) diff(s *syntax.Stmt, files []string) string {
 // diffTargets lists the files that a unified diff changes, less their first strip
 // segments. Without a number only the last segment is left.
 func diffTargets(diff, strip string) (names []string) {
-	n, err := strconv.Atoi(strip)
-	if err != nil || n < 0 {
-		n = -2
+	parts := -1 // all segments
+	if n, err := strconv.Atoi(strip); err == nil && n >= 0 {
+		parts = n + 1
 	}
 	var old string
 	for line := range strings.Lines(diff) {
@@ -175,7 +172,7 @@ func diffTargets(diff, strip string) (names []string) {
 			if name == "/dev/null" {
 				name = old[len("--- "):]
 			}
-			segments := strings.SplitN(name, "/", n+1)
+			segments := strings.SplitN(name, "/", parts)
 			names = append(names, segments[len(segments)-1])
 		}
 		old = header

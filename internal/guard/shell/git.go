@@ -60,8 +60,9 @@ func (w *walker) gitCommand(args []string, o options, s *syntax.Stmt) {
 		}
 	case "clean":
 		// An --exclude that starts with "!" stops a file from being ignored.
-		if !preview &&
-			(o.has("x", "X") || slices.ContainsFunc(o.values("e", "exclude"), func(p string) bool { return strings.HasPrefix(p, "!") })) {
+		unignores := func(pattern string) bool { return strings.HasPrefix(pattern, "!") }
+		takesIgnored := o.has("x", "X") || slices.ContainsFunc(o.values("e", "exclude"), unignores)
+		if takesIgnored && !preview {
 			w.takeIgnored(o.operands, ".")
 		}
 	case "stash":
@@ -108,8 +109,11 @@ func (w *walker) checkedOut(args, operands []string) []string {
 	if dashes := slices.Index(args, "--"); dashes >= 0 {
 		return args[dashes+1:]
 	}
-	if len(operands) > 0 &&
-		(!w.exists(operands[0]) && path.Ext(operands[0]) == "" || w.exists(w.workTree()+"/.git/refs/heads/"+operands[0])) {
+	if len(operands) == 0 {
+		return nil
+	}
+	looksLikeBranch := !w.exists(operands[0]) && path.Ext(operands[0]) == ""
+	if looksLikeBranch || w.exists(w.workTree()+"/.git/refs/heads/"+operands[0]) {
 		return operands[1:]
 	}
 	return operands

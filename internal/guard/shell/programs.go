@@ -38,21 +38,8 @@ func (w *walker) handler(program string) handler {
 		return (*walker).shell
 	case "command", "builtin":
 		return (*walker).builtin
-	case "env",
-		"sudo",
-		"doas",
-		"nohup",
-		"timeout",
-		"exec",
-		"nice",
-		"ionice",
-		"setsid",
-		"stdbuf",
-		"time",
-		"flock",
-		"busybox",
-		"npx",
-		"bunx":
+	case "env", "sudo", "doas", "nohup", "timeout", "exec", "nice", "ionice", "setsid", "stdbuf", "time",
+		"flock", "busybox", "npx", "bunx":
 		return (*walker).wrapper
 	case "npm", "pnpm", "yarn":
 		return (*walker).packageManager
@@ -131,10 +118,8 @@ func (w *walker) packageManager(args []string, s *syntax.Stmt) {
 	switch {
 	case len(args) < 2:
 	case slices.Contains([]string{"exec", "x", "dlx"}, args[1]):
-		w.wrapper(
-			append([]string{"npx"}, slices.DeleteFunc(slices.Clone(args[2:]), func(arg string) bool { return arg == "--" })...),
-			s,
-		)
+		command := slices.DeleteFunc(slices.Clone(args[2:]), func(arg string) bool { return arg == "--" })
+		w.wrapper(append([]string{"npx"}, command...), s)
 	case args[0] != "npm" && slices.Contains([]string{"prettier", "eslint", w.Watched}, args[1]):
 		w.run(args[1:], s)
 	}
@@ -237,14 +222,14 @@ func (w *walker) wrapper(args []string, s *syntax.Stmt) {
 		w.recordOutputs(o.values("o", "output"))
 	}
 	w.inDir(dir, func() {
-		rest := o.operands
-		for ; len(rest) > 0; rest = rest[1:] {
-			name, value, ok := strings.Cut(rest[0], "=")
+		command := o.operands
+		for ; len(command) > 0; command = command[1:] {
+			name, value, ok := strings.Cut(command[0], "=")
 			if !ok || !syntax.ValidName(name) {
 				break
 			}
 			w.vars.set(name, value)
 		}
-		w.nested(func() { w.run(rest, s) })
+		w.nested(func() { w.run(command, s) })
 	})
 }
