@@ -122,7 +122,10 @@ func claims(of func(Plugin) []schema.Entry) func(*Platform) map[string]string {
 func (p *Platform) pluginModes() map[string]string {
 	modes := map[string]string{}
 	for _, plugin := range p.plugins {
-		modes[plugin.Name] = map[bool]string{true: "always", false: "optional"}[plugin.Always]
+		modes[plugin.Name] = "optional"
+		if plugin.Always {
+			modes[plugin.Name] = "always"
+		}
 	}
 	return modes
 }

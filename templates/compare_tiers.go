@@ -6,8 +6,8 @@ import (
 
 // compareTiers lists the tiers that come and go, what each of the others gains and loses, and the values that are needed.
 func compareTiers(older, newer *Platform) (found []Difference) {
-	for _, d := range differences(map[string]string{"default": older.defaultTier}, map[string]string{"default": newer.defaultTier}) {
-		found = append(found, Difference{Subject: "tier", Name: d.Name, Change: Changed, From: d.From, To: d.To})
+	if from, to := older.defaultTier, newer.defaultTier; from != to {
+		found = append(found, Difference{Subject: "tier", Name: "default", Change: Changed, From: from, To: to})
 	}
 	for _, d := range differences(older.tierNames(), newer.tierNames()) {
 		// Without the file, every account gets everything.

@@ -18,12 +18,12 @@ const (
 	specialistsDir = templatesDir + "/specialists/agents"
 	pluginsDir     = "plugins"
 
-	SchemaFile   = templatesDir + "/account-schema/SCHEMA.md"
-	AdminFile    = agentsDir + "/admin/AGENTS.md"
-	ContractFile = templatesDir + "/settings/" + settings.ContractFile
-	DefaultsFile = templatesDir + "/settings/" + settings.DefaultsFile
-	releaseFile  = templatesDir + "/release.json"
-	ownedFile    = "owned.json"
+	schemaSource   = templatesDir + "/account-schema/SCHEMA.md"
+	adminSource    = agentsDir + "/admin/AGENTS.md"
+	contractSource = templatesDir + "/settings/" + settings.ContractFile
+	defaultsSource = templatesDir + "/settings/" + settings.DefaultsFile
+	releaseFile    = templatesDir + "/release.json"
+	ownedFile      = "owned.json"
 )
 
 // requiredSources lists the templates for which the built-in platform stands in.

@@ -67,7 +67,7 @@ const (
 // AGENTS.md, so it comes after the specialists that they lead to.
 var kinds = []*Kind{
 	{
-		Name: layout.SchemaFile, Noun: "schema", source: SchemaFile, target: layout.SchemaFile,
+		Name: layout.SchemaFile, Noun: "schema", source: schemaSource, target: layout.SchemaFile,
 		Required: true, StandIn: StandInRefused, blankIsAbsent: true,
 		merge: merge.Schema, same: sameSchema, checkValues: refuseValuesInFences,
 	},
@@ -77,7 +77,7 @@ var kinds = []*Kind{
 		merge: merge.Any, check: (*loader).checkSpecialist, checkValues: refuseValuesInName,
 	},
 	{
-		Name: "agents' files", Noun: "file", source: AdminFile, target: specialist.RoutingFile,
+		Name: "agents' files", Noun: "file", source: adminSource, target: specialist.RoutingFile,
 		Required: true, StandIn: StandInYields, LeftWithoutBase: true,
 		merge: mergeAdmin, same: sameAdmin, check: (*loader).checkAdmin, checkValues: refuseValuesInRoutingNames,
 	},
@@ -87,12 +87,12 @@ var kinds = []*Kind{
 		merge: merge.Any,
 	},
 	{
-		Name: "settings", Noun: "contract", source: ContractFile, target: settings.ContractPath,
+		Name: "settings", Noun: "contract", source: contractSource, target: settings.ContractPath,
 		Required: true, StandIn: StandInRefused, Paired: true,
 		merge: settings.MergeContract, checkValues: refuseAllValues,
 	},
 	{
-		Name: "settings", Noun: "file of defaults", source: DefaultsFile, target: settings.DefaultsPath,
+		Name: "settings", Noun: "file of defaults", source: defaultsSource, target: settings.DefaultsPath,
 		Required: true, Paired: true,
 		merge: settings.MergeDefaults,
 	},

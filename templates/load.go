@@ -27,10 +27,11 @@ type loader struct {
 	leftovers []string        // the paths that were passed over
 }
 
-// loadDir reads a platform directory and returns every fault in it, one a line.
-// A part that it lacks comes from defaults, except specialists and plugins.
-func loadDir(dir string, defaults *Platform) (*Platform, error) {
-	l, p, err := load(dir, defaults)
+// Load reads and validates a platform directory. The error has a line for each
+// fault. A part that the directory lacks comes from Defaults, except specialists
+// and plugins.
+func Load(dir string) (*Platform, error) {
+	l, p, err := load(dir)
 	if err == nil {
 		err = l.err()
 	}
@@ -40,7 +41,23 @@ func loadDir(dir string, defaults *Platform) (*Platform, error) {
 	return p, nil
 }
 
-func load(dir string, defaults *Platform) (*loader, *Platform, error) {
+// LoadRows is Load for a caller that takes only rows, as reconcile does: a fault in a plugin's content,
+// the tiers or the values is then a warning. No account can be put on such a platform.
+func LoadRows(dir string) (*Platform, error) {
+	l, p, err := load(dir)
+	if err != nil {
+		return nil, err
+	}
+	forgiven := slices.Concat(p.contents.faults, p.profileFaults)
+	l.forgive(forgiven)
+	if err := l.err(); err != nil {
+		return nil, err
+	}
+	p.warnings = append(p.warnings, forgiven...)
+	return p, nil
+}
+
+func load(dir string) (*loader, *Platform, error) {
 	l, files, resolved, err := scanDir(dir)
 	if err != nil {
 		return nil, nil, err
@@ -50,7 +67,7 @@ func load(dir string, defaults *Platform) (*loader, *Platform, error) {
 	}
 	for _, name := range requiredSources() {
 		if _, has := files[name]; !has {
-			files[builtIn+name] = defaults.files[builtIn+name]
+			files[builtIn+name] = Defaults().files[builtIn+name]
 		}
 	}
 	contents := l.readContents(files, resolved)
@@ -69,21 +86,21 @@ func LoadBase(dir string) (map[string]Entry, error) {
 	}
 	l.faults = slices.DeleteFunc(l.faults, func(err error) bool {
 		file := strings.TrimPrefix(defectOf(err).File, l.dir+"/")
-		return strings.HasPrefix(file, pluginsDir) || file == AdminFile || file == releaseFile || file == tiersFile
+		return strings.HasPrefix(file, pluginsDir) || file == adminSource || file == releaseFile || file == tiersFile
 	})
 	entries := entriesOf(files)
 	if len(entries) == 0 {
 		const cure = "name the directory that holds the older platform's templates/"
 		l.refuse(".", "it holds no template to compare with", cure)
 	}
-	_, err = schema.Parse(files[SchemaFile])
-	l.fail(SchemaFile, err)
+	_, err = schema.Parse(files[schemaSource])
+	l.fail(schemaSource, err)
 	return entries, l.err()
 }
 
-// BuiltIn reads the built-in platform. A test holds it to the rules of Load,
+// loadBuiltIn reads the built-in platform. A test holds it to the rules of Load,
 // which spares every run the check.
-func BuiltIn(tree fs.FS) (*Platform, error) {
+func loadBuiltIn(tree fs.FS) (*Platform, error) {
 	var l loader
 	files := Files{}
 	for name, data := range l.scan(tree) {
@@ -102,7 +119,7 @@ func FromFiles(files Files) (*Platform, error) {
 	p := l.parse(files)
 	l.forgive(p.profileFaults) // It may have been stored for its rows alone.
 	if p.texts.Schema == "" {
-		l.refuse(SchemaFile, "it is missing", "")
+		l.refuse(schemaSource, "it is missing", "")
 	}
 	return p, l.err()
 }
@@ -137,7 +154,7 @@ func (l *loader) parse(files Files) *Platform {
 	}
 	var err error
 	p.schema, err = schema.Parse(p.texts.Schema)
-	l.fail(SchemaFile, err)
+	l.fail(schemaSource, err)
 	var release jsonedit.Doc
 	if raw, has := plain[releaseFile]; has {
 		release = l.parseRelease(p, raw)
@@ -167,7 +184,7 @@ func (l *loader) forgive(faults []error) {
 
 func textsOf(files Files) texts {
 	t := texts{
-		Schema: files[SchemaFile], Settings: settings.Pair{Contract: files[ContractFile], Defaults: files[DefaultsFile]},
+		Schema: files[schemaSource], Settings: settings.Pair{Contract: files[contractSource], Defaults: files[defaultsSource]},
 		Specialists: map[string]string{},
 	}
 	for source, data := range files {

@@ -16,7 +16,7 @@ const minimalSchema = "```allowed-top-level\nwork\n```\n\n```agent-denied-top-le
 
 func builtInPlatform(t *testing.T) *Platform {
 	t.Helper()
-	p, err := BuiltIn(os.DirFS("defaults"))
+	p, err := loadBuiltIn(os.DirFS("defaults"))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -38,7 +38,7 @@ func writeTree(t *testing.T, files Files) string {
 
 func mustLoad(t *testing.T, files Files) *Platform {
 	t.Helper()
-	p, err := loadDir(writeTree(t, files), builtInPlatform(t))
+	p, err := Load(writeTree(t, files))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -46,14 +46,14 @@ func mustLoad(t *testing.T, files Files) *Platform {
 }
 
 func TestIDCoversWhatIsTakenAndNothingElse(t *testing.T) {
-	base := mustLoad(t, Files{SchemaFile: minimalSchema}).ID()
+	base := mustLoad(t, Files{schemaSource: minimalSchema}).ID()
 	for name, counts := range map[string]bool{
 		"README.md": false, "templates/.DS_Store": false, "templates/notes.txt": false, specialistsDir + "/a.md~": false, agentsDir + "/notes.md.orig": false,
 		agentsDir + "/kit/__pycache__/a.pyc": false,
 
 		specialistsDir + "/a.md": true, agentsDir + "/sales/notes.md": true, releaseFile: true, "plugins/a/owned.json": true, "plugins/a/index.js": true,
 	} {
-		if id := mustLoad(t, Files{SchemaFile: minimalSchema, name: "{}\n"}).ID(); (id != base) != counts {
+		if id := mustLoad(t, Files{schemaSource: minimalSchema, name: "{}\n"}).ID(); (id != base) != counts {
 			t.Errorf("%s: id %s beside %s", name, id, base)
 		}
 	}
@@ -61,7 +61,7 @@ func TestIDCoversWhatIsTakenAndNothingElse(t *testing.T) {
 
 func TestAPlatformIsMadeAgainFromItsFiles(t *testing.T) {
 	p := mustLoad(t, Files{
-		SchemaFile: minimalSchema, specialistsDir + "/c.md": "Work.\n", "plugins/a-b/owned.json": `{"files": ["x"]}`, "plugins/a/index.js": "x",
+		schemaSource: minimalSchema, specialistsDir + "/c.md": "Work.\n", "plugins/a-b/owned.json": `{"files": ["x"]}`, "plugins/a/index.js": "x",
 		releaseFile: "\ufeff{\"version\": \"1.4\",\r\n\"renamed\": {\"a\": \"b.md\", \"b\": \"c\"}}",
 	})
 	again, err := FromFiles(p.Files())
@@ -74,7 +74,7 @@ func TestAPlatformIsMadeAgainFromItsFiles(t *testing.T) {
 	if again.Version() != "1.4" || !maps.Equal(again.Renamed(), map[string]string{"a": "c", "b": "c"}) {
 		t.Errorf("version %q, renamed %v", again.Version(), again.Renamed())
 	}
-	if again.IsBuiltIn() || again.Lacks(SchemaFile) || !again.Lacks(ContractFile) || !builtInPlatform(t).IsBuiltIn() {
+	if again.IsBuiltIn() || again.lacks(schemaSource) || !again.lacks(contractSource) || !builtInPlatform(t).IsBuiltIn() {
 		t.Error("it does not know which parts are built in")
 	}
 }
@@ -90,7 +90,7 @@ func TestReleaseFileDefects(t *testing.T) {
 		`{"renamed": {"a": "cc"}}`:          {Line: 1, Message: `the nearest name is "c"`},
 		`{"renamed": {"a": "b", "b": "a"}}`: {Line: 1, Message: "nothing is renamed to it"},
 	} {
-		report, err := lint(writeTree(t, Files{releaseFile: raw, specialistsDir + "/c.md": "---\nname: c\ndescription: C.\n---\n"}), builtInPlatform(t))
+		report, err := Lint(writeTree(t, Files{releaseFile: raw, specialistsDir + "/c.md": "---\nname: c\ndescription: C.\n---\n"}))
 		got := report.Defects
 		if err != nil || len(got) == 0 || got[0].Line != want.Line || got[0].Refused != want.Refused || !strings.Contains(got[0].Message, want.Message) {
 			t.Errorf("%s: got %+v, %v", raw, got, err)
@@ -100,7 +100,7 @@ func TestReleaseFileDefects(t *testing.T) {
 
 func TestSwappingTheLinkMixesNoTwoPlatforms(t *testing.T) {
 	link := filepath.Join(t.TempDir(), "current")
-	older := writeTree(t, Files{SchemaFile: "old"})
+	older := writeTree(t, Files{schemaSource: "old"})
 	if err := os.Symlink(older, link); err != nil {
 		t.Fatal(err)
 	}
@@ -109,10 +109,10 @@ func TestSwappingTheLinkMixesNoTwoPlatforms(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer tree.Close()
-	if err := errors.Join(os.Rename(older, older+".old"), os.Rename(writeTree(t, Files{SchemaFile: "new"}), older)); err != nil {
+	if err := errors.Join(os.Rename(older, older+".old"), os.Rename(writeTree(t, Files{schemaSource: "new"}), older)); err != nil {
 		t.Fatal(err)
 	}
-	if got := new(loader).scan(tree)[SchemaFile]; got != "old" {
+	if got := new(loader).scan(tree)[schemaSource]; got != "old" {
 		t.Errorf("read %q from the directory that took its place", got)
 	}
 }

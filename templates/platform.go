@@ -47,7 +47,7 @@ type texts struct {
 type Plugin struct {
 	Name     string
 	Declares bool // it has an owned.json
-	Doubtful bool // that has a key which may be mistyped, so no row may go on its word
+	Doubtful bool // its owned.json has an unknown or repeated key, so a name missing there keeps its row
 	Always   bool
 	Dirs     []schema.Entry
 	Files    []schema.Entry
@@ -63,8 +63,8 @@ func (p *Platform) Dir() string { return p.dir }
 // IsBuiltIn reports whether this is the built-in platform, of this or another version of the program.
 func (p *Platform) IsBuiltIn() bool { return p.builtIn }
 
-// Lacks reports whether the built-in platform stands in for a file, such as SchemaFile.
-func (p *Platform) Lacks(file string) bool {
+// lacks reports whether the built-in platform stands in for a file, such as schemaSource.
+func (p *Platform) lacks(file string) bool {
 	_, standsIn := p.files[builtIn+file]
 	return standsIn
 }

@@ -8,7 +8,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/sitedesk/sitedesk-account/internal/format/schema"
@@ -148,22 +147,6 @@ func checkNamespace(parts *plugin.Parts, taken map[string]string) []error {
 		return nil
 	}
 	return []error{fault}
-}
-
-// LoadRows is Load for a caller that takes only rows, as reconcile does: a fault in a plugin's content,
-// the tiers or the values is then a warning. No account can be put on such a platform.
-func LoadRows(dir string) (*Platform, error) {
-	l, p, err := load(dir, Defaults())
-	if err != nil {
-		return nil, err
-	}
-	forgiven := slices.Concat(p.contents.faults, p.profileFaults)
-	l.forgive(forgiven)
-	if err := l.err(); err != nil {
-		return nil, err
-	}
-	p.warnings = append(p.warnings, forgiven...)
-	return p, nil
 }
 
 // Contents returns the plugins' content that the platform has at hand. A stored release has none.

@@ -45,7 +45,8 @@ func (l *loader) parseOwned(p *Plugin, raw string) {
 		l.fail(file, err)
 		return
 	}
-	p.Doubtful, p.lines = !l.checkKeys(file, doc, doc.Root(), "always", "dirs", "files"), map[string]int{}
+	p.Doubtful = !l.checkKeys(file, doc, doc.Root(), "always", "dirs", "files")
+	p.lines = map[string]int{}
 	always := jsonedit.Member(doc.Root(), "always")
 	p.Always = always.Raw == "true"
 	if jsonedit.Given(always) && !always.IsBool() {
@@ -71,7 +72,9 @@ func (l *loader) parseOwned(p *Plugin, raw string) {
 		return entries
 	}
 	p.Dirs = each("dirs", dirsForm, func(v jsonedit.Value) (schema.Entry, error) {
-		p.Doubtful = v.IsObject() && !l.checkKeys(file, doc, v, "name", "purpose") || p.Doubtful
+		if v.IsObject() && !l.checkKeys(file, doc, v, "name", "purpose") {
+			p.Doubtful = true
+		}
 		return readDir(doc, v, "dirs")
 	})
 	p.Files = each("files", `["NAME", ...]`, func(v jsonedit.Value) (schema.Entry, error) {
@@ -111,11 +114,8 @@ func readDir(doc jsonedit.Doc, v jsonedit.Value, key string) (schema.Entry, erro
 
 func topLevelName(doc jsonedit.Doc, entry, name jsonedit.Value, key string) (string, error) {
 	if name.Str == "" {
-		return "", doc.Fault(
-			entry,
-			fmt.Sprintf("an entry of %q has no name", key),
-			`give a file as "NAME", and a directory as {"name": "NAME", "purpose": "..."}`,
-		)
+		const cure = `give a file as "NAME", and a directory as {"name": "NAME", "purpose": "..."}`
+		return "", doc.Fault(entry, fmt.Sprintf("an entry of %q has no name", key), cure)
 	}
 	trimmed := name.Str
 	if n := len(trimmed) - 1; n > 0 && trimmed[n] == '/' {

@@ -62,7 +62,7 @@ func TestLintNamesEachLeftover(t *testing.T) {
 		"templates/.gitignore", "templates/agents/kit/.DS_Store", "templates/agents/kit/.a.md.swp",
 		"templates/agents/kit/Thumbs.db", "templates/agents/kit/a.md~", "templates/specialists/agents/.a.md",
 	}
-	files := Files{SchemaFile: minimalSchema}
+	files := Files{schemaSource: minimalSchema}
 	clean := mustLoad(t, files).ID()
 	for _, name := range leftovers {
 		files[name] = "x"
@@ -80,16 +80,16 @@ func TestLintNamesEachLeftover(t *testing.T) {
 // The id is that of the same files under the release that wrote state format 2.
 func TestAPlatformOfTheSameFilesKeepsItsID(t *testing.T) {
 	files := Files{
-		SchemaFile: minimalSchema, AdminFile: "# Admin\n", agentsDir + "/kit/a.md": "A.\n", agentsDir + "/kit/.DS_Store": "x",
+		schemaSource: minimalSchema, adminSource: "# Admin\n", agentsDir + "/kit/a.md": "A.\n", agentsDir + "/kit/.DS_Store": "x",
 		specialistsDir + "/a.md": "Work.\n", releaseFile: `{"version": "1"}`,
-		ContractFile: Defaults().texts.Settings.Contract, DefaultsFile: Defaults().texts.Settings.Defaults,
+		contractSource: Defaults().texts.Settings.Contract, defaultsSource: Defaults().texts.Settings.Defaults,
 	}
 	p := mustLoad(t, files)
 	delete(files, agentsDir+"/kit/.DS_Store")
 	if p.ID() != files.ID() {
 		t.Errorf("the id covers more than the files: %v", p.Files())
 	}
-	if got := (Files{SchemaFile: "a", AdminFile: "b"}).ID(); got != "30536dbf2bf4" {
+	if got := (Files{schemaSource: "a", adminSource: "b"}).ID(); got != "30536dbf2bf4" {
 		t.Errorf("the digest has changed: %s", got)
 	}
 }

@@ -131,10 +131,10 @@ func (s scanner) readVerbatim(name string, executable bool) {
 	if executable {
 		s.files.markExecutable(withoutSuffix(name))
 	}
-	if strings.EqualFold(name, AdminFile) && !s.exists(path.Dir(AdminFile)) {
+	if strings.EqualFold(name, adminSource) && !s.exists(path.Dir(adminSource)) {
 		s.warn(name, &text.Error{
 			Cause: "it is not taken for the admin agent's file",
-			Cure:  "the nearest right name is " + AdminFile,
+			Cure:  "the nearest right name is " + adminSource,
 		})
 	}
 }

@@ -18,19 +18,12 @@ func Defaults() *Platform { return defaults() }
 
 var defaults = sync.OnceValue(func() *Platform {
 	files, _ := fs.Sub(embedded, "defaults") // it fails only for a malformed name
-	p, err := BuiltIn(files)
+	p, err := loadBuiltIn(files)
 	if err != nil {
 		panic(err)
 	}
 	return p
 })
-
-// Load reads and validates a platform directory. The error has a line for each
-// fault. A part that the directory lacks comes from Defaults, except specialists
-// and plugins.
-func Load(dir string) (*Platform, error) {
-	return loadDir(dir, Defaults())
-}
 
 // OrDefaults returns the platform, or for nil the built-in one.
 func OrDefaults(p *Platform) *Platform {

@@ -19,15 +19,15 @@ import (
 // validate looks above all for the signs of a copy that stopped half-way.
 func (l *loader) validate(p *Platform) {
 	if p.schema != nil {
-		l.fail(SchemaFile, p.schema.Check())
+		l.fail(schemaSource, p.schema.Check())
 		for _, kind := range [...]schema.FenceKind{schema.Allowed, schema.Denied} {
 			if len(p.schema.Rows(kind)) == 0 {
-				l.refuse(SchemaFile, "it has no "+kind.String()+" fence with rows", "add one, or "+cureCopy)
+				l.refuse(schemaSource, "it has no "+kind.String()+" fence with rows", "add one, or "+cureCopy)
 			}
 		}
 		for _, grant := range guard.NewPolicy(p.schema).Grants() {
 			if grant.Refused != "" {
-				l.warn(SchemaFile, &text.Error{
+				l.warn(schemaSource, &text.Error{
 					Line:  grant.Line,
 					Cause: "this " + grant.Fence.String() + " row opens nothing: " + grant.Refused,
 					Cure:  "name a narrower, plain path, or delete the row",
@@ -42,9 +42,9 @@ func (l *loader) validate(p *Platform) {
 		}
 	}
 	pair := p.texts.Settings
-	if !p.Lacks(ContractFile) && !p.Lacks(DefaultsFile) {
+	if !p.lacks(contractSource) && !p.lacks(defaultsSource) {
 		for _, defect := range settings.Lint(pair.Contract, pair.Defaults) {
-			l.fail(path.Dir(ContractFile)+"/"+defect.File, &text.Error{Line: defect.Line, Cause: defect.Message})
+			l.fail(path.Dir(contractSource)+"/"+defect.File, &text.Error{Line: defect.Line, Cause: defect.Message})
 		}
 	}
 }
@@ -66,7 +66,7 @@ func (l *loader) checkSpecialist(file, raw string) {
 // checkClaims refuses two owners of one name, and a claim on a denied one.
 func (l *loader) checkClaims(p *Platform) {
 	owners := map[string]string{}
-	if p.schema != nil && !l.refused[SchemaFile] {
+	if p.schema != nil && !l.refused[schemaSource] {
 		for _, row := range p.schema.Rows(schema.Denied) {
 			owners[strings.ToLower(row.Name)] = "the schema's " + schema.Denied.String() + " fence"
 		}

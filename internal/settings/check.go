@@ -51,8 +51,8 @@ func (c *contract) changes(from, to *yamledit.Value) []change {
 	return out
 }
 
-// Verdict is the result of Check.
-type Verdict struct {
+// CheckReport is the result of Check.
+type CheckReport struct {
 	// Guarded lists the changed settings that are guarded, sorted.
 	Guarded  []string `json:"guarded"`
 	Warnings []error  `json:"-"`
@@ -60,8 +60,8 @@ type Verdict struct {
 
 // Check compares two settings files. Absent, null and "" are the same value,
 // since a form sends an untouched field back as any of them.
-func Check(contractFile, before, after File) (Verdict, error) {
-	v := Verdict{Guarded: []string{}}
+func Check(contractFile, before, after File) (CheckReport, error) {
+	v := CheckReport{Guarded: []string{}}
 	c, err := contractFile.contract()
 	if err != nil {
 		v.Warnings = append(v.Warnings, err)

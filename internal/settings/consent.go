@@ -37,8 +37,8 @@ type consentLog struct {
 	Consents []Consent `json:"consents"`
 }
 
-// ConsentPath is where the answers for a settings file are kept: beside it.
-func ConsentPath(values string) string {
+// consentPath is where the answers for a settings file are kept: beside it.
+func consentPath(values string) string {
 	return strings.TrimSuffix(values, filepath.Ext(values)) + ".consent.json"
 }
 

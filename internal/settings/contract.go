@@ -1,6 +1,6 @@
-// Package settings decides who may write each of an agent's settings. The
-// writer, the gate and the lint all class keys through one Contract, so they
-// refuse the same keys for the same reason. It does no I/O.
+// Package settings reads and writes an agent's settings, and decides who may write each.
+// Set, Apply, CheckFiles and the lint all class keys through one parsed contract, so they
+// refuse the same keys for the same reason.
 package settings
 
 import (

@@ -22,8 +22,8 @@ type Files struct {
 	Contract, Defaults, Values, Consents File
 }
 
-// ReadInstalled reads the account's contract or defaults; shown is its name in messages.
-func ReadInstalled(d *plan.Draft, name, shown string) File {
+// readInstalled reads the account's contract or defaults; shown is its name in messages.
+func readInstalled(d *plan.Draft, name, shown string) File {
 	f := read(d, name, shown)
 	if errors.Is(f.Err, fs.ErrNotExist) {
 		f.Err = &text.Error{
@@ -36,9 +36,9 @@ func ReadInstalled(d *plan.Draft, name, shown string) File {
 	return f
 }
 
-// ReadValues reads a settings file and its consent record.
-func (f *Files) ReadValues(d *plan.Draft, name, shown string) {
-	f.Values, f.Consents = read(d, name, shown), read(d, ConsentPath(name), ConsentPath(shown))
+// readValues reads a settings file and its consent record.
+func (f *Files) readValues(d *plan.Draft, name, shown string) {
+	f.Values, f.Consents = read(d, name, shown), read(d, consentPath(name), consentPath(shown))
 }
 
 func read(d *plan.Draft, name, shown string) File {

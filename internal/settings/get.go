@@ -18,8 +18,9 @@ type Reading struct {
 
 // Get returns one key, or a group of keys as a map.
 func Get(paths Paths, key string) (s Reading, err error) {
-	var view *View
-	if view, s.Warnings, err = viewSettings(paths, key); err == nil {
+	view, warnings, err := viewSettings(paths, key)
+	s.Warnings = warnings
+	if err == nil {
 		s.Setting, err = view.Get(key)
 	}
 	return s, err
@@ -33,8 +34,9 @@ type Listing struct {
 
 // List returns every setting.
 func List(paths Paths) (list Listing, err error) {
-	var view *View
-	if view, list.Warnings, err = viewSettings(paths, ""); err == nil {
+	view, warnings, err := viewSettings(paths, "")
+	list.Warnings = warnings
+	if err == nil {
 		list.Settings = view.List()
 	}
 	return list, err
@@ -51,9 +53,6 @@ func viewSettings(paths Paths, key string) (*View, []error, error) {
 	}
 	return view, append(l.warnings, view.Warnings...), nil
 }
-
-// CheckReport is the result of CheckSettings.
-type CheckReport = Verdict
 
 // CheckFiles lists the guarded settings that differ between two files, of
 // which one may be "-" for stdin.

@@ -34,7 +34,7 @@ type Summary struct {
 
 // GetAll reports a key for each account of a root.
 func GetAll(ctx context.Context, w fleet.Walk, key string, report func(AccountSetting)) (s Summary, err error) {
-	var first text.ErrorCode
+	var firstCode text.ErrorCode
 	read := func(d *plan.Draft) (got Reading) {
 		view, err := location{account: d.Dir(), inside: ValuesPath}.readFrom(d).View(key)
 		if err == nil {
@@ -54,7 +54,8 @@ func GetAll(ctx context.Context, w fleet.Walk, key string, report func(AccountSe
 		s.Accounts++
 		switch {
 		case r.Err != nil:
-			s.Failed, first = s.Failed+1, cmp.Or(first, text.CodeOf(r.Err))
+			s.Failed++
+			firstCode = cmp.Or(firstCode, text.CodeOf(r.Err))
 		case got.Key == "":
 			s.Absent++
 		case got.IsDefault:
@@ -63,17 +64,16 @@ func GetAll(ctx context.Context, w fleet.Walk, key string, report func(AccountSe
 			s.Custom++
 		}
 		if got.Key == "" {
-			got.Setting = Unknown(key)
+			got.Setting = Setting{Key: key, Source: FromNowhere, Class: guarded}
 		}
 		report(AccountSetting{r.Account, got.Setting, r.Error, text.CodeOf(r.Err), got.Warnings})
 	})
 	switch {
 	case err != nil:
 	case s.Failed > 0:
-		err = text.WithCode(
-			first,
-			fmt.Errorf("the settings of %s could not be read; the log above gives each cause", text.Count(s.Failed, "account")),
-		)
+		accounts := text.Count(s.Failed, "account")
+		err = fmt.Errorf("the settings of %s could not be read; the log above gives each cause", accounts)
+		err = text.WithCode(firstCode, err)
 	case s.Absent == s.Accounts:
 		err = &text.Error{
 			Cause: "no account has a setting " + text.Printable(key),

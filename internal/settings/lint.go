@@ -106,14 +106,9 @@ func (l *linter) rows(c *contract) {
 		}
 	}
 	for _, r := range c.malformedRows {
-		l.report(
-			badClass,
-			l.Contract,
-			r.No,
-			nil,
-			"this row cannot be read, so its key is guarded; start it with a key in backticks and a bare A, B or C, as in | `%s` | C |",
-			r.key,
-		)
+		const cure = "start it with a key in backticks and a bare A, B or C"
+		l.report(badClass, l.Contract, r.No, nil,
+			"this row cannot be read, so its key is guarded; %s, as in | `%s` | C |", cure, r.key)
 	}
 	tally := c.tally()
 	for _, n := range c.counts {
@@ -133,15 +128,8 @@ func (l *linter) compare(c *contract, defaults *yamledit.Value) {
 	listed := map[string]bool{}
 	for _, r := range c.rows {
 		if path := strings.Split(r.key, "."); !listed[r.key] && defaults.Get(path...) == nil {
-			l.report(
-				noDefault,
-				l.Contract,
-				r.No,
-				path,
-				"`%s` has no default; add it to %s, or delete the row",
-				r.key,
-				l.Defaults.Name,
-			)
+			l.report(noDefault, l.Contract, r.No, path,
+				"`%s` has no default; add it to %s, or delete the row", r.key, l.Defaults.Name)
 		}
 		listed[r.key] = true
 	}
@@ -151,26 +139,13 @@ func (l *linter) compare(c *contract, defaults *yamledit.Value) {
 	leaves(defaults, nil, func(path []string, f yamledit.Field) {
 		switch r, key := c.governing(path), join(path); {
 		case r == nil && hasDottedName(path):
-			l.report(
-				noRow,
-				l.Defaults,
-				f.Line,
-				path,
-				"`%s` has a dot inside one YAML key, so no row reaches it; write it as nested keys",
-				key,
-			)
+			l.report(noRow, l.Defaults, f.Line, path,
+				"`%s` has a dot inside one YAML key, so no row reaches it; write it as nested keys", key)
 		case r == nil && !listed[key]: // a row with a bad class is reported as that
 			l.report(noRow, l.Defaults, f.Line, path, "`%s` has no row; add one to %s, or delete the default", key, l.Contract.Name)
 		case classOf(r) == consent && !f.Value.IsZero():
-			l.report(
-				consentDefault,
-				l.Defaults,
-				f.Line,
-				path,
-				"`%s` needs consent, but its default %v acts without it; use false, \"\", 0, [], null or {}",
-				key,
-				f.Value,
-			)
+			l.report(consentDefault, l.Defaults, f.Line, path,
+				"`%s` needs consent, but its default %v acts without it; use false, \"\", 0, [], null or {}", key, f.Value)
 		}
 	})
 }

@@ -31,9 +31,6 @@ type Setting struct {
 	Consent   *Consent `json:"consent"`
 }
 
-// Unknown is the Setting for a key that an account does not have.
-func Unknown(key string) Setting { return Setting{Key: key, Source: FromNowhere, Class: guarded} }
-
 // View gives the effective settings: the file's values over the defaults.
 type View struct {
 	// Warnings are faults that leave the values readable.

@@ -144,7 +144,7 @@ func (l location) read() (files Files) {
 		files.Contract.Err, files.Defaults.Err = err, err
 	}
 	if l.outside != "" {
-		files.Values, files.Consents = readSettingsFile(l.outside), readSettingsFile(ConsentPath(followLinks(l.outside)))
+		files.Values, files.Consents = readSettingsFile(l.outside), readSettingsFile(consentPath(followLinks(l.outside)))
 	}
 	return files
 }
@@ -155,11 +155,11 @@ func (l location) readFrom(d *plan.Draft) Files {
 		if named != "" {
 			return readSettingsFile(named)
 		}
-		return ReadInstalled(d, name, filepath.Join(l.account, name))
+		return readInstalled(d, name, filepath.Join(l.account, name))
 	}
 	files := Files{Contract: read(l.contract, ContractPath), Defaults: read(l.defaults, DefaultsPath)}
 	if l.inside != "" {
-		files.ReadValues(d, l.inside, l.valuesName())
+		files.readValues(d, l.inside, l.valuesName())
 	}
 	return files
 }

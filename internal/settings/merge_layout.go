@@ -126,10 +126,8 @@ func place(prose string, mark merge.Placeholders, ours, theirs runs, mergedRows 
 	if last == nil && len(mergedRows) > 0 {
 		last = &slot{run: mark.Line("")}
 		l.runs[last.run] = last
-		l.prose = text.Splice(
-			prose,
-			text.InsertBlock(prose, len(prose), "| Key | Class | Default | Reason |\n|---|---|---|---|\n"+last.run+"\n"),
-		)
+		table := "| Key | Class | Default | Reason |\n|---|---|---|---|\n" + last.run + "\n"
+		l.prose = text.Splice(prose, text.InsertBlock(prose, len(prose), table))
 	}
 	placed := map[string]*slot{}
 	var orphans []*slot

@@ -18,13 +18,8 @@ type GuardedError struct {
 }
 
 func (e *GuardedError) Error() string {
-	return text.Printable(
-		fmt.Sprintf(
-			"%s is guarded: %s; only a person may change it, by hand or on the platform's settings page",
-			subject(e.Key, e.Via),
-			e.Reason,
-		),
-	)
+	const cure = "only a person may change it, by hand or on the platform's settings page"
+	return text.Printable(fmt.Sprintf("%s is guarded: %s; %s", subject(e.Key, e.Via), e.Reason, cure))
 }
 
 // Unwrap gives the error its code.
@@ -41,21 +36,16 @@ type ConsentError struct {
 func (e *ConsentError) Error() string {
 	who := subject(e.Key, e.Via)
 	if e.Declined != nil {
-		return text.Printable(
-			fmt.Sprintf(
-				"%s needs consent, and the user declined on %s; do not ask again, and use --consent yes only if they change their mind",
-				who,
-				e.Declined.Time.Format(time.RFC3339),
-			),
-		)
+		const cure = "do not ask again, and use --consent yes only if they change their mind"
+		when := e.Declined.Time.Format(time.RFC3339)
+		return text.Printable(fmt.Sprintf("%s needs consent, and the user declined on %s; %s", who, when, cure))
 	}
 	next := "repeat this command"
 	if e.Via != "" {
 		next = "first set " + e.Key + " itself"
 	}
-	return text.Printable(
-		fmt.Sprintf("%s needs the user's consent; ask \"%s\" and %s with --consent yes or --consent no", who, e.Question, next),
-	)
+	cure := fmt.Sprintf(`ask "%s" and %s with --consent yes or --consent no`, e.Question, next)
+	return text.Printable(who + " needs the user's consent; " + cure)
 }
 
 // Unwrap gives the error its code.

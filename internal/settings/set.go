@@ -35,9 +35,8 @@ type Decision struct {
 func (d Decision) Plan(draft *plan.Draft, values string) error {
 	draft.Subject = d.Subject
 	if d.Consents != nil {
-		if err := draft.Write(
-			plan.Put{Path: ConsentPath(values), Data: *d.Consents, Why: "consent", Phase: plan.Early},
-		); err != nil {
+		record := plan.Put{Path: consentPath(values), Data: *d.Consents, Why: "consent", Phase: plan.Early}
+		if err := draft.Write(record); err != nil {
 			return err
 		}
 	}

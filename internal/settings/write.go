@@ -1,6 +1,7 @@
 package settings
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -60,19 +61,13 @@ func Set(ctx context.Context, paths Paths, write fleet.Write, key, value, consen
 		func(f Files) (Decision, error) { return f.Set(req) })
 }
 
-// Unset returns one key to its default, and reports as SetSetting does.
+// Unset returns one key to its default, and reports as Set does.
 func Unset(ctx context.Context, paths Paths, write fleet.Write, key string) (Change, error) {
 	return changeSetting(ctx, paths, write.As("settings unset"), key,
 		func(f Files) (Decision, error) { return f.Unset(key) })
 }
 
-func changeSetting(
-	ctx context.Context,
-	paths Paths,
-	opts fleet.Options,
-	key string,
-	decide decider,
-) (Change, error) {
+func changeSetting(ctx context.Context, paths Paths, opts fleet.Options, key string, decide decider) (Change, error) {
 	done, err := writeSettings(ctx, paths, opts, decide)
 	c := Change{
 		Run: done.Run, Key: key, Class: done.Class, Value: done.Value, Outcome: done.outcome(err),
@@ -121,15 +116,10 @@ func Apply(
 ) (Applied, error) {
 	proposed := readFileOrStdin(file, stdin)
 	var r Replacement
-	done, err := writeSettings(
-		ctx,
-		paths,
-		write.As("settings apply"),
-		func(f Files) (_ Decision, err error) {
-			r, err = f.Apply(proposed, confirmed)
-			return r.Decision, err
-		},
-	)
+	done, err := writeSettings(ctx, paths, write.As("settings apply"), func(f Files) (_ Decision, err error) {
+		r, err = f.Apply(proposed, confirmed)
+		return r.Decision, err
+	})
 	a := Applied{
 		Run:      done.Run,
 		Outcome:  done.outcome(err),
@@ -166,12 +156,7 @@ func (w pendingWrite) outcome(err error) Outcome {
 }
 
 // writeSettings decides and writes under the lock of the settings file's account or folder.
-func writeSettings(
-	ctx context.Context,
-	paths Paths,
-	opts fleet.Options,
-	decide decider,
-) (done pendingWrite, err error) {
+func writeSettings(ctx context.Context, paths Paths, opts fleet.Options, decide decider) (done pendingWrite, err error) {
 	l, err := paths.locate()
 	if err != nil {
 		return done, err
@@ -187,7 +172,7 @@ func writeSettings(
 			files = l.readFrom(d)
 		} else {
 			files = l.read()
-			files.ReadValues(d, name, l.outside)
+			files.readValues(d, name, l.outside)
 		}
 		done.Decision, err = decide(files)
 		d.Fail(done.Plan(d, name))
@@ -195,10 +180,8 @@ func writeSettings(
 	done.Warnings = append(l.warnings, done.Warnings...)
 	if done.Outcome == plan.Skipped {
 		return done, &text.Error{File: done.Dir, Cause: done.Note, Code: text.CodeUnknownAccount}
-	} else if done.Err != nil {
-		return done, done.Err
 	}
-	return done, err
+	return done, cmp.Or(done.Err, err)
 }
 
 // writeTarget is the directory to lock, and the settings file in it.
@@ -214,7 +197,7 @@ func (l location) writeTarget() (dir, name string, err error) {
 	if dir, name, err = account.Locate(l.outside); err != nil {
 		return "", "", err
 	}
-	record := filepath.Join(dir, ConsentPath(name))
+	record := filepath.Join(dir, consentPath(name))
 	if holder, _ := AccountHolding(record); holder != "" {
 		return "", "", &text.Error{
 			File:  record,
@@ -239,10 +222,12 @@ func (l location) checkOpenToAgents() error {
 	}
 	if ext := filepath.Ext(l.inside); ext != ".yml" && ext != ".yaml" || l.inside == DefaultsPath {
 		refusal.Cause = "it is not a settings file"
-	} else if v := g.Files([]effect.Write{{Path: l.inside}, {Path: ConsentPath(l.inside)}}); v.Blocked() {
-		refusal.Cause = v.Why()
-	} else {
+		return refusal
+	}
+	decision := g.Files([]effect.Write{{Path: l.inside}, {Path: consentPath(l.inside)}})
+	if !decision.Blocked() {
 		return nil
 	}
+	refusal.Cause = decision.Why()
 	return refusal
 }
