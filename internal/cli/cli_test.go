@@ -86,7 +86,6 @@ func TestAnEmptyFlagIsAWrongCall(t *testing.T) {
 		{"provision", fresh, "--base"},
 		{"provision", fresh, "--platform"},
 		{"upgrade", root, "--guard-bin"},
-		{"reconcile", account, "--metrics-file"},
 		{"reconcile", account, "--fail-on"},
 		{"hold", "--all", root, "--only", "*", "--only"},
 		{"history", account, "--run"},
@@ -102,6 +101,9 @@ func TestAnEmptyFlagIsAWrongCall(t *testing.T) {
 	}
 	if code, _, log := call(t, false, "provision", fresh, "--dry-run", "--plugin=", "--why=", "--actor="); code != 0 {
 		t.Errorf("these flags may be empty: exit %d: %s", code, log)
+	}
+	if code, _, log := call(t, false, "reconcile", "--all", root, "--quiet", "--metrics-file="); code != 0 {
+		t.Errorf("the service's call without metrics: exit %d: %s", code, log)
 	}
 }
 

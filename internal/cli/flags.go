@@ -80,8 +80,9 @@ func accountFlag(cmd *cobra.Command, dir *string) {
 	_ = cmd.MarkFlagDirname("account") // the flag exists
 }
 
-// mayBeEmpty lists the flags for which "" has a meaning.
-var mayBeEmpty = []string{"actor", "plugin", "why"}
+// mayBeEmpty lists the flags for which "" has a meaning. The packaged service passes an
+// empty --metrics-file when no metrics are wanted.
+var mayBeEmpty = []string{"actor", "metrics-file", "plugin", "why"}
 
 // refuseEmptyFlags keeps a script's unset variable from passing for a flag that was left out,
 // and so from choosing the default platform, tier or account.
