@@ -16,7 +16,7 @@ func OpenBeneath(dir int, name string, flags int) (fd int, err error) {
 	if noOpenat2.Load() {
 		return walkBeneath(dir, name, flags)
 	}
-	how := unix.OpenHow{Flags: uint64(ReadFlags | flags), Resolve: unix.RESOLVE_NO_SYMLINKS}
+	how := unix.OpenHow{Flags: uint64(readFlags(flags)), Resolve: unix.RESOLVE_NO_SYMLINKS}
 	if strings.HasPrefix(name, "/") || strings.Contains(name, "..") {
 		how.Resolve |= unix.RESOLVE_BENEATH // without links no other path can leave, and the kernel's check takes time
 	}

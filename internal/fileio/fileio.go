@@ -22,10 +22,18 @@ const MaxFile = 8 << 20
 // ReadFlags make opening a FIFO or a terminal harmless.
 const ReadFlags = unix.O_RDONLY | unix.O_CLOEXEC | unix.O_NONBLOCK | unix.O_NOCTTY
 
+// readFlags leaves O_NONBLOCK off a directory, which never blocks. os.NewFile would offer it to the poller.
+func readFlags(more int) int {
+	if more&unix.O_DIRECTORY != 0 {
+		return ReadFlags&^unix.O_NONBLOCK | more
+	}
+	return ReadFlags | more
+}
+
 // OpenAt opens a name in a directory for reading.
 func OpenAt(dir int, name string, flags int) (fd int, err error) {
 	err = Retry(func() error {
-		fd, err = unix.Openat(dir, name, ReadFlags|flags, 0)
+		fd, err = unix.Openat(dir, name, readFlags(flags), 0)
 		return err
 	})
 	return fd, err

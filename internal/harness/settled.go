@@ -139,13 +139,19 @@ func (p ownPath) remove(text string) string {
 }
 
 // withoutRules cuts out a "permissions" that holds only lists of rules, since none of those bears on hooks.
+// Only that part is checked to be JSON: the rest counts only if it equals a text that was judged whole.
 func withoutRules(raw string) string {
 	if !strings.Contains(raw, `"permissions"`) {
 		return raw
 	}
-	doc, err := jsonedit.ParseObject(raw)
-	rules := jsonedit.Member(doc.Root(), "permissions")
-	if err != nil || doc.Text != raw || !rules.IsObject() {
+	var rules jsonedit.Value
+	for key, value := range jsonedit.Children(jsonedit.Doc{Text: raw}.Root()) {
+		if key.Str == "permissions" {
+			rules = value
+			break
+		}
+	}
+	if doc, err := jsonedit.ParseObject(rules.Raw); err != nil || doc.Text != rules.Raw || !rules.IsObject() {
 		return raw
 	}
 	for key, list := range jsonedit.Children(rules) {

@@ -3,14 +3,13 @@ package release
 import (
 	"github.com/sitedesk/sitedesk-account/internal/format/merge"
 	"github.com/sitedesk/sitedesk-account/internal/memo"
-	"github.com/sitedesk/sitedesk-account/internal/plan"
 	"github.com/sitedesk/sitedesk-account/internal/settings"
 	"github.com/sitedesk/sitedesk-account/internal/state"
 	"github.com/sitedesk/sitedesk-account/templates"
 )
 
-// Cache spares the accounts of one run the work that they have in common: most
-// have the same record, and the same three texts to merge. Every entry is found
+// Cache spares the accounts of one run the work that they have in common: many
+// have the same record, or the same three texts to merge. Every entry is found
 // by its whole input, so none can carry one account's text into another. The
 // zero value remembers nothing.
 type Cache struct {
@@ -19,11 +18,6 @@ type Cache struct {
 	merges     *memo.Cache[mergeInput, mergeOutput]
 	pairMerges *memo.Cache[pairInput, pairOutput]
 	rules      *memo.Cache[[2]string, OperatorRules]
-}
-
-type parsedRecord struct {
-	record *Record
-	err    error
 }
 
 type mergeInput struct {
@@ -60,18 +54,6 @@ func NewCache() Cache {
 
 func (c Cache) textID(text string) string {
 	return c.ids.Get(text, len(text), func() string { return state.TextID(text) })
-}
-
-// parse reads a release record. An absent one is empty.
-func (c Cache) parse(file *plan.File) (*Record, error) {
-	if file == nil {
-		return &Record{}, nil
-	}
-	p := c.records.Get(file.Data, 3*len(file.Data), func() (p parsedRecord) {
-		p.record, p.err = parseRecord(file.Data)
-		return p
-	})
-	return p.record, p.err
 }
 
 // Merge is kind.Merge.

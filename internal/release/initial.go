@@ -67,6 +67,7 @@ func (r *Record) HasLeftInitial(d *plan.Draft, p *templates.Platform, cache Cach
 		return false
 	}
 	entries, _ := p.Render(r.Profile) // without them, only the rows tell
+	full, _ := cache.fullRecord(d)    // the upgrade reports a damaged list of files
 	moved := false
 	for key, id := range r.InitialBases {
 		entry, has := entries[key]
@@ -76,7 +77,7 @@ func (r *Record) HasLeftInitial(d *plan.Draft, p *templates.Platform, cache Cach
 		if cache.textID(entry.Data) != id {
 			return false
 		}
-		if !moved && r.Files[key].Base != id {
+		if !moved && full.Files[key].Base != id {
 			open, _ := ReadConflicts(d) // reconcile reports a damaged record
 			moved = string(open[key].Template) != entry.Data
 		}

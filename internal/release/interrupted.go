@@ -30,7 +30,7 @@ type fileChange struct {
 // interruptedRun is such a run, by file.
 type interruptedRun struct {
 	state.InterruptedRun
-	before, after *Record
+	before, after *fullRecord
 	changes       map[string]*fileChange // by the key that the file was to have
 	found         map[string]*plan.File  // what the run found, for each key that it was to touch
 }
@@ -60,8 +60,8 @@ func (r *Record) IsUnfinished(d *plan.Draft) bool {
 func (r *RecordDraft) recover() {
 	var runs []*interruptedRun
 	for _, found := range state.InterruptedRuns(r.d) {
-		before, errBefore := r.cache.parse(found.Before)
-		after, errAfter := r.cache.parse(found.After)
+		before, errBefore := r.cache.parseFull(found.Before)
+		after, errAfter := r.cache.parseFull(found.After)
 		if errBefore == nil && errAfter == nil {
 			run := &interruptedRun{InterruptedRun: found, before: before, after: after}
 			run.indexSteps()
@@ -86,7 +86,7 @@ func (r *RecordDraft) recover() {
 		leftTraces = leftTraces || reached || run.MustFinish
 	}
 	if !leftTraces {
-		r.Record, r.Interruption = untouched, nil
+		r.fullRecord, r.Interruption = untouched, nil
 	}
 }
 

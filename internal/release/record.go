@@ -1,19 +1,15 @@
 package release
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
-	"github.com/sitedesk/sitedesk-account/internal/format/text"
-	"github.com/sitedesk/sitedesk-account/internal/plan"
 	"github.com/sitedesk/sitedesk-account/internal/state"
 	"github.com/sitedesk/sitedesk-account/templates"
 )
 
-// Record is release.json: which release the account is on, how it came there,
-// and which of its text is the template's.
+// Record is release.json without its list of files: which release the account is on, and how it came there.
 type Record struct {
 	state.Versioned
 	Position
@@ -30,15 +26,20 @@ type Record struct {
 	// FormerReleases lists those that the account was moved off, the latest last.
 	FormerReleases []string `json:"left,omitempty"`
 
-	// Files is by key: a file's path, or for a disabled specialist its live one.
-	Files         map[string]FileRecord `json:"files,omitempty"`
-	OperatorRules OperatorRules         `json:"own,omitzero"`
-	Backfilled    Backfill              `json:"backfilled,omitzero"`
+	OperatorRules OperatorRules `json:"own,omitzero"`
+	Backfilled    Backfill      `json:"backfilled,omitzero"`
 
 	// InitialBases and InitialRegions are what the account had before its first
 	// release, for a rollback: the id of each template, and the plugins' rows.
 	InitialBases   map[string]string `json:"format1,omitempty"`
 	InitialRegions *Regions          `json:"regions,omitempty"`
+}
+
+// fullRecord is all of release.json. Its files say which of the account's text is the template's.
+type fullRecord struct {
+	Record
+	// Files is by key: a file's path, or for a disabled specialist its live one.
+	Files map[string]FileRecord `json:"files,omitempty"`
 }
 
 // Position is what an account is held to.
@@ -125,57 +126,11 @@ const (
 	maxEarlierBases   = 8
 )
 
-const cureRecord = "restore it from a backup, or delete it and run upgrade with --platform and --base"
-
-// Record reads an account's record as it is stored, from one small file. It is empty for an
-// account that has none, and with an error. Other accounts share it, so it must not be changed.
-func (c Cache) Record(d *plan.Draft) (*Record, error) {
-	record, err := plan.Parse(d, state.ReleaseFile, c.parse)
-	if err != nil {
-		return &Record{}, err
-	}
-	return record, nil
-}
-
-// parseRecord checks the record as a tenant's input.
-func parseRecord(raw string) (*Record, error) {
-	var r Record
-	if err := state.Unmarshal(state.ReleaseFile, raw, &r, cureRecord); err != nil {
-		return &Record{}, err
-	}
-	if cause := r.fault(); cause != "" {
-		return &Record{}, &text.Error{
-			File: state.ReleaseFile, Code: text.CodeDamagedState,
-			Cause: "this record is damaged: " + cause, Cure: cureRecord,
-		}
-	}
-	return &r, nil
-}
-
-// fault says what a record holds that this tool never writes, or returns "".
-func (r *Record) fault() string {
-	ids := slices.Concat(r.FormerReleases, r.Releases(), r.Unfinished)
-	for _, p := range r.Previous {
-		ids = append(ids, p.Releases()...)
-	}
-	for _, id := range ids {
-		if !IsID(id) {
-			return fmt.Sprintf("%q is not the id of a release", id)
-		}
-	}
-	for _, key := range slices.AppendSeq(r.Keys(), maps.Keys(r.InitialBases)) {
-		if templates.KindOf(key) == nil {
-			return fmt.Sprintf("%q is not the path of a template", key)
-		}
-	}
-	return ""
-}
-
 // IsID reports whether a text is twelve hex digits.
 func IsID(id string) bool { return len(id) == 12 && strings.Trim(id, "0123456789abcdef") == "" }
 
 // Keys lists the recorded files, sorted.
-func (r *Record) Keys() []string { return slices.Sorted(maps.Keys(r.Files)) }
+func (r *fullRecord) Keys() []string { return slices.Sorted(maps.Keys(r.Files)) }
 
 // Needs lists the releases that the account is on, or that a rollback would lead to.
 func (r *Record) Needs(withdrawn []string) []string {
@@ -190,7 +145,7 @@ func (r *Record) Needs(withdrawn []string) []string {
 }
 
 // clone copies Files. Every other list and map is replaced, never changed in place.
-func (r *Record) clone() Record {
+func (r *fullRecord) clone() fullRecord {
 	c := *r
 	c.Files = maps.Clone(r.Files)
 	if c.Files == nil {
@@ -199,14 +154,14 @@ func (r *Record) clone() Record {
 	return c
 }
 
-func (r *Record) marshal() string {
+func (r *fullRecord) marshal() string {
 	c := *r
 	c.Versioned = state.Current()
 	return state.Marshal(c)
 }
 
 // textIDs returns the texts that the record names.
-func (r *Record) textIDs() map[string]bool {
+func (r *fullRecord) textIDs() map[string]bool {
 	ids := make(map[string]bool, len(r.Files))
 	for _, id := range r.InitialBases {
 		ids[id] = true

@@ -15,14 +15,14 @@ const WhyTemplate = "template"
 
 // RecordDraft is an account's record while a run changes it, with the texts that it names.
 type RecordDraft struct {
-	Record
+	fullRecord
 	// Interruption is nil unless a run that merged templates did not finish.
 	// The record then already says what that run really did.
 	Interruption *Interruption
 
 	d      *plan.Draft
 	cache  Cache
-	stored *Record // as it is on disk
+	stored *fullRecord // as it is on disk
 
 	texts     state.Texts      // by id: those that this run brought, or found outside the store
 	store     *state.TextStore // once it has been needed
@@ -44,12 +44,12 @@ func OpenRecord(d *plan.Draft, cache Cache) (*RecordDraft, error) {
 }
 
 func openStoredRecord(d *plan.Draft, cache Cache) (*RecordDraft, error) {
-	stored, err := cache.Record(d)
+	stored, err := cache.fullRecord(d)
 	if err != nil {
 		return nil, err
 	}
 	texts := make(state.Texts, 2*len(stored.Files))
-	return &RecordDraft{Record: stored.clone(), d: d, cache: cache, stored: stored, texts: texts}, nil
+	return &RecordDraft{fullRecord: stored.clone(), d: d, cache: cache, stored: stored, texts: texts}, nil
 }
 
 // AddText makes a text known, so that it need not be read from the store. It returns its id.
@@ -93,7 +93,16 @@ func (r *RecordDraft) Base(key string) (string, bool) {
 
 // HasBase reports whether a text is the recorded base of a file.
 func (r *RecordDraft) HasBase(key, text string) bool {
-	return r.Files[key].Base == r.cache.textID(text)
+	return r.Files[key].Base == r.idOf(key, text)
+}
+
+// idOf returns the id of a text. Mostly that is the file's base, and comparing costs less than hashing.
+func (r *RecordDraft) idOf(key, text string) string {
+	id := r.Files[key].Base
+	if base, inHand := r.texts[id]; inHand && base == text {
+		return id
+	}
+	return r.cache.textID(text)
 }
 
 // CheckBase says why a text could not be recorded as the base of a file. A file
@@ -108,7 +117,8 @@ func (r *RecordDraft) CheckBase(key, text string) error {
 
 // SetBase records the template that a file now holds.
 func (r *RecordDraft) SetBase(key, template string) {
-	f, id := r.Files[key], r.AddText(template)
+	f, id := r.Files[key], r.idOf(key, template)
+	r.texts[id] = template
 	if f.Base != id && !slices.Contains(f.EarlierBases, f.Base) {
 		f.EarlierBases = appendLast(f.EarlierBases, maxEarlierBases, f.Base)
 	}
@@ -161,7 +171,7 @@ func (r *RecordDraft) changed() bool {
 	if r.Release != r.stored.Release || r.HeldTo() != r.stored.HeldTo() {
 		return true
 	}
-	return !reflect.DeepEqual(&r.Record, r.stored) && r.marshal() != r.stored.marshal()
+	return !reflect.DeepEqual(&r.fullRecord, r.stored) && r.marshal() != r.stored.marshal()
 }
 
 // Save plans the record and its texts. A run that merges gives plan.Late, which

@@ -24,8 +24,8 @@ type delta struct {
 }
 
 const (
-	minDeflate    = 256 // a shorter text does not gain what base64 costs
-	minDictionary = 512 // a shorter dictionary does not pay for a compressor of its own
+	minDeflate = 256      // a shorter text does not gain what base64 costs
+	window     = 32 << 10 // how far back deflate can refer
 )
 
 // newDelta returns a delta that still needs fill.
@@ -71,22 +71,25 @@ func (d delta) apply(base string) (string, bool) {
 // deflated holds results by dictionary and text, which most accounts of a run have in common.
 var deflated = memo.New[[2]string, []byte](8 << 20)
 
-var plainDeflaters = sync.Pool{New: func() any {
+var deflaters = sync.Pool{New: func() any {
 	w, _ := flate.NewWriter(nil, flate.BestSpeed) // the level is valid
 	return w
 }}
 
+// deflate compresses a text that may refer to the end of a dictionary. A writer that is
+// made for one dictionary costs nearly a megabyte, so a pooled one compresses
+// the dictionary first, and that part of its output is dropped.
 func deflate(dictionary, text string) []byte {
 	var out bytes.Buffer
-	var w *flate.Writer
-	if len(dictionary) >= minDictionary {
-		w, _ = flate.NewWriterDict(&out, flate.DefaultCompression, []byte(dictionary)) // the level is valid
-	} else {
-		w = plainDeflaters.Get().(*flate.Writer)
-		defer plainDeflaters.Put(w)
-		w.Reset(&out)
+	w := deflaters.Get().(*flate.Writer)
+	defer deflaters.Put(w)
+	w.Reset(&out)
+	if dictionary != "" {
+		_, _ = io.WriteString(w, dictionary[max(len(dictionary)-window, 0):]) // a Buffer does not fail
+		_ = w.Flush()
+		out.Reset()
 	}
-	_, _ = io.WriteString(w, text) // a Buffer does not fail
+	_, _ = io.WriteString(w, text)
 	_ = w.Close()
 	return out.Bytes()
 }

@@ -13,6 +13,12 @@ type Item struct{ First, Last int }
 // routing lines. They are no part of the comparison, and those of ours stay below
 // the text that they followed. find lists the items of a file, in order.
 func Around(base, ours, theirs string, side Side, find func(raw string) ([]Item, error)) (Result, error) {
+	if base != "" && base == theirs {
+		if _, err := find(ours); err != nil {
+			return Result{}, err
+		}
+		return Result{Text: ours, Base: theirs}, nil
+	}
 	read := func(raw string) (listed, error) { return readListed(raw, find) }
 	b, o, t, err := ReadAll(base, ours, theirs, read)
 	if err != nil {
