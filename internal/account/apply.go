@@ -129,6 +129,9 @@ func (w *writer) attempt(p plan.Plan) (failed string, err error) {
 		w.removeTempFiles(p)
 	}
 	if len(p.Steps) == 0 {
+		if p.Access != nil && !w.lacks(layout.StateDir) {
+			w.logChange() // The run changes only the account's entry in the root, which has no history.
+		}
 		return "", nil
 	}
 	return w.write(own, p.Steps)

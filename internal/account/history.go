@@ -1,6 +1,7 @@
 package account
 
 import (
+	"cmp"
 	"path"
 	"slices"
 
@@ -72,10 +73,10 @@ func (w *writer) logChange() {
 		f, err = w.folder(dir, 0)
 	}
 	if err == nil {
-		h := w.record.header
+		run, subject := w.run, cmp.Or(w.record.header.Subject, w.run.Subject)
 		err = trail.Writer{StateDir: f.fd, Sync: f.volume == nil}.Append(trail.Event{
-			Account: w.name, Kind: trail.Change, Run: h.Run, Command: h.Command, Subject: h.Subject,
-			Actor: h.Actor, UID: new(unix.Getuid()), Why: h.Why,
+			Account: w.name, Kind: trail.Change, Run: run.ID, Command: run.Command, Subject: subject,
+			Actor: run.Actor, UID: new(unix.Getuid()), Why: run.Why,
 		})
 	}
 	if err != nil {
