@@ -40,7 +40,7 @@ func (p *Planner) listings(
 // owned.json, or one that may be mistyped.
 func (p *Planner) undeclared(profile *profile, name string) bool {
 	plugin := p.platform.Plugin(name)
-	if plugin != nil && plugin.Doubtful {
+	if plugin != nil && plugin.HasBadKeys {
 		return true
 	}
 	isOn := slices.Contains(profile.plugins, name) || profile.allPlugins && plugin != nil

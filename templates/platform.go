@@ -45,13 +45,13 @@ type texts struct {
 
 // Plugin is a folder under plugins/.
 type Plugin struct {
-	Name     string
-	Declares bool // it has an owned.json
-	Doubtful bool // its owned.json has an unknown or repeated key, so a name missing there keeps its row
-	Always   bool
-	Dirs     []schema.Entry
-	Files    []schema.Entry
-	Content  string // the digest of its folder, if that is in Claude Code's layout
+	Name       string
+	Declares   bool // it has an owned.json
+	HasBadKeys bool // its owned.json has an unknown or repeated key, so a name missing there keeps its row
+	Always     bool
+	Dirs       []schema.Entry
+	Files      []schema.Entry
+	Content    string // the digest of its folder, if that is in Claude Code's layout
 
 	lines map[string]int // where owned.json gives each name
 }

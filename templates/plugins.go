@@ -45,7 +45,7 @@ func (l *loader) parseOwned(p *Plugin, raw string) {
 		l.fail(file, err)
 		return
 	}
-	p.Doubtful = !l.checkKeys(file, doc, doc.Root(), "always", "dirs", "files")
+	p.HasBadKeys = !l.checkKeys(file, doc, doc.Root(), "always", "dirs", "files")
 	p.lines = map[string]int{}
 	always := jsonedit.Member(doc.Root(), "always")
 	p.Always = always.Raw == "true"
@@ -73,7 +73,7 @@ func (l *loader) parseOwned(p *Plugin, raw string) {
 	}
 	p.Dirs = each("dirs", dirsForm, func(v jsonedit.Value) (schema.Entry, error) {
 		if v.IsObject() && !l.checkKeys(file, doc, v, "name", "purpose") {
-			p.Doubtful = true
+			p.HasBadKeys = true
 		}
 		return readDir(doc, v, "dirs")
 	})
