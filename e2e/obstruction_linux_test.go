@@ -5,7 +5,9 @@ import (
 	"os"
 	"os/exec"
 	"strings"
+	"sync"
 	"testing"
+	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -217,4 +219,60 @@ func TestLeaseOnAnAgentsFileFailsThatFileAlone(t *testing.T) {
 		}
 	}
 	s.checkOperatorsWordArrives()
+}
+
+// keepLeased holds a lease on a file, and takes a new one the moment that it has had to give one up.
+func keepLeased(t *testing.T, name string) {
+	file, err := os.Open(name)
+	must(t, err)
+	set := func(kind int) error {
+		_, err := unix.FcntlInt(file.Fd(), unix.F_SETLEASE, kind)
+		return err
+	}
+	if err := set(unix.F_WRLCK); err != nil {
+		t.Skip("no lease can be had here: ", err)
+	}
+	var holder sync.WaitGroup
+	holder.Go(func() {
+		for ; t.Context().Err() == nil; time.Sleep(50 * time.Millisecond) {
+			if kind, _ := unix.FcntlInt(file.Fd(), unix.F_GETLEASE, 0); kind != unix.F_WRLCK {
+				_ = set(unix.F_UNLCK)
+				_ = set(unix.F_WRLCK) // It fails while another process has the file open.
+			}
+		}
+	})
+	t.Cleanup(func() {
+		holder.Wait()
+		file.Close()
+	})
+}
+
+func TestLeaseOnTheToolsOwnFilesStopsNothing(t *testing.T) {
+	t.Parallel()
+	s := newObstructed(t)
+	s.ok("disable", obstructed, "planner")
+	leaseAll := func(t *testing.T) {
+		state := []string{".claude/sitedesk/state.json", ".claude/sitedesk/release.json", access.ClaimFile}
+		for _, name := range append(state, storePath, "SCHEMA.md", "account.json") {
+			keepLeased(t, s.path(obstructed, name))
+		}
+	}
+	for _, args := range [][]string{
+		{"disable", obstructed, "bookkeeper"},
+		{"reconcile", "--all", "root", "--platform", "platform"},
+		{"suspend", obstructed},
+	} {
+		t.Run(args[0], func(t *testing.T) {
+			leaseAll(t)
+			if got := capture(t, s.command(args...)); got.code != 0 {
+				t.Error(got)
+			}
+		})
+	}
+	if !strings.Contains(s.read(obstructed, storePath), "bookkeeper.md") || !s.hasDenyRow(obstructed) {
+		t.Error("the entry in the store or the deny row is missing")
+	}
+	if holds, _ := access.Read(s.path(obstructed)); !holds.Suspended {
+		t.Error("the account is not suspended")
+	}
 }

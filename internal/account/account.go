@@ -41,6 +41,7 @@ type Dir struct {
 	transient error            // see TransientErr
 	lockFile  *fileio.LockFile // while the writers' lock is held
 	seen      *seen            // nil until the lock is held
+	leases    leases
 }
 
 // seen is what the current plan has found out under the lock, and the writer
@@ -106,6 +107,7 @@ func Absent(path string) *Dir { return &Dir{path: path, fd: -1} }
 func (a *Dir) Close() {
 	a.lockFile.Close()
 	a.lockFile = nil
+	a.leases.close()
 	if a.fd >= 0 {
 		_ = unix.Close(a.fd) // opened for reading, so nothing can be lost
 		a.fd = -1

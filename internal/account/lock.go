@@ -40,6 +40,13 @@ func (a *Dir) Lock(ctx context.Context, timeout time.Duration) error {
 	return err
 }
 
+// Unlock gives up both locks, if they are held, and what was found out under them.
+func (a *Dir) Unlock() {
+	a.lockFile.Close()
+	a.lockFile, a.seen, a.closed, a.format = nil, nil, nil, nil
+	_ = unix.Flock(a.fd, unix.LOCK_UN) // else Close does it
+}
+
 func (a *Dir) flock(ctx context.Context, timeout time.Duration) error {
 	return a.lockFault(ctx, timeout, fileio.Lock(ctx, a.fd, timeout))
 }

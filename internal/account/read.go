@@ -162,6 +162,7 @@ func (a *Dir) readFault(name string, err error) error {
 	if errno, _ := errors.AsType[unix.Errno](err); errno == unix.ENOENT {
 		return fs.ErrNotExist
 	}
+	a.leases.note(name, err)
 	if name == "." {
 		name = a.path
 	}

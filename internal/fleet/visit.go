@@ -26,6 +26,7 @@ type visit[T any] struct {
 	value   T    // of the latest plan
 	counted bool // it is among pass.failed
 
+	isAside   bool           // it goes on in a goroutine of its own, after stepAside
 	urgent    bool           // its change goes on when a flock outlasts the timeout
 	recovered []plan.Finding // about the run before, which was killed
 }
@@ -54,19 +55,22 @@ func (p *pass[T]) visit(ctx context.Context, i int, draft *plan.Draft) {
 	case p.targets.undecided[name] != nil:
 		v.fail(p.targets.undecided[name])
 	case lockFirst && v.dir.Lock(ctx, 0) == nil:
-		v.write()
+		v.write(ctx)
 	case !p.DryRun && p.LockFirst:
 		v.lockAndWrite(ctx)
 	default:
-		v.value = p.planner(draft)
-		planned := draft.Finish()
-		draft.Reset("", nil)
-		v.finishOrWrite(ctx, planned)
+		v.planWithoutLock(ctx, draft)
 	}
 }
 
-// finishOrWrite follows a plan that was made without the lock.
-func (v *visit[T]) finishOrWrite(ctx context.Context, planned plan.Plan) {
+// planWithoutLock ends the visit, unless its plan has something to write.
+func (v *visit[T]) planWithoutLock(ctx context.Context, draft *plan.Draft) {
+	v.value = v.planner(draft)
+	planned := draft.Finish()
+	draft.Reset("", nil)
+	if v.retryAfterLeases(ctx) {
+		return
+	}
 	if v.DryRun || !needsWriting(planned) && !v.dir.WasInterrupted() {
 		v.finish(planned)
 		return
@@ -124,48 +128,11 @@ func (v *visit[T]) open(ctx context.Context) bool {
 	return err == nil
 }
 
-// lockAndWrite waits for a busy lock in a goroutine that holds neither a
-// writer's place nor memory, so that a stuck account delays no other. Under
-// MaxFailures it does delay them, since its failure may stop the run.
-func (v *visit[T]) lockAndWrite(ctx context.Context) {
-	write := func(lockErr error) {
-		if lockErr != nil {
-			v.fail(lockErr)
-		} else {
-			v.write()
-		}
-	}
-	err := v.dir.Lock(ctx, 0)
-	if !errors.Is(err, account.ErrLocked) {
-		write(err)
-		return
-	}
-	v.share.release()
-	if v.MaxFailures != nil {
-		write(v.awaitLock(ctx))
-		return
-	}
-	v.waiting <- struct{}{}
-	v.work.Go(func() {
-		defer func() { <-v.waiting }()
-		write(v.awaitLock(ctx))
-	})
-}
-
-// awaitLock lets an urgent change pass a script's flock, but never another of this tool's writers.
-func (v *visit[T]) awaitLock(ctx context.Context) error {
-	err := v.dir.Lock(ctx, v.LockTimeout)
-	if v.urgent && errors.Is(err, account.ErrLocked) {
-		return v.dir.LockOutWriters(ctx, v.LockTimeout)
-	}
-	return err
-}
-
 // write plans under the lock, and hands the plan to a goroutine, which will
 // mostly wait for the disk.
-func (v *visit[T]) write() {
-	var err error
-	v.recovered, err = v.dir.Recover()
+func (v *visit[T]) write(ctx context.Context) {
+	recovered, err := v.dir.Recover()
+	v.recovered = append(v.recovered, recovered...)
 	if err == nil && v.BeforeWrite != nil {
 		err = v.BeforeWrite(v.path)
 	}
@@ -174,6 +141,9 @@ func (v *visit[T]) write() {
 		return
 	}
 	next := new(v.planLocked(0))
+	if v.retryAfterLeases(ctx) {
+		return
+	}
 	v.writing.Store(needsWriting(*next))
 	if !needsWriting(*next) {
 		v.finish(*next)
