@@ -135,7 +135,7 @@ func (r *run) recordRelease(ctx context.Context, root *release.Root, first plann
 
 // planProfile plans what provision does beside the templates. It reports false if the directory is refused.
 func (r *run) planProfile(d *plan.Draft) bool {
-	if err := refuseRoot(d); err != nil {
+	if err := d.CheckNotRoot(); err != nil {
 		d.Fail(err)
 		return false
 	}

@@ -47,6 +47,10 @@ func RoutingLines(ctx context.Context, dir string, opts Options) (Result, error)
 	releases, run := release.NewResolver(opts.Platform), opts.Fleet("agents-md")
 	run.AnyDir = true
 	result, _ := fleet.One(ctx, dir, run, fleet.Plain(func(d *plan.Draft) {
+		if err := d.CheckNotRoot(); err != nil {
+			d.Fail(err)
+			return
+		}
 		from := releases.Templates(d)
 		record, _ := releases.Cache.Record(d) // The lines do not need a sound record.
 		for _, err := range registry.RoutingFor(d, record, from).Plan(d) {

@@ -46,3 +46,28 @@ func (d *Draft) CheckDamage() error {
 		Cure:  "run provision on it, which restores them; if it is no longer an account, remove its " + layout.StateDir,
 	}
 }
+
+// CheckNotRoot keeps a mistyped path from turning the directory of all accounts into one,
+// whose schema would then govern every agent below it.
+func (d *Draft) CheckNotRoot() error {
+	if d.IsAccount() {
+		return nil
+	}
+	entries, err := d.List(".")
+	for _, e := range entries {
+		if e.Name[0] == '.' {
+			continue
+		}
+		has := func(name string) bool {
+			_, exists, err := d.Type(e.Name + "/" + name)
+			return exists && err == nil
+		}
+		if layout.IsAccount(has) {
+			return &text.Error{
+				File: d.Dir(), Cause: "it is a root: it holds the account " + text.Printable(e.Name),
+				Cure: "name a directory inside it, or use upgrade or reconcile --all for all its accounts", Code: text.CodeUsage,
+			}
+		}
+	}
+	return err
+}
