@@ -79,14 +79,14 @@ func (o Routing) plan(d *plan.Draft, r *Roster) error {
 	if !exists && o.Template.Err != nil {
 		return o.Template.Err
 	}
-	names := routedNames(file)
 	counts := plan.Routing{Withheld: r.Store.Names, StoreUnreadable: r.Store.Fault != nil}
 	if counts.Withheld == nil {
 		counts.Withheld = []string{}
 	}
 	var remove []int
 	routed := make([]bool, len(r.Live))
-	for i, name := range names {
+	for i, line := range file.Lines {
+		name := line.Name
 		if r.Store.Names.Has(name) || o.Pruned.Has(name) || o.Withheld.Has(name) {
 			remove = append(remove, i)
 		} else if at, live := slices.BinarySearch(r.Live, name); live {

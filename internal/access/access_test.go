@@ -63,7 +63,7 @@ func TestRenameLosesWhatLoosensAndKeepsWhatTightens(t *testing.T) {
 	must(t, MakeRecord(t.Context(), root))
 	must(t, os.Rename(dir, dir+"2"))
 	expect(t, dir+"2", Entry{Private: true, Suspended: true}, "--role house")
-	must(t, Prune(root))
+	must(t, Prune(root, nil))
 	expect(t, newAccount(t, root, "ours", house), Entry{}, "--role house")
 }
 

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -186,8 +187,9 @@ func adoptClaims(root string, record folder) error {
 	return nil
 }
 
-// Prune removes the entries of names that the root no longer has.
-func Prune(root string) error {
+// Prune removes the entries of names that the root no longer has. listed is sorted, and
+// holds names that it is known to have.
+func Prune(root string, listed []string) error {
 	record := filepath.Join(root, RecordDir)
 	recorded, err := listNames(record)
 	if isAbsent(err) {
@@ -196,12 +198,12 @@ func Prune(root string) error {
 	if err != nil {
 		return fileio.Fault(record, "list", err)
 	}
-	present, err := listNames(root)
-	if err != nil {
-		return fileio.Fault(root, "list", err)
-	}
-	for name := range recorded {
-		if present[name] || layout.IsTemp(name) {
+	for _, name := range recorded {
+		if _, found := slices.BinarySearch(listed, name); found || layout.IsTemp(name) {
+			continue
+		}
+		// An account may have been made since the listing.
+		if _, err := os.Lstat(filepath.Join(root, name)); !isAbsent(err) {
 			continue
 		}
 		if err := removeBelow(root, filepath.Join(RecordDir, name)); err != nil {
@@ -211,18 +213,13 @@ func Prune(root string) error {
 	return nil
 }
 
-func listNames(dir string) (map[string]bool, error) {
+func listNames(dir string) ([]string, error) {
 	file, err := os.OpenFile(dir, fileio.ReadFlags|unix.O_DIRECTORY, 0)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
-	names, err := file.Readdirnames(-1)
-	set := make(map[string]bool, len(names))
-	for _, name := range names {
-		set[name] = true
-	}
-	return set, err
+	return file.Readdirnames(-1)
 }
 
 // removeBelow removes a tree, and follows no link out of the root on the way.

@@ -48,7 +48,7 @@ func (v *visit[T]) recordAccess(done *plan.Plan) {
 // a grant that nobody claims, so a user who cannot remove it leaves it to one who can.
 func (t Targets) pruneAccess() {
 	if t.root != "" && !t.isSubset {
-		_ = access.Prune(t.root)
+		_ = access.Prune(t.root, t.names)
 	}
 }
 

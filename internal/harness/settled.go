@@ -18,9 +18,10 @@ import (
 // hookInput is everything that planning an account's hooks depends on, besides
 // the Host. The texts lack the account's own path, and its permission rules.
 type hookInput struct {
-	root, settings, local, shell string
-	shellMode                    fs.FileMode
-	staged, hasSwitch            bool
+	root, shell       string
+	settings, local   withoutRules
+	shellMode         fs.FileMode
+	staged, hasSwitch bool
 
 	installs, replaceLegacy, setsSandbox, sandbox bool
 	guardBin                                      string
@@ -75,7 +76,7 @@ func readHookInput(d *plan.Draft, o Options, installs bool) (input hookInput, ok
 		return input, false
 	}
 	input = hookInput{
-		root: d.Root(), settings: withoutRules(settings.Data), local: withoutRules(local),
+		root: d.Root(), settings: cutRules(settings.Data), local: cutRules(local),
 		staged: isStaged(d), hasSwitch: SandboxOn(d),
 		installs: installs, replaceLegacy: o.ReplaceLegacy, guardBin: o.GuardBin,
 		setsSandbox: o.Sandbox != nil, sandbox: o.Sandbox != nil && *o.Sandbox,
@@ -83,18 +84,20 @@ func readHookInput(d *plan.Draft, o Options, installs bool) (input hookInput, ok
 	if shell != nil {
 		input.shell, input.shellMode = shell.Data, shell.Mode
 	}
-	for _, text := range [...]string{input.settings, input.local} {
-		if strings.Contains(text, `\`) || strings.Contains(text, pathMark) {
+	for _, text := range [...]withoutRules{input.settings, input.local} {
+		if text.contains(`\`) || text.contains(pathMark) {
 			return input, false // An escape may spell the account's path, and be in order only here.
 		}
 	}
-	if strings.Contains(input.local, claudeShell) || strings.Contains(input.shell, pathMark) {
+	if input.local.contains(claudeShell) || strings.Contains(input.shell, pathMark) {
 		return input, false
 	}
 	own := ownPath{dir: d.Dir(), name: d.Name()}
-	input.settings, input.local, input.shell = own.remove(input.settings), own.remove(input.local), own.remove(input.shell)
+	for _, text := range [...]*string{&input.settings.before, &input.settings.after, &input.local.before, &input.local.after, &input.shell} {
+		*text = own.remove(*text)
+	}
 	// Hooks may also name the account by another path.
-	return input, strings.Contains(input.settings, callStart+pathMark)
+	return input, input.settings.contains(callStart + pathMark)
 }
 
 // What stands around an account's path in its hooks, and in the name of its shell.
@@ -138,11 +141,19 @@ func (p ownPath) remove(text string) string {
 	}
 }
 
-// withoutRules cuts out a "permissions" that holds only lists of rules, since none of those bears on hooks.
+// withoutRules is a file of settings, as the texts on either side of its permission rules.
+type withoutRules struct{ before, after string }
+
+func (w withoutRules) contains(part string) bool {
+	return strings.Contains(w.before, part) || strings.Contains(w.after, part)
+}
+
+// cutRules cuts out a "permissions" that holds only lists of rules, since none of those bears on hooks.
 // Only that part is checked to be JSON: the rest counts only if it equals a text that was judged whole.
-func withoutRules(raw string) string {
+func cutRules(raw string) withoutRules {
+	whole := withoutRules{before: raw}
 	if !strings.Contains(raw, `"permissions"`) {
-		return raw
+		return whole
 	}
 	var rules jsonedit.Value
 	for key, value := range jsonedit.Children(jsonedit.Doc{Text: raw}.Root()) {
@@ -152,17 +163,17 @@ func withoutRules(raw string) string {
 		}
 	}
 	if doc, err := jsonedit.ParseObject(rules.Raw); err != nil || doc.Text != rules.Raw || !rules.IsObject() {
-		return raw
+		return whole
 	}
 	for key, list := range jsonedit.Children(rules) {
 		if key.Str != "allow" && key.Str != "deny" && key.Str != "ask" || !list.IsArray() {
-			return raw
+			return whole
 		}
 		for _, rule := range jsonedit.Children(list) {
 			if !jsonedit.IsString(rule) {
-				return raw
+				return whole
 			}
 		}
 	}
-	return raw[:rules.Index] + "{}" + raw[rules.Index+len(rules.Raw):]
+	return withoutRules{raw[:rules.Index] + "{}", raw[rules.Index+len(rules.Raw):]}
 }

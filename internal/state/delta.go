@@ -24,8 +24,9 @@ type delta struct {
 }
 
 const (
-	minDeflate = 256      // a shorter text does not gain what base64 costs
-	window     = 32 << 10 // how far back deflate can refer
+	minDeflate    = 256      // a shorter text does not gain what base64 costs
+	minDictionary = 512      // a shorter dictionary is not worth the thorough level
+	window        = 32 << 10 // how far back deflate can refer
 )
 
 // newDelta returns a delta that still needs fill.
@@ -71,24 +72,32 @@ func (d delta) apply(base string) (string, bool) {
 // deflated holds results by dictionary and text, which most accounts of a run have in common.
 var deflated = memo.New[[2]string, []byte](8 << 20)
 
-var deflaters = sync.Pool{New: func() any {
-	w, _ := flate.NewWriter(nil, flate.BestSpeed) // the level is valid
-	return w
-}}
+// The quick level does not find all that a text shares with a dictionary.
+var quickDeflaters, thoroughDeflaters = deflaters(flate.BestSpeed), deflaters(flate.DefaultCompression)
+
+func deflaters(level int) *sync.Pool {
+	return &sync.Pool{New: func() any {
+		w, _ := flate.NewWriter(nil, level) // the level is valid
+		return w
+	}}
+}
 
 // deflate compresses a text that may refer to the end of a dictionary. A writer that is
 // made for one dictionary costs nearly a megabyte, so a pooled one compresses
 // the dictionary first, and that part of its output is dropped.
 func deflate(dictionary, text string) []byte {
-	var out bytes.Buffer
-	w := deflaters.Get().(*flate.Writer)
-	defer deflaters.Put(w)
-	w.Reset(&out)
-	if dictionary != "" {
-		_, _ = io.WriteString(w, dictionary[max(len(dictionary)-window, 0):]) // a Buffer does not fail
-		_ = w.Flush()
-		out.Reset()
+	pool := thoroughDeflaters
+	if len(dictionary) < minDictionary {
+		pool, dictionary = quickDeflaters, ""
 	}
+	w := pool.Get().(*flate.Writer)
+	defer pool.Put(w)
+
+	var out bytes.Buffer
+	w.Reset(&out)
+	_, _ = io.WriteString(w, dictionary[max(len(dictionary)-window, 0):]) // a Buffer does not fail
+	_ = w.Flush()
+	out.Reset()
 	_, _ = io.WriteString(w, text)
 	_ = w.Close()
 	return out.Bytes()
