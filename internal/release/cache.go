@@ -45,7 +45,7 @@ type pairOutput struct {
 func NewCache() Cache {
 	return Cache{
 		ids:        memo.New[string, string](4 << 20),
-		records:    memo.New[string, parsedRecord](1 << 20),
+		records:    memo.New[string, parsedRecord](256 << 10),
 		merges:     memo.New[mergeInput, mergeOutput](16 << 20),
 		pairMerges: memo.New[pairInput, pairOutput](4 << 20),
 		rules:      memo.New[[2]string, OperatorRules](4 << 20),
