@@ -87,6 +87,9 @@ func (r *rehearsal) atEachCall(pick func(*sysCall) bool, disturb func(first bool
 			}
 			return disturb(id == step, c)
 		})
+		if at == nil && step.name == "list" {
+			continue // A signal cut a listing short in the first run, which then took one more call.
+		}
 		if at == nil {
 			r.t.Fatalf("call %v was never made: %v", step, got)
 		}

@@ -98,9 +98,11 @@ func (l Location) ReadEntry() (entry Entry, hasRecord bool, err error) {
 }
 
 // HasRecord reports whether a root has its record. One that cannot be looked at counts as there.
-func HasRecord(root string) bool {
+func HasRecord(root string) bool { return !isAbsent(statRecord(root)) }
+
+func statRecord(root string) error {
 	var st unix.Stat_t
-	return !isAbsent(unix.Lstat(root+"/"+RecordDir, &st))
+	return unix.Lstat(root+"/"+RecordDir, &st)
 }
 
 func isAbsent(err error) bool { return errors.Is(err, fs.ErrNotExist) || errors.Is(err, unix.ENOTDIR) }

@@ -107,10 +107,11 @@ func (l Location) writeBackLink() {
 // MakeRecord gives a root its record unless it has one. The record adopts what
 // the accounts claim at that moment, and appears whole or not at all.
 func MakeRecord(ctx context.Context, root string) error {
-	if HasRecord(root) {
-		return nil
+	err := statRecord(root)
+	if isAbsent(err) {
+		err = makeRecord(ctx, root)
 	}
-	return fileio.Fault(filepath.Join(root, RecordDir), "write", makeRecord(ctx, root))
+	return fileio.Fault(filepath.Join(root, RecordDir), "write", err)
 }
 
 // IsRefusal reports whether an error of MakeRecord says that this user cannot have a
@@ -135,8 +136,8 @@ func makeRecord(ctx context.Context, root string) error {
 		return err
 	}
 	defer unlock()
-	if HasRecord(root) {
-		return nil
+	if err := statRecord(root); !isAbsent(err) {
+		return err
 	}
 	temp := tempName(recordName)
 	// A killed run may have left a part.
