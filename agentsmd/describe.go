@@ -26,10 +26,8 @@ func Describe(specialist string) (name, description string) {
 	}
 	if len(description) > longestDescription {
 		description = description[:longestDescription]
-		description = strings.ToValidUTF8(
-			description[:max(strings.LastIndexByte(description, ' '), longestDescription/2)],
-			"",
-		) + " …"
+		end := max(strings.LastIndexByte(description, ' '), longestDescription/2)
+		description = strings.ToValidUTF8(description[:end], "") + " …"
 	}
 	name, _, _ = strings.Cut(front.Value("name"), " #")
 	return name, description

@@ -21,10 +21,9 @@ func (f *File) indexPlaces() *placeIndex {
 	b, inLiteral := markdown.ScanBlocks(f.text), false
 	for ; b.Next(); inLiteral = b.InLiteral() {
 		indent, _ := text.Indent(b.Text)
-		x.lines, x.crowded = append(x.lines, b.Line), append(
-			x.crowded,
-			inLiteral || !text.Blank(b.Text) && (b.Nested || indent > 1),
-		)
+		isNested := !text.Blank(b.Text) && (b.Nested || indent > 1)
+		x.lines = append(x.lines, b.Line)
+		x.crowded = append(x.crowded, inLiteral || isNested)
 		if !text.Blank(b.Text) {
 			x.byText[b.Text] = append(x.byText[b.Text], b.No)
 		}

@@ -54,12 +54,8 @@ func (r *Roster) isFile(d *plan.Draft, e plan.Entry) bool {
 // noteParity reports where the store and the folders disagree.
 func (r *Roster) noteParity(d *plan.Draft) {
 	if r.Store.Fault != nil {
-		d.Report(
-			plan.StoreUnreadable,
-			specialist.StoreFile,
-			r.Store.Fault.Line,
-			r.Store.Fault.Cause+", so nothing is withheld; repair it, or give --reset-store to disable or enable",
-		)
+		const cure = "repair it, or give --reset-store to disable or enable"
+		d.Report(plan.StoreUnreadable, specialist.StoreFile, r.Store.Fault.Line, r.Store.Fault.Cause+", so nothing is withheld; "+cure)
 		return
 	}
 	for _, name := range r.Store.Names {

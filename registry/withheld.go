@@ -49,10 +49,9 @@ func savedLines(d *plan.Draft, name string) ([]agentsmd.Entry, error) {
 				Cure:  cure,
 			}
 		}
-		entries = append(
-			entries,
-			agentsmd.Entry{Text: string(l.Text), Number: l.Number, Above: string(l.Above), Gap: l.Gap, Next: l.Next, Mixed: l.Mixed},
-		)
+		entries = append(entries, agentsmd.Entry{
+			Text: string(l.Text), Number: l.Number, Above: string(l.Above), Gap: l.Gap, Next: l.Next, Mixed: l.Mixed,
+		})
 	}
 	return entries, nil
 }
@@ -83,10 +82,9 @@ func saveLines(d *plan.Draft, file *agentsmd.File, indexes []int, fresh string) 
 func writeSavedLines(d *plan.Draft, name string, entries []agentsmd.Entry, phase plan.Phase) error {
 	record := withheld{Versioned: state.Current()}
 	for _, e := range entries {
-		record.Lines = append(
-			record.Lines,
-			withheldLine{state.Bytes(e.Text), e.Number, state.Bytes(e.Above), e.Gap, e.Next, e.Mixed},
-		)
+		record.Lines = append(record.Lines, withheldLine{
+			Text: state.Bytes(e.Text), Number: e.Number, Above: state.Bytes(e.Above), Gap: e.Gap, Next: e.Next, Mixed: e.Mixed,
+		})
 	}
 	return d.Write(plan.Put{Path: withheldPath(name), Data: state.Marshal(record), Why: WhyRouting, Phase: phase})
 }

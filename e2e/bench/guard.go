@@ -28,14 +28,8 @@ func (b *bench) guard() {
 		timed := func(code int, program string, args ...string) func() time.Duration {
 			return func() time.Duration {
 				id++
-				check(
-					os.WriteFile(
-						envelope,
-						fmt.Appendf(nil, `{"hook_event_name":"PreToolUse","cwd":%q,"tool_use_id":"call_%d","tool_name":%q,"tool_input":%s}`,
-							account, id, call.tool, call.input),
-						0o600,
-					),
-				)
+				const format = `{"hook_event_name":"PreToolUse","cwd":%q,"tool_use_id":"call_%d","tool_name":%q,"tool_input":%s}`
+				check(os.WriteFile(envelope, fmt.Appendf(nil, format, account, id, call.tool, call.input), 0o600))
 				stdin := must(os.Open(envelope))
 				defer stdin.Close()
 				cmd := exec.Command(program, args...)

@@ -46,27 +46,17 @@ func (b *bench) upgrade() {
 	if !bytes.Contains(edited, fmt.Appendf(nil, "Follow rule %d ", r.count)) || !bytes.Contains(edited, []byte(notes(0))) {
 		panic("an edited specialist was not merged")
 	}
-	peer := mergeFileLoop(floorRoot, r)
-	fmt.Printf(
-		"%d accounts: upgrade %.0f ms, write floor %.0f ms, a loop of git merge-file %d ms (the upgrade takes %.2f of that)\n",
-		accounts,
-		tool.median(),
-		least.median(),
-		peer.Milliseconds(),
-		tool.median()/float64(peer.Milliseconds()),
-	)
+	peer := mergeFileLoop(floorRoot, r).Milliseconds()
+	fmt.Printf("%d accounts: upgrade %.0f ms, write floor %.0f ms\n", accounts, tool.median(), least.median())
+	fmt.Printf("a loop of git merge-file %d ms; the upgrade takes %.2f of that\n", peer, tool.median()/float64(peer))
 	b.judge("upgrade / write floor", tool.over(least), 2.5, 1.5)
 	b.judge("kB of disk for each account and upgrade", growth, 20, 10)
 
 	checkOnly := func() time.Duration { return execute(b.quiet("upgrade", root, "--platform", r.latest(), "--check"), 0) }
 	times = takeTurns(b.rounds, checkOnly, floor(root, 0))
-	fmt.Printf(
-		"%d current accounts: upgrade --check %.0f ms, reading their files %.0f ms\n",
-		accounts,
-		times[0].median(),
-		times[1].median(),
-	)
-	b.judge("upgrade --check / reading the same files", times[0].over(times[1]), 2, 1.3)
+	checking, reading := times[0], times[1]
+	fmt.Printf("%d current accounts: upgrade --check %.0f ms, reading their files %.0f ms\n", accounts, checking.median(), reading.median())
+	b.judge("upgrade --check / reading the same files", checking.over(reading), 2, 1.3)
 }
 
 func (b *bench) history(root string, accounts int) {
@@ -90,10 +80,8 @@ for account in "$root"/*; do
     git merge-file "$account/specialists/agents/$name" "$old$template" "$new$template" || [ $? -lt 127 ] || exit
   done
 done`
-	return execute(
-		exec.Command("sh", append([]string{"-c", script, "sh", root, r.path(0), r.path(1)}, r.specialists[:changingSpecialists]...)...),
-		0,
-	)
+	args := append([]string{"-c", script, "sh", root, r.path(0), r.path(1)}, r.specialists[:changingSpecialists]...)
+	return execute(exec.Command("sh", args...), 0)
 }
 
 // diskUse counts the blocks of a root, the stored releases among them.

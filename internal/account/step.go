@@ -19,13 +19,11 @@ import (
 )
 
 // errChanged means that somebody wrote the file after it was planned from.
-var errChanged = error(
-	&text.Error{
-		Cause: "cannot write it: somebody else keeps changing it",
-		Cure:  "run again when that has ended",
-		Code:  text.CodeLocked,
-	},
-)
+var errChanged error = &text.Error{
+	Cause: "cannot write it: somebody else keeps changing it",
+	Cure:  "run again when that has ended",
+	Code:  text.CodeLocked,
+}
 
 // location is a name in an open directory.
 type location struct {

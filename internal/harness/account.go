@@ -144,14 +144,11 @@ func (host *Host) accountRows(d *plan.Draft, f hookfile.File) []Row {
 	}
 	raw, _, err := d.Read(claude.LocalSettingsFile)
 	if errors.Is(err, plan.ErrLink) { // Claude Code follows a link that this tool may not
-		return switchOff(
-			rows,
-			&text.Error{
-				File:  claude.LocalSettingsFile,
-				Cause: "it links to a file that cannot be checked and may switch the guard off",
-				Cure:  "put the file itself there",
-			},
-		)
+		return switchOff(rows, &text.Error{
+			File:  claude.LocalSettingsFile,
+			Cause: "it links to a file that cannot be checked and may switch the guard off",
+			Cure:  "put the file itself there",
+		})
 	}
 	return switchOff(rows, host.claude().Stops(claude.Layer(claude.LocalSettingsFile, raw), f))
 }
@@ -173,10 +170,8 @@ func movedTo(c hookfile.Call, dir string) hookfile.Call {
 func (host *Host) StatusAtStart(d *plan.Draft, args []string) []Row {
 	start := cmdline.Start{Dir: d.Dir(), Args: args}
 	if flag := start.HasFlag("-w", "--worktree"); flag != "" && !worktreesHaveHooks(d) {
-		return switchOff(
-			host.Status(d),
-			&text.Error{Cause: flag + " starts Claude Code in a worktree without the account's settings", Cure: homeCure},
-		)
+		cause := flag + " starts Claude Code in a worktree without the account's settings"
+		return switchOff(host.Status(d), &text.Error{Cause: cause, Cure: homeCure})
 	}
 	return switchOff(host.Status(d), host.claude().StopsStart(start, "project"))
 }

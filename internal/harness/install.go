@@ -76,14 +76,8 @@ func Install(
 		}
 		user.Changed = slices.ContainsFunc(user.Files, func(r plan.Result) bool { return r.Outcome == plan.Changed })
 		if last := user.Files[len(user.Files)-1]; last.Err != nil {
-			err = errors.Join(
-				err,
-				&text.Error{
-					Cause: "the hooks of " + string(h) + " were not installed",
-					Cure:  "the log above gives the cause",
-					Code:  last.Code,
-				},
-			)
+			cause := "the hooks of " + string(h) + " were not installed"
+			err = errors.Join(err, &text.Error{Cause: cause, Cure: "the log above gives the cause", Code: last.Code})
 		} else if !w.Preview() {
 			user.State = new(Overall(NewHost().UserStatus(h)))
 		}

@@ -34,17 +34,13 @@ func (host *Host) Limits(h Harness) []Limit {
 		route += " or folder"
 	}
 	limits := []Limit{{h, route, "start agents through run, which checks"}}
-	if h == Claude {
-		if prefix, _ := claude.Variable(claude.ShellPrefix, slices.Concat(host.claude().Managed, host.claude().User)); prefix != "" {
-			limits = append(
-				limits,
-				Limit{
-					h,
-					"with a " + claude.ShellPrefix + " that does not run its argument and pass on its exit code",
-					"unset it, or look at when the guard last ran",
-				},
-			)
-		}
+	if h != Claude {
+		return limits
+	}
+	settings := slices.Concat(host.claude().Managed, host.claude().User)
+	if prefix, _ := claude.Variable(claude.ShellPrefix, settings); prefix != "" {
+		route := "with a " + claude.ShellPrefix + " that does not run its argument and pass on its exit code"
+		limits = append(limits, Limit{h, route, "unset it, or look at when the guard last ran"})
 	}
 	return limits
 }

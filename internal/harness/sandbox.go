@@ -15,8 +15,9 @@ import (
 )
 
 const (
-	whySandbox  = "sandbox"
-	switchText  = "While this file exists, agents' shell commands run in the sandbox.\nTo switch that off: sitedesk-account hooks install --no-sandbox\n"
+	whySandbox = "sandbox"
+	switchText = "While this file exists, agents' shell commands run in the sandbox.\n" +
+		"To switch that off: sitedesk-account hooks install --no-sandbox\n"
 	readTools   = "Read|Grep|Glob" // Claude Code's
 	claudeShell = "CLAUDE_CODE_SHELL"
 	piShell     = "shellPath"
@@ -78,12 +79,13 @@ func accountSandbox(d *plan.Draft, f hookfile.File, call hookfile.Call, want *bo
 		on,
 	}
 	shell.remember(old, f.Doc)
-	if err := cmp.Or(
+	writeErr := cmp.Or(
 		writeSwitch(d, sandbox.SwitchFile, on),
 		shell.writeScript(d, sandbox.ShellFile),
 		shell.writeSettings(d, claude.SettingsFile),
-	); err != nil {
-		return f, err
+	)
+	if writeErr != nil {
+		return f, writeErr
 	}
 	return hookfile.Read(d, claude.SettingsFile)
 }
@@ -204,13 +206,8 @@ func (h Harness) SandboxFiles(program string, want UserSandbox) []UserFile {
 	}
 	var files []UserFile
 	if want.Switch != nil {
-		files = append(
-			files,
-			UserFile{
-				dir + "/" + sandbox.UserSwitchName,
-				func(d *plan.Draft, name string) error { return writeSwitch(d, name, shell.on) },
-			},
-		)
+		planSwitch := func(d *plan.Draft, name string) error { return writeSwitch(d, name, shell.on) }
+		files = append(files, UserFile{dir + "/" + sandbox.UserSwitchName, planSwitch})
 	}
 	if h != Codex {
 		files = append(files, UserFile{shell.path, shell.writeScript})

@@ -23,9 +23,8 @@ func IncludeInWorktrees(d *plan.Draft) error {
 	if err != nil || hasLine(old, includeLine, claude.SettingsFile) {
 		return err
 	}
-	return d.Write(
-		plan.Put{Path: layout.WorktreeFile, Data: text.Splice(old, text.InsertLines(old, len(old), includeLine+"\n")), Why: hookfile.Why},
-	)
+	data := text.Splice(old, text.InsertLines(old, len(old), includeLine+"\n"))
+	return d.Write(plan.Put{Path: layout.WorktreeFile, Data: data, Why: hookfile.Why})
 }
 
 // worktreesHaveHooks is false for settings that are committed, since a worktree
@@ -51,8 +50,6 @@ func mayTrackSettings(d *plan.Draft) bool {
 }
 
 func hasLine(file string, spellings ...string) bool {
-	return slices.ContainsFunc(
-		strings.Split(file, "\n"),
-		func(line string) bool { return slices.Contains(spellings, strings.TrimSpace(line)) },
-	)
+	matches := func(line string) bool { return slices.Contains(spellings, strings.TrimSpace(line)) }
+	return slices.ContainsFunc(strings.Split(file, "\n"), matches)
 }

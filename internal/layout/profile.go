@@ -50,18 +50,7 @@ func ParseProfile(raw string) (p Profile, err error) {
 	for key, value := range jsonedit.Children(p.Doc.Root()) {
 		switch key.Str {
 		case KeyRole:
-			// A role typed as "Client" must not open the other accounts.
-			p.Role = strings.ToLower(strings.TrimSpace(value.Str))
-			if p.Role != RoleHouse && p.Role != RoleClient {
-				p.Role = value.Str
-				if jsonedit.Given(value) && value.Raw != `""` {
-					p.doubt(
-						value,
-						`the role %s is unknown, so the account is a client; write "client" or "house"`,
-						text.OneLine(value.Raw),
-					)
-				}
-			}
+			p.readRole(value)
 		case KeyTier:
 			p.Tier = value.Str
 			if jsonedit.Given(value) && value.Raw[0] != '"' {
@@ -81,6 +70,18 @@ func ParseProfile(raw string) (p Profile, err error) {
 		}
 	}
 	return p, nil
+}
+
+func (p *Profile) readRole(value jsonedit.Value) {
+	// A role typed as "Client" must not open the other accounts.
+	p.Role = strings.ToLower(strings.TrimSpace(value.Str))
+	if p.Role == RoleHouse || p.Role == RoleClient {
+		return
+	}
+	p.Role = value.Str
+	if jsonedit.Given(value) && value.Raw != `""` {
+		p.doubt(value, `the role %s is unknown, so the account is a client; write "client" or "house"`, text.OneLine(value.Raw))
+	}
 }
 
 // doubtKey doubts another spelling of a known key. Other keys are other programs'.

@@ -53,27 +53,14 @@ func Misreadings(name, raw string) []Misreading {
 	for i, f := range front.Fields {
 		found.checkField(f, i == len(front.Fields)-1)
 		if first[f.Key] > 0 {
-			found.add(
-				f.Line,
-				fmt.Sprintf(
-					"the key %q stands here and at line %d, so a harness may take the wider value or ignore the frontmatter",
-					f.Key,
-					first[f.Key],
-				),
-				"keep one of the two",
-			)
+			const twice = "the key %q stands here and at line %d, so a harness may take the wider value or ignore the frontmatter"
+			found.add(f.Line, fmt.Sprintf(twice, f.Key, first[f.Key]), "keep one of the two")
 			continue
 		}
 		first[f.Key] = f.Line
 		if strings.EqualFold(f.Key, "name") && stated != "" && stated != name {
-			found = append(found, Misreading{
-				plan.NameMismatch,
-				f.Line,
-				fmt.Sprintf(
-					"its frontmatter names %q, which is what Claude Code calls it, so the routing line for %q leads nowhere",
-					stated, name),
-				"make the two agree",
-			})
+			const other = "its frontmatter names %q, which is what Claude Code calls it, so the routing line for %q leads nowhere"
+			found = append(found, Misreading{plan.NameMismatch, f.Line, fmt.Sprintf(other, stated, name), "make the two agree"})
 		}
 	}
 	return found
@@ -81,18 +68,12 @@ func Misreadings(name, raw string) []Misreading {
 
 func (m *misreadings) checkField(f markdown.Field, last bool) {
 	if lower := strings.ToLower(f.Key); lower != f.Key && (lower == "tools" || lower == "model" || lower == "description") {
-		m.add(
-			f.Line,
-			fmt.Sprintf("Claude Code does not know the key %q, and passes over it", f.Key),
-			fmt.Sprintf("write it as %q", lower),
-		)
+		cause := fmt.Sprintf("Claude Code does not know the key %q, and passes over it", f.Key)
+		m.add(f.Line, cause, fmt.Sprintf("write it as %q", lower))
 	}
 	if i := strings.Index(f.Raw, "---"); i >= 0 && !last {
-		m.add(
-			f.Line+strings.Count(f.Raw[:i], "\n"),
-			"Claude Code ends the frontmatter at this ---, and misses the keys below it, a limit on tools too",
-			"write the dashes differently",
-		)
+		const cause = "Claude Code ends the frontmatter at this ---, and misses the keys below it, a limit on tools too"
+		m.add(f.Line+strings.Count(f.Raw[:i], "\n"), cause, "write the dashes differently")
 	}
 	if strings.IndexAny(text.Trim(f.Raw), `"'[{`) == 0 {
 		return // it goes on to its closing quote or bracket

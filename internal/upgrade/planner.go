@@ -122,7 +122,10 @@ func (m *accountMerge) mergeAll() release.Result {
 		allMerged = allMerged && err == nil
 	}
 	slices.Sort(m.unrouted)
-	return release.Result{SchemaMerged: m.covers(layout.SchemaFile), Unrouted: m.unrouted, Record: m.record, Save: func() { m.finish(allMerged) }}
+	return release.Result{
+		SchemaMerged: m.covers(layout.SchemaFile), Unrouted: m.unrouted,
+		Record: m.record, Save: func() { m.finish(allMerged) },
+	}
 }
 
 // covers reports whether a file is among those to plan.

@@ -113,9 +113,8 @@ func (m *accountMerge) rename(from, to string, files map[string][]string) (bool,
 	case len(oldFiles) > 0 && len(newFiles) == 1 && newRecord.Base != "" && m.holdsTemplate(newKey, newFiles[0]):
 		replacesNew = true // it arrived as a new specialist before the platform said that it is a renamed one
 	case len(oldFiles) > 0 && len(newFiles) > 0:
-		m.d.Report(plan.Renamed, oldFiles[0], 0, fmt.Sprintf(
-			"the platform renames it to %q, but the account has another specialist of that name; "+
-				"remove or rename one of the two", to))
+		const taken = "the platform renames it to %q, but the account has another specialist of that name; remove or rename one of the two"
+		m.d.Report(plan.Renamed, oldFiles[0], 0, fmt.Sprintf(taken, to))
 		return false, nil
 	}
 	if m.specialists.Store.Names.Has(from) {

@@ -113,9 +113,9 @@ func (m *accountMerge) reportUnclearRenames(
 ) {
 	for _, name := range m.specialists.Store.Names {
 		if candidates := added[prompt(dropped[name])]; len(candidates) > 0 {
-			m.d.Report(plan.Renamed, release.SpecialistKey(candidates[0]), 0, fmt.Sprintf(
-				"it is new and live, but has the prompt of %q, which is disabled here, and others have that prompt too; "+
-					`run disable for it, or add "renamed" to the platform's release.json`, name))
+			const twin = "it is new and live, but has the prompt of %q, which is disabled here, and others have that prompt too; " +
+				`run disable for it, or add "renamed" to the platform's release.json`
+			m.d.Report(plan.Renamed, release.SpecialistKey(candidates[0]), 0, fmt.Sprintf(twin, name))
 		}
 	}
 }

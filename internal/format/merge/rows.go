@@ -196,10 +196,10 @@ func (m *rowMerge) conflicts() []Conflict {
 	var out []Conflict
 	m.walk(m.ours, func(name string, at placedRow) {
 		if m.disputed[name] {
-			out = append(
-				out,
-				Conflict{at.Line, at.Line, m.base.state(name).row(name), m.ours.state(name).row(name), m.theirs.state(name).row(name)},
-			)
+			out = append(out, Conflict{
+				First: at.Line, Last: at.Line,
+				Base: m.base.state(name).row(name), Ours: m.ours.state(name).row(name), Theirs: m.theirs.state(name).row(name),
+			})
 		}
 	})
 	return out

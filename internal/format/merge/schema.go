@@ -183,10 +183,8 @@ func (s *schemaMerge) assemble(out outcome) (a assembly, sound bool) {
 		if len(ours) > 0 {
 			at.to = file.starts[d.at.to-1] + len(fill.fence(out.lines[d.at.to-1]))
 		}
-		a.conflicts = append(
-			a.conflicts,
-			newConflict(at, filler{s.b, s.t}.fences(d.base), ours, filler{own: s.t}.fences(d.theirs), len(file.lines)),
-		)
+		base, theirs := filler{s.b, s.t}.fences(d.base), filler{own: s.t}.fences(d.theirs)
+		a.conflicts = append(a.conflicts, newConflict(at, base, ours, theirs, len(file.lines)))
 	}
 	if s.known {
 		followFinalNewline(file.lines, s.base.Text, s.ours.Text, s.theirs.Text)

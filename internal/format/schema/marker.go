@@ -41,11 +41,8 @@ func (p *parser) marker() {
 	case start:
 		p.unpaired()
 		if region.Line > 0 {
-			p.refuse(
-				p.No,
-				fmt.Sprintf("the %s region stands here and at line %d", kind, region.Line),
-				"delete one of the two, with its markers",
-			)
+			cause := fmt.Sprintf("the %s region stands here and at line %d", kind, region.Line)
+			p.refuse(p.No, cause, "delete one of the two, with its markers")
 		}
 		*region = Region{Line: p.No, Span: Span{p.Start, p.End}, Body: Span{p.End, p.End}}
 		p.region, p.inside = region, kind

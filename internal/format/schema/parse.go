@@ -70,10 +70,8 @@ func (p *parser) line() error {
 }
 
 func fenceKind(info string) (FenceKind, bool) {
-	kind := slices.IndexFunc(
-		fenceNames[:],
-		func(name string) bool { return len(info) == len(name) && strings.EqualFold(info, name) },
-	)
+	matches := func(name string) bool { return len(info) == len(name) && strings.EqualFold(info, name) }
+	kind := slices.IndexFunc(fenceNames[:], matches)
 	return FenceKind(kind), kind >= 0
 }
 

@@ -202,10 +202,8 @@ func (m *Machine) StopsStart(start cmdline.Start, source string) *text.Error {
 		}
 	}
 	// The local settings of a repository hold in its subfolders too.
-	above = append(
-		above,
-		read("local", filepath.Join(cmdline.ProjectRoot(start.Dir), LocalSettingsFile)),
-		read("local", filepath.Join(start.Dir, LocalSettingsFile)),
-	)
+	for _, dir := range [...]string{cmdline.ProjectRoot(start.Dir), start.Dir} {
+		above = append(above, read("local", filepath.Join(dir, LocalSettingsFile)))
+	}
 	return m.switchedOff(above, read("project", filepath.Join(start.Dir, SettingsFile)))
 }

@@ -49,10 +49,8 @@ func Is(what string, fits func(jsonedit.Value) bool) Shape {
 func anything(jsonedit.Value) *Misfit { return nil }
 
 func oneOf(words ...string) Shape {
-	return Is(
-		`"`+strings.Join(words, `" or "`)+`"`,
-		func(v jsonedit.Value) bool { return jsonedit.IsString(v) && slices.Contains(words, v.Str) },
-	)
+	fits := func(v jsonedit.Value) bool { return jsonedit.IsString(v) && slices.Contains(words, v.Str) }
+	return Is(`"`+strings.Join(words, `" or "`)+`"`, fits)
 }
 
 // Number is Is for numbers.
@@ -64,10 +62,8 @@ func Number(what string, fits func(float64) bool) Shape {
 }
 
 func wholeFrom(least float64) Shape {
-	return Number(
-		fmt.Sprint("a whole number from ", least),
-		func(n float64) bool { return n >= least && n == math.Trunc(n) && n < 1<<53 },
-	)
+	fits := func(n float64) bool { return n >= least && n == math.Trunc(n) && n < 1<<53 }
+	return Number(fmt.Sprint("a whole number from ", least), fits)
 }
 
 // either reports the last alternative's misfit.
