@@ -5,8 +5,10 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/sitedesk/sitedesk-account/internal/launch/boundary"
 	"github.com/sitedesk/sitedesk-account/internal/testenv"
@@ -119,6 +121,32 @@ func TestAClientsShellReadsNothingOfOthers(t *testing.T) {
 			c.refused(acme, "cat "+c.path(name))
 		}
 	})
+}
+
+func TestAClientsShellReadsNoAccountThatIsLinkedFromElsewhere(t *testing.T) {
+	t.Parallel()
+	c := newConfined(t, "/var/tmp", 0)
+	link := func(name, target string) {
+		c.write(target+"/account.json", "{}")
+		must(t, os.Symlink(c.path(target), c.path(name)))
+	}
+	for i := range 120 {
+		must(t, os.Mkdir(c.path("root", strconv.Itoa(i)), 0o755))
+	}
+	// The plain names in the home are readable, which a temporary folder is not.
+	c.write("home/archive/old/account.json", "{}")
+	must(t, os.Symlink(c.path("home/archive"), c.path("root/.archive")))
+	link("root/.archive/moved", "home/volumes/moved")
+	link("root/first", "home/volumes/.first")
+	c.write("home/volumes/plain.txt", "open\n")
+	time.Sleep(2100 * time.Millisecond) // A root that has just changed is not remembered.
+	c.works(acme, "cat "+c.path("home/volumes/plain.txt"))
+	c.read("root/.sitedesk/links.json")
+	for _, name := range []string{".archive/old", ".archive/moved", "first"} {
+		c.refused(acme, "cat "+c.path("root", name, "account.json"))
+	}
+	link("root/second", "home/volumes/second")
+	c.refused(acme, "cat "+c.path("root/second/account.json"))
 }
 
 func TestAClientsShellNeverSeesTheModelsKey(t *testing.T) {

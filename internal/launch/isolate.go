@@ -29,6 +29,9 @@ func (s *start) runIsolated(ctx context.Context) (int, error) {
 	if err != nil {
 		return 0, err
 	}
+	for _, root := range places.roots {
+		sandbox.RememberLinks(root)
+	}
 	var mounts []boundary.Mount
 	err = boundary.ActAs(user.User, func() error {
 		err := rules.MakeHomes()

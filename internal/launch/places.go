@@ -35,7 +35,7 @@ func (s *start) newPlaces(user runner, rules *sandbox.Rules) *places {
 	p.mounts, p.account = map[string]boundary.Mount{}, p.disk.Real(s.Account)
 	p.coverTemporary()
 	_, registered := harness.Registered(s.Account)
-	p.coverRoots(registered, !s.preview)
+	p.coverRoots(registered)
 	p.coverHomes(user.homes, s.Unset)
 	p.showShared()
 
@@ -65,7 +65,7 @@ func (p *places) coverTemporary() {
 
 // coverRoots hides more than one folder for an account that is a link: where it is, and where
 // it is named. A caller may know only the first, but the account's hooks name the second.
-func (p *places) coverRoots(registered string, remember bool) {
+func (p *places) coverRoots(registered string) {
 	p.roots = []string{p.disk.Real(p.location.Root), path.Dir(p.account)}
 	if path.IsAbs(registered) && p.disk.Real(registered) == p.account && !p.leadsThroughAccount(registered) {
 		p.roots = append(p.roots, p.disk.Real(path.Dir(registered)))
@@ -74,13 +74,29 @@ func (p *places) coverRoots(registered string, remember bool) {
 	p.roots = slices.Compact(p.roots)
 	for _, root := range p.roots {
 		p.add(root, boundary.Hidden, "the root")
-		for _, name := range outlyingPlaces(root, remember) {
+		for _, name := range outlyingPlaces(root) {
 			if dir := p.disk.Real(name); !within(p.account, dir) && !within(dir, p.account) && isDir(dir) {
 				p.outlying = append(p.outlying, dir)
 			}
 		}
 	}
 	p.add(p.account, boundary.Writable, "the account")
+}
+
+// outlyingPlaces lists the paths in a root that hiding the root may not hide: what
+// is linked from elsewhere, and in a root at "/", which cannot be hidden, every account.
+func outlyingPlaces(root string) []string {
+	places := append(sandbox.LinkedAccounts(root), path.Join(root, layout.SharedDir), path.Join(root, layout.ArchiveDir))
+	if root != "/" {
+		return places
+	}
+	entries, _ := os.ReadDir(root) // What cannot be listed cannot be found from inside either.
+	for _, entry := range entries {
+		if isAccount(root + entry.Name()) {
+			places = append(places, root+entry.Name())
+		}
+	}
+	return places
 }
 
 // inRoot reports a real path that a root hides.

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"syscall"
 
 	"github.com/sitedesk/sitedesk-account/internal/format/schema"
 	"github.com/sitedesk/sitedesk-account/internal/guard"
@@ -212,28 +211,4 @@ func openRows(dir string) []schema.Row {
 		rows = append(rows, schema.Row{Name: path.Base(name)})
 	}
 	return rows
-}
-
-func hardLinked(info os.FileInfo) bool {
-	st, ok := info.Sys().(*syscall.Stat_t)
-	return ok && st.Nlink > 1
-}
-
-func isDir(name string) bool {
-	info, err := os.Stat(name)
-	return err == nil && info.IsDir()
-}
-
-// namesIn returns up to limit paths in a directory, or all for 0, and none if it cannot be listed.
-func namesIn(dir string, limit int) []string {
-	f, err := os.Open(dir)
-	if err != nil {
-		return nil
-	}
-	defer f.Close()
-	names, _ := f.Readdirnames(limit)
-	for i, name := range names {
-		names[i] = path.Join(dir, name)
-	}
-	return names
 }

@@ -1,14 +1,14 @@
 package sandbox
 
 import (
+	"errors"
+	"io"
 	"os"
 	"os/user"
 	"path"
 	"slices"
 	"strconv"
 
-	"github.com/sitedesk/sitedesk-account/internal/access"
-	"github.com/sitedesk/sitedesk-account/internal/guard"
 	"github.com/sitedesk/sitedesk-account/internal/layout"
 )
 
@@ -54,55 +54,72 @@ func (r *Rules) findHidden() {
 
 func (r *Rules) hide(name, why string) { r.hidden = append(r.hidden, closedPath{path: name, why: why}) }
 
-// hideAccounts hides the roots and the siblings that are linked into them, and finds out whether there is a sibling.
+func (r *Rules) isHidden(name string) bool {
+	return slices.ContainsFunc(r.hidden, func(h closedPath) bool { return within(name, h.path) })
+}
+
+// hideAccounts hides the roots and the accounts that are linked into them, and finds out whether there is a sibling.
 func (r *Rules) hideAccounts() {
 	const whyRoot = "it is in the root of the accounts, where a client account reads and writes only its own"
 	userHome := r.userHome()
-	r.alone = true
+	r.alone = !slices.ContainsFunc(r.roots, r.mayHoldSibling)
 	for _, root := range r.roots {
 		// A root that is / or holds the home also holds the programs and settings that commands need.
-		whole := root != "/" && (!within(userHome, root) || within(userHome, r.own.dir))
-		if whole {
-			r.hide(root, whyRoot)
+		if root == "/" || within(userHome, root) && !within(userHome, r.own.dir) {
+			for _, dir := range namesIn(root, 0) {
+				if r.isSibling(dir) {
+					r.hideAccount(dir)
+				}
+			}
 		} else {
-			r.hide(path.Join(root, layout.SharedDir), whyRoot)
-			r.hide(path.Join(root, layout.ArchiveDir), whyRoot)
+			r.hide(root, whyRoot)
 		}
-		entries, err := readUnsorted(root)
-		r.alone = r.alone && err == nil
-		for _, e := range entries {
-			linked := e.Type() == os.ModeSymlink
-			if whole && !linked && !r.alone {
-				continue
+		for _, name := range [...]string{layout.SharedDir, layout.ArchiveDir} {
+			// Each may be a link to another disk.
+			dir := r.disk.Real(path.Join(root, name))
+			if !r.isHidden(dir) {
+				r.hide(dir, whyRoot)
 			}
-			dir := path.Join(root, e.Name())
-			if !r.isSibling(dir) && !isShut(dir, e) {
-				continue
-			}
-			r.alone = false
-			if resolved := r.disk.Real(dir); (!whole || !within(resolved, root)) && isAccount(resolved) {
-				r.closePrivate(resolved, e.Name()+" is another account, and a client account reads only its own")
-			}
+		}
+		for _, link := range LinkedAccounts(root) {
+			r.hideAccount(link)
+		}
+	}
+}
+
+func (r *Rules) hideAccount(dir string) {
+	resolved := r.disk.Real(dir)
+	if resolved != r.own.dir {
+		r.closePrivate(resolved, path.Base(dir)+" is another account, and a client account reads only its own")
+	}
+}
+
+// mayHoldSibling lists a root no further than to its first sibling.
+func (r *Rules) mayHoldSibling(root string) bool {
+	folder, err := os.Open(root)
+	if err != nil {
+		return true
+	}
+	defer folder.Close()
+	for {
+		names, err := folder.Readdirnames(1)
+		if err != nil {
+			return !errors.Is(err, io.EOF)
+		}
+		dir := path.Join(root, names[0])
+		if r.isSibling(dir) || isShut(dir) {
+			return true
 		}
 	}
 }
 
 // isShut reports a folder that cannot be entered. It may be an account with a user of its own.
-func isShut(dir string, e os.DirEntry) bool {
-	if e.Name()[0] == '.' || e.Name() == "lost+found" {
+func isShut(dir string) bool {
+	if name := path.Base(dir); name[0] == '.' || name == "lost+found" {
 		return false
 	}
 	_, err := os.Lstat(dir + "/.")
 	return os.IsPermission(err)
-}
-
-func readUnsorted(dir string) ([]os.DirEntry, error) {
-	f, err := os.Open(dir)
-	if err != nil {
-		return nil, err
-	}
-	defer f.Close()
-	return f.ReadDir(0)
 }
 
 // hideSharedTemporary hides the temporary folders from a client with a sibling in sight.
@@ -131,78 +148,4 @@ func (r *Rules) realHomes() (homes []string) {
 		}
 	}
 	return homes
-}
-
-// grantReads opens for a client what it needs in the hidden places, and all that lies outside them.
-func (r *Rules) grantReads(programs []string) {
-	if !r.client {
-		return
-	}
-	r.grantRead(Grant{Path: r.own.dir, Reason: "the account"})
-	r.grantHiddenRead(r.own.dir+"/"+homesIgnoreFile, "it keeps the private homes out of git")
-	for _, root := range r.roots {
-		shared := r.disk.Real(path.Join(root, layout.SharedDir))
-		r.grantHiddenRead(shared+"/"+guard.Program, "the guard's copy")
-		r.grantHiddenRead(shared+"/releases", "the platform's releases")
-		r.grantHiddenRead(shared+"/plugins", "the platform's plugins")
-	}
-	r.grantHiddenRead(r.disk.Real(access.Locate(r.Account).EntryDir()), "what the root records of the account")
-	if program, err := os.Executable(); err == nil {
-		programs = append(slices.Clone(programs), program)
-	}
-	for _, program := range programs {
-		if path.IsAbs(program) && !isDir(program) {
-			r.grantHiddenRead(r.disk.Real(program), "this program")
-		}
-	}
-	r.grantHarnessReads()
-	if home := r.userHome(); home != "" && !within(home, r.own.dir) && !slices.ContainsFunc(r.hidden, func(h closedPath) bool {
-		return within(home, h.path) && h.why != whySharedTemporary
-	}) {
-		// The folder above may be hidden, or one that cannot be listed.
-		r.grantRead(Grant{Path: home, Reason: "the user's home"})
-	}
-	r.grantRead(Grant{Path: "/", Reason: "outside the hidden places"})
-}
-
-// grantHarnessReads opens the scripts that a harness has its shell run. A link there opens nothing.
-func (r *Rules) grantHarnessReads() {
-	for _, place := range [...][2]string{
-		{Claude, "shell-snapshots"}, {Claude, "skills"}, {Claude, "plugins/cache"}, {Claude, "plugins/marketplaces"},
-		{Codex, "skills"}, {OpenCode, "skills"}, {Pi, "skills"}, {Pi, "bin"},
-	} {
-		if dir, err := HarnessDir(place[0]); err == nil && exists(dir+"/"+place[1]) {
-			r.grantHiddenRead(r.disk.Real(dir)+"/"+place[1], "the harness has its shell run what is there")
-		}
-	}
-	if home := os.Getenv("HOME"); path.IsAbs(home) && exists(home+"/.agents/skills") {
-		r.grantHiddenRead(r.disk.Real(home)+"/.agents/skills", "the harness has its shell run what is there")
-	}
-}
-
-// grantHiddenRead opens a path for reading, if it would otherwise be hidden.
-func (r *Rules) grantHiddenRead(name, reason string) {
-	if !r.MayRead(name) {
-		r.grantRead(Grant{Path: name, Reason: reason})
-	}
-}
-
-// grantRead opens a real path for reading, around what is hidden below it.
-func (r *Rules) grantRead(g Grant) {
-	var holes []string
-	for _, h := range r.hidden {
-		if h.path != g.Path && within(h.path, g.Path) {
-			holes = append(holes, h.path)
-		}
-	}
-	g.Access, g.kind = Read, readGrant
-	whole := g.Path
-	around(whole, true, holes, func(name string, _ bool) {
-		if name != whole {
-			g.Path, g.Around = name, whole
-		}
-		if name == whole || !r.granted(name, Write, Add, WriteInPlace, Read) {
-			r.Grants = append(r.Grants, g)
-		}
-	})
 }

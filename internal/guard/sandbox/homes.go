@@ -67,6 +67,9 @@ func (r *Rules) prepareDisk() {
 	r.makeFolders()
 	if r.client {
 		_ = r.makeHome(layout.ShellHome)
+		for _, root := range r.roots {
+			RememberLinks(root)
+		}
 	}
 }
 

@@ -225,27 +225,3 @@ func (r *Rules) granted(name string, kinds ...Access) bool {
 	}
 	return false
 }
-
-// within reports whether name is dir or lies below it.
-func within(name, dir string) bool {
-	_, ok := guard.Below(name, dir)
-	return ok
-}
-
-func withinAny(name string, dirs []string) bool {
-	for _, dir := range dirs {
-		if within(name, dir) {
-			return true
-		}
-	}
-	return false
-}
-
-func exists(name string) bool {
-	_, err := os.Lstat(name)
-	return err == nil
-}
-
-func isAccount(dir string) bool {
-	return path.Base(dir)[0] != '.' && layout.IsAccount(func(name string) bool { return exists(dir + "/" + name) })
-}
