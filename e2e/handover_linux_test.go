@@ -207,3 +207,22 @@ func TestTheLastStartLeavesNoCopy(t *testing.T) {
 		t.Errorf("the operator's file holds %q", got)
 	}
 }
+
+func TestStartsThatOverlapKeepWhatEachWasGiven(t *testing.T) {
+	t.Parallel()
+	s := newTaxRoot(t, tenantID)
+	const rules = "~/.claude/rules/sitedesk-account.md"
+	s.write("root/acme/agents/admin/NOTES.md", "FIRST\n")
+	first := begin(t, s.start("echo up; cat; grep -o -e FIRST -e SECOND "+rules))
+	s.write("root/acme/agents/admin/NOTES.md", "SECOND\n")
+	s.works("grep -q SECOND " + rules)
+	if got := capture(t, s.tool("run", "--plain", "--account", s.account(), "--", "bash", "-c", "test ! -e "+rules)); got.code != 0 {
+		t.Errorf("the plain start has the rules: %v", got)
+	}
+	if onDisk, _ := filepath.Glob(s.account(layout.HandoverDir, "*")); len(onDisk) > 0 {
+		t.Errorf("an isolated start has written %q", onDisk)
+	}
+	if got := first.end(t); got != "FIRST\n" {
+		t.Errorf("the first start read %q", got)
+	}
+}

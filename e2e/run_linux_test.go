@@ -284,7 +284,7 @@ func TestNothingFromInsideWidensTheNextRun(t *testing.T) {
 
 		// A home that leads into another account gets nothing written there, and shows nothing.
 		before := s.contents("root/bolt")
-		for _, link := range []string{".home/harness/.codex", ".home/harness", ".home"} {
+		for _, link := range []string{".home/harness/.codex", ".home/harness/.handover", ".home/harness", ".home"} {
 			must(t, os.RemoveAll(s.account(link)))
 			must(t, os.Symlink(s.path("root/bolt/secrets"), s.account(link)))
 			s.handOver()

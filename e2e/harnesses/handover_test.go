@@ -183,6 +183,24 @@ func TestAHarnessThatAnotherProgramStarts(t *testing.T) {
 	}
 }
 
+// The other start's links lie in the home that both share, and lead nowhere for the plain one.
+func TestAPlainStartBesideARunningAgent(t *testing.T) {
+	for _, d := range []driver{claude, codex, openCode, pi} {
+		t.Run(d.name, func(t *testing.T) {
+			e := newEquipped(t, d, true)
+			p := e.start()
+			p.Argv = slices.Insert(p.Argv, 2, "--plain")
+			p.First = []string{"/bin/sh", "-c", `"$0" run -- sh -c 'touch output/up; sleep 600' >/dev/null 2>&1 &
+				until [ -e output/up ]; do sleep .1; done`, binary}
+			p.Calls = []call{e.shell("echo IT-$((1+1))")}
+			tr := perform(t, p)
+			e.expect("the first request", firstRequest(tr), prompt, "!ADMIN-RULES", "!VAT-SKILL", "!SCOUT-LINE")
+			e.expect("echo", tr.Told[0], "IT-2")
+			e.expect("the output", tr.Output, "!sitedesk-account-handover", "!AGENTS.md", "!/sitedesk-account")
+		})
+	}
+}
+
 // Without the permission prompts skipped, a plugin's file is still read, and the agent keeps its notes.
 func TestClaudeCodeWithItsPrompts(t *testing.T) {
 	e := newEquipped(t, claude, true)

@@ -21,13 +21,8 @@ func HandOver(e handover.Equipment, on handover.Occasion, harnesses []Harness) (
 	})
 }
 
-// HomeLinks lists the paths of all the links that a hand-over may put in the home.
-func HomeLinks() (paths []string) {
-	for _, link := range slices.Concat(claude.Links(), codex.Links(), pi.Links()) {
-		paths = append(paths, link.Path())
-	}
-	return paths
-}
+// HomeLinks lists all the links that a hand-over may put in the home.
+func HomeLinks() []handover.HomeLink { return slices.Concat(claude.Links(), codex.Links(), pi.Links()) }
 
 // Absences lists what no start of these harnesses is given, or only some are.
 func Absences(harnesses []Harness) []handover.Absence {

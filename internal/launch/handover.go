@@ -31,7 +31,7 @@ type GivenPlugin struct {
 }
 
 // handOver gives the command its account's instructions, specialists and plugins. Under --plain it
-// gives nothing, and takes out of the private home what an earlier start has put there.
+// gives nothing, also not what another start has linked into the private home.
 func (s *start) handOver(ctx context.Context) (err error) {
 	if s.Account == "" {
 		return nil

@@ -1,22 +1,17 @@
 package launch
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io/fs"
 	"os"
 	"path"
 	"strconv"
-	"strings"
-	"syscall"
 	"time"
 
-	"github.com/google/renameio/v2"
 	"golang.org/x/sys/unix"
 
 	"github.com/sitedesk/sitedesk-account/internal/fileio"
-	"github.com/sitedesk/sitedesk-account/internal/harness"
 	"github.com/sitedesk/sitedesk-account/internal/harness/handover"
 	"github.com/sitedesk/sitedesk-account/internal/layout"
 	"github.com/sitedesk/sitedesk-account/internal/plugin"
@@ -24,19 +19,24 @@ import (
 
 // folders is the place of an account's hand-overs. Each has a folder that is named by its digest, never changes,
 // and stays for as long as a start holds a read lock on the digest's byte in the lock file.
+//
+// An isolated start has this place to itself, in memory. The lock file lies beside it, where all starts share it.
 type folders struct {
-	*os.Root // It follows no link out of the account, where root may be at work for a house.
-	dir      string
-	locks    *os.File
-	owner    *syscall.Stat_t // of the account, if what is made must be given to it
+	*ownerRoot
+	dir  string
+	home *ownerRoot // holds the lock file
 }
 
+const foldersLockFile = ".handover.lock"
+
+// The bytes of the lock file.
 const (
-	foldersLockFile = ".lock"
-	// turnByte is locked by whoever changes the folders. A digest's byte is never the first.
-	turnByte = 0
-	turnWait = time.Minute
+	turnByte    = iota // is locked by whoever changes the folders or the links
+	runningByte        // has a read lock from each start that runs
+	firstDigestByte
 )
+
+const turnWait = time.Minute
 
 // place writes a hand-over's files, and points the private home at them.
 func (s *start) place(ctx context.Context, given handover.Handover) error {
@@ -48,11 +48,20 @@ func (s *start) place(ctx context.Context, given handover.Handover) error {
 		return fileio.Fault(path.Join(s.Account, layout.HandoverDir), "write", err)
 	}
 	s.folders = f
-	s.hold(f.locks)
-	err = inTurn(ctx, f.locks, func() error {
-		f.sweep(f.locks)
+	locks, err := f.openLocks()
+	if err != nil {
+		return fileio.Fault(path.Join(f.home.Name(), foldersLockFile), "write", err)
+	}
+	s.hold(locks)
+	err = inTurn(ctx, locks, func() error {
+		f.sweep(locks)
 		if err := f.write(given); err != nil {
 			return err
+		}
+		for _, at := range []int64{runningByte, byteOf(given.Digest)} {
+			if err := fileio.TryLockByte(int(locks.Fd()), at, unix.F_RDLCK); err != nil {
+				return err
+			}
 		}
 		if err := f.link(given.Home); err != nil || given.UpdateSettings == nil {
 			return err
@@ -63,66 +72,34 @@ func (s *start) place(ctx context.Context, given handover.Handover) error {
 }
 
 func openFolders(account string) (*folders, error) {
-	top, err := os.OpenRoot(account)
+	top, err := openOwnerRoot(account)
 	if err != nil {
 		return nil, err
 	}
 	defer top.Close()
-	info, err := top.Stat(".")
+	if err := top.makeFolders(layout.HandoverDir); err != nil {
+		return nil, err
+	}
+	if err := top.makeFile(layout.HomesDir+"/.gitignore", "*\n"); err != nil && !errors.Is(err, fs.ErrExist) {
+		return nil, err
+	}
+	home, err := top.below(layout.HarnessHome)
 	if err != nil {
 		return nil, err
 	}
-	f := &folders{Root: top, dir: path.Join(account, layout.HandoverDir)}
-	if owner := info.Sys().(*syscall.Stat_t); os.Geteuid() == 0 && owner.Uid != 0 {
-		f.owner = owner
-	}
-	if err := f.makeFolders(layout.HandoverDir); err != nil {
-		return nil, err
-	}
-	if err := f.makeFile(layout.HomesDir+"/.gitignore", "*\n"); err != nil && !errors.Is(err, fs.ErrExist) {
-		return nil, err
-	}
-	if f.Root, err = top.OpenRoot(layout.HandoverDir); err != nil {
-		return nil, err
-	}
-	if err := f.makeFile(foldersLockFile, ""); err != nil && !errors.Is(err, fs.ErrExist) {
-		return nil, err
-	}
-	f.locks, err = f.OpenFile(foldersLockFile, os.O_RDWR, 0)
-	return f, err
-}
-
-// makeFolders refuses a link on the way, which could lead to where an agent may write.
-func (f *folders) makeFolders(name string) error {
-	if name == "." {
-		return nil
-	}
-	if err := f.makeFolders(path.Dir(name)); err != nil {
-		return err
-	}
-	err := f.Mkdir(name, 0o700)
-	if errors.Is(err, fs.ErrExist) {
-		if info, err := f.Lstat(name); err != nil || !info.IsDir() {
-			return cmp.Or[error](err, syscall.ENOTDIR)
-		}
-		return nil
-	}
-	if err == nil && f.owner != nil {
-		err = f.Lchown(name, int(f.owner.Uid), int(f.owner.Gid))
-	}
-	return err
-}
-
-func (f *folders) makeFile(name, data string) error {
-	file, err := f.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	place, err := top.below(layout.HandoverDir)
 	if err != nil {
-		return err
+		home.Close()
+		return nil, err
 	}
-	_, err = file.WriteString(data)
-	if err == nil && f.owner != nil {
-		err = file.Chown(int(f.owner.Uid), int(f.owner.Gid))
+	return &folders{ownerRoot: place, dir: path.Join(account, layout.HandoverDir), home: home}, nil
+}
+
+func (f *folders) openLocks() (*os.File, error) {
+	if err := f.home.makeFile(foldersLockFile, ""); err != nil && !errors.Is(err, fs.ErrExist) {
+		return nil, err
 	}
-	return cmp.Or(err, file.Close())
+	return f.home.OpenFile(foldersLockFile, os.O_RDWR, 0)
 }
 
 func inTurn(ctx context.Context, locks *os.File, work func() error) error {
@@ -136,98 +113,53 @@ func inTurn(ctx context.Context, locks *os.File, work func() error) error {
 
 func byteOf(digest string) int64 {
 	at, _ := strconv.ParseInt(digest[:15], 16, 64) // Fifteen hex digits always fit.
-	return 1 + at
+	return firstDigestByte + at
 }
 
-// write needs no temporary name and no sync: the sweep has removed whatever a killed start left.
+// isHeld reports whether another start has a lock on a byte.
+func isHeld(locks *os.File, at int64) bool {
+	if fileio.TryLockByte(int(locks.Fd()), at, unix.F_WRLCK) != nil {
+		return true
+	}
+	_ = fileio.TryLockByte(int(locks.Fd()), at, unix.F_UNLCK) // It cannot fail on a file that was locked.
+	return false
+}
+
+// write makes a hand-over's folder, unless a running start has it. It needs no sync: after a crash no
+// start holds a folder, so the sweep removes them all.
 func (f *folders) write(given handover.Handover) error {
-	if _, err := f.Lstat(given.Digest); err != nil {
-		if err := f.fill(given); err != nil {
-			return err
-		}
+	const unfinished = "unfinished"
+	if _, err := f.Lstat(given.Digest); err == nil {
+		return nil
 	}
-	return fileio.TryLockByte(int(f.locks.Fd()), byteOf(given.Digest), unix.F_RDLCK)
-}
-
-func (f *folders) fill(given handover.Handover) error {
-	made := map[string]bool{}
-	makeParent := func(name string) error {
-		if made[path.Dir(name)] {
-			return nil
-		}
-		made[path.Dir(name)] = true
-		return f.makeFolders(path.Dir(name))
-	}
-	if err := f.makeFolders(given.Digest); err != nil {
+	if err := f.RemoveAll(unfinished); err != nil {
 		return err
 	}
-	for name, data := range given.Files {
-		name = path.Join(given.Digest, name)
-		if err := cmp.Or(makeParent(name), f.makeFile(name, data)); err != nil {
-			return err
-		}
+	if err := f.makeTree(unfinished, given.Files, given.Links); err != nil {
+		return err
 	}
-	for name, target := range given.Links {
-		name = path.Join(given.Digest, name)
-		if err := cmp.Or(makeParent(name), f.Symlink(target, name)); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// link changes the private home, which only its owner's process does.
-func (f *folders) link(targets map[string]string) error {
-	for name, target := range targets {
-		var err error
-		switch present, _ := os.Readlink(name); {
-		case present == target:
-		case target == "":
-			err = os.Remove(name)
-		default:
-			err = cmp.Or(os.MkdirAll(path.Dir(name), 0o700), renameio.Symlink(target, name))
-		}
-		if err != nil {
-			return fileio.Fault(name, "link", err)
-		}
-	}
-	return nil
+	return f.Rename(unfinished, given.Digest)
 }
 
 // sweep removes the folders that no start holds. While any start runs, it keeps those that the links in the
-// home lead to: every start reads those, whichever made them. After the last, it removes the links too.
+// home lead to: a start may read those, whichever made them. After the last, it removes the links too.
 func (f *folders) sweep(locks *os.File) {
+	if !isHeld(locks, runningByte) {
+		f.unlink()
+	}
 	entries, _ := fs.ReadDir(f.FS(), ".") // What is not removed now is later.
-	unheld, idle := map[string]bool{}, true
 	for _, e := range entries {
-		switch {
-		case !plugin.IsDigest(e.Name()):
-		case fileio.TryLockByte(int(locks.Fd()), byteOf(e.Name()), unix.F_WRLCK) != nil:
-			idle = false
-		default:
-			_ = fileio.TryLockByte(int(locks.Fd()), byteOf(e.Name()), unix.F_UNLCK)
-			unheld[e.Name()] = true
+		if plugin.IsDigest(e.Name()) && !isHeld(locks, byteOf(e.Name())) && !f.isLinked(e.Name()) {
+			_ = f.RemoveAll(e.Name())
 		}
-	}
-	for _, name := range harness.HomeLinks() {
-		target, _ := os.Readlink(name)
-		inside, isOurs := strings.CutPrefix(target, f.dir+"/")
-		digest, _, _ := strings.Cut(inside, "/")
-		if isOurs && idle {
-			_ = os.Remove(name)
-		} else if isOurs {
-			delete(unheld, digest)
-		}
-	}
-	for name := range unheld {
-		_ = f.RemoveAll(name)
 	}
 }
 
 // leave sweeps after a start whose own locks are closed.
 func (f *folders) leave() {
 	defer f.Close()
-	locks, err := f.OpenFile(foldersLockFile, os.O_RDWR, 0)
+	defer f.home.Close()
+	locks, err := f.openLocks()
 	if err != nil {
 		return // The next start sweeps.
 	}

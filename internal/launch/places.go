@@ -190,6 +190,7 @@ func (p *places) finish(openings []sandbox.Opening) []boundary.Mount {
 		}
 	}
 	p.protectRules()
+	p.coverHandOver()
 	for _, name := range slices.Sorted(maps.Keys(p.ways)) {
 		if path.IsAbs(name) {
 			p.showLinks(name, p.ways[name])
@@ -244,6 +245,14 @@ func (p *places) touchesHarness(name string) bool {
 		}
 	}
 	return false
+}
+
+// coverHandOver keeps the files of a hand-over in memory, and from the starts that overlap with this one.
+func (p *places) coverHandOver() {
+	dir := path.Join(p.account, layout.HandoverDir)
+	if p.disk.Real(dir) == dir { // The hand-over refuses a link there.
+		p.add(dir, boundary.Private, "it holds what is handed over")
+	}
 }
 
 // protectRules keeps the command from changing what decides about the next one.

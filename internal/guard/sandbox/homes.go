@@ -73,10 +73,15 @@ func (r *Rules) prepareDisk() {
 	}
 }
 
-// MakeHomes makes both of a client's private homes and the missing folders, and shows the rows from ~ in the homes.
+// MakeHomes makes both of a client's private homes, the place of its hand-overs and the
+// missing folders, and shows the rows from ~ in the homes.
 func (r *Rules) MakeHomes() error {
 	r.makeFolders()
-	return errors.Join(r.makeHome(layout.HarnessHome), r.makeHome(layout.ShellHome))
+	if err := errors.Join(r.makeHome(layout.HarnessHome), r.makeHome(layout.ShellHome)); err != nil {
+		return err
+	}
+	dir := r.own.dir + "/" + layout.HandoverDir
+	return fileio.Fault(dir, "create", makeFolder(dir, 0o700))
 }
 
 const homesIgnoreFile = layout.HomesDir + "/.gitignore"

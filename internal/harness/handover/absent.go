@@ -1,6 +1,8 @@
 package handover
 
 import (
+	"fmt"
+
 	"github.com/sitedesk/sitedesk-account/internal/plugin"
 )
 
@@ -35,6 +37,17 @@ const (
 	WhyStreamableOnly = "none of the types sse and ws"
 	WhyOthersIndirect = "outside isolation, it gets nothing if another program starts it"
 )
+
+// Lack notes something that the present harness is not given.
+func (b *Builder) Lack(part Part, name, why string) {
+	b.Absent = append(b.Absent, Absence{Harness: b.harness, Part: part, Name: name, Why: why})
+}
+
+// Lose is Lack for what the harness could have been given, but for this start's circumstances.
+func (b *Builder) Lose(part Part, why string) {
+	b.Lack(part, "", why)
+	b.Warnings = append(b.Warnings, fmt.Sprintf("%s is not given the account's %s: %s", b.harness, part, why))
+}
 
 // LackInPlugins notes each plugin that has a part which the present harness cannot be given.
 func (b *Builder) LackInPlugins(part Part, why string) {

@@ -170,11 +170,20 @@ func (m Mount) put(tree int) error {
 	return attach(tree, at)
 }
 
+// mountNew follows no link, since an agent can change the folders above one in the account.
 func mountNew(filesystem, dir string, flags uintptr, options string) error {
-	if err := os.MkdirAll(dir, 0o755); err != nil {
+	at, err := openPath(dir)
+	if errors.Is(err, fs.ErrNotExist) {
+		if err := os.MkdirAll(dir, 0o755); err != nil {
+			return err
+		}
+		at, err = openPath(dir)
+	}
+	if err != nil {
 		return err
 	}
-	return unix.Mount(filesystem, dir, filesystem, flags|unix.MS_NOSUID, options)
+	defer unix.Close(at)
+	return unix.Mount(filesystem, "/proc/self/fd/"+strconv.Itoa(at), filesystem, flags|unix.MS_NOSUID, options)
 }
 
 // makeMountPoint makes a folder or a file for a tree to be attached to, unless there is one.
