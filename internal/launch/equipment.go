@@ -31,6 +31,7 @@ const memoryDir = layout.ClaudeDir + "/agent-memory/main"
 // readEquipment reads what the account has for its agents now. An agent can write some of these files, so they are
 // read as the writer reads: through no link out of the account, or into a name that is closed to agents.
 func (s *start) readEquipment(ctx context.Context) (handover.Equipment, error) {
+	s.Given = &Given{Instructions: []string{}, Specialists: []string{}, Plugins: []GivenPlugin{}}
 	e := handover.Equipment{Account: s.Account}
 	dir, err := account.Open(s.Account, account.Options{Closed: guard.ClosedNames})
 	if err != nil {
@@ -38,7 +39,9 @@ func (s *start) readEquipment(ctx context.Context) (handover.Equipment, error) {
 	}
 	defer dir.Close()
 	d := plan.NewDraft(s.Account, dir)
-	e.Instructions, e.Specialists, e.Memory = s.readInstructions(d), s.readSpecialists(d), s.findMemory(d)
+	e.Instructions = s.readInstructions(d)
+	e.Specialists = s.readSpecialists(d)
+	e.Memory = s.findMemory(d)
 	e.Plugins, err = s.openPlugins(ctx, d)
 	return e, err
 }
@@ -86,7 +89,8 @@ func (s *start) readInstructions(d *plan.Draft) (all []handover.Instruction) {
 			cause := fmt.Sprintf("with it the instructions are over %d MiB", maxInstructions>>20)
 			s.leaveOut(name, &text.Error{Cause: cause, Cure: "shorten it, or move it out of " + folder})
 		default:
-			all, size = append(all, handover.Instruction{Path: name, Text: content}), size+len(content)
+			all = append(all, handover.Instruction{Path: name, Text: content})
+			size += len(content)
 		}
 	}
 	return all
@@ -150,10 +154,8 @@ func (s *start) openPlugins(ctx context.Context, d *plan.Draft) ([]*plugin.Parts
 	}
 	contents, hold, err := root.HoldPlugins(ctx, enabled)
 	s.hold(hold)
-	var all []*plugin.Parts
-	for _, content := range contents {
-		all = append(all, content.Parts())
-	}
+	all := make([]*plugin.Parts, len(contents))
+	plugin.InParallel(len(contents), func(i int) { all[i] = contents[i].Parts() })
 	return all, s.cannotEquip(err)
 }
 

@@ -32,17 +32,7 @@ type GivenPlugin struct {
 
 // handOver gives the command its account's instructions, specialists and plugins. Under --plain it
 // gives nothing, also not what another start has linked into the private home.
-func (s *start) handOver(ctx context.Context) (err error) {
-	if s.Account == "" {
-		return nil
-	}
-	var equipment handover.Equipment
-	if !s.request.Plain {
-		s.Given = &Given{Instructions: []string{}, Specialists: []string{}, Plugins: []GivenPlugin{}}
-		if equipment, err = s.readEquipment(ctx); err != nil {
-			return err
-		}
-	}
+func (s *start) handOver(ctx context.Context, equipment handover.Equipment) error {
 	given, err := harness.HandOver(equipment, handover.Occasion{
 		Start:         cmdline.Start{Dir: s.Dir, Args: s.Command[1:]},
 		Direct:        s.harness != "",

@@ -10,6 +10,7 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/guard/sandbox"
 	"github.com/sitedesk/sitedesk-account/internal/harness"
+	"github.com/sitedesk/sitedesk-account/internal/harness/handover"
 	"github.com/sitedesk/sitedesk-account/internal/launch/boundary"
 )
 
@@ -17,20 +18,36 @@ import (
 // folder and with its environment. For an isolated command it runs inside the boundary,
 // so no link that an agent has made leads to another account. In a preview it writes nothing.
 func (s *start) prepare(ctx context.Context) error {
-	if s.privateHome && !s.preview {
-		if err := s.installGuard(ctx); err != nil {
-			return err
-		}
+	var equipment handover.Equipment
+	var equipmentErr error
+	var reading sync.WaitGroup
+	if s.Account != "" && !s.request.Plain {
+		reading.Go(func() { equipment, equipmentErr = s.readEquipment(ctx) })
 	}
-	if err := s.checkGuard(ctx); err != nil {
-		return err
+	guardErr := s.prepareGuard(ctx)
+	reading.Wait()
+	if guardErr != nil {
+		return guardErr
 	}
 	if s.Program == "" {
 		if err := s.findProgram(); err != nil {
 			return err
 		}
 	}
-	return s.handOver(ctx)
+	if equipmentErr != nil || s.Account == "" {
+		return equipmentErr
+	}
+	return s.handOver(ctx, equipment)
+}
+
+// prepareGuard changes nothing in s, so the equipment can be read meanwhile.
+func (s *start) prepareGuard(ctx context.Context) error {
+	if s.privateHome && !s.preview {
+		if err := s.installGuard(ctx); err != nil {
+			return err
+		}
+	}
+	return s.checkGuard(ctx)
 }
 
 // harnesses lists those that the command may run: any other program can start each of them.

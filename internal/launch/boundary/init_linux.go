@@ -10,7 +10,6 @@ import (
 	"strings"
 	"sync/atomic"
 	"syscall"
-	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -31,7 +30,7 @@ func Enter() (*Inside, error) {
 	runtime.LockOSThread()
 	fd := number(strings.TrimPrefix(os.Args[0], initPrefix))
 	unix.CloseOnExec(fd)
-	in := &Inside{channel: newChannel(fd), witness: witness{catchSignals(), map[os.Signal][]time.Time{}}}
+	in := &Inside{channel: newChannel(fd)}
 	verb, hello := in.channel.receive()
 	if verb != sayHello {
 		return nil, ErrNoCommand
@@ -41,6 +40,7 @@ func Enter() (*Inside, error) {
 		return nil, ErrNoCommand
 	}
 	in.channel.send(sayReady)
+	in.witness = newWitness()
 
 	c, ok := in.receiveCommand()
 	if !ok {

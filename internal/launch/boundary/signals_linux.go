@@ -37,6 +37,8 @@ type witness struct {
 	seen    map[os.Signal][]time.Time
 }
 
+func newWitness() witness { return witness{catchSignals(), map[os.Signal][]time.Time{}} }
+
 func (w *witness) note(sig os.Signal) { w.seen[sig] = append(w.recent(sig), time.Now()) }
 
 func (w *witness) recent(sig os.Signal) []time.Time {
