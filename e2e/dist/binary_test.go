@@ -83,6 +83,9 @@ func TestBinariesDoTheJob(t *testing.T) {
 			u := newUser(t)
 			contains(t, u.run(append(start, "--version")...), " "+version+"\n")
 			u.doTheJob(start...)
+			if m == thisMachine() { // An emulated program cannot start itself again.
+				u.startsIsolated(start...)
+			}
 		})
 	}
 }

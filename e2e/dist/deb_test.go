@@ -31,6 +31,7 @@ func newDebUser(t *testing.T) user {
 func TestDebDoesTheJob(t *testing.T) {
 	u := newDebUser(t)
 	u.doTheJob(u.path("deb/usr/bin/" + program))
+	u.startsIsolated(u.path("deb/usr/bin/" + program))
 }
 
 func TestDebsHoldTheirBinaries(t *testing.T) {

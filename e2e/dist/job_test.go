@@ -4,7 +4,12 @@ package dist
 
 import (
 	"fmt"
+	"path"
 	"slices"
+	"testing"
+
+	"github.com/sitedesk/sitedesk-account/internal/launch/boundary"
+	"github.com/sitedesk/sitedesk-account/internal/testenv"
 )
 
 const (
@@ -28,6 +33,29 @@ func (u user) doTheJob(start ...string) {
 		u.Errorf("reconcile: got %+v, want %+v", got, want)
 	}
 	u.guards(call("guard", "--account", olderAccount)...)
+}
+
+// startsIsolated has run start a stand-in for an agent in the account that doTheJob made.
+func (u user) startsIsolated(start ...string) {
+	u.Helper()
+	needNamespaces(u.T)
+	const agent = `ls ..
+		grep -o 'Admin agent' ~/.claude/rules/*.md
+		sitedesk-account guard check SCHEMA.md | grep -o 'SCHEMA.md: blocked'
+		.claude/sitedesk-bash -c 'echo done > output/note.txt; echo x >> account.json || echo refused'
+		exit 7`
+	end := u.try("", slices.Concat(start, []string{"run", "--account", newAccount, "--", "sh", "-c", agent})...)
+	if want := path.Base(newAccount) + "\nAdmin agent\nSCHEMA.md: blocked\nrefused\n"; end.code != 7 || end.stdout != want {
+		u.Errorf("run: want exit 7 and %q, got %+v", want, end)
+	}
+	contains(u, read(u, u.path(newAccount+"/output/note.txt")), "done")
+}
+
+func needNamespaces(t *testing.T) {
+	t.Helper()
+	if err := boundary.Probe(); err != nil {
+		testenv.Missing(t, "namespaces: "+err.Error())
+	}
 }
 
 // guards checks that a command blocks one write and allows another.

@@ -49,6 +49,40 @@ func TestLauncherPassesSignalsIn(t *testing.T) {
 	}
 }
 
+func TestASignalReachesACommandOnceThroughTheLauncher(t *testing.T) {
+	u := newNodeProject(t)
+	needNamespaces(t)
+	u.run(u.path(launcher), "provision", newAccount)
+	const counter = `let count = 0;
+		process.on("SIGINT", () => console.log(++count));
+		process.stdin.resume().on("end", () => console.log("end"));
+		console.log(count);`
+	cmd := u.command(u.path(launcher), "run", "--account", newAccount, "--", "node", "--eval", counter)
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	stdin, err := cmd.StdinPipe()
+	must(t, err)
+	pipe, err := cmd.StdoutPipe()
+	must(t, err)
+	must(t, cmd.Start())
+	stdout := bufio.NewReader(pipe)
+	expect := func(want string) {
+		t.Helper()
+		if got, err := stdout.ReadString('\n'); got != want+"\n" {
+			t.Fatalf("got %q and %v, want %s", got, err, want)
+		}
+	}
+	expect("0")
+	group, alone := -cmd.Process.Pid, cmd.Process.Pid
+	for i, whom := range []int{group, alone, group} {
+		must(t, syscall.Kill(whom, syscall.SIGINT))
+		expect(fmt.Sprint(i + 1))
+		time.Sleep(500 * time.Millisecond) // A second copy would come within this time.
+	}
+	must(t, stdin.Close())
+	expect("end")
+	must(t, cmd.Wait())
+}
+
 func TestLauncherDiesOfTheSameSignal(t *testing.T) {
 	u := newNodeProject(t)
 	for name, want := range map[string]string{"TERM": "signal: terminated", "KILL": "signal: killed", "PIPE": "exit status 141"} {
@@ -77,7 +111,7 @@ func TestLauncherWithoutItsBinary(t *testing.T) {
 	fails("has version 0.0.0-other")
 }
 
-// A terminal signals npx, the launcher and the binary alike, and the first two pass their copies on.
+// A terminal signals npx, the launcher and the binary alike, and npx passes its copy on.
 func TestCtrlCThroughTheLauncherStillReports(t *testing.T) {
 	u := newNodeProject(t)
 	for i := range 300 {

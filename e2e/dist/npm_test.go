@@ -59,8 +59,16 @@ func TestNpxHooksOutliveItsCache(t *testing.T) {
 }
 
 func TestNpxRunsTheTarballsOffline(t *testing.T) {
-	newNpmUser(t).doTheJob("npx", "--yes", "--offline",
-		"--package", tarball(program), "--package", tarball(thisMachine().npmPackage()), program)
+	u := newNpmUser(t)
+	npx := []string{"npx", "--yes", "--offline", "--package", tarball(program), "--package", tarball(thisMachine().npmPackage()), program}
+	u.doTheJob(npx...)
+	u.startsIsolated(npx...)
+}
+
+func TestInstalledTarballsDoTheJob(t *testing.T) {
+	u := newNodeProject(t)
+	u.doTheJob(u.path(launcher))
+	u.startsIsolated(u.path(launcher))
 }
 
 // The test is TypeScript, so compiling it checks the types that the package ships.

@@ -21,6 +21,7 @@ func TestGoInstallInAClone(t *testing.T) {
 	u := newGoUser(t)
 	u.builder("GOBIN="+u.path("bin")).in(u.path("clone")).follow("docs/reference/install.md", "go install")
 	u.doTheJob(u.path("bin/" + program))
+	u.startsIsolated(u.path("bin/" + program))
 }
 
 func TestGoProgramOutsideTheModule(t *testing.T) {

@@ -3,6 +3,7 @@
 import { spawn } from "node:child_process";
 import { constants } from "node:os";
 import { binaryPath } from "./binary";
+import { Group } from "./group";
 
 const forwarded = ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGUSR1", "SIGUSR2"] as const;
 const args = process.argv.slice(2);
@@ -15,19 +16,30 @@ function fail(error: unknown): void {
 
 function launch(): void {
   const binary = binaryPath();
+  const forward = async (signal: NodeJS.Signals): Promise<void> => {
+    if (!(await group.received(signal))) child.kill(signal);
+  };
   // Listen first: a signal that ended Node now would leave the child running.
-  const forward = (signal: NodeJS.Signals): boolean => child.kill(signal);
   for (const signal of forwarded) process.on(signal, forward);
   const child = spawn(binary, args, { stdio: "inherit" });
-  child.on("error", fail);
+  // It starts after the child, so that no signal from before that is taken for one that the child has had.
+  const group = new Group();
+  const stopWatching = (): void => {
+    for (const signal of forwarded) process.off(signal, forward);
+    group.stop();
+  };
+  child.on("error", (error) => {
+    stopWatching();
+    fail(error);
+  });
   child.on("exit", (code, signal) => {
+    stopWatching();
     if (signal === null) {
       process.exitCode = code ?? 1;
       return;
     }
     // Node ignores SIGPIPE; for such a signal, the shell's 128 + n is what remains.
     process.exitCode = 128 + constants.signals[signal];
-    process.off(signal, forward);
     process.kill(process.pid, signal);
   });
 }
