@@ -10,47 +10,76 @@ import (
 	"time"
 )
 
+const fewAccounts = 2
+
+// starts is the setting in which the start of a command is timed.
+type starts struct {
+	dir, bwrap   string
+	small, large string // a client among fewAccounts, and one among many
+	turns, many  int
+}
+
+// newStarts reports false, and a miss of that part, without bubblewrap. The caller removes the folder.
+func (b *bench) newStarts(part string) (starts, bool) {
+	bwrap, err := exec.LookPath("bwrap")
+	if err != nil {
+		fmt.Println(part + ": MISSED, because bubblewrap is not installed")
+		b.missed = true
+		return starts{}, false
+	}
+	// Beside the scratch folder's other contents, a root under /tmp would have those granted one by one.
+	s := starts{dir: must(os.MkdirTemp("/var/tmp", "sitedesk-bench-")), bwrap: bwrap, turns: b.scaled(400), many: b.scaled(10000)}
+	check(os.Mkdir(s.dir+"/home", 0o755))
+	s.small, s.large = b.clientAmong(s.dir+"/a", fewAccounts), b.clientAmong(s.dir+"/b", s.many)
+	// A start lists a root that has changed in the last two seconds.
+	time.Sleep(2100 * time.Millisecond)
+	return s, true
+}
+
+// clientAmong provisions a client in a root of this many accounts, and returns its directory.
+func (b *bench) clientAmong(root string, accounts int) string {
+	execute(b.quiet("provision", root+"/acme", "--platform", platformDir), 0)
+	for i := range accounts - 1 {
+		check(os.Mkdir(root+"/"+accountName(i), 0o755))
+		check(os.WriteFile(root+"/"+accountName(i)+"/account.json", nil, 0o644))
+	}
+	return root + "/acme"
+}
+
+func (s starts) command(program string, args ...string) *exec.Cmd {
+	cmd := exec.Command(program, args...)
+	cmd.Env = []string{"PATH=/usr/bin:/bin", "HOME=" + s.dir + "/home"}
+	return cmd
+}
+
+func (s starts) timed(program string, args ...string) func() time.Duration {
+	return func() time.Duration {
+		cmd := s.command(program, args...)
+		cmd.Stdout, cmd.Stderr = devNull, devNull
+		return execute(cmd, 0)
+	}
+}
+
 // isolation times an isolated command that does nothing, beside bubblewrap with the
 // same namespaces and mounts, and in a small root beside a large one.
 func (b *bench) isolation() {
-	const few = 2
-	turns, many := b.scaled(400), b.scaled(10000)
-	bwrap, err := exec.LookPath("bwrap")
-	if err != nil {
-		fmt.Println("run: MISSED, because bubblewrap is not installed")
-		b.missed = true
+	s, ok := b.newStarts("run")
+	if !ok {
 		return
 	}
-	dir := must(os.MkdirTemp("/var/tmp", "sitedesk-bench-"))
-	defer os.RemoveAll(dir)
-	check(os.Mkdir(dir+"/home", 0o755))
-	command := func(program string, args ...string) *exec.Cmd {
-		cmd := exec.Command(program, args...)
-		cmd.Env = []string{"PATH=/usr/bin:/bin", "HOME=" + dir + "/home"}
-		return cmd
-	}
-	timed := func(program string, args ...string) func() time.Duration {
-		return func() time.Duration {
-			cmd := command(program, args...)
-			cmd.Stdout, cmd.Stderr = devNull, devNull
-			return execute(cmd, 0)
-		}
-	}
+	defer os.RemoveAll(s.dir)
 	isolated := func(account string) func() time.Duration {
-		return timed(b.tool, "run", "--account", account, "--", "true")
+		return s.timed(b.tool, "run", "--account", account, "--", "true")
 	}
-	small, large := b.clientAmong(dir+"/a", few), b.clientAmong(dir+"/b", many)
-	isolated(small)() // It makes the home.
-	// A start lists a root that has changed in the last two seconds.
-	time.Sleep(2100 * time.Millisecond)
+	isolated(s.small)() // It makes the home.
 
 	var plan struct{ Places []place }
-	check(json.Unmarshal(must(command(b.tool, "run", "--account", small, "--dry-run", "--json", "--", "true").Output()), &plan))
-	times := takeTurns(turns, isolated(small), timed(bwrap, bubblewrapArgs(plan.Places)...), isolated(large))
+	check(json.Unmarshal(must(s.command(b.tool, "run", "--account", s.small, "--dry-run", "--json", "--", "true").Output()), &plan))
+	times := takeTurns(s.turns, isolated(s.small), s.timed(s.bwrap, bubblewrapArgs(plan.Places)...), isolated(s.large))
 	fmt.Printf("run -- true, %d mounts: %.2f ms, bubblewrap %.2f ms; among %d accounts %.2f ms\n",
-		len(plan.Places), times[0].median(), times[1].median(), many, times[2].median())
+		len(plan.Places), times[0].median(), times[1].median(), s.many, times[2].median())
 	b.judge("run / bubblewrap", times[0].over(times[1]), 2, 1)
-	b.judge(fmt.Sprintf("run, %d accounts / %d", many, few), times[2].over(times[0]), 1.1, 1.05)
+	b.judge(fmt.Sprintf("run, %d accounts / %d", s.many, fewAccounts), times[2].over(times[0]), 1.1, 1.05)
 }
 
 // place is one that run --dry-run lists.
