@@ -213,7 +213,7 @@ func TestStartsThatOverlapKeepWhatEachWasGiven(t *testing.T) {
 	s := newTaxRoot(t, tenantID)
 	const rules = "~/.claude/rules/sitedesk-account.md"
 	s.write("root/acme/agents/admin/NOTES.md", "FIRST\n")
-	first := begin(t, s.start("echo up; cat; grep -o -e FIRST -e SECOND "+rules))
+	first := begin(t, s.start("echo up; cat; grep -o -e FIRST -e SECOND "+rules+"; grep -o -m1 'Read(' ~/.claude/settings.json"))
 	s.write("root/acme/agents/admin/NOTES.md", "SECOND\n")
 	s.works("grep -q SECOND " + rules)
 	if got := capture(t, s.tool("run", "--plain", "--account", s.account(), "--", "bash", "-c", "test ! -e "+rules)); got.code != 0 {
@@ -222,7 +222,7 @@ func TestStartsThatOverlapKeepWhatEachWasGiven(t *testing.T) {
 	if onDisk, _ := filepath.Glob(s.account(layout.HandoverDir, "*")); len(onDisk) > 0 {
 		t.Errorf("an isolated start has written %q", onDisk)
 	}
-	if got := first.end(t); got != "FIRST\n" {
+	if got := first.end(t); !strings.HasPrefix(got, "FIRST\nRead(\n") {
 		t.Errorf("the first start read %q", got)
 	}
 }

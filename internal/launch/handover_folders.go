@@ -54,21 +54,30 @@ func (s *start) place(ctx context.Context, given handover.Handover) error {
 	}
 	s.hold(locks)
 	err = inTurn(ctx, locks, func() error {
-		f.sweep(locks)
-		if err := f.write(given); err != nil {
-			return err
+		// The settings are shared, and a plain start must not take the plugins' deny rules from a running agent.
+		if s.request.Plain && isHeld(locks, runningByte) {
+			given.UpdateSettings = nil
 		}
-		for _, at := range []int64{runningByte, byteOf(given.Digest)} {
-			if err := fileio.TryLockByte(int(locks.Fd()), at, unix.F_RDLCK); err != nil {
-				return err
-			}
-		}
-		if err := f.link(given.Home); err != nil || given.UpdateSettings == nil {
-			return err
-		}
-		return given.UpdateSettings(ctx)
+		return f.install(ctx, locks, given)
 	})
 	return fileio.Fault(f.dir, "write", err)
+}
+
+// install puts a hand-over in place, and locks it there.
+func (f *folders) install(ctx context.Context, locks *os.File, given handover.Handover) error {
+	f.sweep(locks)
+	if err := f.write(given); err != nil {
+		return err
+	}
+	for _, at := range []int64{runningByte, byteOf(given.Digest)} {
+		if err := fileio.TryLockByte(int(locks.Fd()), at, unix.F_RDLCK); err != nil {
+			return err
+		}
+	}
+	if err := f.link(given.Home); err != nil || given.UpdateSettings == nil {
+		return err
+	}
+	return given.UpdateSettings(ctx)
 }
 
 func openFolders(account string) (*folders, error) {
