@@ -20,7 +20,8 @@ var homeVariables = [...]string{
 
 // planEnvironment points HOME at the account's own, and puts this tool on PATH.
 func (s *start) planEnvironment(user runner) {
-	s.Set = append(s.Set, "HOME="+s.privateHomeDir(), layout.UserHomeVariable+"="+cmp.Or(cmp.Or(user.homes...), "/"))
+	realHome := cmp.Or(user.homes...)
+	s.Set = append(s.Set, "HOME="+s.Account+"/"+layout.HarnessHome, layout.UserHomeVariable+"="+cmp.Or(realHome, "/"))
 	if user.name != "" {
 		s.Set = append(s.Set, "USER="+user.name, "LOGNAME="+user.name)
 	}

@@ -3,7 +3,6 @@ package launch
 import (
 	"context"
 	"errors"
-	"os"
 	"path/filepath"
 
 	"github.com/sitedesk/sitedesk-account/internal/format/text"
@@ -11,7 +10,6 @@ import (
 	"github.com/sitedesk/sitedesk-account/internal/guard/sandbox"
 	"github.com/sitedesk/sitedesk-account/internal/harness"
 	"github.com/sitedesk/sitedesk-account/internal/launch/boundary"
-	"github.com/sitedesk/sitedesk-account/internal/layout"
 	"github.com/sitedesk/sitedesk-account/internal/relay"
 )
 
@@ -130,58 +128,3 @@ func (s *start) judgeHost(user runner, unavailable error) error {
 		"it can open no other account. To isolate it, allow user namespaces")
 	return nil
 }
-
-// runInit is the init process of an isolated command.
-func runInit(ctx context.Context, r Request) error {
-	inside, err := boundary.Enter()
-	if errors.Is(err, boundary.ErrNoCommand) {
-		return nil // The outer process says why.
-	}
-	if err != nil {
-		return err
-	}
-	// The caller's paths may have been relative, or have led through what is hidden now.
-	r.Account = filepath.Dir(filepath.Dir(os.Getenv("HOME")))
-	s, err := newStart(r)
-	if err != nil {
-		return err
-	}
-	s.Program, s.privateHome = inside.Program, true
-	defer s.takeBack()
-	if err := s.prepare(ctx); err != nil {
-		return err
-	}
-	if s.isConfinedCodex() {
-		finish, err := s.serveCodex()
-		if err != nil {
-			return err
-		}
-		defer finish()
-	}
-	if err := inside.Run(s.Program, s.Command); err != nil {
-		return &sandbox.StartError{Program: r.Argv[0], Err: err}
-	}
-	return nil
-}
-
-// serveCodex gives Codex its profile, and answers its shell's settings commands until finish is called.
-func (s *start) serveCodex() (finish func(), err error) {
-	rules, err := s.codexRules()
-	if err != nil {
-		return nil, err
-	}
-	codex, err := rules.Codex(append([]string{s.Program}, s.Command[1:]...))
-	if err != nil {
-		return nil, err
-	}
-	variable, finish, err := codex.Serve(s.request.Serve)
-	if err != nil {
-		return nil, err
-	}
-	codex.Env = append(codex.Env, variable)
-	s.Command, s.Set = codex.Argv, codex.Env
-	return finish, boundary.Adopt(s.Dir, s.environment())
-}
-
-// privateHomeDir is HOME for what run isolates.
-func (s *start) privateHomeDir() string { return s.Account + "/" + layout.HarnessHome }

@@ -157,7 +157,8 @@ func (s *start) findAccount() (err error) {
 		return &text.Error{File: dir, Code: text.CodeUsage, Cause: cause, Cure: "name one of this user's accounts"}
 	}
 	s.location = access.Locate(dir)
-	s.Account, s.scope.Account = s.location.Dir(), s.location.Dir()
+	s.Account = s.location.Dir()
+	s.scope.Account = s.Account
 	s.access, err = s.location.Judge(access.ReadClaim(dir))
 	return err
 }

@@ -21,7 +21,10 @@ type runner struct {
 
 // findRunner returns the caller, or for root the owner of the account.
 func findRunner(account string) (runner, error) {
-	r := runner{User: boundary.User{UID: os.Geteuid(), GID: os.Getegid()}, homes: []string{os.Getenv(layout.UserHomeVariable), os.Getenv("HOME")}}
+	r := runner{
+		User:  boundary.User{UID: os.Geteuid(), GID: os.Getegid()},
+		homes: []string{os.Getenv(layout.UserHomeVariable), os.Getenv("HOME")},
+	}
 	if caller, err := user.LookupId(strconv.Itoa(r.UID)); err == nil {
 		r.homes = append(r.homes, caller.HomeDir)
 	}

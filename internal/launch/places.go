@@ -31,8 +31,8 @@ type places struct {
 
 // newPlaces is the caller's half.
 func (s *start) newPlaces(user runner, rules *sandbox.Rules) *places {
-	p := &places{location: s.location, ways: map[string]string{}}
-	p.mounts, p.account = map[string]boundary.Mount{}, p.disk.Real(s.Account)
+	p := &places{view: view{mounts: map[string]boundary.Mount{}}, location: s.location, ways: map[string]string{}}
+	p.account = p.disk.Real(s.Account)
 	p.coverTemporary()
 	_, registered := harness.Registered(s.Account)
 	p.coverRoots(registered)

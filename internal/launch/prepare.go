@@ -7,7 +7,6 @@ import (
 	"sync"
 	"syscall"
 
-	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/guard/sandbox"
 	"github.com/sitedesk/sitedesk-account/internal/harness"
 	"github.com/sitedesk/sitedesk-account/internal/harness/handover"
@@ -18,14 +17,16 @@ import (
 // folder and with its environment. For an isolated command it runs inside the boundary,
 // so no link that an agent has made leads to another account. In a preview it writes nothing.
 func (s *start) prepare(ctx context.Context) error {
+	var guardErr error
+	var guarding sync.WaitGroup
+	guarding.Go(func() { guardErr = s.prepareGuard(ctx) })
+	// This stays on the caller's thread, which has given up its capabilities.
 	var equipment handover.Equipment
 	var equipmentErr error
-	var reading sync.WaitGroup
 	if s.Account != "" && !s.request.Plain {
-		reading.Go(func() { equipment, equipmentErr = s.readEquipment(ctx) })
+		equipment, equipmentErr = s.readEquipment(ctx)
 	}
-	guardErr := s.prepareGuard(ctx)
-	reading.Wait()
+	guarding.Wait()
 	if guardErr != nil {
 		return guardErr
 	}
@@ -107,29 +108,10 @@ func (s *start) runInPlace(ctx context.Context) (int, error) {
 	if err := s.prepare(ctx); err != nil {
 		return 0, err
 	}
-	if !s.isConfinedCodex() {
-		s.passHeld()
-		return 0, &sandbox.StartError{Program: s.Program, Err: syscall.Exec(s.Program, s.Command, os.Environ())}
+	if s.isConfinedCodex() {
+		return s.runCodex()
 	}
-	if s.privateHome && boundary.Probe() != nil {
-		return 0, &text.Error{
-			Code:  text.CodeUnsupported,
-			Cause: "Codex cannot make the mounts of its sandbox here",
-			Cure:  "give codex itself to run, not a program that starts it, on a host that allows user namespaces",
-		}
-	}
-	rules, err := s.codexRules()
-	if err != nil {
-		return 0, err
-	}
-	return rules.RunCodex(append([]string{s.Program}, s.Command[1:]...), s.request.Serve)
-}
-
-func (s *start) codexRules() (*sandbox.Rules, error) {
-	return sandbox.Load(s.scope, harness.NewHost().UserProgram(harness.Codex, harness.Options{}, ""))
-}
-
-// isConfinedCodex reports a Codex that gets the sandbox's rules as its profile, and needs a parent to serve its shell.
-func (s *start) isConfinedCodex() bool {
-	return s.harness == harness.Codex && s.scope.On(sandbox.Codex)
+	s.passHeld()
+	err := syscall.Exec(s.Program, s.Command, os.Environ())
+	return 0, &sandbox.StartError{Program: s.Program, Err: err}
 }

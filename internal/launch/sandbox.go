@@ -26,3 +26,13 @@ func loadSandbox(account string) (*sandbox.Rules, error) {
 	}
 	return sandbox.Load(scope)
 }
+
+// RunInSandbox runs a command confined, has serve answer its settings commands,
+// and returns its exit code. A signal that ends it ends this process too.
+func RunInSandbox(account string, argv []string, serve sandbox.Handler) (code int, err error) {
+	rules, err := loadSandbox(account)
+	if err != nil {
+		return 0, err
+	}
+	return rules.Run(argv, serve)
+}

@@ -3,10 +3,7 @@ package sandbox
 import (
 	"errors"
 	"io/fs"
-	"os"
 	"path"
-	"strconv"
-	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -69,30 +66,6 @@ func (s Scope) shellFault(harness, file string) string {
 		return "the shell " + file + " is another account's"
 	case shell.Account == "" && (shell.Harness != harness || !fileio.SameFile(file, dir+"/"+ShellName)):
 		return "the shell " + file + " is not the one for " + harness
-	}
-	return ""
-}
-
-// claudeFault also knows that Claude Code chooses its shell once for each
-// process, while a hook sees the settings as they are now.
-func (s Scope) claudeFault() string {
-	file := os.Getenv("CLAUDE_CODE_SHELL")
-	fault := s.shellFault(Claude, file)
-	pid, _ := strconv.Atoi(os.Getenv("CLAUDE_PID"))
-	started, id, ok := processStart(pid)
-	if !ok {
-		return fault
-	}
-	note := temporaryDir() + "/sitedesk-unconfined-" + strconv.Itoa(os.Geteuid()) + "-" + id
-	if fault != "" {
-		if f, err := os.OpenFile(note, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600); err == nil {
-			_ = f.Close()
-		}
-		return fault
-	}
-	info, err := os.Stat(file)
-	if exists(note) || err == nil && info.ModTime().After(started) && info.ModTime().Before(time.Now()) {
-		return "Claude Code was started before the sandbox's shell was in place, and keeps the shell that it has until it is started again"
 	}
 	return ""
 }

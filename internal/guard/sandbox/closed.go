@@ -67,38 +67,9 @@ func (r *Rules) findClosed(programs []string) {
 	}
 }
 
-// harnessPlaces lists where the harnesses keep their settings, logins and transcripts.
-func harnessPlaces() []string {
-	places := []string{os.Getenv("OPENCODE_CONFIG"), os.Getenv("OPENCODE_CONFIG_DIR")}
-	if data := os.Getenv("XDG_DATA_HOME"); data != "" {
-		places = append(places, data+"/opencode")
-	}
-	for _, h := range [...]string{Claude, Codex, OpenCode, Pi} {
-		if dir, err := HarnessDir(h); err == nil && !inShellHome(dir) {
-			places = append(places, dir)
-		}
-	}
-	for _, home := range outerHomes() {
-		places = append(places, HarnessPlacesIn(home)...)
-	}
-	return places
-}
-
-// HarnessPlacesIn lists the harnesses' usual places in a home.
-func HarnessPlacesIn(home string) (places []string) {
-	for _, name := range [...]string{
-		".claude", ".claude.json", ".codex", ".pi", ".opencode",
-		".config/opencode", ".cache/opencode", ".local/share/opencode", ".local/state/opencode",
-	} {
-		places = append(places, home+"/"+name)
-	}
-	return places
-}
-
 // closeLinks closes what an account's closed names lead to, where they are links.
 func (r *Rules) closeLinks(account place) {
-	names := []string{layout.ClaudeDir + "/settings.json", layout.ClaudeDir +
-		"/settings.local.json", layout.StateDir, ShellFile}
+	names := []string{layout.ClaudeDir + "/settings.json", layout.ClaudeDir + "/settings.local.json", layout.StateDir, ShellFile}
 	entries, err := os.ReadDir(account.dir)
 	if err != nil {
 		protected := layout.ProtectedNames()
@@ -111,9 +82,12 @@ func (r *Rules) closeLinks(account place) {
 	}
 	for _, name := range names {
 		stray := account.policy.Shell(name).Reason == guard.TopLevel
-		if full := account.dir + "/" + name; r.disk.Real(full) != full && account.whyClosed(name) != "" &&
-			(!stray || guard.NeverWritable(name) != "") {
-			r.close(full, name+" leads there, and "+account.whyClosed(name))
+		if stray && guard.NeverWritable(name) == "" {
+			continue
+		}
+		full, why := account.dir+"/"+name, account.whyClosed(name)
+		if why != "" && r.disk.Real(full) != full {
+			r.close(full, name+" leads there, and "+why)
 		}
 	}
 }

@@ -1,8 +1,6 @@
 package sandbox
 
 import (
-	"bytes"
-	"os"
 	"os/exec"
 	"path"
 	"slices"
@@ -158,9 +156,10 @@ func (r *Rules) codexProfile(program string) string {
 	entries := []string{`"/"="read"`}
 	add := func(name, access string) { entries = append(entries, jsonedit.Marshal(name)+`="`+access+`"`) }
 	for _, g := range r.Grants {
-		if g.Access == Write && !within(g.Path, "/dev") && !slices.ContainsFunc(r.Grants, func(outer Grant) bool {
+		covers := func(outer Grant) bool {
 			return outer.Access == Write && outer.Path != g.Path && within(g.Path, outer.Path)
-		}) {
+		}
+		if g.Access == Write && !within(g.Path, "/dev") && !slices.ContainsFunc(r.Grants, covers) {
 			add(g.Path, "write")
 		}
 	}
@@ -181,92 +180,4 @@ func (r *Rules) codexProfile(program string) string {
 		}
 	}
 	return "permissions." + codexProfile + "={filesystem={" + strings.Join(entries, ",") + "},network={enabled=true}}"
-}
-
-// checkCodexFlags refuses the flags that would override the profile.
-func checkCodexFlags(args []string) error {
-	for i, arg := range args {
-		if arg == "--" {
-			break
-		}
-		name, value, attached := strings.Cut(arg, "=")
-		if len(arg) > 2 && arg[0] == '-' && arg[1] != '-' {
-			name, value, attached = arg[:2], strings.TrimPrefix(arg[2:], "="), true
-		}
-		if !attached && i+1 < len(args) {
-			value = args[i+1]
-		}
-		overrides := slices.Contains([]string{
-			"-s",
-			"--sandbox",
-			"-a",
-			"--ask-for-approval",
-			"-P",
-			"--permission-profile",
-			"--add-dir",
-			"--full-auto",
-			"--approve-for-me",
-			"--yolo",
-			"--dangerously-bypass-approvals-and-sandbox",
-		}, name)
-		if name == "-c" || name == "--config" {
-			name += " " + value
-			overrides = slices.ContainsFunc(
-				[]string{"sandbox", "permissions", "default_permissions", "approval_policy"},
-				func(key string) bool {
-					return strings.HasPrefix(strings.TrimSpace(value), key)
-				},
-			)
-		}
-		if overrides {
-			return &text.Error{
-				Code:  text.CodeUsage,
-				Cause: "the sandbox is on, and " + name + " would override its profile",
-				Cure:  "leave that out",
-			}
-		}
-	}
-	return nil
-}
-
-// codexFault says why Codex would not confine a command, or "".
-func (s Scope) codexFault(transcript string) string {
-	if os.Getenv(codexVariable) != s.codexID() {
-		return "Codex was not started here with \"" + s.CodexStart() + "\""
-	}
-	// The profile can be changed while Codex runs. A session without a transcript cannot be checked for that.
-	turn := jsonedit.Member(lastTurn(transcript), "payload")
-	if !turn.Exists() {
-		return ""
-	}
-	if jsonedit.Member(jsonedit.Member(turn, "active_permission_profile"), "id").Str != codexProfile ||
-		jsonedit.Member(turn, "approval_policy").Str != "never" {
-		return "Codex's permissions have been changed from those that \"" + s.CodexStart() + "\" gives it"
-	}
-	return ""
-}
-
-// lastTurn finds the latest turn's settings, reading ever more of the transcript's end.
-func lastTurn(transcript string) (turn jsonedit.Value) {
-	f, err := os.Open(transcript)
-	if err != nil {
-		return turn
-	}
-	defer f.Close()
-	info, err := f.Stat()
-	for size := int64(256 << 10); err == nil; size *= 8 {
-		tail := make([]byte, min(size, info.Size()))
-		_, err = f.ReadAt(tail, info.Size()-int64(len(tail)))
-		at := bytes.LastIndex(tail, []byte(`"type":"turn_context"`))
-		start, whole := bytes.LastIndexByte(tail[:max(at, 0)], '\n')+1, size >= info.Size()
-		if at >= 0 && (start > 0 || whole) {
-			line, _, _ := bytes.Cut(tail[start:], []byte("\n"))
-			doc, _ := jsonedit.ParseObject(string(line)) // a line that is still being written says nothing
-			return doc.Root()
-		}
-		if whole {
-			break
-		}
-	}
-	return turn
 }

@@ -4,9 +4,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-
-	"mvdan.cc/sh/v3/expand"
-	"mvdan.cc/sh/v3/syntax"
 )
 
 // A complaint is a line of output in which a program says that a path was refused.
@@ -18,12 +15,9 @@ type complaint struct {
 
 // refusals are the errors that Landlock and Codex's mounts give.
 var refusals = [...]string{
-	"Permission denied",
-	"permission denied",
-	"Read-only file system",
-	"read-only file system",
-	"Invalid cross-device link",
-	"cross-device link not permitted",
+	"Permission denied", "permission denied",
+	"Read-only file system", "read-only file system",
+	"Invalid cross-device link", "cross-device link not permitted",
 }
 
 func findComplaints(output, command string) (found []complaint) {
@@ -71,10 +65,8 @@ func cutRefusal(line string) (before, after string, found bool) {
 // parseComplaint reads a line from what stands before and after its error.
 func parseComplaint(before, after, command string) complaint {
 	has := func(words ...string) bool {
-		return slices.ContainsFunc(
-			words,
-			func(word string) bool { return strings.Contains(before, word) || strings.Contains(after, word) },
-		)
+		inLine := func(word string) bool { return strings.Contains(before, word) || strings.Contains(after, word) }
+		return slices.ContainsFunc(words, inLine)
 	}
 	c := complaint{
 		removal: has("cannot remove", "failed to remove", "cannot delete", "cannot move", "unlink", "rename", "rmdir"),
@@ -142,42 +134,4 @@ func quoted(s string) (found []string) {
 		}
 	}
 	return found
-}
-
-// workingDirs lists the directories that a command works in, in order. It gives
-// none if one of them cannot be known.
-func workingDirs(command, start, home string) []string {
-	file, err := syntax.NewParser().Parse(strings.NewReader(command), "")
-	if err != nil || !path.IsAbs(start) {
-		return nil
-	}
-	dirs := []string{start}
-	config := &expand.Config{Env: expand.ListEnviron("HOME=" + home), NoUnset: true}
-	for node := range syntax.Preorder(file) {
-		call, ok := node.(*syntax.CallExpr)
-		if !ok || len(call.Args) == 0 {
-			continue
-		}
-		at := slices.IndexFunc(call.Args, func(w *syntax.Word) bool { return w.Lit() == "-C" }) + 1
-		switch call.Args[0].Lit() {
-		case "cd", "pushd":
-			at = len(call.Args) - 1
-		case "git", "make", "tar", "env":
-		default:
-			at = 0
-		}
-		if at == 0 || at == len(call.Args) {
-			continue
-		}
-		dir, err := expand.Literal(config, call.Args[at])
-		if err != nil {
-			return nil
-		}
-		// One that does not exist was not entered, or is where the harness already counts from.
-		dir = locate(dir, dirs)
-		if isDir(dir) {
-			dirs = append(dirs, dir)
-		}
-	}
-	return dirs
 }

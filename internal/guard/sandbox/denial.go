@@ -74,23 +74,6 @@ func (s Scope) Explain(ran Ran) (denials Denials) {
 	return denials
 }
 
-// locate makes a path absolute: from the last directory in which it exists, or
-// else from the last. It gives "" if the directory is not known.
-func locate(name string, dirs []string) string {
-	if path.IsAbs(name) {
-		return name
-	}
-	for _, dir := range slices.Backward(dirs) {
-		if exists(dir + "/" + name) {
-			return dir + "/" + name
-		}
-	}
-	if len(dirs) == 0 {
-		return ""
-	}
-	return dirs[len(dirs)-1] + "/" + name
-}
-
 // explain blocks if the sandbox closes the path, and nothing else accounts for the complaint.
 func (r *Rules) explain(name string, c complaint) (d guard.Decision) {
 	if name == "" {

@@ -4,6 +4,7 @@ import (
 	"os"
 	"strconv"
 	"strings"
+	"syscall"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -24,3 +25,6 @@ func processStart(pid int) (at time.Time, id string, ok bool) {
 	age := time.Duration(uptime.Nano()) - time.Duration(ticks+1)*tick
 	return time.Now().Add(-age), strconv.Itoa(pid) + "-" + fields[startField] + "-" + strings.TrimSpace(string(boot)), err == nil
 }
+
+// childAttr ends the command with its parent, as if the two were one process.
+func childAttr() *syscall.SysProcAttr { return &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL} }

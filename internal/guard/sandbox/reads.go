@@ -33,9 +33,9 @@ func (r *Rules) grantReads(programs []string) {
 		}
 	}
 	r.grantHarnessReads()
-	if home := r.userHome(); home != "" && !within(home, r.own.dir) && !slices.ContainsFunc(r.hidden, func(h closedPath) bool {
-		return within(home, h.path) && h.why != whySharedTemporary
-	}) {
+	home := r.userHome()
+	hidesHome := func(h closedPath) bool { return within(home, h.path) && h.why != whySharedTemporary }
+	if home != "" && !within(home, r.own.dir) && !slices.ContainsFunc(r.hidden, hidesHome) {
 		// The folder above may be hidden, or one that cannot be listed.
 		r.grantRead(Grant{Path: home, Reason: "the user's home"})
 	}

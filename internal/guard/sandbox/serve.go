@@ -100,13 +100,13 @@ func (s *server) answer(conn net.Conn) {
 	}
 	s.busy.Lock()
 	defer s.busy.Unlock()
-	reply := Reply{
-		Refusal: req.Account + " is not this agent's account, and from the sandbox only the settings of " + s.account +
-			" can be changed",
-	}
+	var reply Reply
 	if req.Account == "" || fileio.SameFile(req.Account, s.account) {
 		req.Account = s.account
 		reply = s.handle(req.Request)
+	} else {
+		reply.Refusal = fmt.Sprintf("%s is not this agent's account, and from the sandbox only the settings of %s can be changed",
+			req.Account, s.account)
 	}
 	_ = conn.SetWriteDeadline(time.Now().Add(requestWait))
 	_ = json.NewEncoder(conn).Encode(reply) // the caller sees that it got none

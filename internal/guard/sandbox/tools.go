@@ -3,8 +3,6 @@ package sandbox
 import (
 	"os"
 	"path"
-	"slices"
-	"strings"
 	"sync"
 
 	"github.com/sitedesk/sitedesk-account/internal/guard"
@@ -69,16 +67,4 @@ func (s Scope) writableCheck() func(string, effect.Write) guard.Decision {
 			Cure: "Write inside your own account, " + s.Account + ", or ask the operator for an agent-writable row.",
 		}
 	}
-}
-
-// isClaudeNote reports a path in Claude Code's folder that nothing runs, though
-// every agent of this user may load it.
-func isClaudeNote(name string) bool {
-	dir, err := HarnessDir(Claude)
-	rel, ok := guard.Below(name, dir)
-	if !ok {
-		rel, ok = guard.Below(name, new(guard.Disk).Real(dir))
-	}
-	first, _, _ := strings.Cut(rel, "/")
-	return err == nil && ok && slices.Contains([]string{"agent-memory", "CLAUDE.md", "plans", "projects", "rules"}, first)
 }

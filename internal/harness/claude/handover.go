@@ -157,10 +157,8 @@ func readCallersFile(name string) (string, error) {
 	return string(raw), nil
 }
 
-// The reasons that hooks status and run --dry-run share.
-const (
-	whyClaudeIndirect = "outside isolation, a Claude Code that another program starts gets only the plugins and specialists"
-)
+// whyClaudeIndirect is a reason that hooks status and run --dry-run share.
+const whyClaudeIndirect = "outside isolation, a Claude Code that another program starts gets only the plugins and specialists"
 
 // Absences lists what no start is given, or only some are.
 func Absences() []handover.Absence {
@@ -169,9 +167,7 @@ func Absences() []handover.Absence {
 	}
 }
 
-var (
-	ruleLink = handover.HomeLink{Harness: hook.Claude, Name: "rules/sitedesk-account.md"}
-)
+var ruleLink = handover.HomeLink{Harness: hook.Claude, Name: "rules/sitedesk-account.md"}
 
 // Links lists the links that a hand-over may put in the home.
 func Links() []handover.HomeLink { return []handover.HomeLink{ruleLink} }

@@ -3,19 +3,15 @@ package codex
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/sitedesk/sitedesk-account/internal/format/jsonedit"
 	"github.com/sitedesk/sitedesk-account/internal/guard/hook"
 	"github.com/sitedesk/sitedesk-account/internal/harness/cmdline"
 	"github.com/sitedesk/sitedesk-account/internal/harness/handover"
-	"github.com/sitedesk/sitedesk-account/internal/harness/hookfile"
-	"github.com/sitedesk/sitedesk-account/internal/plugin"
 	"github.com/sitedesk/sitedesk-account/internal/specialist"
 )
 
@@ -41,30 +37,16 @@ func Give(b *handover.Builder) error {
 
 func setConfig(b *handover.Builder, key, value string) { b.AddFlags("-c", key+"="+value) }
 
-func tomlString(s string) string { return handover.EscapeControls(jsonedit.Marshal(s)) }
-
-func tomlList(items []string) string {
-	return handover.EscapeControls(jsonedit.Marshal(append([]string{}, items...)))
-}
-
-// tomlTable writes an inline table of values that are TOML already.
-func tomlTable(values map[string]string) string {
-	var members []string
-	for _, key := range slices.Sorted(maps.Keys(values)) {
-		members = append(members, tomlString(key)+"="+values[key])
-	}
-	return "{" + strings.Join(members, ",") + "}"
-}
-
 func giveInstructions(b *handover.Builder) {
 	const key = "developer_instructions"
 	const longestArgument = 127 << 10 // Linux allows 128 KiB.
 	instructions := b.JoinInstructions(b.SkillNotes()...)
-	_, notOverridden := os.Lstat(filepath.Join(handover.HomeOf(hook.Codex), "AGENTS.override.md"))
+	_, err := os.Lstat(filepath.Join(handover.HomeOf(hook.Codex), "AGENTS.override.md"))
+	overridden := err == nil
 	switch {
 	case instructions == "":
 		b.LinkInHome(instructionsLink, "")
-	case notOverridden != nil && b.LinkInHome(instructionsLink, b.Path("AGENTS.md")):
+	case !overridden && b.LinkInHome(instructionsLink, b.Path("AGENTS.md")):
 		b.AddFile("AGENTS.md", instructions)
 	case !b.On.Direct:
 		b.Lack(handover.Instructions, "", handover.WhyOthersIndirect)
@@ -80,7 +62,7 @@ func giveInstructions(b *handover.Builder) {
 
 // configValue is the text that the caller's flags, or else the user's configuration, give a key.
 func configValue(b *handover.Builder, key string) string {
-	config, _ := parseTOML(hookfile.ReadOrEmpty(filepath.Join(handover.HomeOf(hook.Codex), "config.toml"))) // Codex reports one that does not parse.
+	config := ReadLayer(filepath.Join(handover.HomeOf(hook.Codex), "config.toml"))
 	value, _ := config.get(key).(string)
 	for _, assignment := range b.On.Values("-c", "--config") {
 		if bare, isKey := strings.CutPrefix(assignment, key+"="); isKey {
@@ -92,7 +74,7 @@ func configValue(b *handover.Builder, key string) string {
 	return value
 }
 
-// replaceConfig is codexConfig for a value that has absorbed the caller's, which would win otherwise.
+// replaceConfig is setConfig for a value that has absorbed the caller's, which would win otherwise.
 func replaceConfig(b *handover.Builder, key, value string) {
 	b.Args = slices.Clone(b.Args)
 	for i, arg := range (cmdline.Start{Args: b.Args}).Options() {
@@ -191,54 +173,6 @@ func serverTable(s handover.Server) map[string]string {
 	}
 	table["http_headers"], table["env_http_headers"] = tomlTable(literal), tomlTable(fromEnvironment)
 	return table
-}
-
-// pluginEvents are Codex's names, in a trust record, for the events of Claude Code that it has.
-var pluginEvents = map[string]string{
-	"PreToolUse": "pre_tool_use", "PostToolUse": "post_tool_use", "PermissionRequest": "permission_request",
-	"SessionStart": "session_start", "UserPromptSubmit": "user_prompt_submit", "Stop": "stop",
-	"SubagentStart": "subagent_start", "SubagentStop": "subagent_stop",
-	"PreCompact": "pre_compact", "PostCompact": "post_compact",
-}
-
-// giveHooks declares each hook in a group of its own, and trusts exactly those.
-func giveHooks(b *handover.Builder) {
-	groups, trusted := map[string][]string{}, map[string]string{}
-	for _, p := range b.Plugins {
-		for _, hook := range p.Hooks {
-			event := pluginEvents[hook.Event]
-			if event == "" || hook.Type != "command" || hook.If != "" || hook.Async {
-				b.Lack(handover.PluginHooks, p.Namespace+":"+hook.Event, whyCodexHooks)
-				continue
-			}
-			group, digest := pluginHook(b, p, hook, event)
-			key := fmt.Sprintf("/<session-flags>/config.toml:%s:%d:0", event, len(groups[hook.Event]))
-			trusted[key] = tomlTable(map[string]string{digestKey: tomlString(digest)})
-			groups[hook.Event] = append(groups[hook.Event], group)
-		}
-	}
-	for _, event := range slices.Sorted(maps.Keys(groups)) {
-		setConfig(b, "hooks."+event, "["+strings.Join(groups[event], ",")+"]")
-	}
-	if len(trusted) > 0 {
-		setConfig(b, "hooks.state", tomlTable(trusted))
-	}
-}
-
-func pluginHook(b *handover.Builder, p *plugin.Parts, hook plugin.Hook, event string) (group, digest string) {
-	identity := hookIdentity{event: event, command: b.Preamble(p) + hook.Command, timeout: int64(hook.Timeout + 0.999)}
-	if hook.Args != nil {
-		identity.command = b.Preamble(p) + handover.ShellWords(hook.Command, hook.Args)
-	}
-	identity.timeout = cmp.Or(max(identity.timeout, 0), defaultTimeout)
-	handler := tomlTable(map[string]string{
-		"type": `"command"`, "command": tomlString(identity.command), "timeout": fmt.Sprint(identity.timeout),
-	})
-	members := map[string]string{"hooks": "[" + handler + "]"}
-	if hook.Matcher != "" && event != "stop" && event != "user_prompt_submit" { // Those two take no matcher.
-		identity.matcher, members["matcher"] = &hook.Matcher, tomlString(hook.Matcher)
-	}
-	return tomlTable(members), identity.digest()
 }
 
 // The reasons that hooks status and run --dry-run share.

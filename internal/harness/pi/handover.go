@@ -90,10 +90,8 @@ func equipmentOf(b *handover.Builder) (equipment, error) {
 	return given, nil
 }
 
-// The reasons that hooks status and run --dry-run share.
-const (
-	whyPiSubagents = "it has no subagents"
-)
+// whyPiSubagents is a reason that hooks status and run --dry-run share.
+const whyPiSubagents = "it has no subagents"
 
 // Absences lists what no start is given, or only some are.
 func Absences() []handover.Absence {
@@ -106,9 +104,7 @@ func Absences() []handover.Absence {
 	}
 }
 
-var (
-	extensionLink = handover.HomeLink{Harness: hook.Pi, Name: "extensions/sitedesk-account-handover.js"}
-)
+var extensionLink = handover.HomeLink{Harness: hook.Pi, Name: "extensions/sitedesk-account-handover.js"}
 
 // Links lists the links that a hand-over may put in the home.
 func Links() []handover.HomeLink { return []handover.HomeLink{extensionLink} }

@@ -35,10 +35,8 @@ func Script(program string) string { return hookscript.Text(program, guardScript
 
 // Skips finds what keeps pi 1.11.0 from loading the script.
 func Skips(script string, start cmdline.Start) *text.Error {
-	if slices.ContainsFunc(
-		start.Values("-e", "--extension"),
-		func(name string) bool { return fileio.SameFile(sandbox.PiPath(name), script) },
-	) {
+	isScript := func(name string) bool { return fileio.SameFile(sandbox.PiPath(name), script) }
+	if slices.ContainsFunc(start.Values("-e", "--extension"), isScript) {
 		return nil
 	}
 	dir := filepath.Dir(filepath.Dir(script))
@@ -53,42 +51,43 @@ func Skips(script string, start cmdline.Start) *text.Error {
 	if flag := start.HasFlag("--no-extensions", "-ne"); flag != "" {
 		return cmdline.FlagFault(flag, "starts pi without its extensions")
 	}
+	return judgeSettings(dir, script)
+}
 
-	// In the settings, a plain entry adds a file, "!" takes a pattern, "+" brings a file back, and "-" overrides them all.
+// judgeSettings reads the list of extensions in the settings in dir. There a plain entry adds a file, "!" excludes
+// a pattern, "+" brings a file back, and "-" overrides them all.
+func judgeSettings(dir, script string) *text.Error {
 	settings := hookfile.ParseSettings(dir+"/settings.json", hookfile.ReadOrEmpty(dir+"/settings.json"))
-	by := map[byte]jsonedit.Value{}
+	const plain = 0
+	bySign := map[byte]jsonedit.Value{}
 	for _, v := range jsonedit.Children(jsonedit.Member(settings.Doc.Root(), "extensions")) {
 		if v.Str == "" {
 			continue
 		}
 		sign, name := v.Str[0], sandbox.PiPath(v.Str[1:])
+		var meansScript bool
 		switch sign {
 		case '!':
-			if slices.ContainsFunc(
-				[]string{hookscript.Name, "extensions/" + hookscript.Name, script},
-				func(s string) bool { return matchesGlob(name, s) },
-			) {
-				by[sign] = v
-			}
+			meansScript = matchesGlob(name, hookscript.Name) || matchesGlob(name, UserFile) || matchesGlob(name, script)
 		case '+', '-':
 			name = strings.TrimPrefix(name, "./")
-			if name == script || name == "extensions/"+hookscript.Name {
-				by[sign] = v
-			}
+			meansScript = name == script || name == UserFile
 		default:
-			if fileio.SameFile(hookfile.Resolve(dir, sandbox.PiPath(v.Str)), script) {
-				by[0] = v
-			}
+			sign = plain
+			meansScript = fileio.SameFile(hookfile.Resolve(dir, sandbox.PiPath(v.Str)), script)
+		}
+		if meansScript {
+			bySign[sign] = v
 		}
 	}
-	excluded := by['-']
-	if !excluded.Exists() && !by['+'].Exists() {
-		excluded = by['!']
+	excluded := bySign['-']
+	if !excluded.Exists() && !bySign['+'].Exists() {
+		excluded = bySign['!']
 	}
 	switch {
 	case excluded.Exists():
 		return settings.Fault(excluded, "it excludes the extension with "+excluded.Raw, "remove that")
-	case by[0].Exists():
+	case bySign[plain].Exists():
 		return nil
 	}
 	return overlooks(script)
