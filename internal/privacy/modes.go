@@ -160,8 +160,17 @@ func chmodAll(d *plan.Draft, open []openName) (err error) {
 	return err
 }
 
-func closeAndRemember(d *plan.Draft) error {
-	open := openToOthers(d, true)
+// closeAgain is for an account that is private already. The upgrade that made it so
+// may have been cut short before it had noted the modes.
+func closeAgain(d *plan.Draft, byUpgrade bool) error {
+	open := openToOthers(d, false)
+	if byUpgrade && len(open) > 0 && !d.Has(closedFile) {
+		return closeAndRemember(d, open)
+	}
+	return chmodAll(d, open)
+}
+
+func closeAndRemember(d *plan.Draft, open []openName) error {
 	if len(open) == 0 {
 		return nil
 	}

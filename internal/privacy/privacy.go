@@ -44,8 +44,12 @@ const noRelease = "-"
 // supersedes reports whether, after this move, a rollback of the earlier upgrade's
 // release would not bring the account to where it was before that upgrade.
 func (r Releases) supersedes(earlier access.Upgrade) bool {
-	comesBack := r.To == earlier.To && r.From != earlier.From
-	return earlier.Done && r.From != r.To && (earlier.OnlyDefaults() || comesBack)
+	moves := r.From != r.To
+	if earlier.OnlyDefaults() {
+		return moves || r.To != earlier.To // It may have moved in a run that failed to note this.
+	}
+	comesBack := moves && r.To == earlier.To && r.From != earlier.From
+	return earlier.Done && comesBack
 }
 
 // Sandbox is what is to become of an account's sandbox.
@@ -64,19 +68,22 @@ const (
 func (r Request) Plan(d *plan.Draft, hasSandbox bool) (access.Entry, Sandbox) {
 	s, err := read(d)
 	if err != nil {
-		d.Fail(err)
+		r.fail(d, s.holds(), err)
 		return s.holds(), r.sandbox(access.Entry{}, false)
 	}
 	if r.New != nil && !r.New.Announced {
 		s.recorded = access.Entry{}
 	}
 	before := s.holds()
+	if before.Upgrade.Done && s.claimed.Upgrade.To == noRelease {
+		before.Upgrade.To = noRelease // The claim is written first, and a killed run may not have come to the record.
+	}
 	r.grant(&s)
 	tighten := r.stage(before, hasSandbox)
 	s.claimed.Private, s.claimed.Upgrade = tighten.Private, tighten.Upgrade
 	s.recorded.Private, s.recorded.Upgrade = tighten.Private, tighten.Upgrade
 	s.dropUnclaimed(d)
-	d.Fail(s.write(d, r.loosens()))
+	r.fail(d, before, s.write(d, r.loosens()))
 	s.reportUngranted(d)
 
 	after := s.holds()
@@ -89,6 +96,16 @@ func (r Request) Plan(d *plan.Draft, hasSandbox bool) (access.Entry, Sandbox) {
 		d.Defaults = plan.DefaultsTakenBack
 	}
 	return after, r.sandbox(after, tookBack && !before.Upgrade.KeepSandbox)
+}
+
+// fail stops the whole of an upgrade that was to make the account private. A later
+// one could not tell what the account had been like, which a rollback must know.
+func (r Request) fail(d *plan.Draft, before access.Entry, err error) {
+	if r.Upgrade != nil && !before.Private {
+		d.Abandon(err)
+	} else {
+		d.Fail(err)
+	}
 }
 
 func (r Request) loosens() bool {
@@ -158,9 +175,9 @@ func (r Request) PlanModes(d *plan.Draft, holds access.Entry) {
 	case r.New != nil:
 		d.Fail(closeNew(d, r.New.mode()))
 	case d.Defaults != "":
-		d.Fail(closeAndRemember(d))
+		d.Fail(closeAndRemember(d, openToOthers(d, true)))
 	case holds.Private:
-		d.Fail(chmodAll(d, openToOthers(d, false)))
+		d.Fail(closeAgain(d, holds.Upgrade.Done))
 	}
 }
 
