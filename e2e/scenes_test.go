@@ -73,6 +73,17 @@ var writeScenes = []writeScene{
 		s.ok("profile", "set", staleLine, "--tier", "trial")
 		return []string{"profile", "set", "--all", "accounts", "--tier", "pro"}
 	}},
+	{"upgrade that makes private", func(s *sandbox) []string {
+		s.ok("reconcile", "--all", "accounts", "--platform", "platform")
+		return withTemplates("upgrade", "accounts", "--overwrite")
+	}},
+	{"upgrade that widens a tier", func(s *sandbox) []string {
+		withTiers(s)
+		s.ok("profile", "set", staleLine, "--tier", "trial")
+		s.ok(withTemplates("upgrade", "accounts")...)
+		s.write("platform/templates/tiers.json", `{"default": "pro", "tiers": {"trial": {}, "pro": {}}}`)
+		return withTemplates("upgrade", "accounts")
+	}},
 	{"suspend", func(s *sandbox) []string {
 		s.ok(withTemplates("provision", staleLine)...)
 		return []string{"suspend", staleLine}

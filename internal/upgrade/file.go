@@ -203,6 +203,7 @@ func (m *accountMerge) recordBase(f fileMerge, base string) error {
 	}
 	moved := !m.record.HasBase(f.key, base)
 	m.reached = m.reached || moved || m.record.Files[f.key].Executable != f.entry.Executable
+	m.givesBack = m.givesBack || m.record.Files[f.key].Withheld != ""
 	m.record.SetBase(f.key, base)
 	m.record.Update(f.key, func(r *release.FileRecord) {
 		r.BuiltIn = f.entry.BuiltIn && f.entry.Kind.StandIn != templates.StandInMerges && (r.BuiltIn || moved)

@@ -52,6 +52,7 @@ type accountMerge struct {
 	wantedFolders map[string]bool                 // once they have been needed
 	removed       []string                        // the keys of dropped files that are gone
 	unrouted      specialist.Names
+	givesBack     bool // a withheld file returns
 	reached       bool // the release has changed a file or a base
 }
 
@@ -181,7 +182,9 @@ func (m *accountMerge) finish(allMerged bool) {
 		m.recordAliases()
 	}
 	// If anything failed, a rollback keeps the recorded release, so that the next one tries this account again.
-	complete := allMerged && (linesAreFinal || len(m.unrouted) == 0) && (!m.goesBack || len(d.Errors) == 0)
+	needsLines := len(m.unrouted) > 0 || m.givesBack
+	complete := allMerged && (linesAreFinal || !needsLines) && (!m.goesBack || len(d.Errors) == 0)
+	continuesARun := record.Interruption != nil || len(record.Unfinished) > 0 || m.only != nil
 	switch {
 	case m.only != nil:
 		// A specialist that came back may have left its saved lines, which the next run then removes.
@@ -202,7 +205,7 @@ func (m *accountMerge) finish(allMerged bool) {
 		record.Source = cmp.Or(record.Source, release.PositionOf(m.Platform).Source)
 	}
 	d.Release = record.Release
-	if (record.Interruption != nil || m.only != nil) && linesAreFinal {
+	if continuesARun && linesAreFinal {
 		d.Abandon(registry.ForgetRestoredLines(d))
 	}
 	d.Fail(release.SaveConflicts(d, m.conflicts))
