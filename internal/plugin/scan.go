@@ -77,7 +77,7 @@ type tooLarge struct{ error }
 
 func (e tooLarge) Unwrap() []error { return []error{e.error, ErrTooLarge} }
 
-// walk visits every name below a folder, and follows no link. Visit may return fs.SkipDir.
+// walk visits every name below a folder, and follows no link. Visit gets no FileInfo for a folder, and may return fs.SkipDir.
 func (c *Content) walk(dir string, visit func(Entry, fs.FileInfo) error) error {
 	children, err := fs.ReadDir(c.tree, dir)
 	if err != nil {
@@ -103,11 +103,13 @@ func (c *Content) describe(name string, child fs.DirEntry) (Entry, fs.FileInfo, 
 	if !utf8.ValidString(name) {
 		return e, nil, c.fault(name, "its name is not UTF-8", "rename it")
 	}
+	if child.IsDir() {
+		e.Kind = Folder
+		return e, nil, nil
+	}
 	info, err := child.Info()
 	switch {
 	case err != nil:
-	case info.IsDir():
-		e.Kind = Folder
 	case info.Mode().Type() == fs.ModeSymlink:
 		e.Kind = Link
 		e.Target, err = fs.ReadLink(c.tree, name)
