@@ -11,6 +11,7 @@ import (
 )
 
 // Work is counted in bytes allocated, which a busy machine does not change.
+// Both sizes are too large for the caches of parsed files, which would flatter the smaller one.
 func TestDuplicatesAreRemovedInLinearWork(t *testing.T) {
 	const ours, theirs = `{"type": "command", "command": "sitedesk-account guard"}`, `{"type": "command", "command": "notify"}`
 	repeat := func(n int, format string) string {
@@ -39,7 +40,7 @@ func TestDuplicatesAreRemovedInLinearWork(t *testing.T) {
 			}
 			return after.TotalAlloc - before.TotalAlloc
 		}
-		if small, large := work(250), work(2000); large > 12*small {
+		if small, large := work(1200), work(9600); large > 12*small {
 			t.Errorf("%s: 8 times the entries took %d times the work", name, large/small)
 		}
 	}

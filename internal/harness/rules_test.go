@@ -15,8 +15,8 @@ func TestADroppedFileIsNamedWithItsLineAndCause(t *testing.T) {
 		return `{"hooks": {"` + event + `": [{"hooks": [` + "\n{" + members + `}]}]}}`
 	}
 	for _, c := range []struct {
-		harness       Harness
-		AddFile, want string
+		harness    Harness
+		file, want string
 	}{
 		{Claude, "{\n\"cleanupPeriodDays\": 0}", "f:2: Claude Code ignores this file, hooks included, because cleanupPeriodDays is not a whole number from 1; correct it"},
 		{Claude, `{"cleanupPeriodDays": 0, "cleanupPeriodDays": 30.0}`, ""},
@@ -43,11 +43,11 @@ func TestADroppedFileIsNamedWithItsLineAndCause(t *testing.T) {
 		if c.harness == Codex {
 			drops = codex.Drops
 		}
-		if fault := drops(hookfile.ParseSettings("f", c.AddFile)); fault != nil {
+		if fault := drops(hookfile.ParseSettings("f", c.file)); fault != nil {
 			got = fault.Error()
 		}
 		if !strings.Contains(got, c.want) || c.want == "" && got != "" {
-			t.Errorf("%s, %s:\n got %q\nwant %q", c.harness, c.AddFile, got, c.want)
+			t.Errorf("%s, %s:\n got %q\nwant %q", c.harness, c.file, got, c.want)
 		}
 	}
 }

@@ -29,8 +29,8 @@ func ReadOrEmpty(name string) string {
 
 // Setting is a value in a file, or with an empty file name in the environment.
 type Setting struct {
-	AddFile File
-	Value   jsonedit.Value
+	File  File
+	Value jsonedit.Value
 }
 
 // LookUp returns the setting of the first file that has one at a path of keys.
@@ -49,10 +49,10 @@ func LookUp(files []File, path ...string) Setting {
 
 // Fault is an error at the setting, with the cure of taking it away.
 func (s Setting) Fault(cause string) *text.Error {
-	if s.AddFile.Name == "" {
+	if s.File.Name == "" {
 		return &text.Error{Cause: cause, Cure: "unset it"}
 	}
-	return s.AddFile.Fault(s.Value, cause, "remove it")
+	return s.File.Fault(s.Value, cause, "remove it")
 }
 
 // IsYes reads a variable as Claude Code and OpenCode do.
