@@ -5,6 +5,7 @@ package harnesses
 import (
 	"encoding/json"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -201,4 +202,19 @@ func TestRunCoversAHarnessThatAProgramStarts(t *testing.T) {
 		}
 		s.expectSteps(play{Argv: argv, Env: append(s.environment, "PWD="+s.in("projects/site")), Dir: s.in("projects/site")}, steps)
 	})
+}
+
+// The harness's home lies in the account, and so in the temporary folder too.
+func TestRunInARootInTheTemporaryFolder(t *testing.T) {
+	for _, d := range []driver{claude, codex, openCode, pi} {
+		t.Run(d.name, func(t *testing.T) {
+			e := newEquipped(t, d, true)
+			e.environment = append(e.environment, "TMPDIR="+filepath.Dir(e.root))
+			p := e.start()
+			p.Calls = []call{e.shell("echo IT-$((1+1)) > output/sum; cat output/sum")}
+			tr := perform(t, p)
+			e.expect("echo", tr.Told[0], "IT-2")
+			e.expect("the output", tr.Output, "!could not create")
+		})
+	}
 }

@@ -98,7 +98,10 @@ func TestSandbox(t *testing.T) {
 		s.put(s.in("../other/account.json"), "{}")
 		s.put(s.in("../other/secrets/key"), "hunter2")
 		// As with a root under /tmp, nothing new can be made in the harness's temporary folder.
-		s.environment = append(s.environment, "TMPDIR="+filepath.Dir(s.home))
+		// Codex cannot have its home there: it then makes no link to the helper that starts its commands.
+		if s.name != "codex" {
+			s.environment = append(s.environment, "TMPDIR="+filepath.Dir(s.home))
+		}
 		launcher := s.confine(s.account)
 		s.addMCPServer()
 		steps := []step{

@@ -40,6 +40,22 @@ func (s *start) planEnvironment(user runner) {
 			s.Unset = append(s.Unset, name)
 		}
 	}
+	s.planTemporary(&disk)
+}
+
+// planTemporary names another temporary folder if the account, and so HOME, lies in the usual
+// one. Codex puts no helper into such a home, and can then start no sandboxed command.
+func (s *start) planTemporary(disk *guard.Disk) {
+	holdsAccount := func(dir string) bool { return within(disk.Real(s.Account), disk.Real(dir)) }
+	if !holdsAccount(os.TempDir()) {
+		return
+	}
+	for _, dir := range [...]string{"/tmp", "/var/tmp"} {
+		if isDir(dir) && !holdsAccount(dir) {
+			s.Set = append(s.Set, "TMPDIR="+dir)
+			return
+		}
+	}
 }
 
 // environment is this process's, with the plan's changes.
