@@ -15,6 +15,7 @@ type standing struct {
 	at                access.Location
 	claimed, recorded access.Entry
 	stored            access.Entry // the entry as it is on disk
+	storedClaim       access.Entry // the claim likewise
 	hasRecord         bool
 	hasClaim          bool // the claim's file can be read
 }
@@ -30,7 +31,7 @@ func read(d *plan.Draft) (s standing, err error) {
 			err = claimErr
 		}
 		if claimErr == nil {
-			s.claimed, s.hasClaim = claim, true
+			s.claimed, s.storedClaim, s.hasClaim = claim, claim, true
 		}
 	}
 	profile, _ := d.Profile() // The planner of the regions reports one that cannot be read.
@@ -69,6 +70,9 @@ func (s *standing) writeClaim(d *plan.Draft) error {
 	claim.House = false
 	if claim == (access.Entry{}) {
 		return d.Remove(access.ClaimFile, why, plan.Late)
+	}
+	if s.hasClaim && claim == s.storedClaim {
+		return nil
 	}
 	return d.Write(plan.Put{Path: access.ClaimFile, Data: claim.Encode(), Why: why, Phase: plan.Early})
 }
