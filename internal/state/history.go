@@ -2,7 +2,6 @@ package state
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -24,13 +23,18 @@ type RecordName struct {
 }
 
 // Path is the record's file, from the account.
-func (n RecordName) Path() string {
-	return fmt.Sprintf("%s/%06d_%s_%s.json", HistoryDir, n.Number, n.Run, strings.ReplaceAll(n.Command, " ", "+"))
+func (n RecordName) Path() string { return HistoryDir + "/" + n.file() }
+
+func (n RecordName) file() string {
+	const zeros = "000000"
+	number := strconv.Itoa(n.Number)
+	number = zeros[min(len(number), len(zeros)):] + number
+	return number + "_" + n.Run + "_" + strings.ReplaceAll(n.Command, " ", "+") + ".json"
 }
 
 // RecordNames picks the records out of a listing of HistoryDir, oldest first.
 func RecordNames(entries []plan.Entry) []RecordName {
-	var names []RecordName
+	names := make([]RecordName, 0, len(entries))
 	for _, e := range entries {
 		parts := strings.Split(strings.TrimSuffix(e.Name, ".json"), "_")
 		if len(parts) != 3 {
@@ -38,7 +42,7 @@ func RecordNames(entries []plan.Entry) []RecordName {
 		}
 		number, err := strconv.ParseUint(parts[0], 10, 62)
 		name := RecordName{int(number), parts[1], strings.ReplaceAll(parts[2], "+", " ")}
-		if err == nil && name.Path() == HistoryDir+"/"+e.Name {
+		if err == nil && name.file() == e.Name {
 			names = append(names, name)
 		}
 	}

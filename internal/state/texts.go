@@ -60,7 +60,15 @@ func WriteTexts(d *plan.Draft, name string, texts Texts, why string, phase plan.
 func textsHeader(format int) string { return textsMagic + strconv.Itoa(format) + "\n" }
 
 func memberHeader(name string, size int) string {
-	return strconv.QuoteToASCII(name) + " " + strconv.Itoa(size) + "\n"
+	return quote(name) + " " + strconv.Itoa(size) + "\n"
+}
+
+// quote is strconv.QuoteToASCII, which is slow for the hundreds of plain ids that one upgrade handles.
+func quote(name string) string {
+	if strings.ContainsFunc(name, func(r rune) bool { return r < ' ' || r > '~' || r == '"' || r == '\\' }) {
+		return strconv.QuoteToASCII(name)
+	}
+	return `"` + name + `"`
 }
 
 func (t Texts) marshal() string {

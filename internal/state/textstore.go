@@ -54,13 +54,14 @@ func ReadTextStore(d *plan.Draft) (*TextStore, error) {
 }
 
 func newTextStore(members Texts) *TextStore {
-	s := &TextStore{whole: Texts{}, retired: map[string]retiredText{}, built: Texts{}, room: MaxRecord}
+	s := &TextStore{whole: Texts{}, retired: make(map[string]retiredText, len(members)), built: Texts{}, room: MaxRecord}
 	for name, data := range members {
-		if !strings.Contains(name, " ") {
+		id, rest, isRetired := strings.Cut(name, " until ")
+		if !isRetired {
 			s.whole[name] = data
-		} else if words := strings.Fields(name); len(words) == 5 {
-			until, _ := strconv.Atoi(words[2])
-			s.retired[words[0]] = retiredText{until, words[4], data}
+		} else if number, from, ok := strings.Cut(rest, " from "); ok {
+			until, _ := strconv.Atoi(number)
+			s.retired[id] = retiredText{until, from, data}
 		}
 	}
 	return s
