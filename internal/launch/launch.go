@@ -149,7 +149,7 @@ func (s *start) findAccount() (err error) {
 			Code: text.CodeUsage, Cause: "no account holds the working directory",
 			Cure: "name one with --account, or give --home for a fleet agent",
 		}
-	case !isAccount(dir):
+	case !sandbox.HasAccountFiles(dir):
 		cause := "it is not an account"
 		if _, err := os.Stat(dir + "/."); errors.Is(err, os.ErrPermission) {
 			cause = "this user may not open it"
@@ -237,8 +237,4 @@ func (s *start) findProgram() error {
 func (s *start) warn(warning string) {
 	s.Warnings = append(s.Warnings, warning)
 	s.request.Warn(warning)
-}
-
-func isAccount(dir string) bool {
-	return layout.IsAccount(func(name string) bool { return exists(dir + "/" + name) })
 }

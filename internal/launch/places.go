@@ -92,7 +92,7 @@ func outlyingPlaces(root string) []string {
 	}
 	entries, _ := os.ReadDir(root) // What cannot be listed cannot be found from inside either.
 	for _, entry := range entries {
-		if isAccount(root + entry.Name()) {
+		if sandbox.HasAccountFiles(root + entry.Name()) {
 			places = append(places, root+entry.Name())
 		}
 	}
@@ -162,7 +162,7 @@ func (p *places) showProgram(name, reason string) {
 func (p *places) isOthers(name string) bool {
 	for _, root := range p.roots {
 		for dir := name; dir != root && within(dir, root); dir = path.Dir(dir) {
-			if path.Dir(dir) == root && (path.Base(dir)[0] == '.' || isAccount(dir)) {
+			if path.Dir(dir) == root && (path.Base(dir)[0] == '.' || sandbox.HasAccountFiles(dir)) {
 				return true
 			}
 		}

@@ -9,7 +9,6 @@ import (
 	"sync"
 
 	"github.com/sitedesk/sitedesk-account/internal/format/jsonedit"
-	"github.com/sitedesk/sitedesk-account/internal/format/text"
 	"github.com/sitedesk/sitedesk-account/internal/plan"
 	"github.com/sitedesk/sitedesk-account/internal/state"
 	"github.com/sitedesk/sitedesk-account/templates"
@@ -90,7 +89,7 @@ func cutFiles(raw string) (rest, files string) {
 func (r *Record) withFiles(files string) (*fullRecord, error) {
 	full := &fullRecord{Record: *r}
 	if err := json.Unmarshal([]byte(files), &full.Files); err != nil {
-		return &fullRecord{}, damagedRecord(err.Error())
+		return &fullRecord{}, damagedRecord(err)
 	}
 	if err := checkKeys(full.Files); err != nil {
 		return &fullRecord{}, err
@@ -105,7 +104,7 @@ func (r *Record) checkIDs() error {
 	}
 	for _, id := range ids {
 		if !IsID(id) {
-			return damagedRecord(fmt.Sprintf("%q is not the id of a release", id))
+			return damagedRecord(fmt.Errorf("%q is not the id of a release", id))
 		}
 	}
 	return nil
@@ -114,12 +113,12 @@ func (r *Record) checkIDs() error {
 func checkKeys[V any](byKey map[string]V) error {
 	for _, key := range slices.Sorted(maps.Keys(byKey)) {
 		if templates.KindOf(key) == nil {
-			return damagedRecord(fmt.Sprintf("%q is not the path of a template", key))
+			return damagedRecord(fmt.Errorf("%q is not the path of a template", key))
 		}
 	}
 	return nil
 }
 
-func damagedRecord(cause string) error {
-	return &text.Error{File: state.ReleaseFile, Code: text.CodeDamagedState, Cause: "this record is damaged: " + cause, Cure: cureRecord}
+func damagedRecord(err error) error {
+	return state.Damaged(state.ReleaseFile, err, cureRecord)
 }

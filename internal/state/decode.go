@@ -58,7 +58,7 @@ func readRecord(d *plan.Draft, name RecordName, whole bool) (Record, error) {
 	var record Record
 	if strings.HasPrefix(raw, recordStart(Format)+",") || strings.HasPrefix(raw, recordStart(2)+",") {
 		record, err = parseRecord(d, raw, whole)
-		err = damaged(name.Path(), err, recordCure)
+		err = Damaged(name.Path(), err, recordCure)
 	} else {
 		record, err = parseFormat1(name.Path(), raw)
 		whole = true
@@ -66,7 +66,7 @@ func readRecord(d *plan.Draft, name RecordName, whole bool) (Record, error) {
 	if err != nil {
 		return Record{}, err
 	}
-	return record, damaged(name.Path(), record.check(name, whole), recordCure)
+	return record, Damaged(name.Path(), record.check(name, whole), recordCure)
 }
 
 func parseRecord(d *plan.Draft, raw string, whole bool) (Record, error) {

@@ -135,14 +135,14 @@ func parseFormat1(path, raw string) (Record, error) {
 		return Record{}, err
 	}
 	if stored.Format != 1 {
-		return Record{}, damaged(path, errors.New("it was reformatted"), recordCure)
+		return Record{}, Damaged(path, errors.New("it was reformatted"), recordCure)
 	}
 	record := Record{Header: stored.Header}
 	for i, s := range stored.Steps {
 		before, beforeOK := s.Before.load()
 		after, afterOK := s.After.load()
 		if !beforeOK || !afterOK {
-			return Record{}, damaged(path, notAChange(i, s.load()), recordCure)
+			return Record{}, Damaged(path, notAChange(i, s.load()), recordCure)
 		}
 		record.Steps = append(record.Steps, plan.Step{Change: s.load(), Before: before, After: after})
 	}

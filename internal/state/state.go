@@ -44,19 +44,19 @@ func Marshal(record any) string { return jsonedit.Marshal(record) + "\n" }
 func Unmarshal(name, raw string, record any, cure string) error {
 	doc, err := jsonedit.ParseObject(raw)
 	if err != nil {
-		return damaged(name, err, cure)
+		return Damaged(name, err, cure)
 	}
 	switch format := int(jsonedit.Member(doc.Root(), "format").Int()); {
 	case format > Format:
 		return newerFormat(name, format)
 	case format < 1:
-		return damaged(name, errors.New("it has no format version"), cure)
+		return Damaged(name, errors.New("it has no format version"), cure)
 	}
-	return damaged(name, json.Unmarshal([]byte(doc.Text), record), cure)
+	return Damaged(name, json.Unmarshal([]byte(doc.Text), record), cure)
 }
 
-// damaged words the error of a record that cannot be read, unless it is nil.
-func damaged(name string, err error, cure string) error {
+// Damaged words the error of a record that cannot be read, unless it is nil.
+func Damaged(name string, err error, cure string) error {
 	if err == nil {
 		return nil
 	}

@@ -26,7 +26,7 @@ func LinkedAccounts(root string) (links []string) {
 		}
 		for _, name := range list.Links {
 			link := path.Join(folder.dir, string(name))
-			if hasAccountFiles(link) {
+			if HasAccountFiles(link) {
 				links = append(links, link)
 			}
 		}

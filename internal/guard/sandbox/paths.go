@@ -30,9 +30,10 @@ func exists(name string) bool {
 }
 
 // isAccount takes no folder with a dot-name for one.
-func isAccount(dir string) bool { return path.Base(dir)[0] != '.' && hasAccountFiles(dir) }
+func isAccount(dir string) bool { return path.Base(dir)[0] != '.' && HasAccountFiles(dir) }
 
-func hasAccountFiles(dir string) bool {
+// HasAccountFiles reports whether a directory holds the files of an account, whatever its name.
+func HasAccountFiles(dir string) bool {
 	return layout.IsAccount(func(name string) bool { return exists(dir + "/" + name) })
 }
 
